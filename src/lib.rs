@@ -1,0 +1,1 @@
+//! A Common Lisp interpreter for AI courses.
