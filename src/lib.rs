@@ -1,1 +1,3 @@
 //! A Common Lisp interpreter for AI courses.
+
+mod course;

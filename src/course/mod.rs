@@ -1,0 +1,3 @@
+//! The course: its Lisp files, and native versions of their hottest functions.
+
+pub mod files;
