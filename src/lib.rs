@@ -1,3 +1,13 @@
 //! A Common Lisp interpreter for AI courses.
 
-mod course;
+#![allow(dead_code, unused_imports)]
+
+mod builtins;
+mod error;
+mod heap;
+mod host;
+mod library;
+mod number;
+mod objects;
+mod source;
+mod vm;

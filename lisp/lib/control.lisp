@@ -1,0 +1,1 @@
+;;;; Control: evaluation and functions that make functions.

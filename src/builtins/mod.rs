@@ -1,0 +1,30 @@
+//! The functions of the standard library that are written in Rust, a file per topic.
+
+pub mod arguments;
+pub mod declare;
+mod tables;
+
+use crate::vm::Vm;
+use declare::Builtin;
+
+/// What a file of builtins needs.
+pub mod prelude {
+    pub use super::arguments::{Callable, Chars, FromValue, LispType, List, Num, OrNil, StringDesignator, Sym, Values};
+    pub(crate) use super::declare::builtins;
+    pub(crate) use crate::error::fault;
+    pub use crate::error::{Error, Result};
+    pub use crate::heap::{Handle, Value, sym};
+    pub use crate::vm::Vm;
+}
+
+#[rustfmt::skip]
+static TOPICS: &[&[Builtin]] = &[
+    tables::BUILTINS,
+];
+
+/// Defines every builtin function and standard variable.
+pub fn install(vm: &mut Vm) {
+    for topic in TOPICS {
+        vm.define_builtins(topic);
+    }
+}

@@ -1,0 +1,319 @@
+//! Arrays of every shape behind one view.
+//!
+//! A simple one-dimensional array is just its elements. Any other is a header
+//! that refers to such a vector or, when displaced, to any other array.
+
+use std::cell::Cell;
+
+use super::object::Kind;
+use super::{Heap, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ElementType {
+    Any,
+    Character,
+    Bit,
+    /// `(unsigned-byte 8)`
+    Byte,
+}
+
+impl ElementType {
+    pub fn bytes(self) -> usize {
+        match self {
+            ElementType::Any => size_of::<Value>(),
+            ElementType::Character => size_of::<char>(),
+            ElementType::Bit | ElementType::Byte => 1,
+        }
+    }
+
+    /// The type specifier.
+    pub fn specifier(self) -> &'static str {
+        match self {
+            ElementType::Any => "t",
+            ElementType::Character => "character",
+            ElementType::Bit => "bit",
+            ElementType::Byte => "(unsigned-byte 8)",
+        }
+    }
+}
+
+/// A run of elements, in row-major order.
+#[derive(Clone, Copy)]
+pub enum Elements<'a> {
+    Any(&'a [Cell<Value>]),
+    Characters(&'a [Cell<char>]),
+    Bits(&'a [Cell<u8>]),
+    Bytes(&'a [Cell<u8>]),
+}
+
+impl<'a> Elements<'a> {
+    #[inline]
+    fn of(vector: Value) -> Option<Elements<'a>> {
+        // SAFETY: both kinds hold bytes.
+        let bytes = |kind| unsafe { vector.elements::<u8>(kind) };
+        (vector.as_simple_vector().map(Elements::Any))
+            .or_else(|| vector.as_simple_string().map(Elements::Characters))
+            .or_else(|| bytes(Kind::Bits).map(Elements::Bits))
+            .or_else(|| bytes(Kind::Bytes).map(Elements::Bytes))
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Elements::Any(cells) => cells.len(),
+            Elements::Characters(cells) => cells.len(),
+            Elements::Bits(cells) | Elements::Bytes(cells) => cells.len(),
+        }
+    }
+
+    pub fn element_type(self) -> ElementType {
+        match self {
+            Elements::Any(_) => ElementType::Any,
+            Elements::Characters(_) => ElementType::Character,
+            Elements::Bits(_) => ElementType::Bit,
+            Elements::Bytes(_) => ElementType::Byte,
+        }
+    }
+
+    /// The part of `start..end` that exists.
+    #[inline]
+    pub fn slice(self, start: usize, end: usize) -> Elements<'a> {
+        let end = end.min(self.len());
+        let range = start.min(end)..end;
+        match self {
+            Elements::Any(cells) => Elements::Any(&cells[range]),
+            Elements::Characters(cells) => Elements::Characters(&cells[range]),
+            Elements::Bits(cells) => Elements::Bits(&cells[range]),
+            Elements::Bytes(cells) => Elements::Bytes(&cells[range]),
+        }
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value> {
+        Some(match self {
+            Elements::Any(cells) => cells.get(index)?.get(),
+            Elements::Characters(cells) => cells.get(index)?.get().into(),
+            Elements::Bits(cells) | Elements::Bytes(cells) => usize::from(cells.get(index)?.get()).into(),
+        })
+    }
+
+    /// `None` if the index is out of range or the value has the wrong type.
+    #[inline]
+    pub fn set(self, index: usize, value: Value) -> Option<()> {
+        let byte = || u8::try_from(value.as_index()?).ok();
+        match self {
+            Elements::Any(cells) => cells.get(index)?.set(value),
+            Elements::Characters(cells) => cells.get(index)?.set(value.as_char()?),
+            Elements::Bits(cells) => cells.get(index)?.set(byte().filter(|bit| *bit < 2)?),
+            Elements::Bytes(cells) => cells.get(index)?.set(byte()?),
+        }
+        Some(())
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<'a> {
+        (0..self.len()).map(move |index| self.get(index).unwrap_or_default())
+    }
+}
+
+// The fields of an array's header.
+const TARGET: usize = 0;
+/// NIL unless the array is displaced.
+const OFFSET: usize = 1;
+const FILL_POINTER: usize = 2;
+const ADJUSTABLE: usize = 3;
+const DIMENSIONS: usize = 4;
+
+/// What an array with a header is made from.
+pub struct Shape<'a> {
+    /// A simple vector of any element type or, with a displacement, any array.
+    pub target: Value,
+    pub displacement: Option<usize>,
+    pub dimensions: &'a [usize],
+    pub fill_pointer: Option<usize>,
+    pub adjustable: bool,
+}
+
+impl Shape<'_> {
+    fn field(&self, index: usize) -> Value {
+        match index {
+            TARGET => self.target,
+            OFFSET => self.displacement.map_or(Value::NIL, Value::from),
+            FILL_POINTER => self.fill_pointer.map_or(Value::NIL, Value::from),
+            ADJUSTABLE => self.adjustable.into(),
+            _ => self.dimensions[index - DIMENSIONS].into(),
+        }
+    }
+}
+
+/// A value that is known to be an array.
+#[derive(Clone, Copy)]
+pub struct Array(Value);
+
+impl Array {
+    #[inline]
+    fn header<'a>(self) -> Option<&'a [Cell<Value>]> {
+        self.0.fields(Kind::Array)
+    }
+
+    pub fn rank(self) -> usize {
+        self.header().map_or(1, |header| header.len() - DIMENSIONS)
+    }
+
+    /// # Panics
+    /// If `axis` is not less than the rank.
+    #[inline]
+    pub fn dimension(self, axis: usize) -> usize {
+        match self.header() {
+            Some(header) => header[DIMENSIONS + axis].get().as_index().unwrap_or(0),
+            None => Elements::of(self.0).map_or(0, Elements::len),
+        }
+    }
+
+    pub fn dimensions(self) -> impl ExactSizeIterator<Item = usize> {
+        (0..self.rank()).map(move |axis| self.dimension(axis))
+    }
+
+    #[inline]
+    pub fn total_size(self) -> usize {
+        self.dimensions().fold(1, usize::saturating_mul)
+    }
+
+    #[inline]
+    pub fn fill_pointer(self) -> Option<usize> {
+        self.header()?[FILL_POINTER].get().as_index()
+    }
+
+    /// Does nothing to a simple vector.
+    pub fn set_fill_pointer(self, fill_pointer: usize) {
+        if let Some(header) = self.header() {
+            header[FILL_POINTER].set(fill_pointer.into());
+        }
+    }
+
+    pub fn is_adjustable(self) -> bool {
+        self.header().is_some_and(|header| header[ADJUSTABLE].get().is_true())
+    }
+
+    pub fn displacement(self) -> Option<(Value, usize)> {
+        let header = self.header()?;
+        Some((header[TARGET].get(), header[OFFSET].get().as_index()?))
+    }
+
+    pub fn is_simple(self) -> bool {
+        !self.is_adjustable() && self.fill_pointer().is_none() && self.displacement().is_none()
+    }
+
+    /// Every element. There are fewer than the total size if a displaced array's target has shrunk.
+    #[inline]
+    pub fn elements<'a>(self) -> Elements<'a> {
+        let (mut target, mut start) = (self.0, 0);
+        loop {
+            match target.fields(Kind::Array) {
+                Some(header) => {
+                    start += header[OFFSET].get().as_index().unwrap_or(0);
+                    target = header[TARGET].get();
+                }
+                None => {
+                    let all = Elements::of(target).unwrap_or(Elements::Any(&[]));
+                    return if target == self.0 { all } else { all.slice(start, start.saturating_add(self.total_size())) };
+                }
+            }
+        }
+    }
+
+    /// The elements before the fill pointer.
+    #[inline]
+    pub fn active<'a>(self) -> Elements<'a> {
+        self.fill_pointer().map_or(self.elements(), |end| self.elements().slice(0, end))
+    }
+
+    pub fn element_type(self) -> ElementType {
+        self.elements().element_type()
+    }
+
+    /// Changes the array in place. Refuses a simple vector, another rank, or a ring of displacements.
+    pub fn reshape(self, shape: &Shape) -> Option<()> {
+        let header = self.header().filter(|_| shape.dimensions.len() == self.rank())?;
+        let next = |array: &Value| array.fields(Kind::Array).map(|header| header[TARGET].get());
+        if std::iter::successors(Some(shape.target), next).any(|target| target == self.0) {
+            return None;
+        }
+        header.iter().enumerate().for_each(|(index, field)| field.set(shape.field(index)));
+        Some(())
+    }
+}
+
+impl From<Array> for Value {
+    fn from(array: Array) -> Value {
+        array.0
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn as_array(self) -> Option<Array> {
+        (self.fields(Kind::Array).is_some() || Elements::of(self).is_some()).then_some(Array(self))
+    }
+
+    /// The active elements of any one-dimensional array.
+    #[inline]
+    pub fn as_vector<'a>(self) -> Option<Elements<'a>> {
+        Elements::of(self).or_else(|| self.fields(Kind::Array).and_then(|_| Array(self).vector_elements()))
+    }
+
+    /// The active characters of any string.
+    #[inline]
+    pub fn as_string<'a>(self) -> Option<&'a [Cell<char>]> {
+        match self.as_vector()? {
+            Elements::Characters(characters) => Some(characters),
+            _ => None,
+        }
+    }
+
+    /// A copy of any string's text.
+    pub fn to_text(self) -> Option<String> {
+        Some(self.as_string()?.iter().map(Cell::get).collect())
+    }
+
+    /// The place at these subscripts, if this is a general array that is not displaced.
+    #[inline(always)]
+    pub fn general_element<'a, const RANK: usize>(self, subscripts: [Value; RANK]) -> Option<&'a Cell<Value>> {
+        if let (1, Some(items)) = (RANK, self.as_simple_vector()) {
+            return items.get(subscripts[0].as_index()?);
+        }
+        let header = self.fields(Kind::Array).filter(|header| header.len() == DIMENSIONS + RANK)?;
+        let mut index = 0;
+        for (subscript, dimension) in subscripts.into_iter().zip(&header[DIMENSIONS..]) {
+            // Compared unsigned, a negative subscript is too large.
+            if !subscript.is_fixnum() || subscript.0 >= dimension.get().0 {
+                return None;
+            }
+            index = index * (dimension.get().0 >> 1) + (subscript.0 >> 1);
+        }
+        header[OFFSET].get().is_nil().then_some(())?;
+        header[TARGET].get().as_simple_vector()?.get(index as usize)
+    }
+}
+
+impl Array {
+    fn vector_elements<'a>(self) -> Option<Elements<'a>> {
+        (self.rank() == 1).then(|| self.active())
+    }
+}
+
+impl Heap {
+    /// A simple vector that is filled with NIL, null characters or zeros.
+    pub fn blank_vector(&self, element_type: ElementType, length: usize) -> Array {
+        Array(match element_type {
+            ElementType::Any => self.vector_with(length, |_| Value::NIL),
+            ElementType::Character => self.string_with(length, |_| '\0'),
+            ElementType::Bit => self.object(Kind::Bits, length, |_| 0u8),
+            ElementType::Byte => self.object(Kind::Bytes, length, |_| 0u8),
+        })
+    }
+
+    /// An array with a header.
+    pub fn array(&self, shape: &Shape) -> Array {
+        Array(self.object(Kind::Array, DIMENSIONS + shape.dimensions.len(), |index| shape.field(index)))
+    }
+}

@@ -1,0 +1,236 @@
+//! Objects that start with a header: their layouts, constructors and accessors.
+
+use std::cell::Cell;
+use std::slice;
+
+use super::value::tag;
+use super::{Heap, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Kind {
+    // The header is followed by `length` values.
+    Vector,
+    Array,
+    Instance,
+    Closure,
+    /// Holds a variable that is both assigned and captured.
+    Cell,
+    /// Holds an expander, in the function cell of a macro's name.
+    Macro,
+    // The header is followed by raw data.
+    String,
+    Bits,
+    Bytes,
+    Double,
+}
+
+/// The first word of an object.
+#[derive(Clone, Copy)]
+pub(super) struct Header(pub Value);
+
+impl Header {
+    #[inline(always)]
+    pub const fn new(kind: Kind, length: usize) -> Header {
+        Header(Value((length as u64) << 16 | (kind as u64) << 8 | tag::HEADER))
+    }
+
+    #[inline(always)]
+    pub fn is(self, kind: Kind) -> bool {
+        (self.0.0 >> 8) as u8 == kind as u8
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        (self.0.0 >> 16) as usize
+    }
+
+    #[inline(always)]
+    pub fn holds_values(self) -> bool {
+        (self.0.0 >> 8) as u8 <= Kind::Macro as u8
+    }
+
+    /// The size of the whole object, which is rounded up to keep addresses aligned.
+    #[inline(always)]
+    pub fn words(self) -> usize {
+        let body = if self.holds_values() || self.is(Kind::Double) {
+            self.length()
+        } else if self.is(Kind::String) {
+            self.length().div_ceil(2)
+        } else {
+            self.length().div_ceil(8)
+        };
+        (body + 2) & !1
+    }
+}
+
+/// The elements after the header at `words`.
+///
+/// # Safety
+/// `words` is a live object whose elements have type `T`.
+#[inline(always)]
+unsafe fn body<'a, T>(words: *mut Value) -> &'a [Cell<T>] {
+    unsafe { slice::from_raw_parts(words.add(1).cast(), Header(*words).length()) }
+}
+
+impl Value {
+    /// # Safety
+    /// Objects of this kind hold elements of type `T`.
+    #[inline(always)]
+    pub(super) unsafe fn elements<'a, T>(self, kind: Kind) -> Option<&'a [Cell<T>]> {
+        let words = self.words(tag::OBJECT)?;
+        unsafe { Header(*words).is(kind).then(|| body(words)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fields<'a>(self, kind: Kind) -> Option<&'a [Cell<Value>]> {
+        debug_assert!(Header::new(kind, 0).holds_values());
+        // SAFETY: callers in this module name only kinds that hold values.
+        unsafe { self.elements(kind) }
+    }
+
+    #[inline(always)]
+    pub fn as_simple_vector<'a>(self) -> Option<&'a [Cell<Value>]> {
+        self.fields(Kind::Vector)
+    }
+
+    #[inline(always)]
+    pub fn as_simple_string<'a>(self) -> Option<&'a [Cell<char>]> {
+        // SAFETY: a string holds characters.
+        unsafe { self.elements(Kind::String) }
+    }
+
+    /// A structure, a condition or an instance of a standard class.
+    #[inline(always)]
+    pub fn as_instance<'a>(self) -> Option<Instance<'a>> {
+        let (class, slots) = self.fields(Kind::Instance)?.split_first()?;
+        Some(Instance { class, slots })
+    }
+
+    #[inline(always)]
+    pub fn as_closure<'a>(self) -> Option<Closure<'a>> {
+        // SAFETY: a closure holds values, and `Heap::closure` always gives it the first.
+        let (function, captures) = unsafe { body(self.words(tag::CLOSURE)?).split_first().unwrap_unchecked() };
+        Some(Closure { function: function.get(), captures })
+    }
+
+    /// The capture at `index` of this closure.
+    ///
+    /// # Safety
+    /// This is a closure with more than `index` captures.
+    #[inline(always)]
+    pub unsafe fn capture_unchecked(self, index: usize) -> Value {
+        unsafe { *((self.0 - tag::CLOSURE) as *const Value).add(2 + index) }
+    }
+
+    /// # Safety
+    /// This value was made by [`Heap::cell`].
+    #[inline(always)]
+    pub unsafe fn cell_unchecked<'a>(self) -> &'a Cell<Value> {
+        unsafe { &*((self.0 - tag::OBJECT) as *const Cell<Value>).add(1) }
+    }
+
+    /// The contents of a variable's cell, and any other value as it is.
+    pub fn outside_cell(self) -> Value {
+        self.fields(Kind::Cell).map_or(self, |fields| fields[0].get())
+    }
+
+    /// The expander, if this is the definition of a macro.
+    pub fn as_macro(self) -> Option<Value> {
+        self.fields(Kind::Macro).map(|fields| fields[0].get())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Instance<'a> {
+    pub class: &'a Cell<Value>,
+    pub slots: &'a [Cell<Value>],
+}
+
+#[derive(Clone, Copy)]
+pub struct Closure<'a> {
+    /// The VM's description of the code.
+    pub function: Value,
+    pub captures: &'a [Cell<Value>],
+}
+
+impl Heap {
+    #[inline(always)]
+    pub fn cons(&self, car: Value, cdr: Value) -> Value {
+        self.pair(car, cdr, tag::CONS)
+    }
+
+    #[inline(always)]
+    pub fn double(&self, double: f64) -> Value {
+        self.pair(Header::new(Kind::Double, 1).0, Value((double + 0.0).to_bits()), tag::DOUBLE)
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, contents: Value) -> Value {
+        self.pair(Header::new(Kind::Cell, 1).0, contents, tag::OBJECT)
+    }
+
+    pub fn macro_definition(&self, expander: Value) -> Value {
+        self.pair(Header::new(Kind::Macro, 1).0, expander, tag::OBJECT)
+    }
+
+    #[inline(always)]
+    fn pair(&self, first: Value, second: Value, tag: u64) -> Value {
+        let words = self.allocate(2);
+        // SAFETY: two words were just allocated.
+        unsafe { words.cast::<[Value; 2]>().write([first, second]) };
+        Value::pointer(words, tag)
+    }
+
+    /// An object of `length` elements, each given by its index.
+    #[inline(always)]
+    pub(super) fn object<T>(&self, kind: Kind, length: usize, mut element: impl FnMut(usize) -> T) -> Value {
+        let header = Header::new(kind, length);
+        let words = self.allocate(header.words());
+        // SAFETY: the header's size was allocated, and each caller's `T` suits its kind.
+        unsafe {
+            words.write(header.0);
+            for index in 0..length {
+                words.add(1).cast::<T>().add(index).write(element(index));
+            }
+        }
+        Value::pointer(words, if kind == Kind::Closure { tag::CLOSURE } else { tag::OBJECT })
+    }
+
+    pub fn vector(&self, items: &[Value]) -> Value {
+        self.vector_with(items.len(), |index| items[index])
+    }
+
+    #[inline]
+    pub fn vector_with(&self, length: usize, item: impl FnMut(usize) -> Value) -> Value {
+        self.object(Kind::Vector, length, item)
+    }
+
+    pub fn string(&self, text: &str) -> Value {
+        if text.is_ascii() {
+            return self.string_with(text.len(), |index| text.as_bytes()[index].into());
+        }
+        let mut characters = text.chars();
+        self.string_with(text.chars().count(), |_| characters.next().unwrap_or_default())
+    }
+
+    #[inline]
+    pub fn string_with(&self, length: usize, character: impl FnMut(usize) -> char) -> Value {
+        self.object(Kind::String, length, character)
+    }
+
+    #[inline(always)]
+    pub fn instance(&self, class: Value, slots: &[Value]) -> Value {
+        self.headed_by(Kind::Instance, class, slots)
+    }
+
+    #[inline(always)]
+    pub fn closure(&self, function: Value, captures: &[Value]) -> Value {
+        self.headed_by(Kind::Closure, function, captures)
+    }
+
+    #[inline(always)]
+    fn headed_by(&self, kind: Kind, first: Value, others: &[Value]) -> Value {
+        self.object(kind, others.len() + 1, |index| *others.get(index.wrapping_sub(1)).unwrap_or(&first))
+    }
+}

@@ -1,0 +1,193 @@
+//! Symbols. A symbol value is an index into this table, so it never moves, and
+//! the symbols that Rust code names are constants (see [`super::sym`]).
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell, UnsafeCell};
+
+use super::{Heap, Value};
+
+pub type Name = Cow<'static, str>;
+
+/// One yes-or-no fact about a symbol.
+#[derive(Clone, Copy)]
+#[repr(u16)]
+pub enum Flag {
+    Special = 1,
+    Constant = 1 << 1,
+    /// The user has a function or macro of their own under this name of the library's.
+    Shadowed = 1 << 2,
+    /// Compiled code treats the name as a lexical variable.
+    AssumedLexical = 1 << 3,
+    /// Compiled code calls the name as a function.
+    AssumedFunction = 1 << 4,
+    /// Compiled code has the present definition, or the lack of one, built in.
+    AssumedDefinition = 1 << 5,
+    /// The library has been searched for this name.
+    Searched = 1 << 6,
+    /// A native builtin stands in for Lisp code that calls this function.
+    BehindNative = 1 << 7,
+    /// Calls of this function are cached in the VM's links.
+    Linked = 1 << 8,
+}
+
+pub struct Symbol {
+    pub value: Cell<Value>,
+    /// A function, a macro definition, or unbound. Set it with `Vm::set_function`.
+    pub function: Cell<Value>,
+    /// The library's own definition, which outlives a user's redefinition.
+    pub original: Cell<Value>,
+    pub plist: Cell<Value>,
+    /// The interpreter's own property list, hidden from `symbol-plist`.
+    pub properties: Cell<Value>,
+    /// The home package, or NIL.
+    pub package: Cell<Value>,
+    /// The name as a Lisp string, made on demand.
+    pub(super) name_string: Cell<Value>,
+    name: Name,
+    flags: Cell<u16>,
+    pub(super) marked: Cell<bool>,
+    pub(super) in_use: bool,
+}
+
+impl Symbol {
+    fn new(name: Name, package: Value) -> Symbol {
+        Symbol {
+            value: Cell::new(Value::UNBOUND),
+            function: Cell::new(Value::UNBOUND),
+            original: Cell::new(Value::UNBOUND),
+            plist: Cell::default(),
+            properties: Cell::default(),
+            package: Cell::new(package),
+            name_string: Cell::default(),
+            name,
+            flags: Cell::new(0),
+            marked: Cell::new(false),
+            in_use: true,
+        }
+    }
+
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    #[inline]
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags.get() & flag as u16 != 0
+    }
+
+    pub fn set(&self, flag: Flag, on: bool) {
+        self.flags.set(self.flags.get() & !(flag as u16) | if on { flag as u16 } else { 0 });
+    }
+
+    pub(super) fn cells(&self) -> [&Cell<Value>; 7] {
+        [&self.value, &self.function, &self.original, &self.plist, &self.properties, &self.package, &self.name_string]
+    }
+}
+
+const PAGE: usize = 256;
+
+/// Pages never grow past their capacity, so a `Symbol` stays at one address.
+#[derive(Default)]
+pub(super) struct SymbolTable {
+    pages: UnsafeCell<Vec<Vec<Symbol>>>,
+    free: RefCell<Vec<usize>>,
+}
+
+impl SymbolTable {
+    #[inline(always)]
+    pub fn get<'a>(&self, index: usize) -> &'a Symbol {
+        // SAFETY: `pages` is borrowed only within this type's methods, none of which nest.
+        unsafe { &(&*self.pages.get())[index / PAGE][index % PAGE] }
+    }
+
+    pub fn len(&self) -> usize {
+        // SAFETY: as in `get`.
+        let pages = unsafe { &*self.pages.get() };
+        pages.last().map_or(0, |last| (pages.len() - 1) * PAGE + last.len())
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.len() - self.free.borrow().len()) * size_of::<Symbol>()
+    }
+
+    fn add(&self, symbol: Symbol) -> usize {
+        let length = self.len();
+        // SAFETY: as in `get`; nothing refers to a free slot.
+        let pages = unsafe { &mut *self.pages.get() };
+        if let Some(index) = self.free.borrow_mut().pop() {
+            pages[index / PAGE][index % PAGE] = symbol;
+            return index;
+        }
+        if length.is_multiple_of(PAGE) {
+            pages.push(Vec::with_capacity(PAGE));
+        }
+        pages[length / PAGE].push(symbol);
+        length
+    }
+
+    /// Frees the unmarked symbols and clears the marks.
+    pub fn sweep(&mut self) {
+        for (index, symbol) in self.pages.get_mut().iter_mut().flatten().enumerate() {
+            if !symbol.marked.replace(false) && symbol.in_use {
+                symbol.in_use = false;
+                symbol.name = Name::default();
+                self.free.get_mut().push(index);
+            }
+        }
+    }
+}
+
+impl Heap {
+    /// A new symbol. Entering it in `package` is the caller's job.
+    pub fn make_symbol(&self, name: impl Into<Name>, package: Value) -> Value {
+        let name = name.into();
+        self.note_growth(size_of::<Symbol>() + name.len());
+        Value::symbol(self.symbols.add(Symbol::new(name, package)) as u32)
+    }
+
+    /// The cells of a symbol, which are valid as long as the value is.
+    ///
+    /// # Panics
+    /// If the value is not a symbol.
+    #[inline(always)]
+    pub fn symbol<'a>(&self, symbol: Value) -> &'a Symbol {
+        self.symbols.get(symbol.symbol_index().expect("the value is a symbol"))
+    }
+
+    /// The name of a value that is a symbol.
+    #[inline]
+    pub fn name_of<'a>(&self, value: Value) -> Option<&'a str> {
+        value.is_symbol().then(|| &*self.symbol(value).name)
+    }
+
+    /// The symbol's name as a Lisp string, which is the same object every time.
+    #[inline]
+    pub fn name_string(&self, symbol: Value) -> Value {
+        let symbol = self.symbol(symbol);
+        if symbol.name_string.get().is_nil() {
+            symbol.name_string.set(self.string(&symbol.name));
+        }
+        symbol.name_string.get()
+    }
+
+    /// The current value of a special variable, and NIL if it has none.
+    #[inline]
+    pub fn variable(&self, symbol: Value) -> Value {
+        self.symbol(symbol).value.get().bound().unwrap_or_default()
+    }
+
+    /// One of the interpreter's own properties of a symbol.
+    pub fn property(&self, symbol: Value, key: Value) -> Option<Value> {
+        self.symbol(symbol).properties.get().items().find(|entry| entry.car() == key)?.cdr().non_nil()
+    }
+
+    /// Setting a property to NIL removes it.
+    pub fn set_property(&self, symbol: Value, key: Value, value: Value) {
+        let properties = &self.symbol(symbol).properties;
+        match properties.get().items().find(|entry| entry.car() == key).and_then(Value::as_cons) {
+            Some(entry) => entry.set_cdr(value),
+            None if value.is_nil() => {}
+            None => properties.set(self.cons(self.cons(key, value), properties.get())),
+        }
+    }
+}

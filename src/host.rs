@@ -1,0 +1,89 @@
+//! What an interpreter is attached to: a console and a file system.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+/// Standard input, output and error. A failed write stops the evaluation.
+pub trait Console {
+    fn write(&mut self, text: &str) -> io::Result<()>;
+
+    fn write_error(&mut self, text: &str) -> io::Result<()>;
+
+    fn flush(&mut self) -> io::Result<()>;
+
+    /// The next line with its newline, or `None` at the end of input.
+    /// An error of kind `Interrupted` means Ctrl-C.
+    fn read_line(&mut self) -> io::Result<Option<String>>;
+
+    /// Whether typed lines appear among the output, so that reading one returns to column 0.
+    fn echoes_input(&self) -> bool {
+        false
+    }
+
+    fn is_terminal(&self) -> bool {
+        false
+    }
+
+    fn wants_colour(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+/// Decides which files a Lisp program can reach.
+pub trait FileAccess {
+    /// The real file behind a path. Every file operation goes through here.
+    fn resolve(&self, path: &Path, _access: Access) -> io::Result<PathBuf> {
+        Ok(path.to_owned())
+    }
+
+    /// The text of the bundled file that `load` may fall back to, given a name like `q1.lisp`.
+    fn bundled(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
+}
+
+/// Lets a program reach whatever its user can.
+pub struct AllFiles;
+
+impl FileAccess for AllFiles {}
+
+#[derive(Clone)]
+pub struct Options {
+    /// Whether Rust may stand in for the bundled `won?` and `board-value`.
+    pub natives: bool,
+    /// The most live data, in bytes.
+    pub memory_limit: usize,
+    /// The most time for one evaluation.
+    pub time_limit: Option<Duration>,
+    pub load_paths: Vec<PathBuf>,
+    /// Where relative paths start, if not in the process's current folder.
+    pub directory: Option<PathBuf>,
+    /// Report a failing form of a loaded file and go on with the next.
+    pub keep_loading: bool,
+    pub files: Rc<dyn FileAccess>,
+    /// Collect at every safepoint, to expose a value that the collector misses.
+    pub gc_stress: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            natives: true,
+            memory_limit: 1 << 30,
+            time_limit: None,
+            load_paths: Vec::new(),
+            directory: None,
+            keep_loading: false,
+            files: Rc::new(AllFiles),
+            gc_stress: std::env::var_os("COURSELISP_GC_STRESS").is_some(),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The files of `lisp/lib`. They are searched in order, so the most used come first.
+
+macro_rules! library {
+    ($($name:literal),* $(,)?) => {
+        pub const FILES: &[&str] = &[$(include_str!(concat!("../../lisp/lib/", $name, ".lisp"))),*];
+    };
+}
+
+#[rustfmt::skip]
+library![
+    "control",
+];

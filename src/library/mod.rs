@@ -1,0 +1,3 @@
+//! The part of the standard library that is written in Lisp.
+
+mod files;

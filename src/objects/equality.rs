@@ -1,0 +1,293 @@
+//! The four equality predicates, and a hash function that agrees with each.
+
+use std::cell::Cell;
+
+use super::class::Class;
+use super::table::Table;
+use crate::error::{Error, Result};
+use crate::heap::{Array, ListEnd, Value, sym};
+use crate::number::Number;
+use crate::vm::Vm;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Test {
+    Eq,
+    Eql,
+    Equal,
+    Equalp,
+}
+
+impl Test {
+    /// The test that a function designator stands for, if it is one of the four.
+    #[inline]
+    pub fn designated_by(vm: &Vm, designator: Value) -> Option<Test> {
+        let function = if designator.is_symbol() { vm.symbol(designator).function.get() } else { designator };
+        match vm.builtin_name(function)? {
+            sym::EQ => Some(Test::Eq),
+            sym::EQL => Some(Test::Eql),
+            sym::EQUAL => Some(Test::Equal),
+            sym::EQUALP => Some(Test::Equalp),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> Value {
+        match self {
+            Test::Eq => sym::EQ,
+            Test::Eql => sym::EQL,
+            Test::Equal => sym::EQUAL,
+            Test::Equalp => sym::EQUALP,
+        }
+    }
+
+    /// Whether only `value` itself passes this test against `value`, so that `==` will do.
+    #[inline(always)]
+    pub fn is_identity_for(self, value: Value) -> bool {
+        match self {
+            Test::Eq => true,
+            Test::Eql => !is_boxed(value),
+            Test::Equal => !value.moves() && !value.is_foreign(),
+            Test::Equalp => value.is_symbol(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds(self, vm: &Vm, a: Value, b: Value) -> Result<bool> {
+        match self {
+            Test::Eq => Ok(a == b),
+            Test::Eql => Ok(eql(a, b)),
+            Test::Equal => equal(vm, a, b),
+            Test::Equalp => equalp(vm, a, b),
+        }
+    }
+
+    #[inline]
+    pub fn hash(self, value: Value) -> Hash {
+        let mut hash = Hash { code: 0, uses_address: false, budget: HASHED_PARTS };
+        hash.add(self, value);
+        // The index of a table takes the low bits, which a product leaves the least mixed.
+        hash.code = hash.code.rotate_left(26);
+        hash
+    }
+}
+
+/// Whether the value might be a number that lives in the heap.
+#[inline(always)]
+fn is_boxed(value: Value) -> bool {
+    value.is_foreign() || value.as_double().is_some()
+}
+
+#[inline(always)]
+pub fn eql(a: Value, b: Value) -> bool {
+    a == b || (is_boxed(a) && same_boxed_number(a, b))
+}
+
+#[inline(never)]
+fn same_boxed_number(a: Value, b: Value) -> bool {
+    a.as_number().is_some_and(|number| Some(number) == b.as_number())
+}
+
+#[inline(always)]
+pub fn equal(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    Comparison::<false> { vm, steps: 0 }.same(a, b)
+}
+
+#[inline(always)]
+pub fn equalp(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    Comparison::<true> { vm, steps: 0 }.same(a, b)
+}
+
+/// One run of `equalp` if `LOOSE`, and of `equal` if not.
+struct Comparison<'a, const LOOSE: bool> {
+    vm: &'a Vm,
+    steps: usize,
+}
+
+impl<const LOOSE: bool> Comparison<'_, LOOSE> {
+    /// Settles the common cases without a call.
+    #[inline(always)]
+    fn same(&mut self, a: Value, b: Value) -> Result<bool> {
+        if a == b {
+            Ok(true)
+        } else if a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol() {
+            Ok(false)
+        } else {
+            self.same_objects(a, b)
+        }
+    }
+
+    fn same_objects(&mut self, mut a: Value, mut b: Value) -> Result<bool> {
+        self.vm.check_depth()?;
+        while let (Some(left), Some(right)) = (a.as_cons(), b.as_cons()) {
+            self.step(a, b)?;
+            if !self.same(left.car(), right.car())? {
+                return Ok(false);
+            }
+            (a, b) = (left.cdr(), right.cdr());
+            if a == b {
+                return Ok(true);
+            }
+        }
+        if a.is_list() || b.is_list() {
+            return Ok(false);
+        }
+        if LOOSE && let (Some(left), Some(right)) = (a.as_instance(), b.as_instance()) {
+            let comparable = left.class == right.class && Class::of_structure(a).is_some();
+            return Ok(comparable && self.same_cells(left.slots, right.slots)?);
+        }
+        self.same_atoms(a, b)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, a: Value, b: Value) -> Result<()> {
+        self.steps += 1;
+        if self.steps.is_multiple_of(1 << 16) { self.pause(a, b) } else { Ok(()) }
+    }
+
+    /// A long comparison may be an endless one.
+    #[cold]
+    fn pause(&self, a: Value, b: Value) -> Result<()> {
+        let is_ring = |list: Value| list.measure().1 == ListEnd::Circular;
+        if self.steps.is_power_of_two() && is_ring(a) && is_ring(b) {
+            return Err(Error::improper(a));
+        }
+        self.vm.poll()
+    }
+
+    #[inline(always)]
+    fn same_cells(&mut self, left: &[Cell<Value>], right: &[Cell<Value>]) -> Result<bool> {
+        for (a, b) in left.iter().zip(right) {
+            self.step(Value::NIL, Value::NIL)?;
+            if !self.same(a.get(), b.get())? {
+                return Ok(false);
+            }
+        }
+        Ok(left.len() == right.len())
+    }
+
+    #[inline(never)]
+    fn same_atoms(&mut self, a: Value, b: Value) -> Result<bool> {
+        if let (Some(left), Some(right)) = (a.as_string(), b.as_string()) {
+            let alike = |(a, b): (&Cell<char>, &Cell<char>)| fold_case(a.get()) == fold_case(b.get());
+            return Ok(if LOOSE { left.len() == right.len() && left.iter().zip(right).all(alike) } else { left == right });
+        }
+        if let (Some(left), Some(right)) = (a.as_array(), b.as_array()) {
+            return Ok((LOOSE || (is_bit_vector(left) && is_bit_vector(right))) && self.same_arrays(left, right)?);
+        }
+        if let (Some(left), Some(right)) = (a.as_number(), b.as_number()) {
+            return Ok(if LOOSE { left.numerically_equals(&right) } else { left == right });
+        }
+        if let (true, Some(left), Some(right)) = (LOOSE, a.as_char(), b.as_char()) {
+            return Ok(fold_case(left) == fold_case(right));
+        }
+        match (a.foreign::<Table>(), b.foreign::<Table>()) {
+            (Some(left), Some(right)) if LOOSE => self.same_tables(&left, &right),
+            _ => Ok(false),
+        }
+    }
+
+    fn same_arrays(&mut self, left: Array, right: Array) -> Result<bool> {
+        use crate::heap::Elements::Any;
+        if left.rank() != right.rank() || (left.rank() != 1 && left.dimensions().ne(right.dimensions())) {
+            return Ok(false);
+        }
+        match (left.active(), right.active()) {
+            (Any(left), Any(right)) => self.same_cells(left, right),
+            (left, right) => {
+                let mut pairs = left.iter().zip(right.iter());
+                Ok(left.len() == right.len() && pairs.try_fold(true, |same, (a, b)| Ok::<_, Error>(same && self.same(a, b)?))?)
+            }
+        }
+    }
+
+    fn same_tables(&mut self, left: &Table, right: &Table) -> Result<bool> {
+        if left.test != right.test || left.len() != right.len() {
+            return Ok(false);
+        }
+        for (key, value) in left.entries() {
+            match right.get(self.vm, key)? {
+                Some(other) if self.same(value, other)? => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn is_bit_vector(array: Array) -> bool {
+    array.rank() == 1 && array.element_type() == crate::heap::ElementType::Bit
+}
+
+#[inline]
+fn fold_case(character: char) -> char {
+    if character.is_ascii() {
+        return character.to_ascii_uppercase();
+    }
+    let mut upper = character.to_uppercase();
+    upper.next().filter(|_| upper.next().is_none()).unwrap_or(character)
+}
+
+/// How many conses and elements go into a hash: enough for a whole game board.
+const HASHED_PARTS: usize = 512;
+
+#[derive(Clone, Copy)]
+pub struct Hash {
+    pub code: u64,
+    /// If so, the code is good only until the next collection.
+    pub uses_address: bool,
+    budget: usize,
+}
+
+impl Hash {
+    #[inline(always)]
+    fn mix(&mut self, word: u64) {
+        self.code = (self.code.rotate_left(23) ^ word).wrapping_mul(0xF135_7AEA_2E62_A9C5);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, test: Test, value: Value) {
+        if value.is_symbol() {
+            self.mix(value.bits().rotate_left(32));
+        } else if value.is_fixnum() && test != Test::Equalp {
+            self.mix(value.bits());
+        } else {
+            self.add_object(test, value);
+        }
+    }
+
+    fn add_object(&mut self, test: Test, mut value: Value) {
+        let (structural, loose) = (matches!(test, Test::Equal | Test::Equalp), test == Test::Equalp);
+        if structural && value.is_cons() {
+            while let (Some(cons), 1..) = (value.as_cons(), self.budget) {
+                self.budget -= 1;
+                self.add(test, cons.car());
+                value = cons.cdr();
+            }
+            if !value.is_cons() {
+                self.add(test, value);
+            }
+        } else if let Some(number) = value.as_number().filter(|_| test != Test::Eq) {
+            self.mix(Number::numeric_hash(&number));
+        } else if let Some(character) = value.as_char() {
+            self.mix(if loose { fold_case(character) } else { character }.into());
+        } else if let Some(characters) = value.as_string().filter(|_| test == Test::Equal) {
+            characters.iter().for_each(|character| self.mix(character.get().into()));
+        } else if let Some(array) = value.as_array().filter(|array| loose || (structural && is_bit_vector(*array))) {
+            self.add_parts(test, array.active().iter());
+        } else if let Some(instance) = value.as_instance().filter(|_| loose && Class::of_structure(value).is_some()) {
+            self.add_parts(test, instance.slots.iter().map(Cell::get));
+        } else if let Some(table) = value.foreign::<Table>().filter(|_| loose) {
+            self.mix(table.len() as u64);
+        } else {
+            self.uses_address |= value.moves();
+            self.mix(value.bits());
+        }
+    }
+
+    fn add_parts(&mut self, test: Test, mut parts: impl Iterator<Item = Value>) {
+        while let (Some(part), 1..) = (parts.next(), self.budget) {
+            self.budget -= 1;
+            self.add(test, part);
+        }
+    }
+}

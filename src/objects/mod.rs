@@ -1,0 +1,6 @@
+//! The Lisp objects that are Rust structures: packages, classes and hash tables.
+
+pub mod class;
+pub mod equality;
+pub mod package;
+pub mod table;
