@@ -9,5 +9,6 @@ mod host;
 mod library;
 mod number;
 mod objects;
+mod reader;
 mod source;
 mod vm;

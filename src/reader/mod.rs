@@ -1,0 +1,5 @@
+//! The reader.
+
+pub mod decode;
+pub mod scan;
+mod tokens;
