@@ -11,4 +11,5 @@ mod number;
 mod objects;
 mod reader;
 mod source;
+mod types;
 mod vm;

@@ -2,7 +2,13 @@
 
 pub mod arguments;
 pub mod declare;
+mod classes;
+mod generics;
+pub mod packages;
+mod packages_symbols;
+mod slots;
 mod tables;
+mod types;
 
 use crate::vm::Vm;
 use declare::Builtin;
@@ -20,6 +26,12 @@ pub mod prelude {
 #[rustfmt::skip]
 static TOPICS: &[&[Builtin]] = &[
     tables::BUILTINS,
+    types::BUILTINS,
+    classes::BUILTINS,
+    slots::BUILTINS,
+    generics::BUILTINS,
+    packages::BUILTINS,
+    packages_symbols::BUILTINS,
 ];
 
 /// Defines every builtin function and standard variable.
@@ -27,4 +39,5 @@ pub fn install(vm: &mut Vm) {
     for topic in TOPICS {
         vm.define_builtins(topic);
     }
+    packages::install(vm);
 }

@@ -1,7 +1,8 @@
-//! Classes, as far as the engine needs them. CLOS itself is in `lisp/lib`.
+//! Classes: built-in ones, structures and those of `defclass`.
 
 use std::cell::{Cell, RefCell};
 
+use super::layout::{Layout, Slot};
 use crate::heap::{Foreign, Handle, Heap, Trace, Tracer, Value, sym};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -20,10 +21,16 @@ pub struct Class {
     pub slot_names: RefCell<Vec<Value>>,
     /// The name of a structure's keyword constructor, which `#S` calls, or NIL.
     pub constructor: Cell<Value>,
-    /// A structure's own function of an object and a stream that prints it, or NIL.
+    /// The function of an object and a stream that prints a structure or reports a condition, or NIL.
     pub printer: Cell<Value>,
     /// Whatever else `defclass` keeps.
     pub details: Cell<Value>,
+    /// The direct superclasses. One that was not defined in time is given by its name.
+    pub superclasses: RefCell<Vec<Value>>,
+    pub direct_slots: RefCell<Vec<Slot>>,
+    pub layout: Cell<Option<Handle<Layout>>>,
+    /// The function of an initarg list that `make-instance` has worked out for the class, or NIL.
+    pub maker: Cell<Value>,
 }
 
 impl Class {
@@ -36,6 +43,10 @@ impl Class {
             constructor: Cell::default(),
             printer: Cell::default(),
             details: Cell::default(),
+            superclasses: RefCell::default(),
+            direct_slots: RefCell::default(),
+            layout: Cell::default(),
+            maker: Cell::default(),
         }
     }
 
@@ -63,10 +74,13 @@ impl Handle<Class> {
 
 impl Foreign for Class {
     fn trace(&self, tracer: &mut Tracer) {
-        for cell in [&self.name, &self.constructor, &self.printer, &self.details] {
+        for cell in [&self.name, &self.constructor, &self.printer, &self.details, &self.maker] {
             cell.trace(tracer);
         }
         self.ancestors.trace(tracer);
         self.slot_names.trace(tracer);
+        self.superclasses.trace(tracer);
+        self.direct_slots.borrow().iter().for_each(|slot| slot.trace(tracer));
+        self.layout.get().into_iter().for_each(|layout| tracer.keep(layout.value()));
     }
 }

@@ -4,3 +4,7 @@ pub mod class;
 pub mod equality;
 pub mod package;
 pub mod table;
+pub mod generic;
+mod inheritance;
+pub mod layout;
+pub mod standard_classes;

@@ -39,6 +39,17 @@ impl Package {
         self.names.borrow().first().cloned().unwrap_or_default()
     }
 
+    pub fn is_deleted(&self) -> bool {
+        self.names.borrow().is_empty()
+    }
+
+    pub fn mark_shadowing(&self, symbol: Value) {
+        let mut shadowing = self.shadowing.borrow_mut();
+        if !shadowing.contains(&symbol) {
+            shadowing.insert(0, symbol);
+        }
+    }
+
     pub fn entry(&self, name: &str) -> Option<Entry> {
         self.present.borrow().get(name).copied()
     }
@@ -52,7 +63,12 @@ impl Package {
         match self.entry(name) {
             Some(Entry { symbol, exported: true }) => Some((symbol, Status::External)),
             Some(Entry { symbol, exported: false }) => Some((symbol, Status::Internal)),
-            None => self.used.borrow().iter().find_map(|used| used.external(name)).map(|symbol| (symbol, Status::Inherited)),
+            None => self
+                .used
+                .borrow()
+                .iter()
+                .find_map(|used| used.external(name))
+                .map(|symbol| (symbol, Status::Inherited)),
         }
     }
 
@@ -76,6 +92,21 @@ impl Handle<Package> {
             cells.package.set(self.value());
         }
         self.present.borrow_mut().insert(cells.name().clone(), Entry { symbol, exported });
+    }
+
+    /// Takes out a symbol that is present.
+    pub fn remove(self, heap: &Heap, symbol: Value) {
+        self.present.borrow_mut().remove(heap.symbol(symbol).name());
+        self.shadowing.borrow_mut().retain(|other| *other != symbol);
+        self.disown(heap, symbol);
+    }
+
+    /// Leaves a symbol with no home, if this was its home.
+    pub fn disown(self, heap: &Heap, symbol: Value) {
+        let home = &heap.symbol(symbol).package;
+        if home.get() == self.value() {
+            home.set(Value::NIL);
+        }
     }
 }
 
@@ -114,10 +145,18 @@ impl Packages {
         let user = make(&["COMMON-LISP-USER", "CL-USER", "USER"], &[lisp, ext], 0);
         let keyword = make(&["KEYWORD"], &[], 0);
         let system = make(&["SYSTEM", "SYS"], &[lisp, ext], 400);
-        let packages = Packages { all: vec![lisp, user, keyword, ext, system], lisp, user, keyword, ext, system };
+        let packages = Packages {
+            all: vec![lisp, user, keyword, ext, system],
+            lisp,
+            user,
+            keyword,
+            ext,
+            system,
+        };
 
         packages.enter_constants(heap);
-        let constant = |name: &str| system.present.borrow_mut().remove(name).map(|entry| entry.symbol);
+        let constant =
+            |name: &str| system.present.borrow_mut().remove(name).map(|entry| entry.symbol);
         for (package, names) in [(lisp, STANDARD_NAMES), (ext, EXTENSION_NAMES)] {
             for name in names.split_ascii_whitespace() {
                 let symbol = constant(name).unwrap_or_else(|| heap.make_symbol(name, Value::NIL));
@@ -147,11 +186,20 @@ impl Packages {
     }
 
     pub fn find(&self, name: &str) -> Option<Handle<Package>> {
-        self.all.iter().copied().find(|package| package.names.borrow().iter().any(|own| own == name))
+        self.all
+            .iter()
+            .copied()
+            .find(|package| package.names.borrow().iter().any(|own| own == name))
+    }
+
+    pub fn users_of(&self, package: Handle<Package>) -> impl Iterator<Item = Handle<Package>> {
+        self.all.iter().copied().filter(move |other| other.used.borrow().contains(&package))
     }
 
     pub fn intern(&self, heap: &Heap, name: &str, package: Handle<Package>) -> Value {
-        package.find(name).map_or_else(|| self.create(heap, name.to_owned(), package), |(symbol, _)| symbol)
+        package
+            .find(name)
+            .map_or_else(|| self.create(heap, name.to_owned(), package), |(symbol, _)| symbol)
     }
 
     /// A new symbol, under a name that is not accessible in `package`.

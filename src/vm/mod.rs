@@ -53,5 +53,7 @@ impl Vm {
     pub fn poll(&self) -> Result<()> { Ok(()) }
     /// Fails if `count` things of `size` bytes would not fit in the memory limit.
     pub fn reserve(&self, count: usize, size: usize) -> Result<()> { Ok(()) }
+    pub fn make_dispatcher(&self, name: Value, generic: crate::heap::Handle<crate::objects::generic::Generic>) -> Value { Value::NIL }
+    pub fn generic_of(&self, function: Value) -> Option<crate::heap::Handle<crate::objects::generic::Generic>> { None }
     pub fn define_builtins(&mut self, builtins: &'static [Builtin]) {}
 }

@@ -1,0 +1,61 @@
+//! What `lisp/lib/generics.lisp` needs in order to build generic functions and fill their caches.
+
+use super::prelude::*;
+use crate::objects::generic::{Generic, Shortcut, Specialised};
+use crate::objects::layout::Object;
+
+/// A generic function.
+#[derive(Clone, Copy)]
+pub struct Dispatcher(Handle<Generic>);
+
+impl FromValue for Dispatcher {
+    fn from_value(vm: &mut Vm, value: Value) -> Result<Dispatcher> {
+        vm.generic_of(value)
+            .map(Dispatcher)
+            .ok_or_else(|| Error::wrong_type(value, "generic-function"))
+    }
+}
+
+builtins! {
+    /// Returns a generic function that passes each call that it has no cached answer for to `on-miss`.
+    "%MAKE-GENERIC" => fn make_generic(vm, name: Value, details: Value, on_miss: Callable) -> Result<Value> {
+        let generic = vm.foreign(Generic::new(details, on_miss.0));
+        Ok(vm.make_dispatcher(name, generic))
+    }
+
+    /// Returns the instance that describes a generic function, and NIL for any other object.
+    "%DETAILS" => fn details(vm, object: Value) -> Result<Option<Value>> {
+        Ok(vm.generic_of(object).map(|generic| generic.details.get()))
+    }
+
+    /// Empties the cache. `specialised` lists `(position . eql-objects)` for the arguments that matter.
+    "%RESET-DISPATCH" => fn reset_dispatch(vm, generic: Dispatcher, specialised: Value) -> Result<()> {
+        let parse = |entry: Value| {
+            Ok(Specialised { position: usize::from_value(vm, entry.car())?, objects: entry.cdr().to_vec()?.into() })
+        };
+        generic.0.reset(specialised.to_vec()?.into_iter().map(parse).collect::<Result<_>>()?);
+        Ok(())
+    }
+
+    /// Caches the effective method for arguments like these. If it only reads or writes
+    /// a slot of the last argument, `slot-name` says which.
+    "%REMEMBER-DISPATCH" => fn remember_dispatch(vm, generic: Dispatcher, arguments: Value, function: Callable, slot_name: Value) -> Result<()> {
+        let arguments = arguments.to_vec()?;
+        let position = |object: Value| {
+            let layout = Object::of(object)?.layout;
+            layout.position(slot_name.non_nil()?).filter(|position| !layout.slots[*position].is_shared())
+        };
+        let shortcut = match arguments[..] {
+            [object] => position(object).map(Shortcut::Read),
+            [_, object] => position(object).map(Shortcut::Write),
+            _ => None,
+        };
+        generic.0.remember(vm, &arguments, function.0, shortcut.unwrap_or_default());
+        Ok(())
+    }
+}
+
+/// Empties every cache, for when the order of classes may have changed.
+pub fn forget_all_dispatch(vm: &Vm) {
+    vm.all_foreign::<Generic>().iter().for_each(|generic| generic.forget());
+}
