@@ -131,7 +131,8 @@ impl Error {
     #[cold]
     pub fn wrong_type(datum: Value, expected: impl Into<Cow<'static, str>>) -> Error {
         let expected = expected.into();
-        fault!("TYPE-ERROR", "{} is not {}", datum, describe_type(&expected)).expecting(datum, expected)
+        fault!("TYPE-ERROR", "{} is not {}", datum, describe_type(&expected))
+            .expecting(datum, expected)
     }
 
     /// Hands the rest of a builtin's work to a function, which may be given by its name.
@@ -148,9 +149,14 @@ impl Error {
     #[cold]
     pub fn improper(list: Value) -> Error {
         match list.measure() {
-            (_, ListEnd::Circular) => fault!("TYPE-ERROR", "A proper list must not be circular: {}", list)
-                .expecting(list, "null"),
-            (1.., ListEnd::Dotted(end)) => fault!("TYPE-ERROR", "A proper list must not end with {}", end).expecting(end, "list"),
+            (_, ListEnd::Circular) => {
+                fault!("TYPE-ERROR", "A proper list must not be circular: {}", list)
+                    .expecting(list, "null")
+            }
+            (1.., ListEnd::Dotted(end)) => {
+                fault!("TYPE-ERROR", "A proper list must not end with {}", end)
+                    .expecting(end, "list")
+            }
             _ => Error::wrong_type(list, "list"),
         }
     }
@@ -222,7 +228,9 @@ fn describe_type(specifier: &str) -> String {
         "cons" => "a cons (a list that is not empty)",
         "(or function symbol)" => "a function or the name of one",
         "(or string symbol character)" => "a string, a symbol or a character",
-        compound if compound.starts_with('(') => return format!("of type {}", compound.to_uppercase()),
+        compound if compound.starts_with('(') => {
+            return format!("of type {}", compound.to_uppercase());
+        }
         name if name.starts_with(['a', 'e', 'i', 'o']) => return format!("an {name}"),
         name => return format!("a {name}"),
     };

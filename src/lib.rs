@@ -4,12 +4,15 @@
 
 mod builtins;
 mod error;
+mod format;
 mod heap;
 mod host;
 mod library;
 mod number;
 mod objects;
+mod printer;
 mod reader;
 mod source;
+mod streams;
 mod types;
 mod vm;

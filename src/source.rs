@@ -33,7 +33,9 @@ impl Site {
 
     /// A site as a Lisp value, which lets a macro's expansion carry one.
     pub fn encode(site: Option<Site>) -> Value {
-        site.map_or(Value::NIL, |site| Value::fixnum(i64::from(site.position) << 16 | i64::from(site.element)))
+        site.map_or(Value::NIL, |site| {
+            Value::fixnum(i64::from(site.position) << 16 | i64::from(site.element))
+        })
     }
 
     pub fn decode(value: Value) -> Option<Site> {
@@ -94,6 +96,8 @@ impl Sources {
     /// Follows the forms that a collection moved, and forgets the dead ones.
     pub fn sweep(&mut self, tracer: &Tracer) {
         self.index.take();
-        self.forms.get_mut().retain_mut(|(form, _)| tracer.survivor(*form).map(|moved| *form = moved).is_some());
+        self.forms
+            .get_mut()
+            .retain_mut(|(form, _)| tracer.survivor(*form).map(|moved| *form = moved).is_some());
     }
 }

@@ -92,7 +92,9 @@ impl FromValue for usize {
 #[cold]
 fn huge_index(value: Value) -> Result<usize> {
     match value.as_number().as_deref() {
-        Some(Number::Integer(integer)) if *integer > 0.into() => Ok(crate::heap::MOST_POSITIVE_FIXNUM as usize),
+        Some(Number::Integer(integer)) if *integer > 0.into() => {
+            Ok(crate::heap::MOST_POSITIVE_FIXNUM as usize)
+        }
         _ => Err(Error::wrong_type(value, "(integer 0 *)")),
     }
 }
@@ -112,7 +114,10 @@ impl FromValue for StringDesignator {
             None if value.is_symbol() => vm.name_string(value),
             None => value,
         };
-        string.as_string().map(StringDesignator).ok_or_else(|| Error::wrong_type(value, "(or string symbol character)"))
+        string
+            .as_string()
+            .map(StringDesignator)
+            .ok_or_else(|| Error::wrong_type(value, "(or string symbol character)"))
     }
 }
 
@@ -177,7 +182,11 @@ impl<'a> Parameter<'a> for &'a [Value] {
 
 /// Sorts keyword arguments by `names`, which are Rust names such as `from_end`.
 #[inline(always)]
-pub fn keywords<const N: usize>(vm: &Vm, arguments: &[Value], names: &[&str]) -> Result<[Option<Value>; N]> {
+pub fn keywords<const N: usize>(
+    vm: &Vm,
+    arguments: &[Value],
+    names: &[&str],
+) -> Result<[Option<Value>; N]> {
     let mut found = [None; N];
     if !arguments.is_empty() {
         sort_keywords(vm, arguments, names, &mut found)?;
@@ -185,12 +194,21 @@ pub fn keywords<const N: usize>(vm: &Vm, arguments: &[Value], names: &[&str]) ->
     Ok(found)
 }
 
-fn sort_keywords(vm: &Vm, arguments: &[Value], names: &[&str], found: &mut [Option<Value>]) -> Result<()> {
+fn sort_keywords(
+    vm: &Vm,
+    arguments: &[Value],
+    names: &[&str],
+    found: &mut [Option<Value>],
+) -> Result<()> {
     let lisp_byte = |byte: u8| if byte == b'_' { b'-' } else { byte.to_ascii_uppercase() };
-    let lisp_name = |name: &str| name.trim_matches('_').bytes().map(lisp_byte).map(char::from).collect::<String>();
+    let lisp_name = |name: &str| {
+        name.trim_matches('_').bytes().map(lisp_byte).map(char::from).collect::<String>()
+    };
     let position = |key: Value| {
         let wanted = vm.name_of(key).filter(|_| vm.is_keyword(key))?.as_bytes();
-        let is_wanted = |name: &[u8]| name.len() == wanted.len() && name.iter().zip(wanted).all(|(a, b)| lisp_byte(*a) == *b);
+        let is_wanted = |name: &[u8]| {
+            name.len() == wanted.len() && name.iter().zip(wanted).all(|(a, b)| lisp_byte(*a) == *b)
+        };
         names.iter().position(|name| is_wanted(name.trim_matches('_').as_bytes()))
     };
     let mut all_known = arguments.len().is_multiple_of(2);
@@ -208,16 +226,28 @@ fn sort_keywords(vm: &Vm, arguments: &[Value], names: &[&str], found: &mut [Opti
 }
 
 /// Refuses an odd number of keyword arguments, and a keyword that is neither known nor allowed.
-pub fn check_keywords(vm: &Vm, arguments: &[Value], known: &[Value], allows_others: bool) -> Result<()> {
+pub fn check_keywords(
+    vm: &Vm,
+    arguments: &[Value],
+    known: &[Value],
+    allows_others: bool,
+) -> Result<()> {
     if !arguments.len().is_multiple_of(2) {
         let message = "keyword arguments in {} should occur pairwise; the keywords are {}";
         return Err(fault!("PROGRAM-ERROR", message, vm.list(arguments), vm.list(known)));
     }
     let permission = arguments.chunks_exact(2).find(|pair| pair[0] == sym::KEY_ALLOW_OTHER_KEYS);
     let allowed = allows_others || permission.is_some_and(|pair| pair[1].is_true());
-    let is_bad = |key: &&Value| !key.is_symbol() || !(allowed || known.contains(key) || **key == sym::KEY_ALLOW_OTHER_KEYS);
+    let is_bad = |key: &&Value| {
+        !key.is_symbol() || !(allowed || known.contains(key) || **key == sym::KEY_ALLOW_OTHER_KEYS)
+    };
     match arguments.iter().step_by(2).find(is_bad) {
-        Some(key) => Err(fault!("PROGRAM-ERROR", "{} is not one of its keywords, which are {}", *key, vm.list(known))),
+        Some(key) => Err(fault!(
+            "PROGRAM-ERROR",
+            "{} is not one of its keywords, which are {}",
+            *key,
+            vm.list(known)
+        )),
         None => Ok(()),
     }
 }

@@ -56,7 +56,8 @@ pub struct Arity {
 
 impl Arity {
     pub const fn of(mut kinds: &[ParameterKind], has_keywords: bool) -> Arity {
-        let mut arity = Arity { least: 0, most: if has_keywords { usize::MAX } else { kinds.len() } };
+        let mut arity =
+            Arity { least: 0, most: if has_keywords { usize::MAX } else { kinds.len() } };
         while let [kind, others @ ..] = kinds {
             match kind {
                 ParameterKind::Required => arity.least += 1,
@@ -81,7 +82,13 @@ impl Arity {
             Arity { least, most } => format!("{least} to {most}"),
         };
         let how = if given < self.least { "few" } else { "many" };
-        fault!("PROGRAM-ERROR", "too {} arguments: it takes {}, but was given {}", how, wanted, given)
+        fault!(
+            "PROGRAM-ERROR",
+            "too {} arguments: it takes {}, but was given {}",
+            how,
+            wanted,
+            given
+        )
     }
 }
 

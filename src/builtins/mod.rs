@@ -1,8 +1,8 @@
 //! The functions of the standard library that are written in Rust, a file per topic.
 
 pub mod arguments;
-pub mod declare;
 mod classes;
+pub mod declare;
 mod generics;
 pub mod packages;
 mod packages_symbols;
@@ -15,7 +15,9 @@ use declare::Builtin;
 
 /// What a file of builtins needs.
 pub mod prelude {
-    pub use super::arguments::{Callable, Chars, FromValue, LispType, List, Num, OrNil, StringDesignator, Sym, Values};
+    pub use super::arguments::{
+        Callable, Chars, FromValue, LispType, List, Num, OrNil, StringDesignator, Sym, Values,
+    };
     pub(crate) use super::declare::builtins;
     pub(crate) use crate::error::fault;
     pub use crate::error::{Error, Result};

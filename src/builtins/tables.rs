@@ -118,5 +118,7 @@ builtins! {
 /// Accepts the names that a printed table shows, such as `FASTHASH-EQUAL`.
 fn test_named(vm: &Vm, designator: Value) -> Option<Test> {
     let name = vm.name_of(designator)?.trim_start_matches("FASTHASH-");
-    [Test::Eq, Test::Eql, Test::Equal, Test::Equalp].into_iter().find(|test| vm.name_of(test.name()) == Some(name))
+    [Test::Eq, Test::Eql, Test::Equal, Test::Equalp]
+        .into_iter()
+        .find(|test| vm.name_of(test.name()) == Some(name))
 }

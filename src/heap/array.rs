@@ -93,7 +93,9 @@ impl<'a> Elements<'a> {
         Some(match self {
             Elements::Any(cells) => cells.get(index)?.get(),
             Elements::Characters(cells) => cells.get(index)?.get().into(),
-            Elements::Bits(cells) | Elements::Bytes(cells) => usize::from(cells.get(index)?.get()).into(),
+            Elements::Bits(cells) | Elements::Bytes(cells) => {
+                usize::from(cells.get(index)?.get()).into()
+            }
         })
     }
 
@@ -215,7 +217,11 @@ impl Array {
                 }
                 None => {
                     let all = Elements::of(target).unwrap_or(Elements::Any(&[]));
-                    return if target == self.0 { all } else { all.slice(start, start.saturating_add(self.total_size())) };
+                    return if target == self.0 {
+                        all
+                    } else {
+                        all.slice(start, start.saturating_add(self.total_size()))
+                    };
                 }
             }
         }
@@ -258,7 +264,8 @@ impl Value {
     /// The active elements of any one-dimensional array.
     #[inline]
     pub fn as_vector<'a>(self) -> Option<Elements<'a>> {
-        Elements::of(self).or_else(|| self.fields(Kind::Array).and_then(|_| Array(self).vector_elements()))
+        Elements::of(self)
+            .or_else(|| self.fields(Kind::Array).and_then(|_| Array(self).vector_elements()))
     }
 
     /// The active characters of any string.
@@ -277,7 +284,10 @@ impl Value {
 
     /// The place at these subscripts, if this is a general array that is not displaced.
     #[inline(always)]
-    pub fn general_element<'a, const RANK: usize>(self, subscripts: [Value; RANK]) -> Option<&'a Cell<Value>> {
+    pub fn general_element<'a, const RANK: usize>(
+        self,
+        subscripts: [Value; RANK],
+    ) -> Option<&'a Cell<Value>> {
         if let (1, Some(items)) = (RANK, self.as_simple_vector()) {
             return items.get(subscripts[0].as_index()?);
         }
@@ -314,6 +324,10 @@ impl Heap {
 
     /// An array with a header.
     pub fn array(&self, shape: &Shape) -> Array {
-        Array(self.object(Kind::Array, DIMENSIONS + shape.dimensions.len(), |index| shape.field(index)))
+        Array(
+            self.object(Kind::Array, DIMENSIONS + shape.dimensions.len(), |index| {
+                shape.field(index)
+            }),
+        )
     }
 }

@@ -91,7 +91,11 @@ impl Tracer<'_> {
             if *old == FORWARDED {
                 return *old.add(1);
             }
-            let new = if value.is_cons() { self.copy(old, 2) } else { self.copy(old, Header(*old).words()) };
+            let new = if value.is_cons() {
+                self.copy(old, 2)
+            } else {
+                self.copy(old, Header(*old).words())
+            };
             let moved = Value::pointer(new, value.tag());
             old.cast::<[Value; 2]>().write([FORWARDED, moved]);
             moved
@@ -118,7 +122,8 @@ impl Tracer<'_> {
                 } else {
                     let header = Header(*object);
                     if header.holds_values() {
-                        (1..=header.length()).for_each(|field| self.update(&mut *object.add(field)));
+                        (1..=header.length())
+                            .for_each(|field| self.update(&mut *object.add(field)));
                     }
                     object = object.add(header.words());
                 }
@@ -134,7 +139,10 @@ impl Tracer<'_> {
     pub fn finish(&mut self) {
         loop {
             while let Some(value) = self.pending.pop() {
-                match (value.symbol_index(), value.box_header().and_then(|header| header.whole.get())) {
+                match (
+                    value.symbol_index(),
+                    value.box_header().and_then(|header| header.whole.get()),
+                ) {
                     (Some(index), _) => self.scan_symbol(index),
                     // SAFETY: the box is live until the sweep.
                     (_, Some(whole)) => unsafe { &*whole }.object.trace(self),
@@ -204,12 +212,20 @@ impl Heap {
         if self.stress {
             for range in ranges {
                 // SAFETY: the range is dead, and its chunk is still allocated.
-                unsafe { std::slice::from_raw_parts_mut(range.start, range.end.offset_from_unsigned(range.start)) }.fill(POISON);
+                unsafe {
+                    std::slice::from_raw_parts_mut(
+                        range.start,
+                        range.end.offset_from_unsigned(range.start),
+                    )
+                }
+                .fill(POISON);
             }
         }
         self.epoch += 1;
         self.frozen_bytes = self.space.bytes_before(position);
-        self.plan_next_collection(self.space.bytes_before(self.space.position()) + foreign_bytes + self.symbols.bytes());
+        self.plan_next_collection(
+            self.space.bytes_before(self.space.position()) + foreign_bytes + self.symbols.bytes(),
+        );
         self.space.recycle(emptied, self.threshold.min(64 << 20));
     }
 }

@@ -113,7 +113,8 @@ impl Value {
     #[inline(always)]
     pub fn foreign<T: Foreign>(self) -> Option<Handle<T>> {
         // SAFETY: the type has been checked.
-        (self.box_header()?.type_id == TypeId::of::<T>()).then(|| unsafe { self.foreign_unchecked() })
+        (self.box_header()?.type_id == TypeId::of::<T>())
+            .then(|| unsafe { self.foreign_unchecked() })
     }
 
     /// # Safety
@@ -125,12 +126,16 @@ impl Value {
 
     #[inline]
     pub fn is_number(self) -> bool {
-        self.is_fixnum() || self.as_single().is_some() || self.tag() == tag::DOUBLE || self.foreign::<Number>().is_some()
+        self.is_fixnum()
+            || self.as_single().is_some()
+            || self.tag() == tag::DOUBLE
+            || self.foreign::<Number>().is_some()
     }
 
     #[inline]
     pub fn is_integer(self) -> bool {
-        self.is_fixnum() || self.foreign::<Number>().is_some_and(|number| matches!(*number, Number::Integer(_)))
+        self.is_fixnum()
+            || self.foreign::<Number>().is_some_and(|number| matches!(*number, Number::Integer(_)))
     }
 
     #[inline]
@@ -149,7 +154,11 @@ impl Value {
 
 impl Heap {
     pub fn foreign<T: Foreign>(&self, object: T) -> Handle<T> {
-        let header = BoxHeader { type_id: TypeId::of::<T>(), marked: Cell::new(false), whole: Cell::new(None) };
+        let header = BoxHeader {
+            type_id: TypeId::of::<T>(),
+            marked: Cell::new(false),
+            whole: Cell::new(None),
+        };
         let pointer = Box::into_raw(Box::new(ForeignBox { header, object }));
         let whole: *mut ForeignBox<dyn Foreign> = pointer;
         // SAFETY: just allocated, and freed only by a sweep.
@@ -163,12 +172,17 @@ impl Heap {
     /// Every `T` that has not been swept yet.
     pub fn all_foreign<T: Foreign>(&self) -> Vec<Handle<T>> {
         // SAFETY: the list holds only live boxes.
-        self.foreigns.borrow().iter().filter_map(|whole| unsafe { &**whole }.value().foreign()).collect()
+        self.foreigns
+            .borrow()
+            .iter()
+            .filter_map(|whole| unsafe { &**whole }.value().foreign())
+            .collect()
     }
 
     #[inline]
     pub fn integer(&self, integer: i64) -> Value {
-        Value::checked_fixnum(integer).unwrap_or_else(|| self.foreign(Number::Integer(IBig::from(integer))).value())
+        Value::checked_fixnum(integer)
+            .unwrap_or_else(|| self.foreign(Number::Integer(IBig::from(integer))).value())
     }
 
     #[inline]

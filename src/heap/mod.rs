@@ -134,7 +134,8 @@ impl Heap {
         self.live_bytes = live_bytes;
         self.bytes.set(live_bytes);
         let room = self.limit.saturating_sub(live_bytes) + self.limit / 8;
-        self.threshold = live_bytes + (2 * live_bytes + self.root_bytes).max(LEAST_BUDGET).min(room);
+        self.threshold =
+            live_bytes + (2 * live_bytes + self.root_bytes).max(LEAST_BUDGET).min(room);
     }
 
     pub fn freeze(&self) -> Freeze {

@@ -110,7 +110,8 @@ impl Value {
     #[inline(always)]
     pub fn as_closure<'a>(self) -> Option<Closure<'a>> {
         // SAFETY: a closure holds values, and `Heap::closure` always gives it the first.
-        let (function, captures) = unsafe { body(self.words(tag::CLOSURE)?).split_first().unwrap_unchecked() };
+        let (function, captures) =
+            unsafe { body(self.words(tag::CLOSURE)?).split_first().unwrap_unchecked() };
         Some(Closure { function: function.get(), captures })
     }
 
@@ -184,7 +185,12 @@ impl Heap {
 
     /// An object of `length` elements, each given by its index.
     #[inline(always)]
-    pub(super) fn object<T>(&self, kind: Kind, length: usize, mut element: impl FnMut(usize) -> T) -> Value {
+    pub(super) fn object<T>(
+        &self,
+        kind: Kind,
+        length: usize,
+        mut element: impl FnMut(usize) -> T,
+    ) -> Value {
         let header = Header::new(kind, length);
         let words = self.allocate(header.words());
         // SAFETY: the header's size was allocated, and each caller's `T` suits its kind.
@@ -231,6 +237,8 @@ impl Heap {
 
     #[inline(always)]
     fn headed_by(&self, kind: Kind, first: Value, others: &[Value]) -> Value {
-        self.object(kind, others.len() + 1, |index| *others.get(index.wrapping_sub(1)).unwrap_or(&first))
+        self.object(kind, others.len() + 1, |index| {
+            *others.get(index.wrapping_sub(1)).unwrap_or(&first)
+        })
     }
 }

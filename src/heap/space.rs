@@ -19,7 +19,8 @@ pub struct Chunk {
 
 impl Chunk {
     fn layout(words: usize) -> Layout {
-        Layout::from_size_align(words * WORD, 2 * WORD).expect("sizes are checked against the limit")
+        Layout::from_size_align(words * WORD, 2 * WORD)
+            .expect("sizes are checked against the limit")
     }
 
     fn new(capacity: usize) -> Chunk {
@@ -92,7 +93,9 @@ impl Space {
     }
 
     fn close_chunk(&self) {
-        if let (Some(last), false) = (self.chunks.borrow_mut().last_mut(), self.next.get().is_null()) {
+        if let (Some(last), false) =
+            (self.chunks.borrow_mut().last_mut(), self.next.get().is_null())
+        {
             last.used = (self.next.get() as usize - last.start as usize) / WORD;
         }
     }

@@ -80,7 +80,15 @@ impl Symbol {
     }
 
     pub(super) fn cells(&self) -> [&Cell<Value>; 7] {
-        [&self.value, &self.function, &self.original, &self.plist, &self.properties, &self.package, &self.name_string]
+        [
+            &self.value,
+            &self.function,
+            &self.original,
+            &self.plist,
+            &self.properties,
+            &self.package,
+            &self.name_string,
+        ]
     }
 }
 
@@ -178,7 +186,13 @@ impl Heap {
 
     /// One of the interpreter's own properties of a symbol.
     pub fn property(&self, symbol: Value, key: Value) -> Option<Value> {
-        self.symbol(symbol).properties.get().items().find(|entry| entry.car() == key)?.cdr().non_nil()
+        self.symbol(symbol)
+            .properties
+            .get()
+            .items()
+            .find(|entry| entry.car() == key)?
+            .cdr()
+            .non_nil()
     }
 
     /// Setting a property to NIL removes it.

@@ -21,7 +21,8 @@ impl Test {
     /// The test that a function designator stands for, if it is one of the four.
     #[inline]
     pub fn designated_by(vm: &Vm, designator: Value) -> Option<Test> {
-        let function = if designator.is_symbol() { vm.symbol(designator).function.get() } else { designator };
+        let function =
+            if designator.is_symbol() { vm.symbol(designator).function.get() } else { designator };
         match vm.builtin_name(function)? {
             sym::EQ => Some(Test::Eq),
             sym::EQL => Some(Test::Eql),
@@ -168,11 +169,17 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
     #[inline(never)]
     fn same_atoms(&mut self, a: Value, b: Value) -> Result<bool> {
         if let (Some(left), Some(right)) = (a.as_string(), b.as_string()) {
-            let alike = |(a, b): (&Cell<char>, &Cell<char>)| fold_case(a.get()) == fold_case(b.get());
-            return Ok(if LOOSE { left.len() == right.len() && left.iter().zip(right).all(alike) } else { left == right });
+            let alike =
+                |(a, b): (&Cell<char>, &Cell<char>)| fold_case(a.get()) == fold_case(b.get());
+            return Ok(if LOOSE {
+                left.len() == right.len() && left.iter().zip(right).all(alike)
+            } else {
+                left == right
+            });
         }
         if let (Some(left), Some(right)) = (a.as_array(), b.as_array()) {
-            return Ok((LOOSE || (is_bit_vector(left) && is_bit_vector(right))) && self.same_arrays(left, right)?);
+            return Ok((LOOSE || (is_bit_vector(left) && is_bit_vector(right)))
+                && self.same_arrays(left, right)?);
         }
         if let (Some(left), Some(right)) = (a.as_number(), b.as_number()) {
             return Ok(if LOOSE { left.numerically_equals(&right) } else { left == right });
@@ -188,14 +195,18 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
 
     fn same_arrays(&mut self, left: Array, right: Array) -> Result<bool> {
         use crate::heap::Elements::Any;
-        if left.rank() != right.rank() || (left.rank() != 1 && left.dimensions().ne(right.dimensions())) {
+        if left.rank() != right.rank()
+            || (left.rank() != 1 && left.dimensions().ne(right.dimensions()))
+        {
             return Ok(false);
         }
         match (left.active(), right.active()) {
             (Any(left), Any(right)) => self.same_cells(left, right),
             (left, right) => {
                 let mut pairs = left.iter().zip(right.iter());
-                Ok(left.len() == right.len() && pairs.try_fold(true, |same, (a, b)| Ok::<_, Error>(same && self.same(a, b)?))?)
+                Ok(left.len() == right.len()
+                    && pairs
+                        .try_fold(true, |same, (a, b)| Ok::<_, Error>(same && self.same(a, b)?))?)
             }
         }
     }
@@ -256,7 +267,8 @@ impl Hash {
     }
 
     fn add_object(&mut self, test: Test, mut value: Value) {
-        let (structural, loose) = (matches!(test, Test::Equal | Test::Equalp), test == Test::Equalp);
+        let (structural, loose) =
+            (matches!(test, Test::Equal | Test::Equalp), test == Test::Equalp);
         if structural && value.is_cons() {
             while let (Some(cons), 1..) = (value.as_cons(), self.budget) {
                 self.budget -= 1;
@@ -272,9 +284,13 @@ impl Hash {
             self.mix(if loose { fold_case(character) } else { character }.into());
         } else if let Some(characters) = value.as_string().filter(|_| test == Test::Equal) {
             characters.iter().for_each(|character| self.mix(character.get().into()));
-        } else if let Some(array) = value.as_array().filter(|array| loose || (structural && is_bit_vector(*array))) {
+        } else if let Some(array) =
+            value.as_array().filter(|array| loose || (structural && is_bit_vector(*array)))
+        {
             self.add_parts(test, array.active().iter());
-        } else if let Some(instance) = value.as_instance().filter(|_| loose && Class::of_structure(value).is_some()) {
+        } else if let Some(instance) =
+            value.as_instance().filter(|_| loose && Class::of_structure(value).is_some())
+        {
             self.add_parts(test, instance.slots.iter().map(Cell::get));
         } else if let Some(table) = value.foreign::<Table>().filter(|_| loose) {
             self.mix(table.len() as u64);

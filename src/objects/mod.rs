@@ -2,9 +2,9 @@
 
 pub mod class;
 pub mod equality;
-pub mod package;
-pub mod table;
 pub mod generic;
 mod inheritance;
 pub mod layout;
+pub mod package;
 pub mod standard_classes;
+pub mod table;

@@ -94,13 +94,15 @@ impl Table {
     /// The first entry in the table's order that lies below slot `limit`, with its own slot.
     pub fn entry_below(&self, limit: usize) -> Option<(usize, Value, Value)> {
         let slots = &self.contents.borrow().slots;
-        let slot = slots[..limit.min(slots.len())].iter().rposition(|slot| slot.key != Value::UNBOUND)?;
+        let slot =
+            slots[..limit.min(slots.len())].iter().rposition(|slot| slot.key != Value::UNBOUND)?;
         Some((slot, slots[slot].key, slots[slot].value))
     }
 
     /// The keys and values, in the order that `maphash` gives them.
     pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
-        std::iter::successors(self.entry_below(usize::MAX), |(slot, ..)| self.entry_below(*slot)).map(|(_, key, value)| (key, value))
+        std::iter::successors(self.entry_below(usize::MAX), |(slot, ..)| self.entry_below(*slot))
+            .map(|(_, key, value)| (key, value))
     }
 
     #[inline(always)]
@@ -127,7 +129,9 @@ impl Table {
         drop(contents);
         slots.iter_mut().for_each(|slot| slot.hash = self.test.hash(slot.key).code);
         let mut index = HashTable::with_capacity(slots.len());
-        for (position, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.key != Value::UNBOUND) {
+        for (position, slot) in
+            slots.iter().enumerate().filter(|(_, slot)| slot.key != Value::UNBOUND)
+        {
             index.insert_unique(slot.hash, position as u32, |slot| slots[*slot as usize].hash);
         }
         let mut contents = self.contents.borrow_mut();

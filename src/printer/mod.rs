@@ -1,0 +1,106 @@
+//! The printer: objects as text, wrapped as CLISP wraps them.
+//!
+//! [`walk`] goes through an object with a stack of its own, [`shapes`] says what the
+//! parts of each kind of object are, [`atoms`] spells those that have none, and
+//! [`layout`] breaks the lines.
+
+mod atoms;
+mod layout;
+mod settings;
+mod shapes;
+mod sharing;
+mod symbols;
+mod walk;
+
+pub use atoms::character_name;
+pub use settings::{Settings, install};
+pub use shapes::address;
+pub use symbols::{lower, upper};
+pub use walk::Item;
+
+use crate::error::Result;
+use crate::heap::Value;
+use crate::streams::{self, Direction, Kind};
+use crate::vm::Vm;
+use layout::Layout;
+use sharing::Labels;
+use walk::Printer;
+
+/// One print in progress. A `print-object` method sees it as a stream, and what
+/// the method prints there takes part in the wrapping, the levels and the labels.
+#[derive(Default)]
+pub struct Page {
+    layout: Layout,
+    labels: Option<Labels>,
+    depth: usize,
+}
+
+impl Page {
+    pub fn write(&mut self, vm: &Vm, text: &str) -> Result<()> {
+        vm.reserve(self.layout.bytes() + text.len(), 1)?;
+        self.layout.write(text);
+        Ok(())
+    }
+
+    pub fn column(&self) -> usize {
+        self.layout.column
+    }
+}
+
+/// `prin1` if `escape`, and `princ` if not.
+pub fn write_object(vm: &mut Vm, stream: Value, object: Value, escape: bool) -> Result<()> {
+    write_item(vm, stream, Item::Object(object), Settings::current(vm, Some(escape))?)
+}
+
+pub fn write_item(vm: &mut Vm, stream: Value, item: Item, settings: Settings) -> Result<()> {
+    if let Kind::Page(shared) = &streams::working_end(vm, stream, Direction::Output)?.kind {
+        let mut page = shared.take();
+        let outcome = Printer::new(vm, &mut page, settings).print(item);
+        shared.replace(page);
+        return outcome;
+    }
+    let text = render(vm, item, settings, streams::column(vm, stream))?;
+    streams::write(vm, stream, &text)
+}
+
+/// As `prin1-to-string` or `princ-to-string`.
+pub fn to_text(vm: &mut Vm, object: Value, escape: bool) -> Result<String> {
+    render(vm, Item::Object(object), Settings::current(vm, Some(escape))?, 0)
+}
+
+/// The text of `item` for a stream that is at `column`.
+pub fn render(vm: &mut Vm, item: Item, settings: Settings, column: usize) -> Result<String> {
+    // CLISP measures an object from column 0, wherever it starts.
+    let layout = Layout::new(settings.margin, if settings.margin.is_some() { 0 } else { column });
+    let mut page = Page { layout, labels: None, depth: 0 };
+    Printer::new(vm, &mut page, settings).print(item)?;
+    Ok(page.layout.finish(column))
+}
+
+/// Appends the text of a one-line atom, and returns false for any other object.
+pub fn append_atom(vm: &Vm, text: &mut String, object: Value, settings: &Settings) -> bool {
+    let start = text.len();
+    let done = atoms::spell(vm, text, object, settings) && !text[start..].contains('\n');
+    if !done {
+        text.truncate(start);
+    }
+    done
+}
+
+/// One short line for an error report. It never calls Lisp, fails or hangs.
+pub fn brief(vm: &mut Vm, object: Value, most_characters: usize) -> String {
+    let mut page = Page::default();
+    // Whatever was printed before a failure is still the best that there is to show.
+    let _ =
+        Printer::new(vm, &mut page, Settings::brief(most_characters)).print(Item::Object(object));
+    let text = page.layout.text.replace('\n', "\\n").replace(char::is_control, " ");
+    if text.chars().count() <= most_characters {
+        return text;
+    }
+    let kept: String = text.chars().take(most_characters.saturating_sub(3)).collect();
+    let whole_words = kept
+        .rfind(' ')
+        .filter(|space| 2 * space > kept.len())
+        .map_or(&*kept, |space| &kept[..=space]);
+    format!("{whole_words}...")
+}

@@ -1,0 +1,106 @@
+//! The text of a symbol: its package prefix, its letter case and its escapes.
+
+use super::Settings;
+use super::atoms::spell_quoted;
+use super::settings::Case;
+use crate::heap::Value;
+use crate::objects::package::Package;
+use crate::vm::Vm;
+
+pub fn spell(vm: &Vm, text: &mut String, symbol: Value, settings: &Settings) {
+    let name = vm.symbol(symbol).name();
+    if settings.escape {
+        spell_prefix(vm, text, symbol, settings);
+    }
+    spell_name(vm, text, name, settings);
+}
+
+fn spell_prefix(vm: &Vm, text: &mut String, symbol: Value, settings: &Settings) {
+    let name = vm.symbol(symbol).name();
+    let is_accessible =
+        || vm.current_package().find(name).is_some_and(|(found, _)| found == symbol);
+    match vm.symbol(symbol).package.get().foreign::<Package>() {
+        Some(home) if home == vm.packages.keyword => text.push(':'),
+        None => text.push_str(if settings.gensym { "#:" } else { "" }),
+        Some(_) if !settings.readably && is_accessible() => {}
+        Some(home) => {
+            spell_name(vm, text, &home.name(), settings);
+            text.push_str(if home.external(name).is_some() && !settings.readably {
+                ":"
+            } else {
+                "::"
+            });
+        }
+    }
+}
+
+/// Appends a name so that the reader, with the present readtable, would make that name of it.
+pub fn spell_name(vm: &Vm, text: &mut String, name: &str, settings: &Settings) {
+    let has_upper = || name.chars().any(|character| lower(character) != character);
+    let has_lower = || name.chars().any(|character| upper(character) != character);
+    let reading = readtable_case(vm);
+    let would_change =
+        || (reading == "UPCASE" && has_lower()) || (reading == "DOWNCASE" && has_upper());
+    if settings.readably || (settings.escape && (would_change() || needs_bars(name, settings.base)))
+    {
+        return spell_quoted(text, name.chars(), '|');
+    }
+    match (reading, settings.case) {
+        ("UPCASE", Case::Lower) => text.extend(name.chars().map(lower)),
+        ("DOWNCASE", Case::Upper) => text.extend(name.chars().map(upper)),
+        ("INVERT", _) if !has_lower() => text.extend(name.chars().map(lower)),
+        ("INVERT", _) if !has_upper() => text.extend(name.chars().map(upper)),
+        ("UPCASE" | "DOWNCASE", Case::Capitalized) => {
+            let mut in_word = false;
+            text.extend(name.chars().map(|character| {
+                match (std::mem::replace(&mut in_word, character.is_alphanumeric()), reading) {
+                    (true, "UPCASE") => lower(character),
+                    (false, "DOWNCASE") => upper(character),
+                    _ => character,
+                }
+            }));
+        }
+        _ => text.push_str(name),
+    }
+}
+
+fn readtable_case(_vm: &Vm) -> &'static str {
+    "UPCASE"
+}
+
+pub fn upper(character: char) -> char {
+    character.to_ascii_uppercase()
+}
+
+pub fn lower(character: char) -> char {
+    character.to_ascii_lowercase()
+}
+
+fn needs_bars(name: &str, base: u32) -> bool {
+    let is_syntax = |character: char| {
+        matches!(character, '(' | ')' | '\'' | '"' | '`' | ',' | ';' | ':' | '|' | '\\')
+            || character.is_whitespace()
+            || character.is_control()
+    };
+    name.bytes().all(|byte| byte == b'.')
+        || name.starts_with('#')
+        || name.contains(is_syntax)
+        || is_potential_number(name, base)
+}
+
+/// Whether the standard reserves this token for numbers (section 2.3.1.1).
+fn is_potential_number(name: &str, base: u32) -> bool {
+    let radix = if name.contains('.') { 10 } else { base.max(10) };
+    let is_digit = |byte: u8| char::from(byte).is_digit(radix);
+    let bytes = name.as_bytes();
+    let is_letter_at = |index: usize| bytes.get(index).is_some_and(u8::is_ascii_alphabetic);
+    let may_stand = |(index, &byte): (usize, &u8)| {
+        let is_lone_letter =
+            is_letter_at(index) && !is_letter_at(index.wrapping_sub(1)) && !is_letter_at(index + 1);
+        is_digit(byte) || b"+-/.^_".contains(&byte) || is_lone_letter
+    };
+    bytes.first().is_some_and(|&first| is_digit(first) || b"+-.^_".contains(&first))
+        && bytes.iter().any(|&byte| is_digit(byte))
+        && !name.ends_with(['+', '-'])
+        && bytes.iter().enumerate().all(may_stand)
+}
