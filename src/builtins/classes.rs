@@ -71,6 +71,12 @@ builtins! {
         Ok(classes.into_iter().find_map(|class| class.foreign::<Class>()?.printer.get().non_nil()))
     }
 
+    /// Returns the subclass of a standard condition class that carries a message, such as SIMPLE-TYPE-ERROR.
+    "%SIMPLE-CLASS" => fn simple_class(vm, name: Sym) -> Result<Value> {
+        let simple = vm.system_symbol(&format!("SIMPLE-{}", vm.symbol(name.0).name().trim_start_matches("SIMPLE-")));
+        Ok(standard_classes::find_class(vm, simple).map_or(name.0, Value::from))
+    }
+
     /// Returns the keyword constructor of a structure class, or NIL.
     "%STRUCTURE-CONSTRUCTOR" => fn structure_constructor(_vm, class: Handle<Class>) -> Result<Value> {
         Ok(class.constructor.get())
@@ -182,4 +188,9 @@ fn refresh_subclasses(vm: &Vm, changed: Handle<Class>) -> Result<()> {
         .iter()
         .filter(|class| class.is_complete(vm))
         .try_for_each(|class| class.layout(vm).map(drop))
+}
+
+/// Defines the standard variables of this topic.
+pub fn install(vm: &Vm) {
+    vm.define_variable("*BREAK-ON-SIGNALS*", Value::NIL);
 }

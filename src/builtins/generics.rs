@@ -1,7 +1,7 @@
 //! What `lisp/lib/generics.lisp` needs in order to build generic functions and fill their caches.
 
 use super::prelude::*;
-use crate::objects::generic::{Generic, Shortcut, Specialised};
+use crate::objects::generic::{Generic, Shortcut, Test};
 use crate::objects::layout::Object;
 
 /// A generic function.
@@ -30,11 +30,19 @@ builtins! {
 
     /// Empties the cache. `specialised` lists `(position . eql-objects)` for the arguments that matter.
     "%RESET-DISPATCH" => fn reset_dispatch(vm, generic: Dispatcher, specialised: Value) -> Result<()> {
-        let parse = |entry: Value| {
-            Ok(Specialised { position: usize::from_value(vm, entry.car())?, objects: entry.cdr().to_vec()?.into() })
-        };
-        generic.0.reset(specialised.to_vec()?.into_iter().map(parse).collect::<Result<_>>()?);
+        let mut tests = Vec::new();
+        for entry in specialised.to_vec()? {
+            let (position, objects) = (usize::from_value(vm, entry.car())?, entry.cdr().to_vec()?);
+            tests.extend((!objects.is_empty()).then(|| Test { position, objects: Some(objects.into()) }));
+            tests.push(Test { position, objects: None });
+        }
+        generic.0.reset(tests);
         Ok(())
+    }
+
+    /// Returns true if nothing has been cached since the last reset.
+    "%DISPATCH-EMPTY-P" => fn dispatch_empty_p(_vm, generic: Dispatcher) -> Result<bool> {
+        Ok(generic.0.is_empty())
     }
 
     /// Caches the effective method for arguments like these. If it only reads or writes
@@ -57,5 +65,5 @@ builtins! {
 
 /// Empties every cache, for when the order of classes may have changed.
 pub fn forget_all_dispatch(vm: &Vm) {
-    vm.all_foreign::<Generic>().iter().for_each(|generic| generic.forget());
+    vm.all_foreign::<Generic>().iter().for_each(|generic| generic.reset(Vec::new()));
 }

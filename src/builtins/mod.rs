@@ -41,5 +41,6 @@ pub fn install(vm: &mut Vm) {
     for topic in TOPICS {
         vm.define_builtins(topic);
     }
+    classes::install(vm);
     packages::install(vm);
 }

@@ -9,4 +9,11 @@ macro_rules! library {
 #[rustfmt::skip]
 library![
     "control",
+    "conditions",
+    "restarts",
+    "classes",
+    "generics",
+    "dispatch",
+    "packages",
+    "types",
 ];

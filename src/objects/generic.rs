@@ -1,8 +1,8 @@
 //! The dispatch cache of a generic function.
 //!
-//! Lisp code in `lisp/lib/generics.lisp` works out the effective method for some
-//! arguments. This cache remembers it under their classes, as a tree with one
-//! level for each argument that a method specialises on.
+//! Lisp code in `lisp/lib/dispatch.lisp` works out the effective method for some
+//! arguments. This cache remembers it under their classes, as a tree with a
+//! level or two for each argument that a method specialises on.
 
 use std::cell::{Cell, RefCell};
 
@@ -23,11 +23,11 @@ pub enum Selection {
     Answer(Value),
 }
 
-/// An argument that some method specialises on.
-pub struct Specialised {
+/// One level of the cache: a question about one argument.
+pub struct Test {
     pub position: usize,
-    /// The objects of the `eql` specialisers at this position.
-    pub objects: RefCell<Vec<Value>>,
+    /// Asks which of these `eql` specialisers the argument is, rather than its class.
+    pub objects: Option<RefCell<Vec<Value>>>,
 }
 
 /// What an effective method does, if that is simple enough to do without calling it.
@@ -49,15 +49,15 @@ struct Node {
 const ROOT: usize = 0;
 
 struct Cache {
-    specialised: Vec<Specialised>,
+    tests: Vec<Test>,
     nodes: Vec<Node>,
     /// From a node and the key of the next argument to another node.
     branches: FxHashMap<(usize, Value), usize>,
 }
 
 impl Cache {
-    fn new(specialised: Vec<Specialised>) -> Cache {
-        Cache { specialised, nodes: vec![Node::default()], branches: FxHashMap::default() }
+    fn new(tests: Vec<Test>) -> Cache {
+        Cache { tests, nodes: vec![Node::default()], branches: FxHashMap::default() }
     }
 }
 
@@ -87,8 +87,8 @@ impl Generic {
     fn look_up(&self, vm: &Vm, arguments: &[Value]) -> Option<Selection> {
         let cache = self.cache.borrow();
         let mut index = ROOT;
-        for specialised in &cache.specialised {
-            index = *cache.branches.get(&(index, specialised.key(vm, arguments)?))?;
+        for test in &cache.tests {
+            index = *cache.branches.get(&(index, test.key(vm, arguments)?))?;
         }
         let leaf = &cache.nodes[index];
         let answer = match (leaf.shortcut, arguments) {
@@ -112,38 +112,41 @@ impl Generic {
         function: Value,
         shortcut: Shortcut,
     ) -> Option<()> {
-        let Cache { specialised, nodes, branches } = &mut *self.cache.borrow_mut();
+        let Cache { tests, nodes, branches } = &mut *self.cache.borrow_mut();
         let mut index = ROOT;
-        for specialised in specialised {
-            index =
-                *branches.entry((index, specialised.key(vm, arguments)?)).or_insert_with(|| {
-                    nodes.push(Node::default());
-                    nodes.len() - 1
-                });
+        for test in tests {
+            index = *branches.entry((index, test.key(vm, arguments)?)).or_insert_with(|| {
+                nodes.push(Node::default());
+                nodes.len() - 1
+            });
         }
         nodes[index] = Node { function: Cell::new(function), shortcut };
         Some(())
     }
 
     /// Empties the cache, and says which arguments it is to look at from now on.
-    pub fn reset(&self, specialised: Vec<Specialised>) {
-        self.cache.replace(Cache::new(specialised));
+    pub fn reset(&self, tests: Vec<Test>) {
+        self.cache.replace(Cache::new(tests));
     }
 
-    pub fn forget(&self) {
-        let specialised = std::mem::take(&mut self.cache.borrow_mut().specialised);
-        self.reset(specialised);
+    pub fn is_empty(&self) -> bool {
+        self.cache.borrow().nodes.iter().all(|node| node.function.get().is_nil())
     }
 }
 
-impl Specialised {
-    /// A value that never moves, and is the same for arguments that select the same methods.
+impl Test {
+    /// A value that never moves, and is the same for arguments that the test treats alike.
     #[inline(always)]
     fn key(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
         let argument = *arguments.get(self.position)?;
-        if let Some(index) = self.objects.borrow().iter().position(|object| eql(*object, argument))
-        {
-            return Some(Value::fixnum(-1 - index as i64));
+        if let Some(objects) = &self.objects {
+            return Some(
+                objects
+                    .borrow()
+                    .iter()
+                    .position(|object| eql(*object, argument))
+                    .map_or(Value::NIL, Value::from),
+            );
         }
         Some(match Object::of(argument) {
             Some(object) => object.layout.value(),
@@ -158,7 +161,7 @@ impl Foreign for Generic {
         self.details.trace(tracer);
         self.on_miss.trace(tracer);
         let cache = self.cache.borrow();
-        cache.specialised.iter().for_each(|specialised| specialised.objects.trace(tracer));
+        cache.tests.iter().flat_map(|test| &test.objects).for_each(|objects| objects.trace(tracer));
         cache.nodes.iter().for_each(|node| node.function.trace(tracer));
         cache.branches.keys().for_each(|(_, key)| tracer.keep(*key));
     }
