@@ -11,6 +11,7 @@ use super::package::Package;
 use super::table::Table;
 use crate::heap::{ElementType, Handle, Value, sym};
 use crate::number::Number;
+use crate::streams::{Pathname, Stream};
 use crate::vm::Vm;
 
 /// A name, the direct superclasses, and the slots. The slot `%NAME` has the initarg `:NAME`.
@@ -186,6 +187,8 @@ macro_rules! kinds {
         pub enum Kind { $($kind),* }
 
         impl Kind {
+            const ALL: &[Kind] = &[$(Kind::$kind),*];
+
             pub fn class_name(self) -> &'static str {
                 match self { $(Kind::$kind => $name),* }
             }
@@ -201,7 +204,7 @@ kinds! {
     BuiltInClass "BUILT-IN-CLASS"  StructureClass "STRUCTURE-CLASS"  StandardClass "STANDARD-CLASS"
     BroadcastStream "BROADCAST-STREAM"  ConcatenatedStream "CONCATENATED-STREAM"  EchoStream "ECHO-STREAM"
     FileStream "FILE-STREAM"  StringStream "STRING-STREAM"  SynonymStream "SYNONYM-STREAM"
-    TwoWayStream "TWO-WAY-STREAM"
+    TwoWayStream "TWO-WAY-STREAM"  Stream "STREAM"
 }
 
 impl Kind {
@@ -239,6 +242,14 @@ impl Kind {
             Kind::Table
         } else if value.foreign::<Package>().is_some() {
             Kind::Package
+        } else if value.foreign::<Pathname>().is_some() {
+            Kind::Pathname
+        } else if let Some(stream) = value.foreign::<Stream>() {
+            Kind::ALL
+                .iter()
+                .copied()
+                .find(|kind| kind.class_name() == stream.class_name())
+                .unwrap_or(Kind::Stream)
         } else if let Some(class) = value.foreign::<Class>() {
             match class.metaclass {
                 Metaclass::BuiltIn => Kind::BuiltInClass,

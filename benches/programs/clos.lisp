@@ -1,0 +1,62 @@
+;; A small ecosystem: generic dispatch, accessors, slot-value, make-instance and call-next-method.
+(defclass thing ()
+  ((x :initarg :x :accessor x)
+   (y :initarg :y :accessor y)))
+(defclass living ()
+  ((energy :initarg :energy :initform 10 :accessor energy)
+   (age :initform 0 :accessor age)))
+(defclass plant (living thing) ())
+(defclass animal (living thing)
+  ((speed :initarg :speed :initform 1 :reader pace)
+   (meals :initform 0 :accessor meals)))
+(defclass rabbit (animal) ())
+(defclass fox (animal) () (:default-initargs :speed 2))
+
+(defvar *births* 0)
+(defmethod initialize-instance :after ((animal animal) &key)
+  (incf *births*))
+
+(defgeneric tick (thing))
+(defmethod tick ((living living))
+  (incf (age living)))
+(defmethod tick ((plant plant))
+  (incf (energy plant))
+  (call-next-method))
+(defmethod tick ((animal animal))
+  (with-slots (x y) animal
+    (setf x (mod (+ x (pace animal)) 40)
+          y (mod (+ y (age animal)) 40)))
+  (call-next-method))
+(defmethod tick :after ((fox fox))
+  (decf (energy fox)))
+
+(defgeneric meet (a b))
+(defmethod meet ((a thing) (b thing)) 0)
+(defmethod meet ((rabbit rabbit) (plant plant))
+  (incf (meals rabbit))
+  (+ 1 (call-next-method)))
+(defmethod meet ((fox fox) (rabbit rabbit))
+  (incf (meals fox))
+  (+ 3 (call-next-method)))
+(defmethod meet :around ((a animal) (b living))
+  (if (< (abs (- (x a) (x b))) 20) (call-next-method) 0))
+
+(defgeneric offspring (living))
+(defmethod offspring ((living living))
+  (make-instance (class-of living) :x (y living) :y (slot-value living 'x)))
+(defmethod offspring ((plant plant))
+  (make-instance 'plant :x (mod (1+ (x plant)) 40) :y (y plant) :energy 1))
+
+(defun simulate (days)
+  (let ((world (loop for i below 90
+                     collect (make-instance (nth (mod i 3) '(plant rabbit fox)) :x (mod i 40) :y (mod (* i 7) 40))))
+        (score 0))
+    (dotimes (day days)
+      (mapc #'tick world)
+      (loop for (a b nil nil c) on world
+            while c
+            do (incf score (+ (meet b a) (meet c a))))
+      (setf world (mapcar (lambda (thing) (if (> (age thing) 3) (offspring thing) thing)) world)))
+    (list score *births* (reduce #'+ world :key #'energy))))
+
+(print (simulate 4500))
