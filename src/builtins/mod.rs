@@ -3,7 +3,14 @@
 pub mod arguments;
 mod classes;
 pub mod declare;
+mod clock;
+mod file_streams;
+mod files;
 mod generics;
+mod pathnames;
+mod printing;
+mod stream_data;
+mod streams;
 pub mod packages;
 mod packages_symbols;
 mod slots;
@@ -28,6 +35,13 @@ pub mod prelude {
 #[rustfmt::skip]
 static TOPICS: &[&[Builtin]] = &[
     tables::BUILTINS,
+    printing::BUILTINS,
+    stream_data::BUILTINS,
+    streams::BUILTINS,
+    file_streams::BUILTINS,
+    files::BUILTINS,
+    pathnames::BUILTINS,
+    clock::BUILTINS,
     types::BUILTINS,
     classes::BUILTINS,
     slots::BUILTINS,
@@ -43,4 +57,5 @@ pub fn install(vm: &mut Vm) {
     }
     classes::install(vm);
     packages::install(vm);
+    clock::install(vm);
 }

@@ -9,6 +9,7 @@ macro_rules! library {
 #[rustfmt::skip]
 library![
     "control",
+    "io",
     "conditions",
     "restarts",
     "classes",

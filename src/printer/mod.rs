@@ -14,7 +14,6 @@ mod walk;
 
 pub use atoms::character_name;
 pub use settings::{Settings, install};
-pub use shapes::address;
 pub use symbols::{lower, upper};
 pub use walk::Item;
 
@@ -22,7 +21,7 @@ use crate::error::Result;
 use crate::heap::Value;
 use crate::streams::{self, Direction, Kind};
 use crate::vm::Vm;
-use layout::Layout;
+use layout::{Layout, Style};
 use sharing::Labels;
 use walk::Printer;
 
@@ -61,6 +60,45 @@ pub fn write_item(vm: &mut Vm, stream: Value, item: Item, settings: Settings) ->
     }
     let text = render(vm, item, settings, streams::column(vm, stream))?;
     streams::write(vm, stream, &text)
+}
+
+/// Prints `#<type body address>`, where `body` is a function that writes to `stream`.
+pub fn write_unreadable(
+    vm: &mut Vm,
+    stream: Value,
+    object: Value,
+    type_name: Option<Value>,
+    body: Option<Value>,
+    with_address: bool,
+) -> Result<()> {
+    let settings = Settings::current(vm, None)?;
+    if settings.readably {
+        return Err(shapes::not_readable(object));
+    }
+    let end = streams::working_end(vm, stream, Direction::Output)?;
+    let page = if let Kind::Page(page) = &end.kind { Some(page) } else { None };
+    let blocks = [type_name.map(Item::Object), body.map(|_| "".into()), with_address.then(|| shapes::address(object))];
+    let last = blocks.iter().rposition(Option::is_some);
+    match page {
+        Some(page) => page.borrow_mut().layout.open("#<", ">", Style::Fill),
+        None => streams::write(vm, stream, "#<")?,
+    }
+    let mut separator = "";
+    for (index, item) in blocks.into_iter().enumerate().filter_map(|(index, item)| Some((index, item?))) {
+        match page {
+            Some(page) => page.borrow_mut().layout.start_block(Some(index) == last),
+            None => streams::write(vm, stream, std::mem::replace(&mut separator, " "))?,
+        }
+        match body.filter(|_| index == 1) {
+            Some(body) => drop(vm.call(body, &[])?),
+            None => write_item(vm, stream, item, settings)?,
+        }
+    }
+    match page {
+        Some(page) => page.borrow_mut().layout.close(">"),
+        None => streams::write(vm, stream, ">")?,
+    }
+    Ok(())
 }
 
 /// As `prin1-to-string` or `princ-to-string`.

@@ -177,12 +177,16 @@ impl Printer<'_> {
         context: Context,
     ) -> Result<()> {
         if self.settings.readably {
-            let message = "{} cannot be printed readably, as *PRINT-READABLY* asks";
-            return Err(fault!("PRINT-NOT-READABLE", message, object).with_slot("OBJECT", object));
+            return Err(not_readable(object));
         }
         self.open_level("#<", parts.into(), ">", context);
         Ok(())
     }
+}
+
+pub fn not_readable(object: Value) -> crate::error::Error {
+    let message = "{} cannot be printed readably, as *PRINT-READABLY* asks";
+    fault!("PRINT-NOT-READABLE", message, object).with_slot("OBJECT", object)
 }
 
 /// What goes between `#<` and `>`.

@@ -29,8 +29,6 @@ pub enum Item {
         axis: usize,
         start: usize,
     },
-    /// `#<...>` around a list of items.
-    Unreadable(Vec<Item>),
 }
 
 impl From<&'static str> for Item {
@@ -182,7 +180,6 @@ impl<'a> Printer<'a> {
                 self.open("", vec![Item::Key(name), Item::Object(value)].into(), "", context)
             }
             Item::Row { array, axis, start } => self.begin_row("(", array, axis, start, context),
-            Item::Unreadable(items) => self.open("#<", items.into(), ">", context),
         }
         Ok(())
     }

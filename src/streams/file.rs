@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::{Buffer, Direction, Kind, Pathname, Stream, stream_error, terminal, working_end};
+use super::{Buffer, ByteFormat, Direction, Kind, Pathname, Stream, stream_error, terminal, working_end};
 use crate::error::{Error, Result, fault};
 use crate::heap::{Handle, Value};
 use crate::vm::Vm;
@@ -24,27 +24,6 @@ pub struct File {
     /// Whether a copy in memory differs from the file.
     pub is_changed: Cell<bool>,
     pub undo: RefCell<Undo>,
-}
-
-/// The integers that a binary file holds. Each takes whole bytes, the lowest first.
-#[derive(Clone, Copy)]
-pub struct ByteFormat {
-    pub bits: usize,
-    pub signed: bool,
-}
-
-impl ByteFormat {
-    pub fn size(self) -> usize {
-        self.bits.div_ceil(8)
-    }
-
-    pub fn type_name(self) -> &'static str {
-        if self.signed { "SIGNED-BYTE" } else { "UNSIGNED-BYTE" }
-    }
-
-    pub fn specifier(self) -> String {
-        format!("({} {})", self.type_name(), self.bits)
-    }
 }
 
 /// What `(close stream :abort t)` does to the file.
@@ -114,7 +93,7 @@ pub fn flush(vm: &mut Vm, stream: Value) -> Result<()> {
     }
 }
 
-fn save(stream: &Stream) -> io::Result<()> {
+pub(super) fn save(stream: &Stream) -> io::Result<()> {
     let changed = stream.file.as_ref().filter(|file| file.is_changed.replace(false));
     match (&stream.kind, changed) {
         (Kind::FileOutput(output), _) => output.borrow_mut().writer()?.flush(),
@@ -153,7 +132,7 @@ pub fn close_all(vm: &mut Vm) {
         // There is no program left to tell of a failure.
         let _ = close(stream, false);
     }
-    vm.terminal.dribble = None;
+    terminal::set_dribble(vm, None);
 }
 
 impl Drop for Stream {

@@ -17,6 +17,12 @@ pub struct Buffer {
     pub first_index: usize,
 }
 
+impl Buffer {
+    pub fn characters_read(&self) -> usize {
+        self.text[..self.offset].chars().count()
+    }
+}
+
 pub struct Lookahead {
     pub text: Rc<String>,
     pub offset: usize,

@@ -4,6 +4,7 @@
 //! A file is read whole when it is opened, and the console gives a line at a time.
 //! Every output stream knows its column, which `fresh-line` and wrapping need.
 
+mod bytes;
 mod file;
 mod input;
 mod output;
@@ -13,14 +14,15 @@ mod terminal;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub use file::{ByteFormat, File, FileOutput, Undo, close, close_all, file_error, flush};
+pub use bytes::{ByteFormat, byte_format, read_byte, write_byte};
+pub use file::{File, FileOutput, Undo, close, close_all, file_error, flush};
 pub use input::{
     Buffer, Lookahead, advance, clear_input, extend, lookahead, peek_char, read_char, read_line,
     unread_char,
 };
 pub use output::{column, column_after, fresh_line, write, write_coloured};
 pub use pathname::{Directory, Pathname, path_of, pathname_from};
-pub use terminal::Terminal;
+pub use terminal::{Terminal, set_dribble};
 
 use crate::builtins::arguments::LispType;
 use crate::error::{Error, Result, fault};

@@ -28,11 +28,11 @@ pub fn write(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
     let stream = working_end(vm, stream, Direction::Output)?;
     match &stream.kind {
         Kind::Terminal(_) => {
-            vm.terminal.record(text);
+            terminal::record(vm, text);
             vm.console.write(text).map_err(terminal::closed)?;
         }
         Kind::ErrorTerminal => {
-            vm.terminal.record(text);
+            terminal::record(vm, text);
             vm.console.write_error(text).map_err(terminal::closed)?;
         }
         Kind::StringOutput(collected) => {
