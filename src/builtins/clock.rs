@@ -125,13 +125,21 @@ fn too_distant() -> Error {
 
 /// The seconds east of Greenwich of a zone that is given in hours west.
 fn zone_offset(zone: Value) -> Result<i64> {
-    let hours = zone.as_number().filter(|hours| hours.is_rational()).map(|hours| hours.to_f64()).filter(|hours| hours.abs() <= 24.0);
-    hours.map(|hours| (-hours * SECONDS_PER_HOUR as f64).round() as i64).ok_or_else(|| Error::wrong_type(zone, "(rational -24 24)"))
+    let hours = zone
+        .as_number()
+        .filter(|hours| hours.is_rational())
+        .map(|hours| hours.to_f64())
+        .filter(|hours| hours.abs() <= 24.0);
+    hours
+        .map(|hours| (-hours * SECONDS_PER_HOUR as f64).round() as i64)
+        .ok_or_else(|| Error::wrong_type(zone, "(rational -24 24)"))
 }
 
 /// The seconds that local time is ahead at an instant, and what they are without summer time.
 fn local_offsets(instant: DateTime<Utc>) -> (i64, i64) {
-    let offset = |instant: DateTime<Utc>| i64::from(Local.offset_from_utc_datetime(&instant.naive_utc()).local_minus_utc());
+    let offset = |instant: DateTime<Utc>| {
+        i64::from(Local.offset_from_utc_datetime(&instant.naive_utc()).local_minus_utc())
+    };
     let solstices = [1, 7].into_iter().filter_map(|month| instant.with_day(1)?.with_month(month));
     (offset(instant), solstices.map(offset).fold(offset(instant), i64::min))
 }

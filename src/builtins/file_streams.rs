@@ -10,7 +10,9 @@ use super::prelude::*;
 use crate::host::Access;
 use crate::number::{Number, integer};
 use crate::reader::decode::decode;
-use crate::streams::{self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Pathname, Stream, Undo, file_error};
+use crate::streams::{
+    self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Pathname, Stream, Undo, file_error,
+};
 
 /// The largest superseded file that is remembered in case its stream is aborted.
 const LARGEST_UNDO: u64 = 16 << 20;
@@ -95,8 +97,13 @@ builtins! {
 fn choice(vm: &Vm, option: Option<Value>, choices: &str) -> Result<Option<&'static str>> {
     let name_of = |option: Value| {
         let name = if option.is_nil() { Some("NIL") } else { vm.keyword_name(option) };
-        let is_listed = |name: &&str| choices.split(' ').any(|choice| choice.trim_start_matches(':').eq_ignore_ascii_case(name));
-        name.filter(is_listed).ok_or_else(|| Error::wrong_type(option, format!("(member {choices})")))
+        let is_listed = |name: &&str| {
+            choices
+                .split(' ')
+                .any(|choice| choice.trim_start_matches(':').eq_ignore_ascii_case(name))
+        };
+        name.filter(is_listed)
+            .ok_or_else(|| Error::wrong_type(option, format!("(member {choices})")))
     };
     option.map(name_of).transpose()
 }
@@ -104,7 +111,8 @@ fn choice(vm: &Vm, option: Option<Value>, choices: &str) -> Result<Option<&'stat
 /// The format for an `:element-type`, or `None` for characters.
 fn byte_format(vm: &mut Vm, specifier: Value) -> Result<Option<ByteFormat>> {
     let expanded = crate::types::expand(vm, specifier)?;
-    let (name, first, second) = (vm.name_of(crate::types::head(expanded)), expanded.nth(1), expanded.nth(2));
+    let (name, first, second) =
+        (vm.name_of(crate::types::head(expanded)), expanded.nth(1), expanded.nth(2));
     let length = |bound: Value| match bound.as_number().as_deref() {
         Some(Number::Integer(bound)) => Some((integer::length(bound), *bound < 0.into())),
         _ => None,
@@ -112,20 +120,29 @@ fn byte_format(vm: &mut Vm, specifier: Value) -> Result<Option<ByteFormat>> {
     let (bits, signed) = match (name.unwrap_or_default(), length(first), length(second)) {
         ("CHARACTER" | "BASE-CHAR" | "STANDARD-CHAR" | "DEFAULT", ..) => return Ok(None),
         ("BIT", ..) => (1, false),
-        (name @ ("UNSIGNED-BYTE" | "SIGNED-BYTE"), ..) => (first.as_index().unwrap_or(8), name == "SIGNED-BYTE"),
+        (name @ ("UNSIGNED-BYTE" | "SIGNED-BYTE"), ..) => {
+            (first.as_index().unwrap_or(8), name == "SIGNED-BYTE")
+        }
         ("MOD", Some((bits, _)), _) => (bits, false),
-        ("INTEGER", Some((low, signed)), Some((high, _))) => (low.max(high).max(1) + usize::from(signed), signed),
+        ("INTEGER", Some((low, signed)), Some((high, _))) => {
+            (low.max(high).max(1) + usize::from(signed), signed)
+        }
         _ => (0, false),
     };
     if !(1..=ByteFormat::WIDEST).contains(&bits) {
-        return Err(fault!("ERROR", "a file can hold characters or integers of a fixed size, but not {}", specifier));
+        return Err(fault!(
+            "ERROR",
+            "a file can hold characters or integers of a fixed size, but not {}",
+            specifier
+        ));
     }
     Ok(Some(ByteFormat { bits, signed }))
 }
 
 /// Empties a file, and remembers what it held.
 fn supersede(path: &Path) -> io::Result<Undo> {
-    let is_small = fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() <= LARGEST_UNDO);
+    let is_small = fs::metadata(path)
+        .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= LARGEST_UNDO);
     let undo = is_small.then(|| fs::read(path).ok()).flatten().map_or(Undo::Nothing, Undo::Restore);
     fs::File::create(path).map(|_| undo)
 }
@@ -174,7 +191,9 @@ fn tell(stream: Handle<Stream>) -> Result<Option<usize>> {
         Kind::Text(buffer) if stream.file.is_some() => buffer.borrow().offset,
         Kind::Text(buffer) => buffer.borrow().characters_read(),
         Kind::Bytes(_, position) => position.get(),
-        Kind::FileOutput(output) => stream.checked(output.borrow_mut().writer().and_then(Seek::stream_position))? as usize,
+        Kind::FileOutput(output) => {
+            stream.checked(output.borrow_mut().writer().and_then(Seek::stream_position))? as usize
+        }
         Kind::StringOutput(text) => text.borrow().chars().count(),
         Kind::FillPointer(string) => string.get().as_string().map_or(0, <[_]>::len),
         _ => return Ok(None),
@@ -188,14 +207,21 @@ fn seek(stream: Handle<Stream>, target: Option<usize>) -> Result<bool> {
             let Buffer { text, offset, .. } = &mut *buffer.borrow_mut();
             let found = match target {
                 None => Some(text.len()),
-                Some(bytes) if stream.file.is_some() => Some(bytes).filter(|bytes| text.is_char_boundary(*bytes)),
-                Some(index) => text.char_indices().map(|(offset, _)| offset).chain([text.len()]).nth(index),
+                Some(bytes) if stream.file.is_some() => {
+                    Some(bytes).filter(|bytes| text.is_char_boundary(*bytes))
+                }
+                Some(index) => {
+                    text.char_indices().map(|(offset, _)| offset).chain([text.len()]).nth(index)
+                }
             };
             Ok(found.map(|found| *offset = found).is_some())
         }
         Kind::Bytes(bytes, position) => {
             let length = bytes.borrow().len();
-            Ok(Some(target.unwrap_or(length)).filter(|target| *target <= length).map(|target| position.set(target)).is_some())
+            Ok(Some(target.unwrap_or(length))
+                .filter(|target| *target <= length)
+                .map(|target| position.set(target))
+                .is_some())
         }
         Kind::FileOutput(output) => {
             let target = target.map_or(SeekFrom::End(0), |bytes| SeekFrom::Start(bytes as u64));

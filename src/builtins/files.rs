@@ -81,20 +81,44 @@ pub fn tame(vm: &Vm, file: Pathname) -> Result<Pathname> {
     Ok(file)
 }
 
-fn on_file<T>(vm: &Vm, file: &Pathname, access: Access, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
-    work(&tame(vm, file.clone())?.resolve(vm, access)?).map_err(|error| file_error(vm, file, &error))
+fn on_file<T>(
+    vm: &Vm,
+    file: &Pathname,
+    access: Access,
+    work: impl FnOnce(&Path) -> io::Result<T>,
+) -> Result<T> {
+    work(&tame(vm, file.clone())?.resolve(vm, access)?)
+        .map_err(|error| file_error(vm, file, &error))
 }
 
 /// The names in a folder: those of its folders, or those of its files. Links to folders
 /// are left out, because they can form a ring.
 fn entries(vm: &Vm, folder: &Pathname, wants_folders: bool) -> Vec<String> {
     let listing = folder.resolve(vm, Access::Read).ok().and_then(|path| fs::read_dir(path).ok());
-    let is_wanted = |entry: &fs::DirEntry| if wants_folders { entry.file_type().is_ok_and(|kind| kind.is_dir()) } else { entry.path().is_file() };
-    listing.into_iter().flatten().flatten().filter(is_wanted).filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    let is_wanted = |entry: &fs::DirEntry| {
+        if wants_folders {
+            entry.file_type().is_ok_and(|kind| kind.is_dir())
+        } else {
+            entry.path().is_file()
+        }
+    };
+    listing
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_wanted)
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect()
 }
 
 /// Follows `steps` down from `folder`, and collects what matches the pattern's file name there.
-fn search(vm: &Vm, folder: Pathname, steps: &[String], pattern: &Pathname, found: &mut Vec<Pathname>) -> Result<()> {
+fn search(
+    vm: &Vm,
+    folder: Pathname,
+    steps: &[String],
+    pattern: &Pathname,
+    found: &mut Vec<Pathname>,
+) -> Result<()> {
     vm.poll()?;
     vm.check_depth()?;
     let below = |step: &str| Pathname::parse(&format!("{step}/")).merged(folder.clone());
@@ -103,15 +127,23 @@ fn search(vm: &Vm, folder: Pathname, steps: &[String], pattern: &Pathname, found
         [] => {
             let wanted = Pathname { directory: None, device: None, ..pattern.clone() };
             let files = entries(vm, &folder, false).into_iter().map(|name| Pathname::parse(&name));
-            found.extend(files.filter(|file| super::pathnames::matches(file, &wanted)).map(|file| file.merged(folder.clone())));
+            found.extend(
+                files
+                    .filter(|file| super::pathnames::matches(file, &wanted))
+                    .map(|file| file.merged(folder.clone())),
+            );
         }
         [step, rest @ ..] if step == "**" => {
             search(vm, folder.clone(), rest, pattern, found)?;
-            entries(vm, &folder, true).iter().try_for_each(|name| search(vm, below(name), steps, pattern, found))?;
+            entries(vm, &folder, true)
+                .iter()
+                .try_for_each(|name| search(vm, below(name), steps, pattern, found))?;
         }
         [step, rest @ ..] if is_wild(step) => {
             let names = entries(vm, &folder, true).into_iter();
-            names.filter(|name| matches_pattern(name, step)).try_for_each(|name| search(vm, below(&name), rest, pattern, found))?;
+            names
+                .filter(|name| matches_pattern(name, step))
+                .try_for_each(|name| search(vm, below(&name), rest, pattern, found))?;
         }
         [step, rest @ ..] => search(vm, below(step), rest, pattern, found)?,
     }

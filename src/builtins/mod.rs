@@ -2,18 +2,18 @@
 
 pub mod arguments;
 mod classes;
-pub mod declare;
 mod clock;
+pub mod declare;
 mod file_streams;
 mod files;
 mod generics;
-mod pathnames;
-mod printing;
-mod stream_data;
-mod streams;
 pub mod packages;
 mod packages_symbols;
+mod pathnames;
+mod printing;
 mod slots;
+mod stream_data;
+mod streams;
 mod tables;
 mod types;
 

@@ -5,7 +5,8 @@ use super::stream_data::{bounds, part_of_string};
 use crate::streams::{Directory, Pathname};
 
 /// The keywords that stand for parts of a pathname, with their text.
-const SPECIAL_PARTS: [(&str, &str); 4] = [("WILD", "*"), ("WILD-INFERIORS", "**"), ("UP", ".."), ("BACK", "..")];
+const SPECIAL_PARTS: [(&str, &str); 4] =
+    [("WILD", "*"), ("WILD-INFERIORS", "**"), ("UP", ".."), ("BACK", "..")];
 
 builtins! {
     /// Returns the pathname that a string or a file stream stands for.
@@ -129,7 +130,10 @@ builtins! {
 }
 
 fn part_value(vm: &Vm, text: &str) -> Value {
-    SPECIAL_PARTS.iter().find(|part| part.1 == text).map_or_else(|| vm.string(text), |part| vm.keyword(part.0))
+    SPECIAL_PARTS
+        .iter()
+        .find(|part| part.1 == text)
+        .map_or_else(|| vm.string(text), |part| vm.keyword(part.0))
 }
 
 fn part_text(vm: &Vm, part: Value) -> Result<Option<String>> {
@@ -137,14 +141,21 @@ fn part_text(vm: &Vm, part: Value) -> Result<Option<String>> {
     if part.is_nil() || keyword == Some("UNSPECIFIC") {
         return Ok(None);
     }
-    let special = SPECIAL_PARTS.iter().find(|part| Some(part.0) == keyword).map(|part| part.1.to_owned());
-    special.or_else(|| part.to_text()).map(Some).ok_or_else(|| Error::wrong_type(part, "(or string (member nil :wild))"))
+    let special =
+        SPECIAL_PARTS.iter().find(|part| Some(part.0) == keyword).map(|part| part.1.to_owned());
+    special
+        .or_else(|| part.to_text())
+        .map(Some)
+        .ok_or_else(|| Error::wrong_type(part, "(or string (member nil :wild))"))
 }
 
 fn parse_directory(vm: &Vm, directory: Value) -> Result<Option<Directory>> {
-    let (is_absolute, steps) = match (vm.keyword_name(directory.car()), vm.keyword_name(directory)) {
+    let (is_absolute, steps) = match (vm.keyword_name(directory.car()), vm.keyword_name(directory))
+    {
         _ if directory.is_nil() => return Ok(None),
-        (Some(start @ ("ABSOLUTE" | "RELATIVE")), _) => (start == "ABSOLUTE", directory.cdr().to_vec()?),
+        (Some(start @ ("ABSOLUTE" | "RELATIVE")), _) => {
+            (start == "ABSOLUTE", directory.cdr().to_vec()?)
+        }
         (_, Some("WILD")) => (true, vec![vm.keyword("WILD-INFERIORS")]),
         _ => (true, vec![directory]),
     };
@@ -162,11 +173,14 @@ pub fn is_wild(text: &str) -> bool {
 /// A part that the pattern lacks matches anything.
 pub fn matches(file: &Pathname, pattern: &Pathname) -> bool {
     let part_matches = |part: &Option<String>, pattern: &Option<String>| {
-        pattern.as_ref().is_none_or(|pattern| matches_pattern(part.as_deref().unwrap_or_default(), pattern))
+        pattern
+            .as_ref()
+            .is_none_or(|pattern| matches_pattern(part.as_deref().unwrap_or_default(), pattern))
     };
     let directory_matches = |pattern: &Directory| {
         let own = file.directory.clone().unwrap_or_default();
-        own.is_absolute == pattern.is_absolute && glob(&own.steps, &pattern.steps, |step| step == "**", |a, b| matches_pattern(a, b))
+        own.is_absolute == pattern.is_absolute
+            && glob(&own.steps, &pattern.steps, |step| step == "**", |a, b| matches_pattern(a, b))
     };
     part_matches(&file.name, &pattern.name)
         && part_matches(&file.extension, &pattern.extension)
@@ -174,8 +188,14 @@ pub fn matches(file: &Pathname, pattern: &Pathname) -> bool {
 }
 
 pub fn matches_pattern(text: &str, pattern: &str) -> bool {
-    let (text, pattern): (Vec<char>, Vec<char>) = (text.chars().collect(), pattern.chars().collect());
-    glob(&text, &pattern, |wanted| *wanted == '*', |found, wanted| found == wanted || *wanted == '?')
+    let (text, pattern): (Vec<char>, Vec<char>) =
+        (text.chars().collect(), pattern.chars().collect());
+    glob(
+        &text,
+        &pattern,
+        |wanted| *wanted == '*',
+        |found, wanted| found == wanted || *wanted == '?',
+    )
 }
 
 /// Whether `items` fit `pattern`, in which a star stands for any run of items.

@@ -2,9 +2,9 @@
 
 use super::prelude::*;
 use super::stream_data::Output;
+use crate::format;
 use crate::printer::{self, Item, Settings};
 use crate::streams::{self, Kind, Stream};
-use crate::format;
 
 /// The keywords of `write`. Each binds the printer variable of its name.
 const WRITE_KEYWORDS: &str = "ARRAY BASE CASE CIRCLE ESCAPE GENSYM LENGTH LEVEL LINES MISER-WIDTH \
@@ -115,21 +115,34 @@ fn option(options: &[Value], key: Value) -> Option<Value> {
     options.chunks_exact(2).find(|pair| pair[0] == key).map(|pair| pair[1])
 }
 
-fn printer_bindings(vm: &Vm, options: &[Value], other_keys: &[Value]) -> Result<Vec<(Value, Value)>> {
+fn printer_bindings(
+    vm: &Vm,
+    options: &[Value],
+    other_keys: &[Value],
+) -> Result<Vec<(Value, Value)>> {
     if options.is_empty() {
         return Ok(Vec::new());
     }
-    let keys: Vec<Value> = WRITE_KEYWORDS.split(' ').map(|name| vm.keyword(name)).chain(other_keys.iter().copied()).collect();
+    let keys: Vec<Value> = WRITE_KEYWORDS
+        .split(' ')
+        .map(|name| vm.keyword(name))
+        .chain(other_keys.iter().copied())
+        .collect();
     super::arguments::check_keywords(vm, options, &keys, false)?;
-    let binding = |(name, key)| option(options, key).map(|value| (vm.system_symbol(&format!("*PRINT-{name}*")), value));
+    let binding = |(name, key)| {
+        option(options, key).map(|value| (vm.system_symbol(&format!("*PRINT-{name}*")), value))
+    };
     Ok(WRITE_KEYWORDS.split(' ').zip(keys).filter_map(binding).collect())
 }
 
 fn bad_destination(destination: Value) -> Error {
     let message = "the destination {} is not T, NIL, a stream or a string with a fill pointer";
-    let error = fault!("TYPE-ERROR", message, destination).expecting(destination, "(or boolean stream)");
+    let error =
+        fault!("TYPE-ERROR", message, destination).expecting(destination, "(or boolean stream)");
     match destination.as_string() {
-        Some(_) => error.with_hint("put T before the string to print it, or NIL to return it: (format t \"...\")"),
+        Some(_) => error.with_hint(
+            "put T before the string to print it, or NIL to return it: (format t \"...\")",
+        ),
         None => error,
     }
 }

@@ -191,7 +191,12 @@ builtins! {
 }
 
 /// What was read or, at the end of input, what the caller has asked for then.
-fn or_end(found: Option<impl Into<Value>>, stream: Input, is_error: Option<bool>, eof_value: Option<Value>) -> Result<Value> {
+fn or_end(
+    found: Option<impl Into<Value>>,
+    stream: Input,
+    is_error: Option<bool>,
+    eof_value: Option<Value>,
+) -> Result<Value> {
     match found {
         Some(found) => Ok(found.into()),
         None if is_error == Some(false) => Ok(eof_value.unwrap_or_default()),
@@ -201,8 +206,11 @@ fn or_end(found: Option<impl Into<Value>>, stream: Input, is_error: Option<bool>
 
 /// Whether reading would wait for someone to type. Piped input counts as already there.
 fn would_wait(vm: &mut Vm, stream: Input) -> Result<bool> {
-    let is_console = matches!(streams::working_end(vm, stream.0, Direction::Input)?.kind, Kind::Terminal(_));
-    Ok(is_console && vm.console.echoes_input() && streams::lookahead(vm, stream.0)?.unread().is_empty())
+    let is_console =
+        matches!(streams::working_end(vm, stream.0, Direction::Input)?.kind, Kind::Terminal(_));
+    Ok(is_console
+        && vm.console.echoes_input()
+        && streams::lookahead(vm, stream.0)?.unread().is_empty())
 }
 
 fn as_list(sequence: Value) -> Result<Value> {
@@ -215,11 +223,22 @@ pub fn bounds(length: usize, start: Option<usize>, end: OrNil<usize>) -> Result<
         return Ok(start..end);
     }
     let (culprit, limit) = if end > length { (end, length) } else { (start, end) };
-    let error = fault!("TYPE-ERROR", ":START {} and :END {} do not fit a sequence of length {}", start, end, length);
+    let error = fault!(
+        "TYPE-ERROR",
+        ":START {} and :END {} do not fit a sequence of length {}",
+        start,
+        end,
+        length
+    );
     Err(error.expecting(culprit.into(), format!("(integer 0 {limit})")))
 }
 
-pub fn part_of_string(vm: &mut Vm, string: Value, start: Option<usize>, end: OrNil<usize>) -> Result<String> {
+pub fn part_of_string(
+    vm: &mut Vm,
+    string: Value,
+    start: Option<usize>,
+    end: OrNil<usize>,
+) -> Result<String> {
     let Chars(characters) = Chars::from_value(vm, string)?;
     Ok(characters[bounds(characters.len(), start, end)?].iter().map(Cell::get).collect())
 }

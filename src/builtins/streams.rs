@@ -166,16 +166,26 @@ builtins! {
 fn flowing(vm: &Vm, stream: Value, direction: Direction) -> Result<Value> {
     match direction {
         _ if streams::without_synonyms(vm, stream)?.allows(direction) => Ok(stream),
-        Direction::Input => Err(Error::wrong_type(stream, "(and stream (satisfies input-stream-p))")),
-        Direction::Output => Err(Error::wrong_type(stream, "(and stream (satisfies output-stream-p))")),
+        Direction::Input => {
+            Err(Error::wrong_type(stream, "(and stream (satisfies input-stream-p))"))
+        }
+        Direction::Output => {
+            Err(Error::wrong_type(stream, "(and stream (satisfies output-stream-p))"))
+        }
     }
 }
 
 /// A list of what a stream of this class is made from.
 fn parts(vm: &Vm, stream: Value, class: &str) -> Result<Value> {
-    match stream.foreign::<Stream>().filter(|stream| stream.class_name() == class).map(|stream| &stream.object().kind) {
+    match stream
+        .foreign::<Stream>()
+        .filter(|stream| stream.class_name() == class)
+        .map(|stream| &stream.object().kind)
+    {
         Some(Kind::Synonym(symbol)) => Ok(vm.list(&[*symbol])),
-        Some(Kind::TwoWay { input, output } | Kind::Echo { input, output, .. }) => Ok(vm.list(&[*input, *output])),
+        Some(Kind::TwoWay { input, output } | Kind::Echo { input, output, .. }) => {
+            Ok(vm.list(&[*input, *output]))
+        }
         Some(Kind::Broadcast(outputs)) => Ok(vm.list(outputs)),
         Some(Kind::Concatenated(inputs)) => Ok(vm.list_of(inputs.borrow().iter().rev().copied())),
         _ => Err(Error::wrong_type(stream, class.to_lowercase())),

@@ -7,6 +7,7 @@ use super::table::Table;
 use crate::error::{Error, Result};
 use crate::heap::{Array, ListEnd, Value, sym};
 use crate::number::Number;
+use crate::streams::Pathname;
 use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -187,6 +188,9 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
         if let (true, Some(left), Some(right)) = (LOOSE, a.as_char(), b.as_char()) {
             return Ok(fold_case(left) == fold_case(right));
         }
+        if let (Some(left), Some(right)) = (a.foreign::<Pathname>(), b.foreign::<Pathname>()) {
+            return Ok(*left == *right);
+        }
         match (a.foreign::<Table>(), b.foreign::<Table>()) {
             (Some(left), Some(right)) if LOOSE => self.same_tables(&left, &right),
             _ => Ok(false),
@@ -294,6 +298,8 @@ impl Hash {
             self.add_parts(test, instance.slots.iter().map(Cell::get));
         } else if let Some(table) = value.foreign::<Table>().filter(|_| loose) {
             self.mix(table.len() as u64);
+        } else if let Some(pathname) = value.foreign::<Pathname>().filter(|_| structural) {
+            pathname.to_string().bytes().for_each(|byte| self.mix(byte.into()));
         } else {
             self.uses_address |= value.moves();
             self.mix(value.bits());

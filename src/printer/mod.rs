@@ -77,14 +77,20 @@ pub fn write_unreadable(
     }
     let end = streams::working_end(vm, stream, Direction::Output)?;
     let page = if let Kind::Page(page) = &end.kind { Some(page) } else { None };
-    let blocks = [type_name.map(Item::Object), body.map(|_| "".into()), with_address.then(|| shapes::address(object))];
+    let blocks = [
+        type_name.map(Item::Object),
+        body.map(|_| "".into()),
+        with_address.then(|| shapes::address(object)),
+    ];
     let last = blocks.iter().rposition(Option::is_some);
     match page {
         Some(page) => page.borrow_mut().layout.open("#<", ">", Style::Fill),
         None => streams::write(vm, stream, "#<")?,
     }
     let mut separator = "";
-    for (index, item) in blocks.into_iter().enumerate().filter_map(|(index, item)| Some((index, item?))) {
+    for (index, item) in
+        blocks.into_iter().enumerate().filter_map(|(index, item)| Some((index, item?)))
+    {
         match page {
             Some(page) => page.borrow_mut().layout.start_block(Some(index) == last),
             None => streams::write(vm, stream, std::mem::replace(&mut separator, " "))?,

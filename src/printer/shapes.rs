@@ -9,6 +9,7 @@ use crate::heap::{Array, ElementType, Handle, Value, sym};
 use crate::objects::class::{Class, Metaclass};
 use crate::objects::equality::Test;
 use crate::objects::package::Package;
+use crate::objects::standard_classes;
 use crate::objects::table::Table;
 use crate::streams::{Direction, Kind, Stream};
 use crate::vm::Vm;
@@ -225,13 +226,16 @@ fn description(vm: &Vm, object: Value, settings: &Settings) -> Vec<Item> {
     } else if object == Value::UNBOUND {
         vec!["UNBOUND".into()]
     } else {
-        vec!["SYSTEM-OBJECT".into(), address(object)]
+        vec![standard_classes::Kind::of(vm, object).class_name().into(), address(object)]
     }
 }
 
 fn function_description(vm: &Vm, function: Value, settings: &Settings) -> Vec<Item> {
     let name = vm.builtin_name(function).unwrap_or_else(|| vm.function_name(function));
     let shown_name = name.non_nil().map_or(":LAMBDA".into(), Item::Object);
+    if vm.generic_of(function).is_some() {
+        return vec!["STANDARD-GENERIC-FUNCTION".into(), shown_name];
+    }
     let Some(source) = vm.function_source(function).filter(|source| source.is_proper_list()) else {
         let kind = if name.is_true() && vm.is_library_symbol(name) {
             "SYSTEM-FUNCTION"

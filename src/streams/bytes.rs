@@ -37,14 +37,22 @@ impl ByteFormat {
         let Number::Integer(integer) = value.as_number()?.into_owned() else { return None };
         let is_negative = integer < IBig::ZERO;
         let magnitude = if is_negative { !&integer } else { integer.clone() };
-        let fits = if self.signed { magnitude.bit_len() < self.bits } else { !is_negative && magnitude.bit_len() <= self.bits };
+        let fits = if self.signed {
+            magnitude.bit_len() < self.bits
+        } else {
+            !is_negative && magnitude.bit_len() <= self.bits
+        };
         let mut bytes = integer.to_le_bytes().into_vec();
         bytes.resize(self.size(), if is_negative { u8::MAX } else { 0 });
         fits.then_some(bytes)
     }
 
     fn decode(self, bytes: &[u8]) -> Number {
-        Number::Integer(if self.signed { IBig::from_le_bytes(bytes) } else { UBig::from_le_bytes(bytes).into() })
+        Number::Integer(if self.signed {
+            IBig::from_le_bytes(bytes)
+        } else {
+            UBig::from_le_bytes(bytes).into()
+        })
     }
 }
 
@@ -58,7 +66,9 @@ pub fn byte_format(vm: &Vm, stream: Value, direction: Direction) -> Result<Optio
         Kind::Broadcast(outputs) => outputs.last().copied(),
         _ => None,
     };
-    part.map_or(Ok(stream.file.as_ref().and_then(|file| file.bytes)), |part| byte_format(vm, part, direction))
+    part.map_or(Ok(stream.file.as_ref().and_then(|file| file.bytes)), |part| {
+        byte_format(vm, part, direction)
+    })
 }
 
 pub fn read_byte(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
@@ -70,9 +80,9 @@ pub fn read_byte(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
             let found = bytes.get(position.get()..end).inspect(|_| position.set(end));
             Ok(found.map(|bytes| vm.number(format.decode(bytes))))
         }
-        (Kind::Echo { input, output, .. }, _) => {
-            read_byte(vm, *input)?.map(|byte| write_byte(vm, *output, byte).map(|()| byte)).transpose()
-        }
+        (Kind::Echo { input, output, .. }, _) => read_byte(vm, *input)?
+            .map(|byte| write_byte(vm, *output, byte).map(|()| byte))
+            .transpose(),
         (Kind::Concatenated(inputs), _) => loop {
             let Some(first) = inputs.borrow().last().copied() else { return Ok(None) };
             match read_byte(vm, first)? {
@@ -90,14 +100,19 @@ pub fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> {
     if let Kind::Broadcast(outputs) = &stream.kind {
         return outputs.iter().try_for_each(|output| write_byte(vm, *output, byte));
     }
-    let Some((file, format)) = stream.file.as_ref().and_then(|file| Some((file, file.bytes?))) else {
+    let Some((file, format)) = stream.file.as_ref().and_then(|file| Some((file, file.bytes?)))
+    else {
         return Err(stream_error(stream.value(), "holds characters, not bytes"));
     };
-    let new = format.encode(byte).ok_or_else(|| Error::wrong_type(byte, format.specifier().to_lowercase()))?;
+    let new = format
+        .encode(byte)
+        .ok_or_else(|| Error::wrong_type(byte, format.specifier().to_lowercase()))?;
     match &stream.kind {
-        Kind::FileOutput(output) => stream.checked(output.borrow_mut().writer().and_then(|writer| writer.write_all(&new)))?,
+        Kind::FileOutput(output) => stream
+            .checked(output.borrow_mut().writer().and_then(|writer| writer.write_all(&new)))?,
         Kind::Bytes(bytes, position) => {
-            let (bytes, start) = (&mut *bytes.borrow_mut(), position.replace(position.get() + new.len()));
+            let (bytes, start) =
+                (&mut *bytes.borrow_mut(), position.replace(position.get() + new.len()));
             vm.reserve(position.get(), 1)?;
             bytes.resize(bytes.len().max(position.get()), 0);
             bytes[start..position.get()].copy_from_slice(&new);

@@ -9,7 +9,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::{Buffer, ByteFormat, Direction, Kind, Pathname, Stream, stream_error, terminal, working_end};
+use super::{
+    Buffer, ByteFormat, Direction, Kind, Pathname, Stream, stream_error, terminal, working_end,
+};
 use crate::error::{Error, Result, fault};
 use crate::heap::{Handle, Value};
 use crate::vm::Vm;

@@ -45,7 +45,11 @@ impl Stopwatch {
 /// Starts or stops copying to a file stream, and returns the one that was in use.
 pub fn set_dribble(vm: &mut Vm, stream: Option<Handle<Stream>>) -> Option<Handle<Stream>> {
     // The property keeps the stream alive.
-    vm.set_property(sym::TERMINAL_IO, sym::STANDARD_OUTPUT, stream.map_or(Value::NIL, Handle::value));
+    vm.set_property(
+        sym::TERMINAL_IO,
+        sym::STANDARD_OUTPUT,
+        stream.map_or(Value::NIL, Handle::value),
+    );
     std::mem::replace(&mut vm.terminal.dribble, stream)
 }
 
