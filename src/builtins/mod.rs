@@ -7,6 +7,7 @@ pub mod declare;
 mod file_streams;
 mod files;
 mod generics;
+pub mod numbers;
 pub mod packages;
 mod packages_symbols;
 mod pathnames;
@@ -34,6 +35,13 @@ pub mod prelude {
 
 #[rustfmt::skip]
 static TOPICS: &[&[Builtin]] = &[
+    numbers::arithmetic::BUILTINS,
+    numbers::bits::BUILTINS,
+    numbers::comparison::BUILTINS,
+    numbers::floats::BUILTINS,
+    numbers::irrational::BUILTINS,
+    numbers::random::BUILTINS,
+    numbers::rounding::BUILTINS,
     tables::BUILTINS,
     printing::BUILTINS,
     stream_data::BUILTINS,
@@ -56,6 +64,7 @@ pub fn install(vm: &mut Vm) {
         vm.define_builtins(topic);
     }
     classes::install(vm);
+    numbers::install(vm);
     packages::install(vm);
     clock::install(vm);
 }
