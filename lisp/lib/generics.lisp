@@ -131,6 +131,7 @@
 (defun %generic-for (operator name lambda-list)
   "Return the generic function NAME. If there is none, define it with LAMBDA-LIST."
   (cond ((%existing-generic name))
+        ((and (fboundp name) (%traced-generic name)))
         ((fboundp name)
          (%malformed operator "~S does not name a generic function, but an ordinary ~A" name
                      (if (and (symbolp name) (macro-function name)) "macro" "function")))

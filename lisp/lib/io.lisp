@@ -6,20 +6,19 @@
                               body)))
     (values (ldiff body forms) forms)))
 
-(defun %close-stream (stream abort)
+(defun %close-stream (stream)
   (when stream
-    (close stream :abort abort)))
+    (close stream)))
 
 (defmacro with-open-stream ((variable stream) &body body)
   "Run BODY with VARIABLE bound to STREAM, and then close the stream."
   (multiple-value-bind (declarations forms) (%split-declarations body)
-    (let ((opened (make-symbol "STREAM"))
-          (failed (make-symbol "FAILED")))
-      `(let* ((,opened ,stream) (,variable ,opened) (,failed t))
+    (let ((opened (make-symbol "STREAM")))
+      `(let* ((,opened ,stream) (,variable ,opened))
          (declare (ignorable ,variable))
          ,@declarations
-         (unwind-protect (multiple-value-prog1 (progn ,@forms) (setq ,failed nil))
-           (%close-stream ,opened ,failed))))))
+         (unwind-protect (progn ,@forms)
+           (%close-stream ,opened))))))
 
 (defmacro with-open-file ((variable file &rest options) &body body)
   "Run BODY with VARIABLE bound to a stream to FILE, and then close the file.

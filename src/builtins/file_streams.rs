@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom};
-use std::path::Path;
 use std::rc::Rc;
 
 use super::prelude::*;
@@ -11,11 +10,8 @@ use crate::host::Access;
 use crate::number::{Number, integer};
 use crate::reader::decode::decode;
 use crate::streams::{
-    self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Pathname, Stream, Undo, file_error,
+    self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Pathname, Stream, file_error,
 };
-
-/// The largest superseded file that is remembered in case its stream is aborted.
-const LARGEST_UNDO: u64 = 16 << 20;
 
 builtins! {
     /// Opens a file and returns a stream. `direction` is `:input`, `:output`, `:io` or `:probe`.
@@ -41,21 +37,20 @@ builtins! {
         let pathname = super::files::tame(vm, file)?.merged(Pathname::defaults(vm)?);
         let access = if writes || if_missing == "CREATE" { Access::Write } else { Access::Read };
         let path = pathname.resolve(vm, access)?;
-        let undo = match (path.exists(), if_exists.filter(|_| writes), if_missing) {
+        let prepared = match (path.exists(), if_exists.filter(|_| writes), if_missing) {
             _ if path.is_dir() => Err(ErrorKind::IsADirectory.into()),
             (true, Some("NIL"), _) | (false, _, "NIL") => return Ok(None),
             (true, Some("ERROR"), _) => Err(ErrorKind::AlreadyExists.into()),
             (true, Some("RENAME"), _) => {
                 let backup = Pathname::parse(&format!("{pathname}%")).resolve(vm, Access::Write)?;
-                fs::copy(&path, backup).and_then(|_| supersede(&path))
+                fs::copy(&path, backup).and_then(|_| fs::write(&path, ""))
             }
-            (true, ..) if keeps_contents => Ok(Undo::Nothing),
-            (true, ..) => supersede(&path),
-            (false, _, "CREATE") => fs::File::create(&path).map(|_| if writes { Undo::Delete } else { Undo::Nothing }),
+            (true, ..) if keeps_contents => Ok(()),
+            (true, ..) | (false, _, "CREATE") => fs::write(&path, ""),
             (false, ..) => Err(ErrorKind::NotFound.into()),
         };
-        let undo = undo.map_err(|error| file_error(vm, &pathname, &error))?.into();
-        let file = File { pathname, path, directions, bytes, is_changed: Cell::new(false), undo };
+        prepared.map_err(|error| file_error(vm, &pathname, &error))?;
+        let file = File { pathname, path, directions, bytes, is_changed: Cell::new(false) };
         let kind = contents(vm, &file)?;
         let stream = vm.foreign(Stream { kind, is_open: Cell::new(!directions.is_empty()), column: Cell::new(0), file: Some(Box::new(file)) });
         if writes && if_exists == Some("APPEND") {
@@ -137,14 +132,6 @@ fn byte_format(vm: &mut Vm, specifier: Value) -> Result<Option<ByteFormat>> {
         ));
     }
     Ok(Some(ByteFormat { bits, signed }))
-}
-
-/// Empties a file, and remembers what it held.
-fn supersede(path: &Path) -> io::Result<Undo> {
-    let is_small = fs::metadata(path)
-        .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= LARGEST_UNDO);
-    let undo = is_small.then(|| fs::read(path).ok()).flatten().map_or(Undo::Nothing, Undo::Restore);
-    fs::File::create(path).map(|_| undo)
 }
 
 fn contents(vm: &Vm, file: &File) -> Result<Kind> {

@@ -51,9 +51,9 @@ builtins! {
         Ok(vm.keyword("DEFAULT"))
     }
 
-    /// Closes `stream`. With `abort`, a file that it created or superseded goes back to what it was.
-    "CLOSE" => fn close(_vm, stream: Handle<Stream>; abort: Option<bool>) -> Result<bool> {
-        streams::close(stream, abort == Some(true)).map(|()| true)
+    /// Closes `stream`. As in CLISP, what has been written is kept even with `abort`.
+    "CLOSE" => fn close(_vm, stream: Handle<Stream>; _abort: Option<bool>) -> Result<bool> {
+        streams::close(stream).map(|()| true)
     }
 
     /// Returns a stream that reads the characters of `string`.

@@ -2,7 +2,9 @@
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {
-        pub const FILES: &[&str] = &[$(include_str!(concat!("../../lisp/lib/", $name, ".lisp"))),*];
+        pub const FILES: &[&str] = &[$(include_str!(concat!("../../lisp/lib/", $name, ".lisp"))),*    "trace",
+    "describe",
+];
     };
 }
 

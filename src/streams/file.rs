@@ -3,7 +3,7 @@
 //! A file that is only written goes through a buffer. One that is read is held in
 //! memory, and if it is written as well it is saved whole when it is flushed.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -25,16 +25,6 @@ pub struct File {
     pub bytes: Option<ByteFormat>,
     /// Whether a copy in memory differs from the file.
     pub is_changed: Cell<bool>,
-    pub undo: RefCell<Undo>,
-}
-
-/// What `(close stream :abort t)` does to the file.
-#[derive(Default)]
-pub enum Undo {
-    #[default]
-    Nothing,
-    Delete,
-    Restore(Vec<u8>),
 }
 
 /// `None` once the file is closed.
@@ -105,34 +95,28 @@ pub(super) fn save(stream: &Stream) -> io::Result<()> {
     }
 }
 
-/// With `abort`, a file that was created or superseded goes back to what it was.
 /// The console stays open, since the session needs it.
-pub fn close(stream: Handle<Stream>, abort: bool) -> Result<()> {
+pub fn close(stream: Handle<Stream>) -> Result<()> {
     if matches!(stream.kind, Kind::Terminal(_) | Kind::ErrorTerminal)
         || !stream.is_open.replace(false)
     {
         return Ok(());
     }
-    let Some(file) = &stream.file else { return Ok(()) };
     let saved = save(&stream);
     match &stream.kind {
         Kind::FileOutput(output) => output.borrow_mut().0 = None,
-        Kind::Text(buffer) => drop(buffer.take()),
+        Kind::Text(buffer) if stream.file.is_some() => drop(buffer.take()),
         Kind::Bytes(bytes, _) => drop(bytes.take()),
         _ => {}
     }
-    stream.checked(match file.undo.take() {
-        Undo::Delete if abort && file.path.exists() => fs::remove_file(&file.path),
-        Undo::Restore(contents) if abort => fs::write(&file.path, contents),
-        _ => saved,
-    })
+    stream.checked(saved)
 }
 
 /// Saves the files that a program has left open, and ends the dribble.
 pub fn close_all(vm: &mut Vm) {
     for stream in vm.all_foreign::<Stream>().into_iter().filter(|stream| stream.file.is_some()) {
         // There is no program left to tell of a failure.
-        let _ = close(stream, false);
+        let _ = close(stream);
     }
     terminal::set_dribble(vm, None);
 }

@@ -15,7 +15,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use bytes::{ByteFormat, byte_format, read_byte, write_byte};
-pub use file::{File, FileOutput, Undo, close, close_all, file_error, flush};
+pub use file::{File, FileOutput, close, close_all, file_error, flush};
 pub use input::{
     Buffer, Lookahead, advance, clear_input, extend, lookahead, peek_char, read_char, read_line,
     unread_char,

@@ -1,0 +1,35 @@
+;;; The less common directives of FORMAT, and the corners of the common ones.
+(defun show (control &rest arguments)
+  (format t "~&[~?]~%" control arguments))
+
+(defun cl-user::shout (stream argument colon at &rest parameters)
+  (format stream "~:@(~a~) ~a ~a ~a" argument colon at parameters))
+
+(show "~5,3,2,'*a|~8@s|~:a|~v,,,va" 'ab "x" nil 4 #\. 1)
+(show "~:d ~@d ~8,'0b ~o ~x ~,,' ,4:b ~3r ~5d" -1234567 5 10 64 255 255 10 'no)
+(show "~r|~:r|~:r|~@r|~:@r" -1234567 112 40 1994 1994)
+(show "~d tr~:@p, ~d win~:p" 1 2)
+(show "~c ~:c ~@c ~:c" #\a #\Space #\a #\Newline)
+(dolist (number '(0.0 0.125 0.375 -0.5 9.995 1234.5678 1/3 12 1.0d-5))
+  (show "~f ~,2f ~7,1@f ~4f ~3,1,,'#f ~$ ~1,3,8$" number number number number number number number))
+(dolist (number '(1234.5 0.001 1.0d10))
+  (show "~e ~,2e ~10,3,2e ~g ~10,2g" number number number number number))
+(show "~(ONE two~) ~:(ONE two~) ~@(ONE two~) ~:@(ONE two~)")
+(show "~[a~;b~:;c~] ~:[no~;yes~] ~@[<~a>~]~@[<~a>~] ~#[none~;one~]" 7 nil nil 1 2)
+(show "~{~a~^, ~} ~:{~a=~a~:^; ~} ~2{~a~} ~{x~:} ~{~} ~@{~a~}" '(1 2) '((a 1) (b 2)) '(1 2 3) nil "<~a>" '(1 2) 3 4)
+(show "~a ~:*~a ~*~a ~0@*~a" 1 2 3)
+(show "~20<left~;right~>|~11:@<mid~>|~10<end~>|~15,,,'.<a~;b~;c~>")
+(show "a~6tb~6,4tc~3@td~2%~2&e~2~")
+(show "one ~
+       line~:
+  two~@
+       three")
+(show "~1,2:/shout/ ~@?" 'hey "~a" 1)
+(show "~@<kept ~a~:>" 'whole)
+(print (funcall (formatter "~a+~a") *standard-output* 1 2 3))
+(let ((text (make-array 0 :element-type 'character :fill-pointer 0 :adjustable t)))
+  (format text "~a~%" 1)
+  (format text "~&~a" 2)
+  (print text))
+(dolist (control '("~a" "~q" "~{" "~]" "~"))
+  (print (handler-case (format nil control) (error () 'refused))))
