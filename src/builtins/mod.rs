@@ -7,11 +7,14 @@ pub mod declare;
 mod file_streams;
 mod files;
 mod generics;
+pub mod lists;
+pub mod matching;
 pub mod numbers;
 pub mod packages;
 mod packages_symbols;
 mod pathnames;
 mod printing;
+pub mod sequences;
 mod slots;
 mod stream_data;
 mod streams;
@@ -42,6 +45,17 @@ static TOPICS: &[&[Builtin]] = &[
     numbers::irrational::BUILTINS,
     numbers::random::BUILTINS,
     numbers::rounding::BUILTINS,
+    lists::accessors::BUILTINS,
+    lists::building::BUILTINS,
+    lists::searching::BUILTINS,
+    lists::sets::BUILTINS,
+    lists::trees::BUILTINS,
+    sequences::basics::BUILTINS,
+    sequences::comparing::BUILTINS,
+    sequences::editing::BUILTINS,
+    sequences::finding::BUILTINS,
+    sequences::scan::BUILTINS,
+    sequences::sorting::BUILTINS,
     tables::BUILTINS,
     printing::BUILTINS,
     stream_data::BUILTINS,

@@ -11,6 +11,8 @@ macro_rules! library {
 #[rustfmt::skip]
 library![
     "control",
+    "lists",
+    "sequences",
     "io",
     "conditions",
     "restarts",
