@@ -2,7 +2,10 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod batch;
 mod builtins;
+mod cli;
+mod course;
 mod error;
 mod format;
 mod heap;
@@ -14,5 +17,8 @@ mod printer;
 mod reader;
 mod source;
 mod streams;
+mod transcript;
 mod types;
 mod vm;
+
+pub use cli::main;

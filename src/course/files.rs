@@ -41,6 +41,14 @@ pub const BUNDLED: &[BundledFile] = &[
     bundled!(solution "c4-array.lisp", "Homework 6, part 2: Connect-4 on an array"),
 ];
 
+/// The marking schemes of `lisp/schemes`: each one's name and text.
+pub const SCHEMES: &[(&str, &str)] = &[
+    ("q1.transcript", include_str!("../../lisp/schemes/q1.transcript")),
+    ("q2.transcript", include_str!("../../lisp/schemes/q2.transcript")),
+    ("hanoi.transcript", include_str!("../../lisp/schemes/hanoi.transcript")),
+    ("c4-array.transcript", include_str!("../../lisp/schemes/c4-array.transcript")),
+];
+
 /// The bundled file with exactly this name, such as `minimax.lisp`.
 pub fn find(name: &str) -> Option<&'static BundledFile> {
     BUNDLED.iter().find(|file| file.name == name)

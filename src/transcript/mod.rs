@@ -1,0 +1,17 @@
+//! Transcripts: a recorded REPL session as a test.
+//!
+//! [`parse`] splits a session into examples, [`replay`] runs each one and types the recorded
+//! answers for it, [`compare`] judges the result, and [`diff`] and [`update`] act on a mismatch.
+
+mod align;
+pub mod compare;
+pub mod diff;
+pub mod document;
+mod input;
+mod lines;
+mod markdown;
+pub mod outcome;
+pub mod parse;
+mod pattern;
+pub mod update;
+mod wrapping;

@@ -1,0 +1,71 @@
+//! What happened when an example ran.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::parse::ERROR_MARK;
+
+const LONGEST_HEADLINE: usize = 100;
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The screen before the values: output, with the answers that were typed.
+    pub printed: String,
+    /// The lines of `printed`, from 0, that end in a typed answer.
+    pub typed_lines: Vec<usize>,
+    pub values: Vec<String>,
+    pub ending: Ending,
+    /// The reports of the top-level forms that a `load` skipped.
+    pub skipped_forms: Vec<String>,
+}
+
+/// How an evaluation ended. It is kept apart from the output, so no printed text can imitate it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    #[default]
+    Returned,
+    Error(String),
+    Exit,
+    Interrupted,
+    TimeLimit,
+    OutputLimit,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Ending::Returned => "returned",
+            Ending::Error(_) => "signalled an error",
+            Ending::Exit => "called exit",
+            Ending::Interrupted => "was interrupted",
+            Ending::TimeLimit => "ran past the time limit",
+            Ending::OutputLimit => "printed more than the output limit",
+        })
+    }
+}
+
+/// The start of an error's report, short enough for a table.
+pub fn headline(report: &str) -> String {
+    let line = report.lines().next().unwrap_or_default().trim_start_matches(ERROR_MARK);
+    let mut chars = line.chars();
+    let start: String = chars.by_ref().take(LONGEST_HEADLINE).collect();
+    start + if chars.next().is_some() { "..." } else { "" }
+}
+
+/// Values as the REPL shows them.
+pub fn show_values(values: &[String]) -> String {
+    values.join(" ;\n")
+}
+
+#[cfg(test)]
+impl Outcome {
+    pub fn returning(printed: &str, value: &str) -> Outcome {
+        Outcome { printed: printed.into(), values: vec![value.into()], ..Outcome::default() }
+    }
+
+    pub fn failing(printed: &str, report: &str) -> Outcome {
+        let ending = Ending::Error(report.into());
+        Outcome { printed: printed.into(), ending, ..Outcome::default() }
+    }
+}
