@@ -2,9 +2,7 @@
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {
-        pub const FILES: &[&str] = &[$(include_str!(concat!("../../lisp/lib/", $name, ".lisp"))),*    "trace",
-    "describe",
-];
+        pub const FILES: &[&str] = &[$(include_str!(concat!("../../lisp/lib/", $name, ".lisp"))),*];
     };
 }
 
@@ -21,4 +19,6 @@ library![
     "dispatch",
     "packages",
     "types",
+    "trace",
+    "describe",
 ];
