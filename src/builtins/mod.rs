@@ -1,6 +1,9 @@
 //! The functions of the standard library that are written in Rust, a file per topic.
 
 pub mod arguments;
+pub mod strings;
+pub mod characters;
+pub mod arrays;
 mod classes;
 mod clock;
 pub mod declare;
@@ -56,6 +59,12 @@ static TOPICS: &[&[Builtin]] = &[
     sequences::finding::BUILTINS,
     sequences::scan::BUILTINS,
     sequences::sorting::BUILTINS,
+    arrays::access::BUILTINS,
+    arrays::bits::BUILTINS,
+    arrays::creation::BUILTINS,
+    arrays::properties::BUILTINS,
+    characters::BUILTINS,
+    strings::BUILTINS,
     tables::BUILTINS,
     printing::BUILTINS,
     stream_data::BUILTINS,
@@ -79,6 +88,8 @@ pub fn install(vm: &mut Vm) {
     }
     classes::install(vm);
     numbers::install(vm);
+    arrays::install(vm);
+    characters::install(vm);
     packages::install(vm);
     clock::install(vm);
 }

@@ -16,7 +16,7 @@ use crate::objects::equality::eql;
 use crate::objects::standard_classes::{class_of, find_class};
 use crate::vm::Vm;
 
-pub use arrays::upgraded_element_type;
+pub use arrays::{element_specifier, upgraded_element_type};
 pub use names::type_of;
 pub use subtypes::is_subtype;
 

@@ -1,0 +1,267 @@
+//! The Characters chapter. A character is a Unicode scalar value.
+
+use std::cmp::Ordering;
+use std::convert::identity;
+
+use super::prelude::*;
+
+/// The names of the characters up to the space, in the order of their codes.
+const CONTROL_NAMES: [&str; 33] = [
+    "Null", "Soh", "Stx", "Etx", "Eot", "Enq", "Ack", "Bell", "Backspace", "Tab", "Newline", "Vt", "Page", "Return",
+    "So", "Si", "Dle", "Dc1", "Dc2", "Dc3", "Dc4", "Nak", "Syn", "Etb", "Can", "Em", "Sub", "Escape", "Fs", "Gs",
+    "Rs", "Us", "Space",
+];
+
+const OTHER_NAMES: [(&str, char); 13] = [
+    ("Rubout", '\x7F'), ("Delete", '\x7F'), ("Del", '\x7F'), ("Linefeed", '\n'), ("Lf", '\n'), ("Nul", '\0'),
+    ("Bel", '\x07'), ("Bs", '\x08'), ("Ht", '\t'), ("Ff", '\x0C'), ("Cr", '\r'), ("Esc", '\x1B'), ("Sp", ' '),
+];
+
+pub fn install(vm: &Vm) {
+    vm.define_constant("CHAR-CODE-LIMIT", (char::MAX as usize + 1).into());
+}
+
+/// The name of the space or of a control character. Others have none.
+pub fn name_of(character: char) -> Option<String> {
+    match character {
+        '\0'..=' ' => Some(CONTROL_NAMES[character as usize].to_owned()),
+        '\x7F' => Some("Rubout".to_owned()),
+        _ => character.is_control().then(|| format!("U{:04X}", u32::from(character))),
+    }
+}
+
+/// The character with this name, in any letter case, or with a code such as `U00E9`.
+pub fn named(name: &str) -> Option<char> {
+    let mut known = CONTROL_NAMES.into_iter().zip('\0'..).chain(OTHER_NAMES);
+    known.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, character)| character).or_else(|| {
+        let code = name.strip_prefix(['U', 'u']).filter(|code| matches!(code.len(), 4 | 8) && !code.starts_with('+'))?;
+        char::from_u32(u32::from_str_radix(code, 16).ok()?)
+    })
+}
+
+/// Lisp has letter case only where it goes one to one, so `ß` has none.
+#[inline]
+pub fn upcase(character: char) -> char {
+    if character.is_ascii() {
+        return character.to_ascii_uppercase();
+    }
+    character.to_uppercase().next().filter(|upper| is_case_pair(*upper, character)).unwrap_or(character)
+}
+
+#[inline]
+pub fn downcase(character: char) -> char {
+    if character.is_ascii() {
+        return character.to_ascii_lowercase();
+    }
+    character.to_lowercase().next().filter(|lower| is_case_pair(character, *lower)).unwrap_or(character)
+}
+
+fn is_case_pair(upper: char, lower: char) -> bool {
+    upper.to_lowercase().eq([lower]) && lower.to_uppercase().eq([upper])
+}
+
+pub fn is_alphanumeric(character: char) -> bool {
+    character.is_alphabetic() || character.is_ascii_digit()
+}
+
+/// The base of some digits, from 2 to 36.
+#[derive(Clone, Copy)]
+pub struct Radix(pub u32);
+
+impl Default for Radix {
+    fn default() -> Radix {
+        Radix(10)
+    }
+}
+
+impl FromValue for Radix {
+    fn from_value(_: &mut Vm, value: Value) -> Result<Radix> {
+        match value.as_index() {
+            Some(radix @ 2..=36) => Ok(Radix(radix as u32)),
+            _ => Err(Error::wrong_type(value, "(integer 2 36)")),
+        }
+    }
+}
+
+#[inline]
+fn character_of(value: Value) -> Result<char> {
+    value.as_char().ok_or_else(|| Error::wrong_type(value, "character"))
+}
+
+/// Whether each character, once folded, stands in the right order to the next.
+#[inline(always)]
+fn chain(first: char, others: &[Value], fold: fn(char) -> char, is_right: fn(Ordering) -> bool) -> Result<bool> {
+    let (mut previous, mut holds) = (fold(first), true);
+    for other in others {
+        let next = fold(character_of(*other)?);
+        holds &= is_right(previous.cmp(&next));
+        previous = next;
+    }
+    Ok(holds)
+}
+
+fn all_different(first: char, others: &[Value], fold: fn(char) -> char) -> Result<bool> {
+    if others.len() < 2 {
+        return chain(first, others, fold, Ordering::is_ne);
+    }
+    let mut folded = others.iter().map(|other| character_of(*other).map(fold)).collect::<Result<Vec<_>>>()?;
+    folded.push(fold(first));
+    folded.sort_unstable();
+    Ok(folded.is_sorted_by(|a, b| a != b))
+}
+
+builtins! {
+    /// Returns true if each character is the same as the next.
+    "CHAR=" => fn char_equal(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, identity, Ordering::is_eq)
+    }
+
+    /// Returns true if each character is before the next.
+    "CHAR<" => fn char_less(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, identity, Ordering::is_lt)
+    }
+
+    /// Returns true if each character is after the next.
+    "CHAR>" => fn char_greater(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, identity, Ordering::is_gt)
+    }
+
+    /// Returns true if each character is not after the next.
+    "CHAR<=" => fn char_not_greater(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, identity, Ordering::is_le)
+    }
+
+    /// Returns true if each character is not before the next.
+    "CHAR>=" => fn char_not_less(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, identity, Ordering::is_ge)
+    }
+
+    /// Returns true if no two of the characters are the same.
+    "CHAR/=" => fn char_not_equal(_vm, character: char, others: &[Value]) -> Result<bool> {
+        all_different(character, others, identity)
+    }
+
+    /// Like `char=`, but ignores letter case.
+    "CHAR-EQUAL" => fn char_equal_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, upcase, Ordering::is_eq)
+    }
+
+    /// Like `char<`, but ignores letter case.
+    "CHAR-LESSP" => fn char_less_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, upcase, Ordering::is_lt)
+    }
+
+    /// Like `char>`, but ignores letter case.
+    "CHAR-GREATERP" => fn char_greater_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, upcase, Ordering::is_gt)
+    }
+
+    /// Like `char<=`, but ignores letter case.
+    "CHAR-NOT-GREATERP" => fn char_not_greater_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, upcase, Ordering::is_le)
+    }
+
+    /// Like `char>=`, but ignores letter case.
+    "CHAR-NOT-LESSP" => fn char_not_less_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+        chain(character, others, upcase, Ordering::is_ge)
+    }
+
+    /// Like `char/=`, but ignores letter case.
+    "CHAR-NOT-EQUAL" => fn char_not_equal_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+        all_different(character, others, upcase)
+    }
+
+    /// Returns true if `object` is a character.
+    "CHARACTERP" => fn characterp(_vm, object: Value) -> Result<bool> {
+        Ok(object.as_char().is_some())
+    }
+
+    /// Returns the character that `designator` is, or is a string or symbol of.
+    "CHARACTER" => fn character(vm, designator: Value) -> Result<char> {
+        match StringDesignator::from_value(vm, designator) {
+            Ok(StringDesignator([only])) => Ok(only.get()),
+            _ => Err(fault!("TYPE-ERROR", "{} is not a character, or a string or symbol of length 1", designator)
+                .expecting(designator, "(or character (string 1))")),
+        }
+    }
+
+    /// Returns true if `character` is a letter.
+    "ALPHA-CHAR-P" => fn alpha_char_p(_vm, character: char) -> Result<bool> {
+        Ok(character.is_alphabetic())
+    }
+
+    /// Returns true if `character` is a letter or a digit.
+    "ALPHANUMERICP" => fn alphanumericp(_vm, character: char) -> Result<bool> {
+        Ok(is_alphanumeric(character))
+    }
+
+    /// Returns true if `character` is an upper-case letter.
+    "UPPER-CASE-P" => fn upper_case_p(_vm, character: char) -> Result<bool> {
+        Ok(downcase(character) != character)
+    }
+
+    /// Returns true if `character` is a lower-case letter.
+    "LOWER-CASE-P" => fn lower_case_p(_vm, character: char) -> Result<bool> {
+        Ok(upcase(character) != character)
+    }
+
+    /// Returns true if `character` is a letter that has two cases.
+    "BOTH-CASE-P" => fn both_case_p(_vm, character: char) -> Result<bool> {
+        Ok(upcase(character) != downcase(character))
+    }
+
+    /// Returns true if `character` is not a control character.
+    "GRAPHIC-CHAR-P" => fn graphic_char_p(_vm, character: char) -> Result<bool> {
+        Ok(!character.is_control())
+    }
+
+    /// Returns true if `character` is a newline or a printing character of ASCII.
+    "STANDARD-CHAR-P" => fn standard_char_p(_vm, character: char) -> Result<bool> {
+        Ok(matches!(character, '\n' | ' '..='~'))
+    }
+
+    /// Returns `character` in upper case.
+    "CHAR-UPCASE" => fn char_upcase(_vm, character: char) -> Result<char> {
+        Ok(upcase(character))
+    }
+
+    /// Returns `character` in lower case.
+    "CHAR-DOWNCASE" => fn char_downcase(_vm, character: char) -> Result<char> {
+        Ok(downcase(character))
+    }
+
+    /// Returns the value of `character` as a digit in `radix` (or 10), or NIL if it is not one.
+    "DIGIT-CHAR-P" => fn digit_char_p(_vm, character: char, radix: Option<Radix>) -> Result<Option<i64>> {
+        Ok(character.to_digit(radix.unwrap_or_default().0).map(i64::from))
+    }
+
+    /// Returns the digit for `weight` in `radix` (or 10), or NIL if there is none.
+    "DIGIT-CHAR" => fn digit_char(_vm, weight: usize, radix: Option<Radix>) -> Result<Option<char>> {
+        Ok(char::from_digit(weight.try_into().unwrap_or(u32::MAX), radix.unwrap_or_default().0).map(upcase))
+    }
+
+    /// Returns the Unicode number of `character`.
+    "CHAR-CODE" => fn char_code(_vm, character: char) -> Result<usize> {
+        Ok(character as usize)
+    }
+
+    /// The same as `char-code`.
+    "CHAR-INT" => fn char_int(_vm, character: char) -> Result<usize> {
+        Ok(character as usize)
+    }
+
+    /// Returns the character whose Unicode number is `code`, or NIL if there is none.
+    "CODE-CHAR" => fn code_char(_vm, code: usize) -> Result<Option<char>> {
+        Ok(code.try_into().ok().and_then(char::from_u32))
+    }
+
+    /// Returns the name of `character`, such as "Space", or NIL if it prints as itself.
+    "CHAR-NAME" => fn char_name(_vm, character: char) -> Result<Option<String>> {
+        Ok(name_of(character))
+    }
+
+    /// Returns the character called `name`, or NIL.
+    "NAME-CHAR" => fn name_char(_vm, name: StringDesignator) -> Result<Option<char>> {
+        Ok(named(&name.to_text()))
+    }
+}
