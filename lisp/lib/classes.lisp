@@ -288,18 +288,6 @@
         (t (write object :stream stream)))
   object)
 
-(defun %describe-instance (object stream)
-  (if (typep object 'structure-object)
-      (format stream "~S is a structure of type ~S." object (type-of object))
-      (format stream "~S is an instance of the CLOS class ~S." object (class-of object)))
-  (let* ((names (%slot-names (%up-to-date object)))
-         (width (loop for name in names maximize (length (symbol-name name)))))
-    (format stream "~%~:[No slots.~;Slots:~]~%" names)
-    (dolist (name names)
-      (if (slot-boundp object name)
-          (format stream "  ~vA   = ~S~%" width (symbol-name name) (slot-value object name))
-          (format stream "  ~vA   unbound~%" width (symbol-name name))))))
-
 ;;; Load forms
 
 (defun make-load-form (object &optional environment)

@@ -8,12 +8,8 @@
     (fresh-line stream)
     (values)))
 
-(defgeneric describe-object (object stream)
-  (:documentation "Print what DESCRIBE says about OBJECT. Add a method for a class of your own.")
-  (:method (object stream)
-    (%describe object stream)))
-
-(defun %describe (object stream)
+(defun describe-object (object stream)
+  "Print what DESCRIBE says about OBJECT. Add a method for a class of your own."
   (let ((*print-circle* t) (*print-length* 20) (*print-level* 4) (*print-pretty* nil))
     (format stream "~s is ~?.~%" object (%summary object) (%summary-details object))
     (typecase object
