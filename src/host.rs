@@ -22,6 +22,14 @@ pub trait Console {
         false
     }
 
+    /// Whether the input is known to have ended, in which case no prompt is shown.
+    fn has_ended(&mut self) -> bool {
+        false
+    }
+
+    /// Says whether the lines to come are a form at the prompt, or else the program's input.
+    fn expect_form(&mut self, _is_form: bool) {}
+
     fn is_terminal(&self) -> bool {
         false
     }
@@ -45,8 +53,8 @@ pub trait FileAccess {
     }
 
     /// The text of the bundled file that `load` may fall back to, given a name like `q1.lisp`.
-    fn bundled(&self, _name: &str) -> Option<&'static str> {
-        None
+    fn bundled(&self, name: &str) -> Option<&'static str> {
+        crate::course::files::BUNDLED.iter().find(|file| file.name == name).map(|file| file.text)
     }
 }
 

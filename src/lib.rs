@@ -4,17 +4,22 @@
 
 mod batch;
 mod builtins;
+mod check;
 mod cli;
+mod compiler;
 mod course;
+mod diagnostics;
 mod error;
 mod format;
 mod heap;
 mod host;
 mod library;
+mod macros;
 mod number;
 mod objects;
 mod printer;
 mod reader;
+mod session;
 mod source;
 mod streams;
 mod transcript;

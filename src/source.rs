@@ -2,7 +2,7 @@
 //!
 //! All texts share one range of positions, so a place is a single number.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -49,6 +49,20 @@ pub struct Source {
     pub text: Rc<String>,
     /// The position of the first byte.
     pub start: u32,
+    has_been_warned_about: Cell<bool>,
+}
+
+/// What the name of a bundled file starts with.
+pub const BUNDLED_PREFIX: &str = "<bundled>/";
+
+impl Source {
+    pub fn is_bundled(&self) -> bool {
+        self.name.starts_with(BUNDLED_PREFIX)
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.text[..offset].matches('\n').count() + 1
+    }
 }
 
 #[derive(Default)]
@@ -69,7 +83,12 @@ impl Sources {
         }
         let start = self.texts.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         u32::try_from(start as usize + text.len() + 1).ok()?;
-        self.texts.push(Rc::new(Source { name: name.to_owned(), text, start }));
+        self.texts.push(Rc::new(Source {
+            name: name.to_owned(),
+            text,
+            start,
+            has_been_warned_about: Cell::new(false),
+        }));
         Some(start)
     }
 
@@ -79,6 +98,11 @@ impl Sources {
         let source = self.texts.get(after.checked_sub(1)?)?;
         let offset = (site.position - source.start) as usize;
         source.text.is_char_boundary(offset).then(|| (source.clone(), offset))
+    }
+
+    /// True only the first time that it is asked about each text.
+    pub fn first_warning_in(&self, site: Site) -> bool {
+        self.find(site).is_some_and(|(source, _)| !source.has_been_warned_about.replace(true))
     }
 
     pub fn record(&mut self, form: Value, position: u32) {

@@ -7,14 +7,55 @@ use super::prelude::*;
 
 /// The names of the characters up to the space, in the order of their codes.
 const CONTROL_NAMES: [&str; 33] = [
-    "Null", "Soh", "Stx", "Etx", "Eot", "Enq", "Ack", "Bell", "Backspace", "Tab", "Newline", "Vt", "Page", "Return",
-    "So", "Si", "Dle", "Dc1", "Dc2", "Dc3", "Dc4", "Nak", "Syn", "Etb", "Can", "Em", "Sub", "Escape", "Fs", "Gs",
-    "Rs", "Us", "Space",
+    "Null",
+    "Soh",
+    "Stx",
+    "Etx",
+    "Eot",
+    "Enq",
+    "Ack",
+    "Bell",
+    "Backspace",
+    "Tab",
+    "Newline",
+    "Vt",
+    "Page",
+    "Return",
+    "So",
+    "Si",
+    "Dle",
+    "Dc1",
+    "Dc2",
+    "Dc3",
+    "Dc4",
+    "Nak",
+    "Syn",
+    "Etb",
+    "Can",
+    "Em",
+    "Sub",
+    "Escape",
+    "Fs",
+    "Gs",
+    "Rs",
+    "Us",
+    "Space",
 ];
 
 const OTHER_NAMES: [(&str, char); 13] = [
-    ("Rubout", '\x7F'), ("Delete", '\x7F'), ("Del", '\x7F'), ("Linefeed", '\n'), ("Lf", '\n'), ("Nul", '\0'),
-    ("Bel", '\x07'), ("Bs", '\x08'), ("Ht", '\t'), ("Ff", '\x0C'), ("Cr", '\r'), ("Esc", '\x1B'), ("Sp", ' '),
+    ("Rubout", '\x7F'),
+    ("Delete", '\x7F'),
+    ("Del", '\x7F'),
+    ("Linefeed", '\n'),
+    ("Lf", '\n'),
+    ("Nul", '\0'),
+    ("Bel", '\x07'),
+    ("Bs", '\x08'),
+    ("Ht", '\t'),
+    ("Ff", '\x0C'),
+    ("Cr", '\r'),
+    ("Esc", '\x1B'),
+    ("Sp", ' '),
 ];
 
 pub fn install(vm: &Vm) {
@@ -33,10 +74,15 @@ pub fn name_of(character: char) -> Option<String> {
 /// The character with this name, in any letter case, or with a code such as `U00E9`.
 pub fn named(name: &str) -> Option<char> {
     let mut known = CONTROL_NAMES.into_iter().zip('\0'..).chain(OTHER_NAMES);
-    known.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, character)| character).or_else(|| {
-        let code = name.strip_prefix(['U', 'u']).filter(|code| matches!(code.len(), 4 | 8) && !code.starts_with('+'))?;
-        char::from_u32(u32::from_str_radix(code, 16).ok()?)
-    })
+    known
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .map(|(_, character)| character)
+        .or_else(|| {
+            let code = name
+                .strip_prefix(['U', 'u'])
+                .filter(|code| matches!(code.len(), 4 | 8) && !code.starts_with('+'))?;
+            char::from_u32(u32::from_str_radix(code, 16).ok()?)
+        })
 }
 
 /// Lisp has letter case only where it goes one to one, so `ß` has none.
@@ -45,7 +91,11 @@ pub fn upcase(character: char) -> char {
     if character.is_ascii() {
         return character.to_ascii_uppercase();
     }
-    character.to_uppercase().next().filter(|upper| is_case_pair(*upper, character)).unwrap_or(character)
+    character
+        .to_uppercase()
+        .next()
+        .filter(|upper| is_case_pair(*upper, character))
+        .unwrap_or(character)
 }
 
 #[inline]
@@ -53,7 +103,11 @@ pub fn downcase(character: char) -> char {
     if character.is_ascii() {
         return character.to_ascii_lowercase();
     }
-    character.to_lowercase().next().filter(|lower| is_case_pair(character, *lower)).unwrap_or(character)
+    character
+        .to_lowercase()
+        .next()
+        .filter(|lower| is_case_pair(character, *lower))
+        .unwrap_or(character)
 }
 
 fn is_case_pair(upper: char, lower: char) -> bool {
@@ -90,7 +144,12 @@ fn character_of(value: Value) -> Result<char> {
 
 /// Whether each character, once folded, stands in the right order to the next.
 #[inline(always)]
-fn chain(first: char, others: &[Value], fold: fn(char) -> char, is_right: fn(Ordering) -> bool) -> Result<bool> {
+fn chain(
+    first: char,
+    others: &[Value],
+    fold: fn(char) -> char,
+    is_right: fn(Ordering) -> bool,
+) -> Result<bool> {
     let (mut previous, mut holds) = (fold(first), true);
     for other in others {
         let next = fold(character_of(*other)?);
@@ -104,7 +163,8 @@ fn all_different(first: char, others: &[Value], fold: fn(char) -> char) -> Resul
     if others.len() < 2 {
         return chain(first, others, fold, Ordering::is_ne);
     }
-    let mut folded = others.iter().map(|other| character_of(*other).map(fold)).collect::<Result<Vec<_>>>()?;
+    let mut folded =
+        others.iter().map(|other| character_of(*other).map(fold)).collect::<Result<Vec<_>>>()?;
     folded.push(fold(first));
     folded.sort_unstable();
     Ok(folded.is_sorted_by(|a, b| a != b))

@@ -1,26 +1,33 @@
 //! The functions of the standard library that are written in Rust, a file per topic.
 
 pub mod arguments;
-pub mod strings;
-pub mod characters;
 pub mod arrays;
+pub mod characters;
 mod classes;
 mod clock;
 pub mod declare;
+pub mod definitions;
+pub mod evaluation;
+mod expansions;
 mod file_streams;
 mod files;
 mod generics;
 pub mod lists;
+pub mod loading;
 pub mod matching;
 pub mod numbers;
 pub mod packages;
 mod packages_symbols;
 mod pathnames;
 mod printing;
+mod reading;
 pub mod sequences;
 mod slots;
 mod stream_data;
 mod streams;
+pub mod strings;
+pub mod structures;
+mod symbols;
 mod tables;
 mod types;
 
@@ -66,6 +73,15 @@ static TOPICS: &[&[Builtin]] = &[
     characters::BUILTINS,
     strings::BUILTINS,
     tables::BUILTINS,
+    symbols::BUILTINS,
+    definitions::BUILTINS,
+    evaluation::BUILTINS,
+    expansions::BUILTINS,
+    structures::BUILTINS,
+    reading::BUILTINS,
+    loading::BUILTINS,
+    crate::check::BUILTINS,
+    crate::course::natives::BUILTINS,
     printing::BUILTINS,
     stream_data::BUILTINS,
     streams::BUILTINS,
@@ -86,6 +102,9 @@ pub fn install(vm: &mut Vm) {
     for topic in TOPICS {
         vm.define_builtins(topic);
     }
+    evaluation::install(vm);
+    reading::install(vm);
+    loading::install(vm);
     classes::install(vm);
     numbers::install(vm);
     arrays::install(vm);

@@ -16,14 +16,23 @@ type Characters = &'static [Cell<char>];
 
 /// The characters that a string designator stands for, and the range of them that is wanted.
 #[inline]
-fn part(vm: &mut Vm, string: Value, start: Option<usize>, end: OrNil<usize>) -> Result<(Characters, Range<usize>)> {
+fn part(
+    vm: &mut Vm,
+    string: Value,
+    start: Option<usize>,
+    end: OrNil<usize>,
+) -> Result<(Characters, Range<usize>)> {
     let StringDesignator(characters) = StringDesignator::from_value(vm, string)?;
     Ok((characters, bounds(string, characters.len(), start, end)?))
 }
 
 /// The order of two parts, and the index in the first where they stop matching.
 #[inline(always)]
-fn compare(a: (Characters, Range<usize>), b: (Characters, Range<usize>), fold: fn(char) -> char) -> (Ordering, usize) {
+fn compare(
+    a: (Characters, Range<usize>),
+    b: (Characters, Range<usize>),
+    fold: fn(char) -> char,
+) -> (Ordering, usize) {
     let (start, a, b) = (a.1.start, &a.0[a.1], &b.0[b.1]);
     let same = a.iter().zip(b).take_while(|(a, b)| fold(a.get()) == fold(b.get())).count();
     let next = |characters: Characters| characters.get(same).map(|character| fold(character.get()));
@@ -39,7 +48,13 @@ fn copy_designated(vm: &mut Vm, string: Value) -> Result<Value> {
 }
 
 /// Changes a string in place. `convert` is told whether a character starts a word.
-fn change_case(vm: &mut Vm, string: Value, start: Option<usize>, end: OrNil<usize>, convert: fn(char, bool) -> char) -> Result<Value> {
+fn change_case(
+    vm: &mut Vm,
+    string: Value,
+    start: Option<usize>,
+    end: OrNil<usize>,
+    convert: fn(char, bool) -> char,
+) -> Result<Value> {
     let Chars(characters) = Chars::from_value(vm, string)?;
     let mut starts_word = true;
     for character in &characters[bounds(string, characters.len(), start, end)?] {
@@ -55,10 +70,12 @@ fn capitalize(character: char, starts_word: bool) -> char {
 
 fn trim(vm: &mut Vm, bag: Value, designator: Value, left: bool, right: bool) -> Result<Value> {
     let (bag, whole) = (Span::whole(bag)?, string(vm, designator)?);
-    let is_unwanted = |character: &&Cell<char>| bag.items().any(|item| item == character.get().into());
+    let is_unwanted =
+        |character: &&Cell<char>| bag.items().any(|item| item == character.get().into());
     let Chars(all) = Chars::from_value(vm, whole)?;
     let kept = &all[if left { all.iter().take_while(is_unwanted).count() } else { 0 }..];
-    let kept = &kept[..kept.len() - if right { kept.iter().rev().take_while(is_unwanted).count() } else { 0 }];
+    let kept = &kept
+        [..kept.len() - if right { kept.iter().rev().take_while(is_unwanted).count() } else { 0 }];
     Ok(if kept.len() == all.len() { whole } else { copy(vm, kept) })
 }
 

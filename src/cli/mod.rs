@@ -1,6 +1,10 @@
 //! The command line.
 
+mod check;
+mod console;
 mod course;
+mod flags;
+mod run;
 mod subcommands;
 mod units;
 
@@ -9,5 +13,7 @@ use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
-    ExitCode::from(subcommands::run(&words).unwrap_or_else(|| subcommands::parse_and_run(&words)))
+    ExitCode::from(subcommands::run(&words).unwrap_or_else(|| {
+        run::run(words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()))
+    }))
 }

@@ -21,6 +21,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Report mistakes in files without running them
+    Check(super::check::Arguments),
     /// List the bundled course files, or copy them out
     Course(course::Arguments),
 }
@@ -31,8 +33,9 @@ pub fn run(words: &[OsString]) -> Option<u8> {
     Command::has_subcommand(words.get(1)?.to_str()?).then(|| parse_and_run(words))
 }
 
-pub fn parse_and_run(words: &[OsString]) -> u8 {
+fn parse_and_run(words: &[OsString]) -> u8 {
     match CommandLine::parse_from(words).command {
+        Command::Check(arguments) => super::check::run(arguments),
         Command::Course(arguments) => course::run(arguments),
     }
 }

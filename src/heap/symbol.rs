@@ -24,10 +24,12 @@ pub enum Flag {
     AssumedDefinition = 1 << 5,
     /// The library has been searched for this name.
     Searched = 1 << 6,
-    /// A native builtin stands in for Lisp code that calls this function.
-    BehindNative = 1 << 7,
+    /// Compiled code has this constant's value built in.
+    AssumedValue = 1 << 7,
     /// Calls of this function are cached in the VM's links.
     Linked = 1 << 8,
+    /// Some `flet` or `labels` of the user's has bound this name of the library's.
+    LocallyShadowed = 1 << 9,
 }
 
 pub struct Symbol {

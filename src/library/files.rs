@@ -1,4 +1,4 @@
-//! The files of `lisp/lib`. They are searched in order, so the most used come first.
+//! The files of `lisp/lib`.
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {
@@ -9,6 +9,8 @@ macro_rules! library {
 #[rustfmt::skip]
 library![
     "control",
+    "loading",
+    "places",
     "lists",
     "sequences",
     "io",

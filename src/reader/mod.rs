@@ -1,5 +1,31 @@
-//! The reader.
+//! The reader: from text to forms.
+//!
+//! nom parses the tokens, and an explicit stack builds the forms, so nesting of any
+//! depth is safe. Each list read from a source text is recorded with its position.
 
+mod atoms;
 pub mod decode;
+mod input;
+mod parentheses;
+mod parser;
+pub mod readtable;
 pub mod scan;
+mod sharp;
 mod tokens;
+
+use crate::error::Result;
+use crate::heap::Value;
+use crate::vm::Vm;
+pub use input::Input;
+pub use parser::{Reader, Start};
+
+/// Reads text that is part of the interpreter, in the SYSTEM package and the standard syntax.
+pub fn read_library_form(vm: &mut Vm, text: &str) -> Result<Value> {
+    Ok(Reader::for_library(vm, text).read(Start::Anywhere)?.unwrap_or_default())
+}
+
+/// Reads one form from a stream, or gives `None` if it holds no more.
+pub fn read(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
+    let input = Input::from_stream(vm, stream)?;
+    Reader::new(vm, input)?.read(Start::Anywhere)
+}

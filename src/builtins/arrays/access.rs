@@ -41,7 +41,9 @@ fn row_major_index(vm: &Vm, array: Array, subscripts: &[Value]) -> Result<usize>
     subscripts.iter().enumerate().try_fold(0usize, |index, (axis, subscript)| {
         let dimension = array.dimension(axis);
         match subscript.as_index() {
-            Some(subscript) if subscript < dimension => Ok(index.wrapping_mul(dimension).wrapping_add(subscript)),
+            Some(subscript) if subscript < dimension => {
+                Ok(index.wrapping_mul(dimension).wrapping_add(subscript))
+            }
             _ => Err(bad_subscript(vm, array, subscripts, axis)),
         }
     })
@@ -53,7 +55,14 @@ fn check_rank(array: Array, subscripts: &[Value]) -> Result<()> {
         return Ok(());
     }
     let (given, plural) = (subscripts.len(), if subscripts.len() == 1 { "" } else { "s" });
-    Err(fault!("ERROR", "got {} subscript{}, but {} has rank {}", given, plural, Value::from(array), array.rank()))
+    Err(fault!(
+        "ERROR",
+        "got {} subscript{}, but {} has rank {}",
+        given,
+        plural,
+        Value::from(array),
+        array.rank()
+    ))
 }
 
 #[cold]
@@ -62,19 +71,28 @@ fn bad_subscript(vm: &Vm, array: Array, subscripts: &[Value], axis: usize) -> Er
     if subscripts.len() == 1 {
         return bad_index(subscript, limit, array.into());
     }
-    let (given, dimensions) = (vm.list(subscripts), vm.list_of(array.dimensions().map(Value::from)));
+    let (given, dimensions) =
+        (vm.list(subscripts), vm.list_of(array.dimensions().map(Value::from)));
     let message = "subscripts {} are out of range for an array of dimensions {}: {} is not {}";
     let wanted = match limit {
         _ if !subscript.is_integer() => "an integer".to_owned(),
         0 => "an index of an empty axis".to_owned(),
         _ => format!("from 0 to {}", limit - 1),
     };
-    fault!("TYPE-ERROR", message, given, dimensions, subscript, wanted).expecting(subscript, format!("(integer 0 ({limit}))"))
+    fault!("TYPE-ERROR", message, given, dimensions, subscript, wanted)
+        .expecting(subscript, format!("(integer 0 ({limit}))"))
 }
 
 #[inline]
-fn require(value: Value, expected: &'static str, is_right: impl Fn(Array) -> bool) -> Result<Array> {
-    value.as_array().filter(|array| is_right(*array)).ok_or_else(|| Error::wrong_type(value, expected))
+fn require(
+    value: Value,
+    expected: &'static str,
+    is_right: impl Fn(Array) -> bool,
+) -> Result<Array> {
+    value
+        .as_array()
+        .filter(|array| is_right(*array))
+        .ok_or_else(|| Error::wrong_type(value, expected))
 }
 
 fn simple_vector(value: Value) -> Result<Array> {

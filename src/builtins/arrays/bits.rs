@@ -8,17 +8,32 @@ use super::creation::blank_array;
 use crate::builtins::prelude::*;
 use crate::heap::{Array, ElementType, Elements};
 
-fn combine(vm: &Vm, a: Value, b: Value, result: OrNil<Value>, operation: fn(u8, u8) -> u8) -> Result<Array> {
+fn combine(
+    vm: &Vm,
+    a: Value,
+    b: Value,
+    result: OrNil<Value>,
+    operation: fn(u8, u8) -> u8,
+) -> Result<Array> {
     let (a, b) = (bit_array(a)?, bit_array(b)?);
     let result = match result.0 {
         None => blank_array(vm, ElementType::Bit, &a.dimensions().collect::<Vec<_>>())?,
         Some(Value::T) => a,
         Some(given) => bit_array(given)?,
     };
-    if let Some(other) = [b, result].into_iter().find(|other| !other.dimensions().eq(a.dimensions())) {
-        return Err(fault!("ERROR", "{} and {} do not have the same dimensions", Value::from(a), Value::from(other)));
+    if let Some(other) =
+        [b, result].into_iter().find(|other| !other.dimensions().eq(a.dimensions()))
+    {
+        return Err(fault!(
+            "ERROR",
+            "{} and {} do not have the same dimensions",
+            Value::from(a),
+            Value::from(other)
+        ));
     }
-    if let [Elements::Bits(a), Elements::Bits(b), Elements::Bits(to)] = [a, b, result].map(Array::elements) {
+    if let [Elements::Bits(a), Elements::Bits(b), Elements::Bits(to)] =
+        [a, b, result].map(Array::elements)
+    {
         // The result may overlap the arguments.
         let bits: Vec<u8> = a.iter().zip(b).map(|(a, b)| operation(a.get(), b.get()) & 1).collect();
         to.iter().zip(bits).for_each(|(to, bit)| to.set(bit));

@@ -17,10 +17,12 @@ impl FromValue for Dimensions {
         }
         let dimension = |size: Value| {
             usize::from_value(vm, size).map_err(|_| {
-                let error = fault!("TYPE-ERROR", "the dimension {} is not a non-negative integer", size);
+                let error =
+                    fault!("TYPE-ERROR", "the dimension {} is not a non-negative integer", size);
                 let is_quoted_name = value.is_cons() && size.is_symbol() && size.is_true();
                 let hint = "nothing inside a quoted list is evaluated: write (list rows columns)";
-                if is_quoted_name { error.with_hint(hint) } else { error }.expecting(size, "(integer 0 *)")
+                if is_quoted_name { error.with_hint(hint) } else { error }
+                    .expecting(size, "(integer 0 *)")
             })
         };
         given.into_iter().map(dimension).collect::<Result<_>>().map(Dimensions)
@@ -39,12 +41,17 @@ fn blank_storage(vm: &Vm, element: ElementType, dimensions: &[usize]) -> Result<
 /// A simple array of NILs, null characters or zeros.
 pub fn blank_array(vm: &Vm, element: ElementType, dimensions: &[usize]) -> Result<Array> {
     let target = blank_storage(vm, element, dimensions)?.into();
-    Ok(build(vm, &Shape { target, displacement: None, dimensions, fill_pointer: None, adjustable: false }))
+    Ok(build(
+        vm,
+        &Shape { target, displacement: None, dimensions, fill_pointer: None, adjustable: false },
+    ))
 }
 
 /// A plain vector needs no header.
 fn build(vm: &Vm, shape: &Shape) -> Array {
-    let is_plain = shape.dimensions.len() == 1 && !shape.adjustable && shape.fill_pointer.or(shape.displacement).is_none();
+    let is_plain = shape.dimensions.len() == 1
+        && !shape.adjustable
+        && shape.fill_pointer.or(shape.displacement).is_none();
     shape.target.as_array().filter(|_| is_plain).unwrap_or_else(|| vm.array(shape))
 }
 
@@ -60,7 +67,11 @@ fn fill_pointer_for(given: Option<Value>, dimensions: &[usize]) -> Result<Option
         (None, _) => Ok(None),
         (Some(Value::T), [size]) => Ok(Some(*size)),
         (Some(given), [size]) => checked_fill_pointer(given, *size).map(Some),
-        _ => Err(fault!("ERROR", "only a vector can have a fill pointer, not an array of rank {}", dimensions.len())),
+        _ => Err(fault!(
+            "ERROR",
+            "only a vector can have a fill pointer, not an array of rank {}",
+            dimensions.len()
+        )),
     }
 }
 
@@ -74,7 +85,12 @@ enum Source {
 }
 
 impl Source {
-    fn new(element: Option<Value>, contents: Option<Value>, target: OrNil<Array>, offset: Option<usize>) -> Result<Source> {
+    fn new(
+        element: Option<Value>,
+        contents: Option<Value>,
+        target: OrNil<Array>,
+        offset: Option<usize>,
+    ) -> Result<Source> {
         match (element, contents, target.0) {
             (_, _, None) if offset.is_some_and(|offset| offset > 0) => {
                 Err(fault!("ERROR", ":DISPLACED-INDEX-OFFSET needs :DISPLACED-TO"))
@@ -83,27 +99,45 @@ impl Source {
             (Some(element), None, None) => Ok(Source::Element(element)),
             (None, Some(contents), None) => Ok(Source::Contents(contents)),
             (None, None, Some(target)) => Ok(Source::Displaced(target, offset.unwrap_or(0))),
-            _ => Err(fault!("ERROR", "it takes only one of :INITIAL-ELEMENT, :INITIAL-CONTENTS and :DISPLACED-TO")),
+            _ => Err(fault!(
+                "ERROR",
+                "it takes only one of :INITIAL-ELEMENT, :INITIAL-CONTENTS and :DISPLACED-TO"
+            )),
         }
     }
 
     /// The array that holds the elements, and the displacement into it.
-    fn storage(self, vm: &Vm, element: ElementType, dimensions: &[usize]) -> Result<(Array, Option<usize>)> {
+    fn storage(
+        self,
+        vm: &Vm,
+        element: ElementType,
+        dimensions: &[usize],
+    ) -> Result<(Array, Option<usize>)> {
         if let Source::Displaced(target, offset) = self {
             check_displacement(vm, target, offset, element, total_size(dimensions))?;
             return Ok((target, Some(offset)));
         }
         let storage = blank_storage(vm, element, dimensions)?;
         match self {
-            Source::Element(element) => Span::whole(storage.into())?.store(std::iter::repeat(element))?,
-            Source::Contents(contents) => store_contents(vm, storage.elements(), dimensions, contents)?,
+            Source::Element(element) => {
+                Span::whole(storage.into())?.store(std::iter::repeat(element))?
+            }
+            Source::Contents(contents) => {
+                store_contents(vm, storage.elements(), dimensions, contents)?
+            }
             Source::Blank | Source::Displaced(..) => {}
         }
         Ok((storage, None))
     }
 }
 
-fn check_displacement(vm: &Vm, target: Array, offset: usize, element: ElementType, size: usize) -> Result<()> {
+fn check_displacement(
+    vm: &Vm,
+    target: Array,
+    offset: usize,
+    element: ElementType,
+    size: usize,
+) -> Result<()> {
     if target.element_type() != element {
         let message = "an array with elements of type {} cannot be displaced to {}";
         return Err(fault!("ERROR", message, element_specifier(vm, element), Value::from(target)));
@@ -116,8 +150,15 @@ fn check_displacement(vm: &Vm, target: Array, offset: usize, element: ElementTyp
 }
 
 /// Stores nested sequences, one level for each dimension.
-fn store_contents(vm: &Vm, elements: Elements, dimensions: &[usize], contents: Value) -> Result<()> {
-    let Some((&length, inner)) = dimensions.split_first() else { return store_element(elements, 0, contents) };
+fn store_contents(
+    vm: &Vm,
+    elements: Elements,
+    dimensions: &[usize],
+    contents: Value,
+) -> Result<()> {
+    let Some((&length, inner)) = dimensions.split_first() else {
+        return store_element(elements, 0, contents);
+    };
     let rows = Span::whole(contents)?;
     if rows.len() != length {
         let message = "the initial contents {} have {} elements, but the dimension is {}";
@@ -127,7 +168,9 @@ fn store_contents(vm: &Vm, elements: Elements, dimensions: &[usize], contents: V
         vm.check_depth().and(vm.poll())?;
     }
     let stride = total_size(inner);
-    rows.items().enumerate().try_for_each(|(row, item)| store_contents(vm, elements.slice(row * stride, usize::MAX), inner, item))
+    rows.items().enumerate().try_for_each(|(row, item)| {
+        store_contents(vm, elements.slice(row * stride, usize::MAX), inner, item)
+    })
 }
 
 /// Copies the elements whose subscripts are in both arrays.

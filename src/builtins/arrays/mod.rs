@@ -21,9 +21,22 @@ pub fn install(vm: &Vm) {
 #[cold]
 pub fn bad_index(index: Value, limit: usize, array: Value) -> Error {
     let error = match limit {
-        _ if !index.is_integer() => fault!("TYPE-ERROR", "index {} for {} is not an integer", index, array),
-        0 => fault!("TYPE-ERROR", "index {} for {} is out of range: it has no elements", index, array),
-        _ => fault!("TYPE-ERROR", "index {} for {} is out of range: it must be from 0 to {}", index, array, limit - 1),
+        _ if !index.is_integer() => {
+            fault!("TYPE-ERROR", "index {} for {} is not an integer", index, array)
+        }
+        0 => fault!(
+            "TYPE-ERROR",
+            "index {} for {} is out of range: it has no elements",
+            index,
+            array
+        ),
+        _ => fault!(
+            "TYPE-ERROR",
+            "index {} for {} is out of range: it must be from 0 to {}",
+            index,
+            array,
+            limit - 1
+        ),
     };
     error.expecting(index, format!("(integer 0 ({limit}))"))
 }

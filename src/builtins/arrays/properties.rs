@@ -28,8 +28,12 @@ impl FromValue for Stack {
 
 fn extend(vm: &Vm, Stack(vector, fill_pointer): Stack, extension: usize) -> Result<()> {
     if !vector.is_adjustable() {
-        return Err(fault!("ERROR", "the vector {} is full, and is not adjustable", Value::from(vector))
-            .with_hint("make it with :adjustable t"));
+        return Err(fault!(
+            "ERROR",
+            "the vector {} is full, and is not adjustable",
+            Value::from(vector)
+        )
+        .with_hint("make it with :adjustable t"));
     }
     // Doubling keeps the cost of each push constant.
     let size = fill_pointer + extension.max(fill_pointer);
@@ -37,7 +41,13 @@ fn extend(vm: &Vm, Stack(vector, fill_pointer): Stack, extension: usize) -> Resu
     let storage = vm.blank_vector(vector.element_type(), size);
     copy_elements(storage.elements(), vector.elements())?;
     let fill_pointer = Some(fill_pointer);
-    vector.reshape(&Shape { target: storage.into(), displacement: None, dimensions: &[size], fill_pointer, adjustable: true });
+    vector.reshape(&Shape {
+        target: storage.into(),
+        displacement: None,
+        dimensions: &[size],
+        fill_pointer,
+        adjustable: true,
+    });
     Ok(())
 }
 

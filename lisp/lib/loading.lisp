@@ -1,0 +1,74 @@
+;;;; Loading and evaluating files.
+
+(defun %eval-forms (forms site)
+  "Evaluate FORMS in turn, each before the next is expanded."
+  (cond ((null forms) nil)
+        (t (dolist (form forms)
+             (if (setq forms (cdr forms))
+                 (%eval-at form site)
+                 (return (%eval-at form site)))))))
+
+(defun load (file &key (verbose *load-verbose*) (print *load-print*) (if-does-not-exist t)
+                    external-format)
+  "Evaluate the forms in FILE, which is a string, a symbol, a pathname or a stream.
+Look in the current folder, beside the file being loaded, on the load paths, and then
+among the bundled course files. The extension and the letter case may be left to chance."
+  (declare (ignore external-format))
+  (if (streamp file)
+      (%load-stream file print)
+      (%load-file file verbose print if-does-not-exist)))
+
+(defun %load-file (file verbose print must-exist)
+  (%receive (stream *load-pathname* *load-truename* *source-folder* name *loading-compiled-file*)
+      (%open-source file must-exist)
+    (if stream
+        (progn (if verbose (%notice "Loading file ~A ..." name))
+               (%load-stream stream print)
+               (if verbose (%notice "Loaded file ~A" name))
+               t))))
+
+(defun %notice (control name)
+  (format t "~&;; ~?~%" control (list name)))
+
+(defun %load-stream (stream print)
+  (let ((*package* *package*)
+        (*readtable* *readtable*)
+        (*loading-site* nil))
+    (tagbody again
+       ;; The VM throws to this tag, if it exists, after it has reported an error.
+       (if (if (%keeps-loading-p)
+               (catch '%skip-form (%load-next stream print))
+               (%load-next stream print))
+           nil
+           (go again)))
+    t))
+
+(defun %load-next (stream print)
+  "Evaluate the next form of STREAM. Return true at its end."
+  (%receive (form found) (%read-source-form stream)
+    (if found
+        (let ((value (%eval-at form *loading-site*)))
+          (if print (%print-loaded value))
+          nil)
+        t)))
+
+(defun %print-loaded (value)
+  (format t "~&~S~%" value))
+
+(defun compile-file-pathname (file &key output-file &allow-other-keys)
+  "Return the name of the file that COMPILE-FILE writes."
+  (let ((default (make-pathname :type "fas" :defaults (merge-pathnames file))))
+    (if output-file (merge-pathnames output-file default) default)))
+
+(defun compile-file (file &key output-file (verbose *compile-verbose*) print external-format)
+  "Check FILE, and write a .fas file that LOAD accepts. Every function is compiled when it is
+first called, so the result is a copy of the source."
+  (declare (ignore print external-format))
+  (multiple-value-bind (text truename) (%source-text file)
+    (let ((output (compile-file-pathname truename :output-file output-file)))
+      (when verbose (%notice "Compiling file ~A ..." (namestring truename)))
+      (multiple-value-bind (errors warnings) (%check-file file)
+        (with-open-file (out output :direction :output :if-exists :supersede)
+          (write-string text out))
+        (when verbose (%notice "Wrote file ~A" (namestring (truename output))))
+        (values (truename output) (plusp (+ errors warnings)) (plusp errors))))))

@@ -1,0 +1,84 @@
+//! What the expansions of the standard macros call.
+
+use super::arguments::check_keywords;
+use super::prelude::*;
+use crate::heap::{Cons, ListEnd};
+
+builtins! {
+    /// Makes a new last cons that holds `item` follow `last`, and returns it.
+    "%ADD-LAST" => fn add_last(vm, last: Cons, item: Value) -> Result<Value> {
+        last.set_cdr(vm.list(&[item]));
+        Ok(last.cdr())
+    }
+
+    /// Makes `list` follow `last`, and returns the new last cons.
+    "%JOIN-LAST" => fn join_last(_vm, last: Cons, list: Value) -> Result<Cons> {
+        check_joinable(last, list)?;
+        let new_last = list.conses().last().unwrap_or(last);
+        last.set_cdr(list);
+        Ok(new_last)
+    }
+
+    /// Makes a copy of `list` follow `last`, and returns the new last cons.
+    "%APPEND-LAST" => fn append_last(vm, last: Cons, list: Value) -> Result<Cons> {
+        check_joinable(last, list)?;
+        let (mut last, mut rest) = (last, list);
+        while let Some(cons) = rest.as_cons() {
+            last.set_cdr(vm.list(&[cons.car()]));
+            (last, rest) = (last.cdr().as_cons().unwrap_or(last), cons.cdr());
+        }
+        last.set_cdr(rest);
+        Ok(last)
+    }
+
+    /// Returns the list `kept` as a sequence of the same kind as `sequence`.
+    "%REMAINDER" => fn remainder(vm, sequence: Value, kept: Value) -> Result<Value> {
+        let Some(elements) = sequence.as_vector() else { return Ok(kept) };
+        let vector = vm.blank_vector(elements.element_type(), kept.proper_length()?);
+        kept.items().enumerate().for_each(|(index, item)| _ = vector.elements().set(index, item));
+        Ok(vector.into())
+    }
+
+    /// Returns `object`, which must be a vector.
+    "%THE-VECTOR" => fn the_vector(_vm, object: Value) -> Result<Value> {
+        let error = || Error::wrong_type(object, "vector");
+        object.as_vector().map(|_| object).ok_or_else(|| if object.is_list() { error().with_hint("use IN for a list, and ACROSS for a vector") } else { error() })
+    }
+
+    /// Signals that `key` matches no clause of an `ecase` or `etypecase`.
+    "%NO-CLAUSE" => fn no_clause(_vm, key: Value, expected: Value) -> Result<()> {
+        Err(fault!("TYPE-ERROR", "the value {} must be one of {}", key, expected.cdr()).with_slot("DATUM", key).with_slot("EXPECTED-TYPE", expected))
+    }
+
+    /// Checks that `list` has the length that a destructuring `pattern` needs.
+    "%CHECK-SHAPE" => fn check_shape(_vm, list: Value, least: usize, most: usize, is_open: bool, pattern: Value, name: Value) -> Result<()> {
+        let length = list.conses().take(most).count();
+        let why = match list.skip(length) {
+            _ if length < least && !list.is_list() => "it is not a list",
+            _ if length < least => "it has too few elements",
+            rest if rest.is_nil() || is_open => return Ok(()),
+            _ => "it has too many elements",
+        };
+        let error = fault!("PROGRAM-ERROR", "{} does not match the parameters {}: {}", list, pattern, why);
+        Err(if name.is_true() { error.in_operator(name) } else { error })
+    }
+
+    /// Checks the keywords of a list that is being destructured.
+    "%CHECK-KEYWORDS" => fn check_keyword_list(vm, plist: Value, known: Value, allows_others: bool) -> Result<()> {
+        check_keywords(vm, &plist.to_vec()?, &known.to_vec()?, allows_others)
+    }
+
+    /// Returns the tail of `plist` that starts with the value of `keyword`, or NIL.
+    "%KEYWORD-TAIL" => fn keyword_tail(_vm, plist: Value, keyword: Value) -> Result<Option<Value>> {
+        plist.proper_length()?;
+        Ok(plist.conses().step_by(2).find(|cons| cons.car() == keyword).map(Cons::cdr))
+    }
+}
+
+/// Only the last thing joined to a list may be dotted, or an atom other than NIL.
+fn check_joinable(last: Cons, list: Value) -> Result<()> {
+    if last.cdr().is_true() && !last.cdr().is_cons() {
+        return Err(Error::wrong_type(last.cdr(), "list"));
+    }
+    if list.measure().1 == ListEnd::Circular { Err(Error::improper(list)) } else { Ok(()) }
+}

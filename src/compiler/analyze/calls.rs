@@ -1,0 +1,293 @@
+//! Function calls and `#'`.
+
+use super::{Analyzer, Use};
+use crate::builtins::declare::Native;
+use crate::compiler::ir::{Expr, Node, Target, VarId};
+use crate::compiler::scope::{Binding, Namespace, Scope};
+use crate::error::{Error, Result, fault};
+use crate::heap::{Flag, Handle, Value, sym};
+use crate::objects::class::Class;
+use crate::vm::function::{Function, Origin, Role};
+
+/// A global function as one piece of code means it.
+#[derive(Clone, Copy)]
+pub(super) struct Callee {
+    pub symbol: Value,
+    /// The library's definition is meant, whatever the user has defined.
+    pub is_original: bool,
+}
+
+impl Analyzer<'_> {
+    /// The Rust function behind one of the library's builtins.
+    pub(super) fn native(&self, symbol: Value) -> Native {
+        self.vm
+            .builtin(self.vm.symbol(symbol).original.get())
+            .expect("the compiler names only builtins")
+            .run
+    }
+
+    fn callee(&self, name: Value) -> Option<Callee> {
+        let is_marked = name.car() == sym::BUILTIN;
+        let symbol = self.vm.symbol_behind(if is_marked { name.nth(1) } else { name })?;
+        Some(Callee { symbol, is_original: is_marked || self.is_library })
+    }
+
+    pub(super) fn function(&mut self, name: Value, scope: Scope) -> Result<Node> {
+        if name.car() == sym::LAMBDA && name.cdr().is_cons() {
+            return self.anonymous_lambda(name.cdr(), scope);
+        }
+        let callee = self
+            .callee(name)
+            .ok_or_else(|| fault!("PROGRAM-ERROR", "{} is not a function name", name))?;
+        match scope.find(callee.symbol, Namespace::Function).filter(|_| name.car() != sym::BUILTIN)
+        {
+            Some(Binding::Function(id)) => Ok(self.local(id)),
+            Some(_) => Err(fault!("PROGRAM-ERROR", "{} is a local macro, not a function", name)),
+            None => {
+                self.note_use(callee, None, scope);
+                Ok(self.function_of(callee))
+            }
+        }
+    }
+
+    fn function_of(&mut self, callee: Callee) -> Node {
+        let link = self.vm.link(callee.symbol, callee.is_original);
+        Node::new(Expr::FunctionOf(link), Vec::new(), Origin { name: Value::NIL, ..self.origin })
+    }
+
+    fn note_use(&mut self, callee: Callee, count: Option<usize>, scope: Scope) {
+        let site = self.origin.site;
+        self.note(|findings| {
+            findings.function_uses.push(Use { name: callee.symbol, site, count, scope })
+        });
+    }
+
+    /// Notes the calls that define names when they run.
+    fn note_effects(&mut self, symbol: Value, arguments: &[Value]) {
+        let Some(findings) = &mut self.findings else { return };
+        let quoted = |index: usize| {
+            arguments.get(index).filter(|form| form.car() == sym::QUOTE).map(|form| form.nth(1))
+        };
+        match &**self.vm.symbol(symbol).name() {
+            "LOAD" | "REQUIRE" => {
+                findings.loads.extend(arguments.first().map(|file| (*file, self.origin.site)))
+            }
+            "SET" => findings.variables.extend(quoted(0)),
+            "(SETF SYMBOL-VALUE)" => findings.variables.extend(quoted(1)),
+            "COMPILE" | "FBOUNDP" => findings.may_define.extend(quoted(0)),
+            "(SETF SYMBOL-FUNCTION)" | "(SETF FDEFINITION)" => {
+                findings.may_define.extend(quoted(1))
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn local_call(
+        &mut self,
+        function: VarId,
+        arguments: &[Value],
+        scope: Scope,
+    ) -> Result<Node> {
+        let function = self.local(function);
+        self.call_value(function, arguments, scope)
+    }
+
+    fn call_value(&mut self, function: Node, arguments: &[Value], scope: Scope) -> Result<Node> {
+        let mut parts = self.forms(arguments, scope)?;
+        parts.insert(0, function);
+        Ok(self.node(Expr::Funcall { spreads: false }, parts))
+    }
+
+    pub(super) fn call(&mut self, form: Value, arguments: &[Value], scope: Scope) -> Result<Node> {
+        let operator = form.car();
+        if operator.car() == sym::LAMBDA {
+            return self.call_lambda(operator, arguments, scope);
+        }
+        let Some(callee) = self.callee(operator) else { return Err(self.not_a_function(form)) };
+        if let Some(Binding::Function(id)) =
+            scope.find(callee.symbol, Namespace::Function).filter(|_| operator.car() == sym::SETF)
+        {
+            return self.local_call(id, arguments, scope);
+        }
+        let is_defined = self.vm.definition(callee.symbol, callee.is_original)?.is_some();
+        if is_defined
+            || self.coming_functions.contains(&callee.symbol)
+            || !self.is_for_code
+            || self.is_library
+        {
+            return self.global_call(callee, arguments, scope);
+        }
+        // It may yet turn out to be a macro.
+        self.assume(callee.symbol, Flag::AssumedDefinition);
+        if self.can_put_off(form) {
+            return self.put_off(form, scope);
+        }
+        // Look the name up first: in (red green blue), the mistake is not that GREEN is unbound.
+        let function = self.function_of(callee);
+        self.call_value(function, arguments, scope)
+    }
+
+    fn not_a_function(&mut self, form: Value) -> Error {
+        let (operator, text) = (form.car(), crate::diagnostics::excerpt(self.vm, form));
+        let error = fault!(
+            "PROGRAM-ERROR",
+            "{} is not a function name, so it cannot come first in a form",
+            operator
+        )
+        .in_operator(Value::NIL);
+        let calls_something = operator.car().is_symbol()
+            && self.vm.symbol(operator.car()).function.get() != Value::UNBOUND;
+        error.with_hint(match operator.car() {
+            sym::FUNCTION | sym::QUOTE if form.cdr().is_true() => "to call a function that is a value, use (funcall function argument ...)".to_owned(),
+            head if operator.is_cons() && (calls_something || crate::compiler::is_special_operator(head)) => {
+                if form.cdr().is_nil() { "remove the extra pair of parentheses" } else { "to run several forms in turn, write (progn ...); to call a form's result, use FUNCALL" }.to_owned()
+            }
+            _ if matches!(self.vm.name_of(form.nth(1)), Some("+" | "-" | "*" | "/" | "<" | ">" | "=" | "<=" | ">=")) => "in Lisp the operator comes first, as in (+ 1 2)".to_owned(),
+            _ => format!("if this list is data, quote it: '{text}"),
+        })
+    }
+
+    fn call_lambda(&mut self, lambda: Value, arguments: &[Value], scope: Scope) -> Result<Node> {
+        if let Some(node) = self.applied_lambda(lambda, arguments, scope)? {
+            return Ok(node);
+        }
+        let function = self.function(lambda, scope)?;
+        self.call_value(function, arguments, scope)
+    }
+
+    /// `(funcall function ...)`, where the function may be known already.
+    pub(super) fn funcall(
+        &mut self,
+        function: Value,
+        arguments: &[Value],
+        scope: Scope,
+    ) -> Result<Node> {
+        let name = if function.car() == sym::FUNCTION && function.skip(2).is_nil() {
+            function.nth(1)
+        } else {
+            Value::NIL
+        };
+        if let Some(lambda) = [function, name].into_iter().find(|form| form.car() == sym::LAMBDA) {
+            return self.call_lambda(lambda, arguments, scope);
+        }
+        if let Some(callee) = name.non_nil().and_then(|name| self.callee(name))
+            && scope.find(callee.symbol, Namespace::Function).is_none()
+            && self
+                .vm
+                .definition(callee.symbol, callee.is_original)?
+                .is_some_and(Value::is_function)
+        {
+            return self.global_call(callee, arguments, scope);
+        }
+        let function = self.form(function, scope)?;
+        self.call_value(function, arguments, scope)
+    }
+
+    fn global_call(&mut self, callee: Callee, arguments: &[Value], scope: Scope) -> Result<Node> {
+        let Callee { symbol, is_original } = callee;
+        self.note_use(callee, Some(arguments.len()), scope);
+        self.note_effects(symbol, arguments);
+        let outer = self.origin;
+        if !self.vm.symbol(symbol).name().starts_with('%') {
+            self.origin.name = symbol;
+        }
+        if symbol == sym::FUNCALL
+            && let (false, [function, others @ ..]) = (self.is_for_code, arguments)
+        {
+            return self.funcall(*function, others, scope);
+        }
+        let will_change =
+            !self.is_for_code || (!is_original && self.coming_functions.contains(&symbol));
+        let definition = self.vm.definition(symbol, is_original)?.filter(|_| !will_change);
+        let node = match definition
+            .map(|function| self.open_code(symbol, function, arguments, scope))
+            .transpose()?
+            .flatten()
+        {
+            Some(node) => {
+                self.assume(symbol, Flag::AssumedDefinition);
+                node
+            }
+            None => {
+                self.assume(symbol, Flag::AssumedFunction);
+                let link = self.vm.link(symbol, is_original);
+                self.with_parts(Expr::Call(link), arguments, scope)?
+            }
+        };
+        self.origin = outer;
+        Ok(node)
+    }
+
+    /// Code that does a function's work without calling it through its name.
+    fn open_code(
+        &mut self,
+        symbol: Value,
+        function: Value,
+        arguments: &[Value],
+        scope: Scope,
+    ) -> Result<Option<Node>> {
+        if function == self.vm.symbol(symbol).original.get() {
+            if let Some(node) = self.primitive(symbol, arguments, scope)? {
+                return Ok(Some(node));
+            }
+            if let Some(form) = self.inlined(symbol, arguments) {
+                return self.form(form, scope).map(Some);
+            }
+        }
+        let expr = match (
+            self.vm.builtin(function),
+            Function::of(function).map(|function| function.role()),
+            arguments.len(),
+        ) {
+            (Some(builtin), ..) => Expr::Builtin(builtin.run),
+            (_, Some(Role::Reader(access)), 1) => Expr::Slot(access),
+            (_, Some(Role::Writer(access)), 2) => Expr::SetSlot(access),
+            (_, Some(Role::Predicate(class)), 1) => Expr::IsInstance(class.value()),
+            (_, Some(Role::Constructor(class)), _) => {
+                return self.construction(class, arguments, scope);
+            }
+            _ => return Ok(None),
+        };
+        self.with_parts(expr, arguments, scope).map(Some)
+    }
+
+    /// A call of a structure's constructor whose keywords are written out, and which leaves
+    /// out only slots with constant defaults.
+    fn construction(
+        &mut self,
+        class: Handle<Class>,
+        arguments: &[Value],
+        scope: Scope,
+    ) -> Result<Option<Node>> {
+        let slots = crate::macros::structure::constant_defaults(self.vm, class);
+        let slot_of = |pair: &[Value]| {
+            slots.iter().position(|(keyword, _)| pair.len() == 2 && *keyword == pair[0])
+        };
+        let Some(given) = arguments.chunks(2).map(slot_of).collect::<Option<Vec<usize>>>() else {
+            return Ok(None);
+        };
+        let ids: Vec<VarId> = given.iter().map(|_| self.new_variable(Value::UNBOUND)).collect();
+        let value_of = |(slot, (_, default)): (usize, &(Value, Option<Value>))| match given
+            .iter()
+            .position(|given| *given == slot)
+        {
+            Some(position) => Some(self.leaf(Expr::Local(ids[position]))),
+            None => default.map(|value| self.constant(value)),
+        };
+        let Some(values) = slots.iter().enumerate().map(value_of).collect() else {
+            return Ok(None);
+        };
+        let mut parts = arguments
+            .chunks(2)
+            .map(|pair| self.form(pair[1], scope))
+            .collect::<Result<Vec<Node>>>()?;
+        parts.push(self.node(Expr::NewInstance(class.value()), values));
+        Ok(Some(self.node(
+            Expr::Let {
+                targets: ids.into_iter().map(Target::Lexical).collect(),
+                is_parallel: true,
+            },
+            parts,
+        )))
+    }
+}

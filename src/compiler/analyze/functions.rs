@@ -1,0 +1,267 @@
+//! Lambda expressions, and functions whose code is generated later.
+//!
+//! A deferred function cannot know yet which variables it will use, since a macro that is
+//! defined later may use or assign any. So it captures every visible one, in a cell.
+
+use super::bindings::Bindings;
+use super::{Analyzer, Body, LambdaList, Parameter, is_users};
+use crate::compiler::ir::{Expr, Lambda, Node, Test, VarId, Variable};
+use crate::compiler::scope::Scope;
+use crate::error::Result;
+use crate::heap::{Flag, Handle, Value, sym};
+use crate::macros::destructuring::expander_source;
+use crate::vm::function::{Function, Kind, Recipe};
+
+impl Analyzer<'_> {
+    pub fn whole_function(mut self, function: &Function) -> Result<(Lambda, Vec<Variable>)> {
+        let lambda = self.recipe(function)?;
+        Ok((lambda, self.variables))
+    }
+
+    fn recipe(&mut self, function: &Function) -> Result<Lambda> {
+        let recipe = function.recipe.as_ref();
+        let captures: Vec<VarId> = (0..recipe.map_or(0, |recipe| recipe.captures))
+            .map(|_| self.new_variable(Value::UNBOUND))
+            .collect();
+        self.variables
+            .iter_mut()
+            .for_each(|variable| (variable.is_captured, variable.is_assigned) = (true, true));
+        let known = recipe.map_or(Value::NIL, |recipe| recipe.expansions.get());
+        self.expansions.extend(known.items().map(|entry| (entry.car(), entry.cdr())));
+        if function.kind == Kind::Fragment {
+            self.overdue = function.source.get().nth(1);
+        }
+        let scope = Scope(recipe.map_or(Value::NIL, |recipe| recipe.environment.get()));
+        self.captures.push(captures);
+        let lambda = self.lambda(function.name.get(), function.source.get(), function.kind, scope);
+        let lambda =
+            lambda.map_err(|error| error.at(function.site).in_operator(function.name.get()))?;
+        recipe.inspect(|recipe| recipe.expansions.set(self.expansions_as_list()));
+        Ok(lambda)
+    }
+
+    fn expansions_as_list(&self) -> Value {
+        self.vm.list_of(
+            self.expansions.iter().map(|(form, expansion)| self.vm.cons(*form, *expansion)),
+        )
+    }
+
+    /// A function that is compiled along with the form that it is in.
+    pub(super) fn closure(
+        &mut self,
+        name: Value,
+        source: Value,
+        kind: Kind,
+        scope: Scope,
+    ) -> Result<Node> {
+        self.captures.push(Vec::new());
+        self.lambda(name, source, kind, scope)
+            .map(|lambda| self.leaf(Expr::Lambda(Box::new(lambda))))
+    }
+
+    /// Analyses `(lambda-list . body)` as the innermost function, and pops its captures.
+    fn lambda(&mut self, name: Value, source: Value, kind: Kind, scope: Scope) -> Result<Lambda> {
+        let plain =
+            if kind == Kind::Expander { expander_source(self.vm, name, source)? } else { source };
+        let list = LambdaList::parse(self.vm, plain.car(), false)
+            .map_err(|error| error.at(self.site_of(plain.car())))?;
+        let forms = plain.cdr().to_vec()?;
+        let body = if kind == Kind::TopLevel {
+            Body { declarations: Vec::new(), documentation: None, forms: &forms }
+        } else {
+            Body::parse(&forms, true)
+        };
+        let mut bindings = Bindings::new(&body, scope);
+        let outer = self.origin.site;
+        self.origin.site = self.site_of(plain.car()).or(outer);
+        let parameters =
+            self.parameters(&list, &mut bindings).map_err(|error| error.at(self.origin.site))?;
+        self.origin.site = outer;
+        let body = self.finish(bindings, &body, false)?;
+        Ok(Lambda {
+            name,
+            source,
+            kind,
+            signature: list.signature(),
+            parameters,
+            captures: self.captures.pop().unwrap_or_default(),
+            body,
+        })
+    }
+
+    fn parameters(&mut self, list: &LambdaList, bindings: &mut Bindings) -> Result<Vec<VarId>> {
+        let mut registers = Vec::new();
+        for name in &list.required {
+            registers.push(self.bind_register(*name, bindings)?);
+        }
+        for parameter in &list.optional {
+            registers.push(self.defaulted(parameter, bindings)?);
+        }
+        if let Some(name) = list.rest {
+            registers.push(self.bind_register(name, bindings)?);
+        }
+        for parameter in list.keywords.iter().flatten() {
+            registers.push(self.defaulted(parameter, bindings)?);
+        }
+        for parameter in &list.auxiliary {
+            let value = self.form(parameter.default.unwrap_or_default(), bindings.scope)?;
+            self.bind(parameter.variable, value, bindings)?;
+        }
+        Ok(registers)
+    }
+
+    /// Binds a parameter whose register is unbound if it was not supplied.
+    fn defaulted(&mut self, parameter: &Parameter, bindings: &mut Bindings) -> Result<VarId> {
+        let register = self.new_variable(Value::UNBOUND);
+        let is_missing = |this: &Self| {
+            this.node(
+                Expr::Test(Test::Eq),
+                vec![this.leaf(Expr::Local(register)), this.constant(Value::UNBOUND)],
+            )
+        };
+        let default = self.form(parameter.default.unwrap_or_default(), bindings.scope)?;
+        let value =
+            self.node(Expr::If, vec![is_missing(self), default, self.leaf(Expr::Local(register))]);
+        self.bind(parameter.variable, value, bindings)?;
+        if let Some(name) = parameter.supplied {
+            self.bind(name, self.node(Expr::Test(Test::Not), vec![is_missing(self)]), bindings)?;
+        }
+        Ok(register)
+    }
+
+    pub(super) fn anonymous_lambda(&mut self, source: Value, scope: Scope) -> Result<Node> {
+        if self.is_for_code && !scope.has_variables() {
+            self.defer(Value::NIL, source, Kind::Ordinary, scope)
+        } else {
+            self.closure(Value::NIL, source, Kind::Ordinary, scope)
+        }
+    }
+
+    pub(super) fn named_lambda(
+        &mut self,
+        name: Value,
+        source: Value,
+        kind: Kind,
+        scope: Scope,
+    ) -> Result<Node> {
+        if let (Some(symbol), Kind::Ordinary, false) =
+            (self.vm.symbol_behind(name), kind, self.is_library)
+        {
+            self.coming_functions.push(symbol);
+            let arity = LambdaList::parse(self.vm, source.car(), false)?.signature().arity();
+            self.note(|findings| findings.functions.push((symbol, arity)));
+        }
+        if !self.is_for_code || (self.is_library && scope.has_variables()) {
+            self.closure(name, source, kind, scope)
+        } else {
+            self.defer(name, source, kind, scope)
+        }
+    }
+
+    /// Whether compiling `form` can wait until it is about to run.
+    pub(super) fn can_put_off(&self, form: Value) -> bool {
+        self.is_for_code && !self.is_library && form != self.overdue
+    }
+
+    /// Leaves `form` to be compiled when it runs, by when the names in it may be defined.
+    pub(super) fn put_off(&mut self, form: Value, scope: Scope) -> Result<Node> {
+        let fragment =
+            self.defer(Value::NIL, self.vm.list(&[Value::NIL, form]), Kind::Fragment, scope)?;
+        Ok(self.node(Expr::Funcall { spreads: false }, vec![fragment]))
+    }
+
+    fn defer(&mut self, name: Value, source: Value, kind: Kind, scope: Scope) -> Result<Node> {
+        let mut captures: Vec<VarId> = Vec::new();
+        let environment = scope.rebuilt(self.vm, |mut binding| {
+            if let Some(id) = binding.variable_mut() {
+                let known = captures.iter().position(|captured| captured == id);
+                captures.extend(known.is_none().then_some(*id));
+                *id = known.unwrap_or(captures.len() - 1);
+            }
+            Some(binding)
+        });
+        for id in &captures {
+            self.reach(*id).is_assigned = true;
+        }
+        let function = self.deferred_function(name, source, kind, environment, captures.len());
+        if kind != Kind::Fragment
+            && !self.is_library
+            && self.mentions_users_macro(source, &mut 100_000)
+        {
+            // Expand them now, so that redefining one later leaves this function as it is.
+            let mut rehearsal = Analyzer {
+                is_for_code: false,
+                nesting: self.nesting,
+                ..Analyzer::new(self.vm, false, self.origin.site)
+            };
+            rehearsal.recipe(&function)?;
+            let expansions =
+                function.recipe.iter().flat_map(|recipe| recipe.expansions.get().items());
+            self.expansions.extend(expansions.map(|entry| (entry.car(), entry.cdr())));
+        }
+        Ok(self.leaf(Expr::Deferred { function: function.value(), captures }))
+    }
+
+    pub(super) fn deferred_function(
+        &self,
+        name: Value,
+        source: Value,
+        kind: Kind,
+        environment: Scope,
+        captures: usize,
+    ) -> Handle<Function> {
+        let mut function = Function::new(name, source, kind, self.origin.site, self.is_library);
+        function.recipe = Some(Recipe {
+            environment: environment.0.into(),
+            captures,
+            expansions: self.expansions_as_list().into(),
+        });
+        self.vm.foreign(function)
+    }
+
+    /// A quick search that may give a false yes, as it does when the `budget` runs out.
+    fn mentions_users_macro(&self, tree: Value, budget: &mut usize) -> bool {
+        let head = tree.car();
+        let is_macro =
+            |symbol| self.vm.symbol(symbol).function.get().as_macro().is_some_and(is_users);
+        if head == sym::QUOTE {
+            return false;
+        }
+        head == sym::LOAD_TIME_VALUE
+            || (head.is_symbol() && is_macro(head))
+            || self.vm.check_depth().is_err()
+            || tree.items().any(|item| {
+                *budget = budget.saturating_sub(1);
+                *budget == 0 || (item.is_cons() && self.mentions_users_macro(item, budget))
+            })
+    }
+
+    /// `((lambda (x y) ...) a b)` as a `let`, if the lambda list is that simple.
+    pub(super) fn applied_lambda(
+        &mut self,
+        lambda: Value,
+        arguments: &[Value],
+        scope: Scope,
+    ) -> Result<Option<Node>> {
+        let is_plain = |name: &Value| {
+            self.vm.name_of(*name).is_some_and(|text| !text.starts_with('&'))
+                && !self.vm.symbol(*name).has(Flag::Constant)
+        };
+        let (Ok(names), Ok(forms), true) =
+            (lambda.nth(1).to_vec(), lambda.skip(2).to_vec(), lambda.cdr().is_cons())
+        else {
+            return Ok(None);
+        };
+        if names.len() != arguments.len() || !names.iter().all(is_plain) {
+            return Ok(None);
+        }
+        let body = Body::parse(&forms, true);
+        let mut bindings = Bindings::new(&body, scope);
+        let values = self.forms(arguments, scope)?;
+        self.origin.site = self.site_of(lambda).or(self.origin.site);
+        for (name, value) in names.into_iter().zip(values) {
+            self.bind(name, value, &mut bindings)?;
+        }
+        self.finish(bindings, &body, true).map(Some)
+    }
+}

@@ -1,0 +1,312 @@
+//! Analysis: expands macros and resolves names, turning a form into a tree.
+//!
+//! A malformed form becomes a node that signals the error if it is ever reached.
+
+mod bindings;
+mod calls;
+mod control;
+mod functions;
+mod inline;
+mod primitives;
+mod syntax;
+
+use rustc_hash::FxHashMap;
+
+use super::ir::{Expr, Node, VarId, Variable};
+use super::scope::{Binding, Namespace, Scope};
+use super::{Macro, macro_of};
+use crate::builtins::declare::Arity;
+use crate::diagnostics;
+use crate::error::{Error, Exit, Result, fault};
+use crate::heap::{Flag, Value, sym};
+use crate::source::Site;
+use crate::vm::Vm;
+use crate::vm::function::{Mistake, Origin};
+pub use syntax::{Body, LambdaList, Parameter};
+
+pub const MOST_NESTING: usize = 20_000;
+
+pub fn too_nested() -> Error {
+    fault!("STORAGE-CONDITION", "This form is nested too deep: more than {} levels", MOST_NESTING)
+        .in_operator(Value::NIL)
+        .with_hint("a macro that expands into a use of itself never stops, even inside an IF")
+}
+
+/// One mention of a global name.
+pub struct Use {
+    pub name: Value,
+    pub site: Option<Site>,
+    /// The number of arguments, for a call.
+    pub count: Option<usize>,
+    /// The lexical variables and the local functions in scope, for hints.
+    pub scope: Scope,
+}
+
+/// What `courselisp check` learns from analysis.
+#[derive(Default)]
+pub struct Findings {
+    pub mistakes: Vec<Mistake>,
+    pub function_uses: Vec<Use>,
+    pub variable_uses: Vec<Use>,
+    pub unused: Vec<(Value, Option<Site>)>,
+    pub functions: Vec<(Value, Arity)>,
+    /// The global variables that are declared or assigned.
+    pub variables: Vec<Value>,
+    /// Functions that are given a definition at run time.
+    pub may_define: Vec<Value>,
+    pub specials: Vec<Value>,
+    /// Whether some file is loaded under a name that is computed, and so may define anything.
+    pub has_unknown_loads: bool,
+    /// The arguments of `load`.
+    pub loads: Vec<(Value, Option<Site>)>,
+}
+
+pub(super) struct Analyzer<'v> {
+    vm: &'v mut Vm,
+    is_library: bool,
+    /// False if the tree will be thrown away, so that nothing is deferred, inlined or assumed.
+    is_for_code: bool,
+    findings: Option<Findings>,
+    variables: Vec<Variable>,
+    /// What each enclosing function captures, outermost first.
+    captures: Vec<Vec<VarId>>,
+    /// The innermost form that the user wrote, and its operator.
+    origin: Origin,
+    nesting: usize,
+    /// The expansions of the user's global macros, by the form.
+    expansions: FxHashMap<Value, Value>,
+    /// Names that an earlier part of this form will have declared special, or defined.
+    coming_specials: Vec<Value>,
+    coming_functions: Vec<Value>,
+    /// The form of the fragment being compiled, which must not be put off again.
+    overdue: Value,
+}
+
+impl<'v> Analyzer<'v> {
+    pub fn new(vm: &'v mut Vm, is_library: bool, site: Option<Site>) -> Analyzer<'v> {
+        Analyzer {
+            vm,
+            is_library,
+            is_for_code: true,
+            findings: None,
+            variables: Vec::new(),
+            captures: Vec::new(),
+            origin: Origin { site, name: Value::NIL },
+            nesting: 0,
+            expansions: FxHashMap::default(),
+            coming_specials: Vec::new(),
+            coming_functions: Vec::new(),
+            overdue: Value::NIL,
+        }
+    }
+
+    pub fn inspect(mut self, form: Value, findings: &mut Findings) -> Result<()> {
+        self.is_for_code = false;
+        self.coming_specials = self.vm.variable(sym::CHECKED_SPECIALS).items().collect();
+        self.findings = Some(std::mem::take(findings));
+        self.captures.push(Vec::new());
+        let outcome = self.form(form, Scope::default());
+        *findings = self.findings.take().unwrap_or_default();
+        let is_named = |variable: &&Variable| {
+            variable.name.is_symbol() && self.vm.symbol(variable.name).package.get().is_true()
+        };
+        let unused = self.variables.iter().filter(|variable| !variable.is_used).filter(is_named);
+        findings.unused.extend(unused.map(|variable| (variable.name, variable.site)));
+        outcome.map(drop)
+    }
+
+    fn note(&mut self, record: impl FnOnce(&mut Findings)) {
+        self.findings.as_mut().map(record);
+    }
+
+    fn node(&self, expr: Expr, parts: Vec<Node>) -> Node {
+        Node::new(expr, parts, self.origin)
+    }
+
+    fn leaf(&self, expr: Expr) -> Node {
+        self.node(expr, Vec::new())
+    }
+
+    fn constant(&self, value: Value) -> Node {
+        self.leaf(Expr::Const(value))
+    }
+
+    fn form(&mut self, form: Value, scope: Scope) -> Result<Node> {
+        if !form.is_cons() && !form.is_symbol() {
+            return Ok(self.constant(form));
+        }
+        let outer = self.origin;
+        if let Some(site) = self.site_of(form) {
+            self.origin = Origin {
+                site: Some(site),
+                name: if form.car().is_symbol() { form.car() } else { Value::NIL },
+            };
+        }
+        self.nesting += 1;
+        let functions = self.captures.len();
+        let result = self.check_nesting().and_then(|()| {
+            if form.is_cons() { self.compound(form, scope) } else { self.variable(form, scope) }
+        });
+        self.captures.truncate(functions);
+        let result = result.or_else(|error| self.postpone(error, form));
+        self.nesting -= 1;
+        self.origin = outer;
+        result
+    }
+
+    fn site_of(&self, form: Value) -> Option<Site> {
+        if form.is_cons() && !self.is_library { self.vm.sources.site_of(form) } else { None }
+    }
+
+    fn check_nesting(&self) -> Result<()> {
+        if self.nesting > MOST_NESTING {
+            return Err(too_nested().at(self.origin.site));
+        }
+        self.vm.check_depth().and_then(|()| self.vm.poll())
+    }
+
+    /// Turns a mistake in `form` into code that signals it.
+    fn postpone(&mut self, error: Error, form: Value) -> Result<Node> {
+        let Exit::Fault(mut fault) = *error.0 else { return Err(error) };
+        if fault.class == "STORAGE-CONDITION" {
+            return Err(Exit::Fault(fault).into());
+        }
+        fault.operator =
+            fault.operator.or(Some(form.car()).filter(|operator| operator.is_symbol()));
+        let class = if fault.class == "TYPE-ERROR" { "PROGRAM-ERROR" } else { fault.class };
+        let message = diagnostics::message(self.vm, &fault);
+        let mistake =
+            Mistake { class, message, hint: fault.hint, site: fault.site.or(self.origin.site) };
+        self.note(|findings| findings.mistakes.push(mistake.clone()));
+        Ok(self.leaf(Expr::Fail(Box::new(mistake))))
+    }
+
+    fn forms(&mut self, forms: &[Value], scope: Scope) -> Result<Vec<Node>> {
+        forms.iter().map(|form| self.form(*form, scope)).collect()
+    }
+
+    fn progn(&mut self, forms: &[Value], scope: Scope) -> Result<Node> {
+        match forms {
+            [] => Ok(self.constant(Value::NIL)),
+            [only] => self.form(*only, scope),
+            _ => self.forms(forms, scope).map(|parts| self.node(Expr::Progn, parts)),
+        }
+    }
+
+    fn compound(&mut self, form: Value, scope: Scope) -> Result<Node> {
+        let operator = form.car();
+        let arguments = form
+            .cdr()
+            .to_vec()
+            .map_err(|_| fault!("PROGRAM-ERROR", "the form {} is not a proper list", form))?;
+        let local = scope.find(operator, Namespace::Function);
+        if let Some(Binding::Function(function)) = local {
+            return self.local_call(function, &arguments, scope);
+        }
+        if local.is_none()
+            && let Some(node) = self.special_form(form, &arguments, scope)?
+        {
+            return Ok(node);
+        }
+        match macro_of(self.vm, form, scope, self.is_library)? {
+            Some(Macro::Expander(expander)) => {
+                let expansion = self.expand(form, expander, scope)?;
+                self.form(expansion, scope)
+            }
+            _ => self.call(form, &arguments, scope),
+        }
+    }
+
+    fn expand(&mut self, form: Value, expander: Value, scope: Scope) -> Result<Value> {
+        // Under local macros, one form can have different expansions in different places.
+        let is_kept = is_users(expander) && !scope.has_macros();
+        if let Some(expansion) = self.expansions.get(&form).filter(|_| is_kept) {
+            return Ok(*expansion);
+        }
+        let expansion =
+            self.vm.call_at(self.origin.site, expander, &[form, scope.to_environment(self.vm)])?;
+        if is_kept {
+            self.expansions.insert(form, expansion);
+        }
+        Ok(expansion)
+    }
+
+    fn variable(&mut self, name: Value, scope: Scope) -> Result<Node> {
+        let binding = scope.find(name, Namespace::Variable);
+        if let Some(Binding::Variable(variable)) = binding {
+            return Ok(self.local(variable));
+        }
+        if let Some(Macro::Symbol(expansion)) = macro_of(self.vm, name, scope, self.is_library)? {
+            return self.form(expansion, scope);
+        }
+        self.load_variable(name)?;
+        let symbol = self.vm.symbol(name);
+        let is_fixed = name.is_nil() || name == Value::T || self.vm.is_keyword(name);
+        if let Some(value) = symbol.value.get().bound().filter(|_| symbol.has(Flag::Constant)) {
+            if !is_fixed {
+                self.assume(name, Flag::AssumedValue);
+            }
+            if is_fixed || (value.is_number() && !self.coming_specials.contains(&name)) {
+                return Ok(self.constant(value));
+            }
+        }
+        if binding.is_none() {
+            let site = self.origin.site;
+            self.note(|findings| {
+                findings.variable_uses.push(Use { name, site, count: None, scope })
+            });
+        }
+        Ok(Node::new(Expr::Global(name), Vec::new(), Origin { name, ..self.origin }))
+    }
+
+    /// Loads the file that defines one of the library's variables.
+    fn load_variable(&mut self, name: Value) -> Result<()> {
+        let symbol = self.vm.symbol(name);
+        if !symbol.has(Flag::Special) && symbol.name().starts_with(['*', '+']) {
+            self.vm.autoload(name)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Records that the user's code must be compiled again if this fact about a name changes.
+    fn assume(&self, name: Value, assumption: Flag) {
+        if self.is_for_code && !self.is_library {
+            self.vm.symbol(name).set(assumption, true);
+        }
+    }
+
+    fn new_variable(&mut self, name: Value) -> VarId {
+        let (site, depth) = (self.origin.site, self.captures.len());
+        self.variables.push(Variable {
+            name,
+            site,
+            depth,
+            is_captured: false,
+            is_assigned: false,
+            is_used: false,
+        });
+        self.variables.len() - 1
+    }
+
+    /// Makes a variable reachable from the current function.
+    fn reach(&mut self, id: VarId) -> &mut Variable {
+        let variable = &mut self.variables[id];
+        for captures in &mut self.captures[variable.depth..] {
+            variable.is_captured = true;
+            if !captures.contains(&id) {
+                captures.push(id);
+            }
+        }
+        variable
+    }
+
+    fn local(&mut self, id: VarId) -> Node {
+        self.reach(id).is_used = true;
+        self.leaf(Expr::Local(id))
+    }
+}
+
+fn is_users(function: Value) -> bool {
+    crate::vm::function::Function::of(function).is_some_and(|function| !function.is_library)
+}

@@ -1,0 +1,180 @@
+//! The standard functions that have instructions of their own.
+
+use super::Analyzer;
+use crate::builtins::structures::structure_class;
+use crate::compiler::ir::{Expr, Node, Test};
+use crate::compiler::scope::Scope;
+use crate::error::Result;
+use crate::heap::{Flag, Value, sym};
+use crate::vm::op::{Check, Op};
+
+const CAR: Expr = Expr::Instruction(|dst, r| Op::Car { dst, a: r[0] });
+const CDR: Expr = Expr::Instruction(|dst, r| Op::Cdr { dst, a: r[0] });
+const CADR: Expr = Expr::Instruction(|dst, r| Op::Cadr { dst, a: r[0] });
+const CADDR: Expr = Expr::Instruction(|dst, r| Op::Caddr { dst, a: r[0] });
+const CONS: Expr = Expr::Instruction(|dst, r| Op::Cons { dst, a: r[0], b: r[1] });
+const NTHCDR: Expr = Expr::Instruction(|dst, r| Op::Nthcdr { dst, a: r[0], b: r[1] });
+const SET_CAR: Expr = Expr::Store(|r| Op::SetCar { a: r[1], b: r[0] });
+const SET_CDR: Expr = Expr::Store(|r| Op::SetCdr { a: r[1], b: r[0] });
+
+/// The functions that are exactly one node, by their name and number of arguments.
+fn simple(name: &str, count: usize) -> Option<Expr> {
+    Some(match (name, count) {
+        ("NOT" | "NULL", 1) => Expr::Test(Test::Not),
+        ("EQ", 2) => Expr::Test(Test::Eq),
+        ("EQL", 2) => Expr::Test(Test::Eql),
+        ("EQUAL", 2) => Expr::Test(Test::Equal),
+        ("<", 2) => Expr::Test(Test::Less),
+        (">", 2) => Expr::Test(Test::Greater),
+        ("=", 2) => Expr::Test(Test::Same),
+        ("CHAR=", 2) => Expr::Test(Test::SameChar),
+        ("CONSP", 1) => Expr::Test(Test::Cons),
+        ("SYMBOLP", 1) => Expr::Test(Test::Symbol),
+        ("LISTP", 1) => Expr::Test(Test::Other(Check::List)),
+        ("NUMBERP", 1) => Expr::Test(Test::Other(Check::Number)),
+        ("INTEGERP", 1) => Expr::Test(Test::Other(Check::Integer)),
+        ("STRINGP", 1) => Expr::Test(Test::Other(Check::String)),
+        ("EVENP", 1) => Expr::Test(Test::Other(Check::Even)),
+        ("ENDP", 1) => Expr::Test(Test::Other(Check::End)),
+        ("+", 2) => Expr::Add,
+        ("-", 2) => Expr::Subtract,
+        ("*", 2) => Expr::Multiply,
+        ("/", 2) => Expr::Instruction(|dst, r| Op::Divide { dst, a: r[0], b: r[1] }),
+        ("-", 1) => Expr::Instruction(|dst, r| Op::Negate { dst, a: r[0] }),
+        ("ABS", 1) => Expr::Instruction(|dst, r| Op::Abs { dst, a: r[0] }),
+        ("MIN", 2) => Expr::Instruction(|dst, r| Op::Min { dst, a: r[0], b: r[1] }),
+        ("MAX", 2) => Expr::Instruction(|dst, r| Op::Max { dst, a: r[0], b: r[1] }),
+        ("MOD", 2) => Expr::Instruction(|dst, r| Op::Mod { dst, a: r[0], b: r[1] }),
+        ("CONS", 2) => CONS,
+        ("LIST", 1..) => Expr::List,
+        ("NTH", 2) => Expr::Instruction(|dst, r| Op::Nth { dst, a: r[0], b: r[1] }),
+        ("NTHCDR", 2) => NTHCDR,
+        ("%ADD-LAST", 2) => Expr::Instruction(|dst, r| Op::AddLast { dst, a: r[0], b: r[1] }),
+        ("LENGTH", 1) => Expr::Instruction(|dst, r| Op::Length { dst, a: r[0] }),
+        ("AREF" | "SVREF", 2) => Expr::Instruction(|dst, r| Op::Aref { dst, a: r[0], b: r[1] }),
+        ("AREF", 3) => Expr::Instruction(|dst, r| Op::Aref2 { dst, a: r[0], b: r[1], c: r[2] }),
+        ("(SETF AREF)" | "(SETF SVREF)", 3) => {
+            Expr::Store(|r| Op::SetAref { value: r[0], a: r[1], b: r[2] })
+        }
+        ("(SETF AREF)", 4) => {
+            Expr::Store(|r| Op::SetAref2 { value: r[0], a: r[1], b: r[2], c: r[3] })
+        }
+        ("CHAR" | "SCHAR", 2) => Expr::Instruction(|dst, r| Op::Char { dst, a: r[0], b: r[1] }),
+        ("APPLY", 2..) => Expr::Funcall { spreads: true },
+        ("VALUES", _) => Expr::Values,
+        _ => return None,
+    })
+}
+
+/// The `a`s and `d`s of a name such as `CADR`, or of its equivalent.
+fn list_path(name: &str) -> Option<&str> {
+    const ORDINALS: [&str; 10] = [
+        "FIRST", "SECOND", "THIRD", "FOURTH", "FIFTH", "SIXTH", "SEVENTH", "EIGHTH", "NINTH",
+        "TENTH",
+    ];
+    match ORDINALS.iter().position(|ordinal| *ordinal == name) {
+        Some(index) => Some(&"ADDDDDDDDD"[..=index]),
+        None if name == "REST" => Some("D"),
+        None => name
+            .strip_prefix('C')?
+            .strip_suffix('R')
+            .filter(|path| !path.is_empty() && path.chars().all(|step| "AD".contains(step))),
+    }
+}
+
+impl Analyzer<'_> {
+    pub(super) fn primitive(
+        &mut self,
+        symbol: Value,
+        arguments: &[Value],
+        scope: Scope,
+    ) -> Result<Option<Node>> {
+        let name: &str = self.vm.symbol(symbol).name();
+        if let Some(expr) = simple(name, arguments.len()) {
+            return self.with_parts(expr, arguments, scope).map(Some);
+        }
+        if let (Some(path), [list]) = (list_path(name), arguments) {
+            return self.form(*list, scope).map(|list| Some(self.follow(path, list)));
+        }
+        let place = name.strip_prefix("(SETF ").and_then(|name| name.strip_suffix(')'));
+        if let (Some(path), [value, list]) = (place.and_then(list_path), arguments) {
+            let (value, list) = (self.form(*value, scope)?, self.form(*list, scope)?);
+            return Ok(Some(self.node(
+                if path.starts_with('A') { SET_CAR } else { SET_CDR },
+                vec![value, self.follow(&path[1..], list)],
+            )));
+        }
+        let (zero, one) = (Value::fixnum(0), Value::fixnum(1));
+        Ok(Some(match (name, arguments) {
+            ("FUNCALL", [function, others @ ..]) => self.funcall(*function, others, scope)?,
+            ("%MAKE-STRUCTURE", [name, values @ ..]) => {
+                let class = name
+                    .nth(1)
+                    .non_nil()
+                    .filter(|quoted| name.car() == sym::QUOTE && quoted.is_symbol())
+                    .and_then(|name| structure_class(self.vm, name).ok());
+                let Some(class) =
+                    class.filter(|class| class.slot_names.borrow().len() == values.len())
+                else {
+                    return Ok(None);
+                };
+                self.assume(class.name.get(), Flag::AssumedDefinition);
+                self.with_parts(Expr::NewInstance(class.value()), values, scope)?
+            }
+            ("1+", [number]) => self.with_parts(Expr::Add, &[*number, one], scope)?,
+            ("1-", [number]) => self.with_parts(Expr::Subtract, &[*number, one], scope)?,
+            ("ZEROP", [number]) => {
+                self.with_parts(Expr::Test(Test::Same), &[*number, zero], scope)?
+            }
+            ("PLUSP", [number]) => {
+                self.with_parts(Expr::Test(Test::Greater), &[*number, zero], scope)?
+            }
+            ("MINUSP", [number]) => {
+                self.with_parts(Expr::Test(Test::Less), &[*number, zero], scope)?
+            }
+            ("ATOM", [_]) => self.negated(Test::Cons, arguments, scope)?,
+            ("ODDP", [_]) => self.negated(Test::Other(Check::Even), arguments, scope)?,
+            ("/=", [_, _]) => self.negated(Test::Same, arguments, scope)?,
+            ("<=", [_, _]) => self.negated(Test::Greater, arguments, scope)?,
+            (">=", [_, _]) => self.negated(Test::Less, arguments, scope)?,
+            ("CHAR/=", [_, _]) => self.negated(Test::SameChar, arguments, scope)?,
+            ("FLOOR", [_, _]) => {
+                self.with_parts(Expr::Floor(self.native(sym::FLOOR)), arguments, scope)?
+            }
+            ("+" | "-" | "*" | "MIN" | "MAX", [first, others @ ..])
+                if (2..16).contains(&others.len()) =>
+            {
+                let (first, others) = (self.form(*first, scope)?, self.forms(others, scope)?);
+                let steps = others.into_iter().filter_map(|next| Some((simple(name, 2)?, next)));
+                steps.fold(first, |left, (expr, right)| self.node(expr, vec![left, right]))
+            }
+            ("LIST*", [items @ .., tail]) if items.len() < 16 && !items.is_empty() => {
+                let (items, tail) = (self.forms(items, scope)?, self.form(*tail, scope)?);
+                items.into_iter().rfold(tail, |rest, item| self.node(CONS, vec![item, rest]))
+            }
+            ("(SETF NTH)", [value, others @ ..]) if others.len() == 2 => {
+                let parts =
+                    vec![self.form(*value, scope)?, self.with_parts(NTHCDR, others, scope)?];
+                self.node(SET_CAR, parts)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn negated(&mut self, test: Test, arguments: &[Value], scope: Scope) -> Result<Node> {
+        self.with_parts(Expr::Test(test), arguments, scope)
+            .map(|node| self.node(Expr::Test(Test::Not), vec![node]))
+    }
+
+    /// Takes the cars and cdrs of a path, from its last letter to its first.
+    fn follow(&self, path: &str, list: Node) -> Node {
+        let steps = [("ADD", CADDR), ("AD", CADR), ("A", CAR), ("D", CDR)];
+        match steps
+            .into_iter()
+            .find_map(|(letters, expr)| Some((path.strip_suffix(letters)?, expr)))
+        {
+            Some((earlier, expr)) => self.follow(earlier, self.node(expr, vec![list])),
+            None => list,
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Collects instructions, tidies their jumps, and resolves their labels.
+
+use std::cell::Cell;
+
+use crate::heap::{Heap, Value};
+use crate::vm::function::{Code, Mistake, Origin, Signature};
+use crate::vm::op::{CellPointer, Op};
+
+pub type Label = i32;
+
+#[derive(Default)]
+pub struct Assembly {
+    ops: Vec<(Op, Origin)>,
+    /// The index of the instruction that follows each label.
+    labels: Vec<usize>,
+    literals: Vec<Cell<Value>>,
+    references: Vec<Value>,
+    mistakes: Vec<Mistake>,
+}
+
+impl Assembly {
+    pub fn emit(&mut self, op: Op, origin: Origin) {
+        self.ops.push((op, origin));
+    }
+
+    /// Makes consecutive labels, and returns the first.
+    pub fn labels(&mut self, count: usize) -> Label {
+        self.labels.resize(self.labels.len() + count, 0);
+        (self.labels.len() - count) as Label
+    }
+
+    pub fn place(&mut self, label: Label) {
+        self.labels[label as usize] = self.ops.len();
+    }
+
+    pub fn literal(&mut self, value: Value) -> u32 {
+        self.literals.push(Cell::new(value));
+        self.literals.len() as u32 - 1
+    }
+
+    pub fn mistake(&mut self, mistake: &Mistake) -> u32 {
+        self.mistakes.push(mistake.clone());
+        self.mistakes.len() as u32 - 1
+    }
+
+    pub fn value_cell(&mut self, heap: &Heap, symbol: Value) -> CellPointer {
+        self.references.push(symbol);
+        &heap.symbol(symbol).value
+    }
+
+    pub fn finish(self, signature: Signature, frame_size: usize) -> Code {
+        let Assembly { mut ops, labels, literals, mut references, mistakes } = self;
+        retarget(&mut ops, |_, label| labels[label] as i32);
+        if !labels.is_empty() {
+            ops = tidy(invert_loops(&tidy(tidy(ops))));
+        }
+        retarget(&mut ops, |index, target| {
+            (target as i32 - index as i32 - 1) * size_of::<Op>() as i32
+        });
+        let literals = literals.into_boxed_slice();
+        for (op, origin) in &mut ops {
+            if let Op::Literal { index, cell, .. } = op {
+                *cell = &literals[*index as usize];
+            }
+            references.extend([origin.name].into_iter().chain(reference(*op)));
+        }
+        references.retain(|value| value.is_foreign() || value.is_symbol());
+        references.sort_unstable_by_key(|value| value.bits());
+        references.dedup();
+        let (ops, origins): (Vec<Op>, Vec<Origin>) = ops.into_iter().unzip();
+        Code {
+            ops: ops.into(),
+            origins: origins.into(),
+            literals,
+            references,
+            mistakes,
+            signature,
+            frame_size,
+        }
+    }
+}
+
+/// The value in an instruction that the collector must keep alive.
+#[rustfmt::skip]
+fn reference(op: Op) -> Option<Value> {
+    match op {
+        Op::Const { value, .. } | Op::ReturnConst { value } | Op::IfIs { value, .. } | Op::IfIsNot { value, .. }
+        | Op::Closure { function: value, .. } | Op::Bind { symbol: value, .. }
+        | Op::Slot { class: value, .. } | Op::SetSlot { class: value, .. }
+        | Op::IsInstance { class: value, .. } | Op::NewInstance { class: value, .. } => Some(value),
+        _ => None,
+    }
+}
+
+type Ops = Vec<(Op, Origin)>;
+
+fn retarget(ops: &mut Ops, new_target: impl Fn(usize, usize) -> i32) {
+    for (index, (op, _)) in ops.iter_mut().enumerate() {
+        if let Some(to) = op.target() {
+            *to = new_target(index, *to as usize);
+        }
+    }
+}
+
+fn target(mut op: Op) -> Option<usize> {
+    op.target().map(|to| *to as usize)
+}
+
+fn aimed(mut op: Op, target: usize) -> Op {
+    op.target().into_iter().for_each(|to| *to = target as i32);
+    op
+}
+
+/// Replaces each instruction by any number of others, whose targets are still old indices.
+fn rewrite(ops: &Ops, mut replace: impl FnMut(usize, &mut Ops)) -> Ops {
+    let (mut new, mut moved) = (Vec::with_capacity(ops.len()), Vec::with_capacity(ops.len() + 1));
+    for index in 0..ops.len() {
+        moved.push(new.len() as i32);
+        replace(index, &mut new);
+    }
+    moved.push(new.len() as i32);
+    retarget(&mut new, |_, target| moved[target]);
+    new
+}
+
+/// Shortens chains of jumps, and drops dead code, jumps to the next instruction, and
+/// jumps that the branch before them can make instead.
+fn tidy(mut ops: Ops) -> Ops {
+    for index in 0..ops.len() {
+        let Some(mut to) = target(ops[index].0) else { continue };
+        for _ in 0..8 {
+            if let Some((Op::Jump { to: further }, _)) = ops.get(to) {
+                to = *further as usize;
+            }
+        }
+        ops[index].0 = match (ops[index].0, ops.get(to)) {
+            (Op::Jump { .. }, Some((last, _))) if last.is_return() => *last,
+            (op, _) => aimed(op, to),
+        };
+    }
+    let (mut is_reached, mut is_target, mut pending) =
+        (vec![false; ops.len() + 1], vec![false; ops.len() + 1], vec![0]);
+    while let Some(index) = pending.pop() {
+        if let (false, Some((op, _))) =
+            (std::mem::replace(&mut is_reached[index], true), ops.get(index))
+        {
+            pending.extend(target(*op).inspect(|to| is_target[*to] = true));
+            pending.extend(op.falls_through().then_some(index + 1));
+        }
+    }
+    let after =
+        |is_reached: &[bool], index: usize| (index + 1..ops.len()).find(|next| is_reached[*next]);
+    rewrite(&ops, |index, new| {
+        let ((op, origin), true) = (ops[index], is_reached[index]) else { return };
+        match (op, op.negated(), ops.get(index + 1)) {
+            (Op::Jump { .. }, ..) if target(op) == after(&is_reached, index) => {}
+            (_, Some(opposite), Some((Op::Jump { to }, _)))
+                if !is_target[index + 1] && target(op) == after(&is_reached, index + 1) =>
+            {
+                new.push((aimed(opposite, *to as usize), origin));
+                is_reached[index + 1] = false;
+            }
+            _ => new.push((op, origin)),
+        }
+    })
+}
+
+/// Replaces a jump back to a loop's test by the test itself, which saves an instruction a turn.
+fn invert_loops(ops: &Ops) -> Ops {
+    rewrite(ops, |index, new| {
+        if let (Op::Jump { to }, origin) = ops[index]
+            && let Some((test, test_origin)) = ops[..index].get(to as usize)
+            && let (Some(opposite), Some(exit)) = (test.negated(), target(*test))
+        {
+            new.extend([
+                (aimed(opposite, to as usize + 1), *test_origin),
+                (Op::Jump { to: exit as i32 }, origin),
+            ]);
+        } else {
+            new.push(ops[index]);
+        }
+    })
+}

@@ -1,0 +1,176 @@
+//! The tree that analysis makes and code generation consumes.
+//!
+//! Macros are gone and every name is resolved. What is not yet known when a node is
+//! made, such as whether a variable is captured, is in the table of variables.
+
+use crate::builtins::declare::Native;
+use crate::heap::Value;
+use crate::source::Site;
+use crate::vm::function::{Kind, Mistake, Origin, Signature, SlotAccess};
+use crate::vm::op::{Check, Op, Reg};
+
+/// A lexical variable, a local function, or the tag of a block or tagbody.
+pub type VarId = usize;
+
+pub struct Variable {
+    pub name: Value,
+    pub site: Option<Site>,
+    /// How many functions enclose its binding.
+    pub depth: usize,
+    pub is_captured: bool,
+    pub is_assigned: bool,
+    pub is_used: bool,
+}
+
+impl Variable {
+    pub fn needs_cell(&self) -> bool {
+        self.is_captured && self.is_assigned
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    Lexical(VarId),
+    Special(Value),
+}
+
+pub struct Lambda {
+    pub name: Value,
+    pub source: Value,
+    pub kind: Kind,
+    pub signature: Signature,
+    /// One for each of the signature's registers.
+    pub parameters: Vec<VarId>,
+    pub captures: Vec<VarId>,
+    pub body: Node,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Test {
+    Not,
+    Eq,
+    Eql,
+    Equal,
+    Less,
+    Greater,
+    Same,
+    SameChar,
+    Cons,
+    Symbol,
+    Other(Check),
+}
+
+/// The comments name a node's parts.
+pub enum Expr {
+    Const(Value),
+    Local(VarId),
+    /// value
+    SetLocal(VarId),
+    Global(Value),
+    /// value
+    SetGlobal(Value),
+    FunctionOf(u32),
+    Lambda(Box<Lambda>),
+    /// A closure over a function whose code is generated at its first call.
+    Deferred {
+        function: Value,
+        captures: Vec<VarId>,
+    },
+
+    /// test, then, else
+    If,
+    Or,
+    Progn,
+    /// a value for each target, body
+    Let {
+        targets: Vec<Target>,
+        is_parallel: bool,
+    },
+    /// producer of multiple values, body
+    Receive(Vec<VarId>),
+    /// body
+    Block(VarId),
+    /// value. Leaves a block of the same function.
+    Leave(VarId),
+    /// statements and tags
+    Tagbody {
+        id: VarId,
+        tags: usize,
+    },
+    Tag(VarId, usize),
+    /// Jumps within the same function.
+    Go(VarId, usize),
+    /// tag, body
+    Catch,
+    /// tag, value
+    Throw {
+        is_lexical: bool,
+    },
+    /// cleanup function, body. Does not run the cleanup after a normal exit.
+    Protect,
+    /// symbols, values, body
+    Progv,
+    Values,
+    /// producer
+    ListValues,
+    /// producer, what runs after it. Holds `values-list`.
+    KeepValues(Native),
+
+    Call(u32),
+    /// function, arguments
+    Funcall {
+        spreads: bool,
+    },
+    Builtin(Native),
+    Test(Test),
+    Next {
+        element: VarId,
+        cursor: VarId,
+        sequence: VarId,
+    },
+    Add,
+    Subtract,
+    Multiply,
+    /// dividend, divisor. Holds `floor`, for when the remainder is wanted too.
+    Floor(Native),
+    /// An instruction, given its `dst` and a register for each part.
+    Instruction(fn(Reg, &[Reg]) -> Op),
+    /// new value, other operands. An instruction that stores, given a register for each part.
+    Store(fn(&[Reg]) -> Op),
+    List,
+    Slot(SlotAccess),
+    /// new value, instance
+    SetSlot(SlotAccess),
+    IsInstance(Value),
+    NewInstance(Value),
+    Fail(Box<Mistake>),
+}
+
+pub struct Node {
+    pub expr: Expr,
+    pub parts: Vec<Node>,
+    pub origin: Origin,
+    /// A bit for each variable assigned in this tree, by its number modulo 64.
+    assignments: u64,
+}
+
+fn bit(variable: VarId) -> u64 {
+    1 << (variable % 64)
+}
+
+impl Node {
+    pub fn new(expr: Expr, parts: Vec<Node>, origin: Origin) -> Node {
+        let own = match expr {
+            Expr::SetLocal(variable) => bit(variable),
+            Expr::Next { element, cursor, .. } => bit(element) | bit(cursor),
+            _ => 0,
+        };
+        let assignments = parts.iter().fold(own, |bits, part| bits | part.assignments);
+        Node { expr, parts, origin, assignments }
+    }
+
+    /// False only if running this tree certainly leaves the variable's register alone.
+    pub fn may_assign(&self, variable: VarId) -> bool {
+        self.assignments & bit(variable) != 0
+    }
+}

@@ -1,0 +1,193 @@
+//! The read-eval-print loop, and the prompt that `break` stops at.
+//!
+//! It reads from the same stream as the program does, so `(read)` takes the next line.
+
+use super::{Session, each_form};
+use crate::error::{Exit, Failure, Result};
+use crate::heap::{Value, sym};
+use crate::reader::scan;
+use crate::vm::Vm;
+use crate::{printer, streams};
+
+const HELP: &str = "\
+Type a form to evaluate it. * is the last value, ** the one before, and + the last form.
+  (load 'minimax) (play)   play Connect-4
+  (describe 'name)         what a name means; (apropos \"part\") finds names
+  (trace name)             show each call of a function; (untrace) stops that
+  (time form)              how long a form takes
+  (dribble \"file\")         record the session; (dribble) stops that
+  :bt                      the whole backtrace of the last error
+  :c                       go on after (break); :a or :q gives up instead
+  Ctrl-C                   stop a computation
+  (exit) or Ctrl-D         leave
+";
+
+/// Prints a form's values, and remembers both in `*`, `+` and their kin.
+pub(super) fn print_values(vm: &mut Vm, form: Value, values: &[Value]) -> Result<()> {
+    for (name, newest) in
+        [("*", values.first().copied().unwrap_or_default()), ("+", form), ("/", vm.list(values))]
+    {
+        (1..=3).fold(newest, |value, length| {
+            vm.symbol(vm.system_symbol(&name.repeat(length))).value.replace(value)
+        });
+    }
+    let out = streams::output_stream(vm, Value::NIL)?;
+    streams::fresh_line(vm, out)?;
+    for (index, value) in values.iter().enumerate() {
+        streams::write(vm, out, if index > 0 { " ;\n" } else { "" })?;
+        printer::write_object(vm, out, *value, true)?;
+    }
+    streams::write(vm, out, "\n")
+}
+
+fn say(vm: &mut Vm, text: &str) -> Result<()> {
+    let terminal = streams::terminal(vm);
+    streams::fresh_line(vm, terminal)?;
+    streams::write(vm, terminal, text)
+}
+
+/// Prompts, and takes the text of one form from the console. `None` at the end of input.
+fn next_form(vm: &mut Vm, prompt: &str) -> Result<Option<String>> {
+    let terminal = streams::terminal(vm);
+    let unread = |vm: &mut Vm| {
+        streams::lookahead(vm, terminal).map(|ahead| ahead.text[ahead.offset..].to_owned())
+    };
+    if scan::is_blank(&unread(vm)?) && vm.console.has_ended() {
+        return Ok(None);
+    }
+    say(vm, prompt)?;
+    vm.console.expect_form(true);
+    let taken = loop {
+        let text = unread(vm)?;
+        match scan::form_at(&text, 0) {
+            // A spare closing parenthesis is harmless here.
+            Some(form) if &text[form.clone()] == ")" => streams::advance(vm, terminal, form.end)?,
+            Some(form) => {
+                let line_end = text[form.end..]
+                    .find('\n')
+                    .map_or(text.len(), |newline| form.end + newline + 1);
+                let end =
+                    if scan::is_blank(&text[form.end..line_end]) { line_end } else { form.end };
+                break streams::advance(vm, terminal, end).map(|()| Some(text[form].to_owned()));
+            }
+            None => match streams::extend(vm, terminal) {
+                Ok(true) => {}
+                outcome => {
+                    streams::advance(vm, terminal, text.len())?;
+                    break outcome
+                        .map(|_| (!scan::is_blank(&text)).then(|| text.trim_start().to_owned()));
+                }
+            },
+        }
+    };
+    vm.console.expect_form(false);
+    taken
+}
+
+/// What a word typed at the prompt asks for.
+#[derive(PartialEq)]
+enum Command {
+    Continue,
+    Abort,
+    Done,
+}
+
+fn command(vm: &mut Vm, text: &str) -> Result<Option<Command>> {
+    Ok(Some(match text.to_lowercase().as_str() {
+        ":c" | ":continue" => Command::Continue,
+        ":a" | ":q" | ":abort" | ":quit" | ":r1" | ":r2" | ":r3" => Command::Abort,
+        ":h" | ":help" => say(vm, HELP).map(|()| Command::Done)?,
+        ":bt" | ":backtrace" => {
+            let backtrace = vm.last_backtrace.trim_start();
+            let text = format!(
+                "{}\n",
+                if backtrace.is_empty() {
+                    "No function was running at the last error."
+                } else {
+                    backtrace
+                }
+            );
+            say(vm, &text).map(|()| Command::Done)?
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Reports a failure that the prompt survives. Any other is returned.
+fn survive(vm: &mut Vm, failure: Failure) -> Result<()> {
+    if matches!(failure, Failure::Exit(_) | Failure::OutputClosed) {
+        return Err(failure.into());
+    }
+    if matches!(failure, Failure::Interrupted) {
+        // Whatever was typed or pasted ahead was not meant to run after this.
+        let terminal = streams::terminal(vm);
+        let ahead = streams::lookahead(vm, terminal)?;
+        streams::advance(
+            vm,
+            terminal,
+            if vm.console.is_terminal() { ahead.text.len() - ahead.offset } else { 0 },
+        )?;
+    }
+    say(vm, &format!("\n{failure}\n"))
+}
+
+impl Session {
+    /// Runs the prompt until the input ends. Fails only if the program exits or output closes.
+    pub fn repl(&mut self) -> std::result::Result<(), Failure> {
+        for number in 1u64.. {
+            // The time limit is for evaluating, not for typing.
+            let limit = self.vm.options.time_limit.take();
+            let typed = self.run(|vm| next_form(vm, &format!("[{number}]> ")));
+            self.vm.options.time_limit = limit;
+            let outcome = match typed {
+                Ok(None) => break,
+                Ok(Some(text)) => self.run(|vm| match command(vm, &text)? {
+                    Some(_) => Ok(()),
+                    None => each_form(vm, &format!("<prompt {number}>"), &text, print_values),
+                }),
+                Err(Failure::Interrupted) => Ok(()),
+                Err(failure) => Err(failure),
+            };
+            if let Err(failure) = outcome {
+                self.run(|vm| survive(vm, failure))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns when the user goes on from `(break)`.
+pub fn break_loop(vm: &mut Vm, message: &str) -> Result<()> {
+    let place = crate::diagnostics::stop_here(vm);
+    say(
+        vm,
+        &format!(
+            "** - Break: {}{place}\nType :c to go on, or :a to give up.\n",
+            message.trim_end()
+        ),
+    )?;
+    vm.with_bindings(
+        &[(sym::HANDLER_CLUSTERS, Value::NIL), (sym::STANDARD_OUTPUT, streams::terminal(vm))],
+        |vm| {
+            for number in 1u64.. {
+                let Some(text) = next_form(vm, &format!("Break 1 [{number}]> "))? else { break };
+                let outcome = match command(vm, &text)? {
+                    Some(Command::Continue) => return Ok(()),
+                    Some(Command::Abort) => break,
+                    Some(Command::Done) => Ok(()),
+                    None => each_form(vm, "<break>", &text, print_values),
+                };
+                match outcome {
+                    Err(error)
+                        if matches!(*error.0, Exit::Fault(_) | Exit::Stop(Failure::Error(_))) =>
+                    {
+                        let failure = vm.failure(error);
+                        survive(vm, failure)?;
+                    }
+                    other => other?,
+                }
+            }
+            Err(Failure::Interrupted.into())
+        },
+    )
+}
