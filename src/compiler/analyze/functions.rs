@@ -181,7 +181,8 @@ impl Analyzer<'_> {
             Some(binding)
         });
         for id in &captures {
-            self.reach(*id).is_assigned = true;
+            let variable = self.reach(*id);
+(variable.is_captured, variable.is_assigned) = (true, true);
         }
         let function = self.deferred_function(name, source, kind, environment, captures.len());
         if kind != Kind::Fragment
