@@ -13,7 +13,7 @@
 
 (defmacro defsetf (name &rest definition)
   "(DEFSETF name updater) makes SETF call UPDATER with the arguments and the new value.
-(DEFSETF name (parameter ...) (new ...) body) makes it use the form that BODY returns."
+The long form, (DEFSETF name (parameter ...) (new ...) body), makes it use what BODY returns."
   (if (listp (first definition))
       (destructuring-bind (parameters stores &body body) definition
         `(%defsetf ',name ,(length stores)
