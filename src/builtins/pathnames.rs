@@ -1,7 +1,7 @@
 //! Building pathnames and taking them apart.
 
 use super::prelude::*;
-use super::stream_data::{bounds, part_of_string};
+use super::stream_data::part_of_string;
 use crate::streams::{Directory, Pathname};
 
 /// The keywords that stand for parts of a pathname, with their text.
@@ -99,7 +99,7 @@ builtins! {
     ) -> Result<(Value, usize)> {
         let Some(characters) = thing.as_string() else { return Ok((pathname(vm, thing)?, start.unwrap_or(0))) };
         let parsed = Pathname::parse(&part_of_string(vm, thing, start, end)?);
-        Ok((vm.foreign(parsed).value(), bounds(characters.len(), start, end)?.end))
+        Ok((vm.foreign(parsed).value(), end.0.unwrap_or(characters.len())))
     }
 
     /// Fills in what `file` lacks from `defaults`.

@@ -1,11 +1,11 @@
 //! Reading and writing characters, lines and bytes.
 
 use std::cell::Cell;
-use std::ops::Range;
 
 use super::arguments::{Parameter, ParameterKind};
 use super::prelude::*;
 use super::printing::long_string;
+use super::sequences::bounds;
 use crate::heap::Cons;
 use crate::streams::{self, Direction, Kind};
 
@@ -78,7 +78,7 @@ builtins! {
             Some(elements) => elements.iter().collect(),
             None => as_list(sequence)?.to_vec()?,
         };
-        for &item in &items[bounds(items.len(), start, end)?] {
+        for &item in &items[bounds(sequence, items.len(), start, end)?] {
             match item.as_char() {
                 Some(character) => drop(write_char(vm, character, Output(stream))?),
                 None => streams::write_byte(vm, stream, item)?,
@@ -162,7 +162,7 @@ builtins! {
             as_list(sequence)?.proper_length()?;
             conses.extend(sequence.conses());
         }
-        let range = bounds(elements.map_or(conses.len(), |elements| elements.len()), start, end)?;
+        let range = bounds(sequence, elements.map_or(conses.len(), |elements| elements.len()), start, end)?;
         for index in range.clone() {
             let item = if is_binary { streams::read_byte(vm, stream)? } else { streams::read_char(vm, stream)?.map(Value::from) };
             match (item, elements) {
@@ -217,22 +217,6 @@ fn as_list(sequence: Value) -> Result<Value> {
     if sequence.is_list() { Ok(sequence) } else { Err(Error::wrong_type(sequence, "sequence")) }
 }
 
-pub fn bounds(length: usize, start: Option<usize>, end: OrNil<usize>) -> Result<Range<usize>> {
-    let (start, end) = (start.unwrap_or(0), end.0.unwrap_or(length));
-    if start <= end && end <= length {
-        return Ok(start..end);
-    }
-    let (culprit, limit) = if end > length { (end, length) } else { (start, end) };
-    let error = fault!(
-        "TYPE-ERROR",
-        ":START {} and :END {} do not fit a sequence of length {}",
-        start,
-        end,
-        length
-    );
-    Err(error.expecting(culprit.into(), format!("(integer 0 {limit})")))
-}
-
 pub fn part_of_string(
     vm: &mut Vm,
     string: Value,
@@ -240,5 +224,5 @@ pub fn part_of_string(
     end: OrNil<usize>,
 ) -> Result<String> {
     let Chars(characters) = Chars::from_value(vm, string)?;
-    Ok(characters[bounds(characters.len(), start, end)?].iter().map(Cell::get).collect())
+    Ok(characters[bounds(string, characters.len(), start, end)?].iter().map(Cell::get).collect())
 }

@@ -3,6 +3,7 @@
 use dashu_int::IBig;
 
 use super::{Arguments, Call, Formatter, words};
+use crate::builtins::characters;
 use crate::error::{Error, Result};
 use crate::heap::Value;
 use crate::number::Number;
@@ -111,7 +112,7 @@ impl Formatter<'_> {
         let character = object
             .as_char()
             .ok_or_else(|| self.wrong_argument(call, object, "a character", "character"))?;
-        match printer::character_name(character) {
+        match characters::name_of(character) {
             Some(name) if call.directive.colon => self.output.text.push_str(&name),
             _ if call.directive.at && !call.directive.colon => {
                 self.output.print(self.vm, object, Settings::current(self.vm, Some(true))?)?

@@ -4,10 +4,10 @@ use super::fields::width;
 use super::output::Output;
 use super::parse::{Directive, Piece};
 use super::{Arguments, Call, Flow, Formatter, run_control};
+use crate::builtins::characters::{downcase, is_alphanumeric, upcase};
 use crate::error::Result;
 use crate::heap::Value;
 use crate::objects::equality::eql;
-use crate::printer::{lower, upper};
 
 /// The line length that `~<...~:;` assumes.
 const LINE_LENGTH: usize = 72;
@@ -177,9 +177,9 @@ impl<'a> Formatter<'a> {
                 (false, true) => !seen_word,
                 (false, false) => false,
             };
-            in_word = character.is_alphanumeric();
+            in_word = is_alphanumeric(character);
             seen_word |= in_word;
-            if is_capital { upper(character) } else { lower(character) }
+            if is_capital { upcase(character) } else { downcase(character) }
         }));
         Ok(flow)
     }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fmt::Write;
 
 use super::{Settings, symbols};
+use crate::builtins::characters;
 use crate::heap::{Elements, Value};
 use crate::number::{FloatFormat, Number};
 use crate::streams::Pathname;
@@ -66,16 +67,10 @@ fn spell_character(text: &mut String, character: char, escape: bool) {
         return text.push(character);
     }
     text.push_str("#\\");
-    match character_name(character) {
+    match characters::name_of(character) {
         Some(name) => text.push_str(&name),
         None => text.push(character),
     }
-}
-
-/// The name that an invisible character is printed under.
-pub fn character_name(character: char) -> Option<String> {
-    (character.is_control() || character.is_whitespace())
-        .then(|| format!("U{:04X}", u32::from(character)))
 }
 
 fn spell_real(text: &mut String, number: &Number, settings: &Settings) {

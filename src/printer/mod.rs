@@ -12,9 +12,7 @@ mod sharing;
 mod symbols;
 mod walk;
 
-pub use atoms::character_name;
 pub use settings::{Settings, install};
-pub use symbols::{lower, upper};
 pub use walk::Item;
 
 use crate::error::Result;

@@ -3,6 +3,7 @@
 use super::Settings;
 use super::atoms::spell_quoted;
 use super::settings::Case;
+use crate::builtins::characters::{downcase, is_alphanumeric, upcase};
 use crate::heap::Value;
 use crate::objects::package::Package;
 use crate::vm::Vm;
@@ -36,8 +37,8 @@ fn spell_prefix(vm: &Vm, text: &mut String, symbol: Value, settings: &Settings) 
 
 /// Appends a name so that the reader, with the present readtable, would make that name of it.
 pub fn spell_name(vm: &Vm, text: &mut String, name: &str, settings: &Settings) {
-    let has_upper = || name.chars().any(|character| lower(character) != character);
-    let has_lower = || name.chars().any(|character| upper(character) != character);
+    let has_upper = || name.chars().any(|character| downcase(character) != character);
+    let has_lower = || name.chars().any(|character| upcase(character) != character);
     let reading = readtable_case(vm);
     let would_change =
         || (reading == "UPCASE" && has_lower()) || (reading == "DOWNCASE" && has_upper());
@@ -46,16 +47,16 @@ pub fn spell_name(vm: &Vm, text: &mut String, name: &str, settings: &Settings) {
         return spell_quoted(text, name.chars(), '|');
     }
     match (reading, settings.case) {
-        ("UPCASE", Case::Lower) => text.extend(name.chars().map(lower)),
-        ("DOWNCASE", Case::Upper) => text.extend(name.chars().map(upper)),
-        ("INVERT", _) if !has_lower() => text.extend(name.chars().map(lower)),
-        ("INVERT", _) if !has_upper() => text.extend(name.chars().map(upper)),
+        ("UPCASE", Case::Lower) => text.extend(name.chars().map(downcase)),
+        ("DOWNCASE", Case::Upper) => text.extend(name.chars().map(upcase)),
+        ("INVERT", _) if !has_lower() => text.extend(name.chars().map(downcase)),
+        ("INVERT", _) if !has_upper() => text.extend(name.chars().map(upcase)),
         ("UPCASE" | "DOWNCASE", Case::Capitalized) => {
             let mut in_word = false;
             text.extend(name.chars().map(|character| {
-                match (std::mem::replace(&mut in_word, character.is_alphanumeric()), reading) {
-                    (true, "UPCASE") => lower(character),
-                    (false, "DOWNCASE") => upper(character),
+                match (std::mem::replace(&mut in_word, is_alphanumeric(character)), reading) {
+                    (true, "UPCASE") => downcase(character),
+                    (false, "DOWNCASE") => upcase(character),
                     _ => character,
                 }
             }));
@@ -66,14 +67,6 @@ pub fn spell_name(vm: &Vm, text: &mut String, name: &str, settings: &Settings) {
 
 fn readtable_case(_vm: &Vm) -> &'static str {
     "UPCASE"
-}
-
-pub fn upper(character: char) -> char {
-    character.to_ascii_uppercase()
-}
-
-pub fn lower(character: char) -> char {
-    character.to_ascii_lowercase()
 }
 
 fn needs_bars(name: &str, base: u32) -> bool {
