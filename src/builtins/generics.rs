@@ -23,6 +23,15 @@ builtins! {
         Ok(vm.make_dispatcher(name, generic))
     }
 
+    /// Makes `function` the library's own definition of `name`, and so the user's as well.
+    "%SET-LIBRARY-DEFINITION" => fn set_library_definition(vm, name: Value, function: Callable) -> Result<Value> {
+        let symbol = vm.symbol_behind(name).ok_or_else(|| Error::wrong_type(name, "symbol"))?;
+        let was_loading = std::mem::replace(&mut vm.library.is_loading, true);
+        vm.set_function(symbol, function.0);
+        vm.library.is_loading = was_loading;
+        Ok(function.0)
+    }
+
     /// Returns the instance that describes a generic function, and NIL for any other object.
     "%DETAILS" => fn details(vm, object: Value) -> Result<Option<Value>> {
         Ok(vm.generic_of(object).map(|generic| generic.details.get()))

@@ -157,8 +157,12 @@ fn select(
         let test = match selector {
             _ if is_default && index + 1 == clauses.len() => Value::T,
             Selector::Keys if is_default => {
-                return Err(fault!("PROGRAM-ERROR", "the {} clause must be the last one", parts[0])
-                    .at(vm.sources.site_of(*clause)));
+                return Err(fault!(
+                    "PROGRAM-ERROR",
+                    "the {} clause must be the last one",
+                    parts[0]
+                )
+                .at(vm.sources.site_of(*clause)));
             }
             Selector::Keys => {
                 let keys = if parts[0].is_list() {

@@ -9,8 +9,10 @@ use super::class::{Class, Metaclass};
 use super::layout::Slot;
 use super::package::Package;
 use super::table::Table;
+use crate::builtins::numbers::random::RandomState;
 use crate::heap::{ElementType, Handle, Value, sym};
 use crate::number::Number;
+use crate::reader::readtable::Readtable;
 use crate::streams::{Pathname, Stream};
 use crate::vm::Vm;
 
@@ -244,6 +246,10 @@ impl Kind {
             Kind::Package
         } else if value.foreign::<Pathname>().is_some() {
             Kind::Pathname
+        } else if value.foreign::<RandomState>().is_some() {
+            Kind::RandomState
+        } else if value.foreign::<Readtable>().is_some() {
+            Kind::Readtable
         } else if let Some(stream) = value.foreign::<Stream>() {
             Kind::ALL
                 .iter()

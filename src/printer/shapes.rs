@@ -131,7 +131,8 @@ impl Printer<'_> {
         let may_have_method =
             || self.vm.variable(self.vm.system_symbol("*STRUCTURE-PRINT-METHODS*")).is_true();
         if class.metaclass != Metaclass::Structure || may_have_method() {
-            return self.call_printer(self.vm.system_symbol("PRINT-OBJECT"), object, context);
+            let print_object = self.vm.library_function(self.vm.system_symbol("PRINT-OBJECT"))?;
+            return self.call_printer(print_object, object, context);
         }
         match class.printer.get().non_nil() {
             Some(printer) => self.call_printer(printer, object, context.deeper()),
