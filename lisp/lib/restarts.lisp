@@ -25,8 +25,8 @@
      (progn ,@body)))
 
 (defmacro restart-case (form &rest clauses &environment environment)
-  "Return the values of FORM. If a restart named by one of the clauses,
-(name lambda-list option... form...), is invoked, leave FORM and run that clause."
+  "Return the values of FORM. Each clause, (name lambda-list option... form...), is a
+restart: invoking it leaves FORM and runs the clause."
   (let ((done (make-symbol "DONE"))
         (bindings '())
         (exits '()))
