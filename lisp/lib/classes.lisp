@@ -15,7 +15,8 @@
   (%class-definition 'defclass name superclasses slots options nil))
 
 (defun %class-definition (operator name superclasses slots options reporter)
-  (unless (and name (symbolp name) (listp superclasses) (listp slots))
+  (unless (and name (symbolp name) (listp slots) (listp superclasses)
+               (loop for superclass in superclasses always (symbolp superclass)))
     (%malformed operator "expected a name, a list of superclasses and a list of slots"))
   (%check-class-options operator options)
   (let ((slots (loop for slot in slots collect (if (listp slot) slot (list slot))))

@@ -22,7 +22,8 @@ first clause, (type ([variable]) form...), whose type fits."
         (cases '())
         (no-error nil))
     (dolist (clause clauses)
-      (unless (and (consp clause) (consp (rest clause)) (listp (second clause)))
+      (unless (and (consp clause) (consp (rest clause)) (listp (second clause))
+                   (null (rest (second clause))))
         (%malformed 'handler-case "~S should be (type (variable) form...)" clause))
       (if (eq (first clause) :no-error)
           (setq no-error `(lambda ,@(rest clause)))
@@ -104,7 +105,8 @@ first clause, (type ([variable]) form...), whose type fits."
   (%abandon (%condition-text condition)))
 
 (defun %condition-text (condition)
-  (string-right-trim '(#\Newline) (princ-to-string condition)))
+  (let ((*print-pretty* nil))
+    (string-right-trim '(#\Newline) (princ-to-string condition))))
 
 (defun cerror (continue-control datum &rest arguments)
   "Signal an error that the CONTINUE restart returns from. If nothing handles it, warn and go on."

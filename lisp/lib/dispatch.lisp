@@ -25,10 +25,13 @@
           function))))
 
 (defun %check-argument-count (details arguments)
-  (let ((lambda-list (slot-value details '%lambda-list)))
-    (when (and (listp lambda-list) (< (length arguments) (length (%leading-parameters lambda-list))))
-      (%malformed (slot-value details '%name) "too few arguments: it takes ~:A, but was given ~D"
-                  lambda-list (length arguments)))))
+  (let ((lambda-list (slot-value details '%lambda-list))
+        (count (length arguments)))
+    (when (listp lambda-list)
+      (let ((least (length (%leading-parameters lambda-list))))
+        (when (or (< count least) (and (> count least) (= least (length lambda-list))))
+          (%malformed (slot-value details '%name) "too ~:[many~;few~] arguments: it takes ~:A, but was given ~D"
+                      (< count least) lambda-list count))))))
 
 (defun %specialised-arguments (methods)
   "Return (position . eql-objects) for each argument that one of METHODS specialises on."

@@ -176,9 +176,12 @@
       (case (and (consp option) (first option))
         (:method (push `(defmethod ,name ,@(rest option)) methods))
         ((declare))
-        ((:documentation :method-combination :argument-precedence-order
-          :generic-function-class :method-class)
+        ((:documentation :method-combination :argument-precedence-order)
          (push (first option) single))
+        ((:generic-function-class :method-class)
+         (push (first option) single)
+         (unless (member (second option) '(standard-generic-function standard-method))
+           (error "~S: ~S is unsupported in courselisp" 'defgeneric option)))
         (t (%malformed 'defgeneric "~S is not an option, such as (:documentation \"...\")" option))))
     (%check-distinct 'defgeneric "option" single)
     `(%own-methods (%define-generic ',name ',lambda-list
@@ -345,7 +348,7 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
     (when (eq (slot-value details '%lambda-list) :unknown)
       (setf (slot-value details '%lambda-list) (%general-lambda-list (%method-lambda-list method))))
     (%check-congruent method name (slot-value details '%lambda-list))
-    (when (slot-value method '%qualifiers)
+    (when (and (slot-value method '%qualifiers) (null (slot-value details '%combination)))
       (%method-role method details))
     (%retract-method (%matching-method details (slot-value method '%qualifiers)
                                        (slot-value method '%specializers)))

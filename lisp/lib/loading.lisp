@@ -72,3 +72,14 @@ first called, so the result is a copy of the source."
           (write-string text out))
         (when verbose (%notice "Wrote file ~A" (namestring (truename output))))
         (values (truename output) (plusp (+ errors warnings)) (plusp errors))))))
+
+(defmacro with-compilation-unit ((&rest options) &body body)
+  "Run BODY. No warnings are held back to the end of a unit, so the OPTIONS change nothing."
+  (declare (ignore options))
+  `(progn ,@body))
+
+(defun disassemble (function)
+  "Print the instructions of FUNCTION, which may also be a name or a lambda expression."
+  (let ((function (coerce function 'function)))
+    (format t "~&Disassembly of function ~S~%~:[It is built in, and has no instructions.~%~;~:*~{~A~%~}~]"
+            (nth-value 2 (function-lambda-expression function)) (%instructions function))))

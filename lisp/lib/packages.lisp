@@ -68,6 +68,11 @@
             package)
     package))
 
+(defun %continuable-package-error (control package remedy)
+  (cerror remedy (%instantiate (%simple-class 'package-error)
+                               :package package :format-control control
+                               :format-arguments (list package))))
+
 ;;; Walking
 
 (defun %package-symbols (packages statuses)

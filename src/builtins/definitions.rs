@@ -103,6 +103,12 @@ builtins! {
         Ok(vm.symbol(symbol_behind(vm, name)?).original.get().bound())
     }
 
+    /// Returns a string for each instruction of `function`.
+    "%INSTRUCTIONS" => fn instructions(vm, function: Callable) -> Result<Value> {
+        let lines = vm.instructions(function.0)?;
+        Ok(vm.list_of(lines.iter().map(|line| vm.string(line))))
+    }
+
     /// Returns true for any function, since all are compiled.
     "COMPILED-FUNCTION-P" => fn compiled_function_p(_vm, object: Value) -> Result<bool> {
         Ok(object.is_function())

@@ -58,6 +58,11 @@ builtins! {
 
     /// Returns a new package, which uses COMMON-LISP unless `use` says otherwise.
     "MAKE-PACKAGE" => fn make_package(vm, name: StringDesignator; nicknames: Option<Value>, use_: Option<Value>) -> Result<Handle<Package>> {
+        if let Some(existing) = vm.packages.find(&name.to_text()) {
+            let name = vm.string(&name.to_text());
+            continuable(vm, "MAKE-PACKAGE: a package with name ~S already exists.", name, "Return the existing package.")?;
+            return Ok(existing);
+        }
         let package = vm.foreign(Package::default());
         let names = unclaimed_names(vm, package, name, nicknames)?;
         package.names.replace(names);
@@ -76,26 +81,30 @@ builtins! {
         Ok(package.0)
     }
 
-    /// Deletes a package that no other uses. Its own symbols become uninterned.
+    /// Deletes a package. Its own symbols become uninterned.
     "DELETE-PACKAGE" => fn delete_package(vm, package: Value) -> Result<bool> {
         if package.foreign::<Package>().is_some_and(|package| package.is_deleted()) {
             return Ok(false);
         }
-        let PackageDesignator(package) = PackageDesignator::from_value(vm, package)?;
-        let users = package_used_by_list(vm, PackageDesignator(package))?;
-        let refusal = if vm.packages.is_library_home(package.value()) || package == vm.packages.keyword {
-            fault!("PACKAGE-ERROR", "{} is part of the interpreter", package.value())
-        } else if users.is_true() {
-            fault!("PACKAGE-ERROR", "{} is used by {}", package.value(), users)
-        } else {
-            package.present.take().values().for_each(|entry| package.disown(vm, entry.symbol));
-            package.names.take();
-            package.used.take();
-            package.shadowing.take();
-            vm.packages.all.retain(|other| *other != package);
-            return Ok(true);
+        let Some(package) = find_package(vm, package)? else {
+            continuable(vm, "DELETE-PACKAGE: There is no package with name ~S.", package, "Ignore.")?;
+            return Ok(false);
         };
-        Err(refusal.with_slot("PACKAGE", package.value()))
+        let essential = [vm.packages.keyword, vm.packages.user, vm.current_package()];
+        if vm.packages.is_library_home(package.value()) || essential.contains(&package) {
+            let error = fault!("PACKAGE-ERROR", "{} is the current package or a standard one", package.value());
+            return Err(error.with_slot("PACKAGE", package.value()));
+        }
+        if vm.packages.users_of(package).next().is_some() {
+            continuable(vm, "DELETE-PACKAGE: other packages use ~S.", package.value(), "Delete it anyway.")?;
+        }
+        vm.packages.all.retain(|other| *other != package);
+        vm.packages.all.iter().for_each(|other| other.used.borrow_mut().retain(|used| *used != package));
+        package.present.take().values().for_each(|entry| package.disown(vm, entry.symbol));
+        package.names.take();
+        package.used.take();
+        package.shadowing.take();
+        Ok(true)
     }
 
     /// Returns the name of `package`, or NIL if it has been deleted.
@@ -141,6 +150,11 @@ builtins! {
         }
         Ok(vm.list(&entries))
     }
+}
+
+/// Signals a package error that the program goes on from, as it does in CLISP.
+fn continuable(vm: &mut Vm, control: &str, package: Value, remedy: &str) -> Result<Value> {
+    vm.call_library("%CONTINUABLE-PACKAGE-ERROR", &[vm.string(control), package, vm.string(remedy)])
 }
 
 pub fn status_keyword(vm: &Vm, status: Status) -> Value {

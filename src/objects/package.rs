@@ -10,7 +10,10 @@ use rustc_hash::FxHashMap;
 use crate::heap::{Flag, Foreign, Handle, Heap, Name, Tracer, Value, sym};
 
 const STANDARD_NAMES: &str = include_str!("standard-names.txt");
-const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV";
+/// Those from SHELL on are here only so that a call can be told that they are unsupported.
+const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV \
+    SHELL RUN-PROGRAM RUN-SHELL-COMMAND SAVEINITMEM CLASS-SLOTS CLASS-DIRECT-SLOTS CLASS-PRECEDENCE-LIST \
+    CLASS-DIRECT-SUPERCLASSES CLASS-DIRECT-SUBCLASSES SLOT-DEFINITION-NAME GENERIC-FUNCTION-METHODS";
 
 #[derive(Clone, Copy)]
 pub struct Entry {

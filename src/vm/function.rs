@@ -270,6 +270,17 @@ impl Vm {
         }
     }
 
+    /// A line for each instruction of a function, and none for a builtin.
+    pub fn instructions(&mut self, function: Value) -> crate::error::Result<Vec<String>> {
+        let Some(function) = Function::of(function) else { return Ok(Vec::new()) };
+        if function.entry.get().is_null() && function.recipe.is_some() {
+            crate::compiler::compile_function(self, function)?;
+        }
+        let code = function.current_code();
+        let ops = code.iter().flat_map(|code| code.ops.iter().enumerate());
+        Ok(ops.map(|(index, op)| format!("{index:4}  {op:?}")).collect())
+    }
+
     /// `(lambda-list . body)`, for a function that the user wrote.
     pub fn function_source(&self, function: Value) -> Option<Value> {
         Function::of(function).filter(|function| !function.is_library)?.source.get().non_nil()

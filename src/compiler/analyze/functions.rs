@@ -182,7 +182,7 @@ impl Analyzer<'_> {
         });
         for id in &captures {
             let variable = self.reach(*id);
-(variable.is_captured, variable.is_assigned) = (true, true);
+            (variable.is_captured, variable.is_assigned) = (true, true);
         }
         let function = self.deferred_function(name, source, kind, environment, captures.len());
         if kind != Kind::Fragment
