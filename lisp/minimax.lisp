@@ -104,7 +104,8 @@ the fingers, such as an unclosed parenthesis, comes back as a string."
   "Return the position after X plays MOVE, or NIL if the game cannot make that move."
   (handler-case (make-move pos 'x move)
     (error (condition)
-      (format *error-output* "~&MAKE-MOVE failed: ~a~%" condition)
+      (format *error-output* "~&MAKE-MOVE failed: ~a~%"
+              (substitute #\Space #\Newline (princ-to-string condition)))
       nil)))
 
 (defun minimax-human-move (pos)

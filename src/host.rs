@@ -76,6 +76,8 @@ pub struct Options {
     pub directory: Option<PathBuf>,
     /// Report a failing form of a loaded file and go on with the next.
     pub keep_loading: bool,
+    /// Forms at the prompt use the built-in definitions, whatever a loaded file has redefined.
+    pub guard_prompt: bool,
     pub files: Rc<dyn FileAccess>,
     /// Collect at every safepoint, to expose a value that the collector misses.
     pub gc_stress: bool,
@@ -90,6 +92,7 @@ impl Default for Options {
             load_paths: Vec::new(),
             directory: None,
             keep_loading: false,
+            guard_prompt: false,
             files: Rc::new(AllFiles),
             gc_stress: std::env::var_os("COURSELISP_GC_STRESS").is_some(),
         }

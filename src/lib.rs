@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod arena;
 mod batch;
 mod builtins;
 mod check;
@@ -15,6 +16,7 @@ mod heap;
 mod host;
 mod library;
 mod macros;
+mod marking;
 mod number;
 mod objects;
 mod printer;

@@ -54,6 +54,8 @@ pub struct Source {
 
 /// What the name of a bundled file starts with.
 pub const BUNDLED_PREFIX: &str = "<bundled>/";
+/// The name of text that was given to a session, not read from a file.
+pub const PROMPT: &str = "<prompt>";
 
 impl Source {
     pub fn is_bundled(&self) -> bool {

@@ -1,11 +1,14 @@
 //! The command line.
 
+mod arena;
 mod check;
 mod console;
 mod course;
 mod flags;
+mod mark;
 mod run;
 mod subcommands;
+mod test;
 mod units;
 
 use std::ffi::OsString;

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 
 use clap::{Parser, Subcommand};
 
-use super::course;
+use super::{arena, check, course, mark, test};
 use crate::batch::table::printable;
+use crate::marking::worker;
 
 /// The exit status of a command that could not do its work.
 pub const CANNOT_RUN: u8 = 2;
@@ -22,9 +23,17 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     /// Report mistakes in files without running them
-    Check(super::check::Arguments),
+    Check(check::Arguments),
     /// List the bundled course files, or copy them out
     Course(course::Arguments),
+    /// Play Connect-4 heuristics against each other
+    Arena(arena::Arguments),
+    /// Replay transcripts, and show where they differ
+    Test(test::Arguments),
+    /// Mark hand-ins against a transcript
+    Mark(mark::Arguments),
+    #[command(name = worker::COMMAND, hide = true)]
+    Worker,
 }
 
 /// Runs the command that the first word after the program's name names, if there is one.
@@ -35,8 +44,12 @@ pub fn run(words: &[OsString]) -> Option<u8> {
 
 fn parse_and_run(words: &[OsString]) -> u8 {
     match CommandLine::parse_from(words).command {
-        Command::Check(arguments) => super::check::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
         Command::Course(arguments) => course::run(arguments),
+        Command::Arena(arguments) => arena::run(arguments),
+        Command::Test(arguments) => test::run(arguments),
+        Command::Mark(arguments) => mark::run(arguments),
+        Command::Worker => worker::run().map_or_else(cannot_run, |()| 0),
     }
 }
 

@@ -63,6 +63,14 @@ pub fn inspect(
     Analyzer::new(vm, false, site).inspect(form, findings)
 }
 
+/// Whether `name`, written at `site`, means the built-in even if the user has redefined it.
+fn is_guarded(vm: &Vm, name: Value, site: Option<Site>) -> bool {
+    let source = || site.and_then(|site| vm.sources.find(site));
+    vm.options.guard_prompt
+        && vm.is_library_symbol(name)
+        && source().is_some_and(|(source, _)| source.name == crate::source::PROMPT)
+}
+
 /// What a form is a use of.
 pub enum Macro {
     Symbol(Value),
@@ -104,7 +112,7 @@ pub fn expand_once(
     site: Option<Site>,
     for_library: bool,
 ) -> Result<Option<Value>> {
-    match macro_of(vm, form, scope, for_library)? {
+    match macro_of(vm, form, scope, for_library || is_guarded(vm, form.car(), site))? {
         Some(Macro::Symbol(expansion)) => Ok(Some(expansion)),
         Some(Macro::Expander(expander)) => {
             let site = vm.sources.site_of(form).or(site);

@@ -12,9 +12,9 @@ use crate::error::{Report, Result};
 use crate::heap::{Value, sym};
 use crate::host::Console;
 pub use crate::host::Options;
-use crate::source::Site;
+use crate::source::{PROMPT, Site};
 use crate::vm::Vm;
-pub use crate::vm::{Stopper, on_large_stack};
+pub use crate::vm::{MOST_OVERRUNS_IN_A_LOAD, Stopper, on_large_stack};
 use crate::{builtins, macros, printer, streams};
 
 /// One interpreter. Make and use it inside [`on_large_stack`].
@@ -34,7 +34,7 @@ impl Session {
 
     /// Evaluates each form of `text` and prints its values, as the prompt does.
     pub fn eval_print(&mut self, text: &str) -> std::result::Result<(), Failure> {
-        self.eval_print_from("<prompt>", text)
+        self.eval_print_from(PROMPT, text)
     }
 
     /// Like `eval_print`, with a name for the text in error reports.
@@ -46,7 +46,8 @@ impl Session {
     pub fn eval(&mut self, text: &str) -> std::result::Result<Vec<String>, Failure> {
         let mut printed = Vec::new();
         self.run(|vm| {
-            each_form(vm, "<prompt>", text, |vm, _, values| {
+            each_form(vm, PROMPT, text, |vm, form, values| {
+                repl::remember(vm, form, values);
                 printed = values
                     .iter()
                     .map(|value| printer::to_text(vm, *value, true))
@@ -55,6 +56,28 @@ impl Session {
             })
         })?;
         Ok(printed)
+    }
+
+    /// Like `eval`, for text typed after a prompt: on a new line, and with no input left over.
+    pub(crate) fn eval_at_prompt(
+        &mut self,
+        text: &str,
+    ) -> std::result::Result<Vec<String>, Failure> {
+        self.run(|vm| {
+            let terminal = streams::terminal(vm);
+            let ahead = streams::lookahead(vm, terminal)?;
+            streams::advance(vm, terminal, ahead.text.len() - ahead.offset)?;
+            if vm.options.guard_prompt {
+                let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
+                vm.symbol(sym::READTABLE).value.set(standard);
+            }
+            streams::fresh_line(vm, terminal)
+        })?;
+        self.eval(text)
+    }
+
+    pub(crate) fn set_time_limit(&mut self, limit: Option<std::time::Duration>) {
+        self.vm.options.time_limit = limit;
     }
 
     pub fn load(&mut self, path: &Path) -> std::result::Result<(), Failure> {
@@ -103,9 +126,11 @@ impl Session {
         vm.reset();
         let watchdog = vm.options.time_limit.map(|limit| {
             let ((done, waiting), stopper) = (mpsc::channel::<()>(), vm.stopper.clone());
+            // A load that skips an endless form goes on, with the same time again.
             let watch = move || {
-                (waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout))
-                    .then(|| stopper.time_out())
+                while waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+                    stopper.time_out();
+                }
             };
             (done, std::thread::spawn(watch))
         });

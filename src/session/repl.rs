@@ -22,8 +22,8 @@ Type a form to evaluate it. * is the last value, ** the one before, and + the la
   (exit) or Ctrl-D         leave
 ";
 
-/// Prints a form's values, and remembers both in `*`, `+` and their kin.
-pub(super) fn print_values(vm: &mut Vm, form: Value, values: &[Value]) -> Result<()> {
+/// Keeps a form and its values in `*`, `+` and their kin.
+pub(super) fn remember(vm: &mut Vm, form: Value, values: &[Value]) {
     for (name, newest) in
         [("*", values.first().copied().unwrap_or_default()), ("+", form), ("/", vm.list(values))]
     {
@@ -31,6 +31,10 @@ pub(super) fn print_values(vm: &mut Vm, form: Value, values: &[Value]) -> Result
             vm.symbol(vm.system_symbol(&name.repeat(length))).value.replace(value)
         });
     }
+}
+
+pub(super) fn print_values(vm: &mut Vm, form: Value, values: &[Value]) -> Result<()> {
+    remember(vm, form, values);
     let out = streams::output_stream(vm, Value::NIL)?;
     streams::fresh_line(vm, out)?;
     for (index, value) in values.iter().enumerate() {

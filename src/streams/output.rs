@@ -64,7 +64,8 @@ pub fn write(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
 
 /// On a screen, errors and ordinary output share their lines.
 fn column_cell<'a>(vm: &Vm, stream: Handle<Stream>) -> &'a Cell<usize> {
-    let shares_screen = matches!(stream.kind, Kind::ErrorTerminal) && vm.console.is_terminal();
+    let shares_screen = matches!(stream.kind, Kind::ErrorTerminal)
+        && (vm.console.is_terminal() || vm.console.echoes_input());
     let screen = if shares_screen { vm.terminal.stream.foreign() } else { None };
     &screen.unwrap_or(stream).object().column
 }

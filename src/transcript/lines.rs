@@ -107,10 +107,14 @@ impl Expected {
 }
 
 fn end_at(lines: &[String]) -> Option<End> {
-    let is_interrupt = |line: &String| line.contains("User break") || line.contains("Ctrl-C");
+    let is_interrupt = |line: &String| {
+        ["User break", "*** - Interrupted"].iter().any(|words| line.contains(words))
+    };
     let end = match lines[0].trim_start_matches("^C") {
         line if line.starts_with(ERROR_MARK) || line == ERROR_MARK.trim_end() => End::Error,
-        line if line.starts_with("** - Continuable Error") => End::Break,
+        line if line.starts_with("** - Continuable Error") || line.starts_with("** - Break") => {
+            End::Break
+        }
         _ => return None,
     };
     Some(if lines.iter().take(2).any(is_interrupt) { End::Interrupt } else { end })

@@ -13,5 +13,6 @@ mod markdown;
 pub mod outcome;
 pub mod parse;
 mod pattern;
+pub mod replay;
 pub mod update;
 mod wrapping;

@@ -442,7 +442,7 @@ impl Vm {
                     Op::Funcall { base, count, function, .. } => {
                         let (closure, base) = (r!(function), fp.add(base.into()));
                         match Function::of(closure) {
-                            Some(function) if function.direct_arity.get() == count.into() => {
+                            Some(function) if function.direct_arity.get() == u32::from(count) => {
                                 enter!(base, closure, function.entry.get())
                             }
                             _ => slow_call!(self.start_call(closure, base, count.into())),

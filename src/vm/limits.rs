@@ -239,6 +239,7 @@ impl Vm {
         let _ = self.unwind_to(0);
         self.stack.clear_above(self.top());
         self.stack.overflowed = false;
+        self.overruns = 0;
         self.stopper.reset();
         self.arm_tripwire();
     }

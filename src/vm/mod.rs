@@ -27,6 +27,7 @@ use crate::objects::package::Packages;
 use crate::source::Sources;
 pub use limits::{Stopper, on_large_stack};
 pub use stack::{Frame, LINK_WORDS};
+pub use unwind::MOST_OVERRUNS_IN_A_LOAD;
 
 /// One interpreter. It derefs to its heap, so that `vm.cons(a, b)` reads well.
 pub struct Vm {
@@ -65,6 +66,8 @@ pub struct Vm {
     native_stack_floor: usize,
     /// True while a library file is loading, which must not be stopped part way.
     is_unstoppable: bool,
+    /// How many forms of a load this evaluation has skipped for running out of time.
+    overruns: u32,
 }
 
 impl Deref for Vm {
@@ -109,6 +112,7 @@ impl Vm {
             native_stack_end,
             native_stack_floor,
             is_unstoppable: false,
+            overruns: 0,
         };
         vm.set_aref = vm.setf_symbol(sym::AREF);
         vm

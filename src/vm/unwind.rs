@@ -11,6 +11,9 @@ use crate::error::{Error, Exit, Failure, Fault, Result, fault};
 use crate::heap::{Flag, Tracer, Value, sym};
 use crate::{reader, streams};
 
+/// After this many forms have run out of time, even a `load` that keeps going stops.
+pub const MOST_OVERRUNS_IN_A_LOAD: u32 = 3;
+
 pub(super) enum Dynamic {
     Binding {
         symbol: Value,
@@ -155,6 +158,9 @@ impl Vm {
                 Exit::Throw { target, ref values } if target >= floor => {
                     self.unwind_to(target + 1).map(|()| self.land(values))
                 }
+                Exit::Stop(ref failure) if let Some(fault) = self.as_skipped_form(failure) => {
+                    Err(self.abandon(&fault))
+                }
                 Exit::Throw { .. } | Exit::Stop(_) => match self.unwind_to(floor) {
                     // A cleanup must not be able to cancel a limit or Ctrl-C.
                     Err(_)
@@ -224,6 +230,22 @@ impl Vm {
         let arguments =
             [self.system_symbol(fault.class), self.string(&message), self.list(&initargs)];
         self.call(sym::SIGNAL_FAULT, &arguments)
+    }
+
+    /// Where `load` keeps going, a form that exits or passes a limit counts as one that failed.
+    fn as_skipped_form(&mut self, failure: &Failure) -> Option<Fault> {
+        self.options.keep_loading.then(|| self.find_catch(sym::SKIP_FORM))??;
+        let message = match failure {
+            Failure::Exit(_) => "the form called EXIT",
+            Failure::OutputClosed => "the form printed more than the output limit",
+            Failure::TimeLimit if self.overruns + 1 < MOST_OVERRUNS_IN_A_LOAD => {
+                self.overruns += 1;
+                self.stopper.reset();
+                "the form ran past the time limit"
+            }
+            _ => return None,
+        };
+        Some(Fault { class: "ERROR", message, ..Fault::default() })
     }
 
     /// The exit for an error that nothing handled.

@@ -33,7 +33,7 @@ impl Analyzer<'_> {
     ) -> Result<Option<Node>> {
         let operator = form.car();
         let is_standard = operator.is_symbol()
-            && (self.is_library || !self.vm.symbol(operator).has(Flag::Shadowed));
+            && (!self.vm.symbol(operator).has(Flag::Shadowed) || self.sees_original(operator));
         Ok(Some(match (operator, arguments) {
             (sym::QUOTE, [object]) => self.constant(*object),
             (sym::FUNCTION, [function]) => self.function(*function, scope)?,

@@ -158,6 +158,11 @@ impl<'v> Analyzer<'v> {
         if form.is_cons() && !self.is_library { self.vm.sources.site_of(form) } else { None }
     }
 
+    /// Whether a redefinition of the built-in `name` does not apply here.
+    fn sees_original(&self, name: Value) -> bool {
+        self.is_library || super::is_guarded(self.vm, name, self.origin.site)
+    }
+
     fn check_nesting(&self) -> Result<()> {
         if self.nesting > MOST_NESTING {
             return Err(too_nested().at(self.origin.site));
@@ -208,7 +213,7 @@ impl<'v> Analyzer<'v> {
         {
             return Ok(node);
         }
-        match macro_of(self.vm, form, scope, self.is_library)? {
+        match macro_of(self.vm, form, scope, self.sees_original(operator))? {
             Some(Macro::Expander(expander)) => {
                 let expansion = self.expand(form, expander, scope)?;
                 self.form(expansion, scope)

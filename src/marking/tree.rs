@@ -1,0 +1,272 @@
+//! Reads a folder or a zip into memory, going into the zips inside it. Nothing is unpacked on disk.
+
+use std::fs;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use zip::ZipArchive;
+
+use super::names;
+
+const MEGABYTE: u64 = 1 << 20;
+const LARGEST_FILE: u64 = 8 * MEGABYTE;
+const LARGEST_INNER_ZIP: u64 = 256 * MEGABYTE;
+/// How much is kept of the whole download, and of one zip inside it.
+const TOTAL_BUDGET: u64 = 2048 * MEGABYTE;
+const INNER_BUDGET: u64 = 128 * MEGABYTE;
+/// A zip is absurd if it unpacks to more than this size and to this many times its own.
+const ABSURD_SIZE: u64 = 64 * MEGABYTE;
+const ABSURD_RATIO: u64 = 100;
+const MOST_ENTRIES: usize = 100_000;
+const DEEPEST_ZIP: usize = 4;
+/// Files that no program will want, whose contents are not worth the memory.
+const DOCUMENTS: &[&str] =
+    &["pdf", "doc", "docx", "odt", "pptx", "png", "jpg", "jpeg", "mp4", "mov"];
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// From the top of the tree. A zip counts as a folder.
+    pub path: String,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    Folder,
+    File(Vec<u8>),
+    Document,
+    /// Why the file was not read.
+    Refused(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TreeError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("not a readable zip ({0})")]
+    Damaged(#[from] zip::result::ZipError),
+    #[error("the zip is refused, because the path {0} escapes from it")]
+    Escapes(String),
+    #[error("the zip is refused, because it unpacks to an absurd size")]
+    Absurd,
+    #[error("the zip is refused, because it is inside too many others")]
+    TooDeep,
+    #[error("the file is refused, because it is larger than {} MB", .0 / MEGABYTE)]
+    TooLarge(u64),
+    #[error("a link or a device is not followed")]
+    NotAFile,
+}
+
+/// Everything under `path` but litter and the `ignored` files and folders.
+pub fn read(path: &Path, ignored: &[PathBuf]) -> Result<Vec<Entry>, TreeError> {
+    let ignored = ignored.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+    let mut tree = Tree { entries: Vec::new(), budget: TOTAL_BUDGET, depth: 0, ignored };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if fs::metadata(path)?.is_dir() {
+        tree.add_folder(&fs::canonicalize(path)?, "")?;
+    } else if names::extension(&name) == "zip" {
+        tree.add_zip(io::BufReader::new(fs::File::open(path)?), "")?;
+    } else {
+        tree.add_file(&name, fs::File::open(path)?)?;
+    }
+    tree.entries.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(tree.entries)
+}
+
+/// What to call a hand-in that is the whole of `path`.
+pub fn name(path: &Path) -> String {
+    let path = fs::canonicalize(path).unwrap_or(path.to_owned());
+    let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether `path` is a Lisp file, or a folder or a zip with one inside.
+pub fn holds_lisp(path: &Path) -> bool {
+    read(path, &[]).is_ok_and(|entries| entries.iter().any(|entry| names::is_lisp(&entry.path)))
+}
+
+struct Tree {
+    entries: Vec<Entry>,
+    /// How many more bytes may be read.
+    budget: u64,
+    /// How many zips deep the reading is.
+    depth: usize,
+    ignored: Vec<PathBuf>,
+}
+
+impl Tree {
+    fn add(&mut self, path: &str, content: Content) {
+        self.entries.push(Entry { path: path.to_owned(), content });
+    }
+
+    /// Runs `read`. If it fails, what it added gives way to the reason, and the rest goes on.
+    fn add_or_refuse(&mut self, path: &str, read: impl FnOnce(&mut Tree) -> Result<(), TreeError>) {
+        let before = self.entries.len();
+        if let Err(error) = read(self) {
+            self.entries.truncate(before);
+            self.add(path, Content::Refused(error.to_string()));
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<(), TreeError> {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if names::is_litter(&name) || self.ignored.contains(&entry.path()) {
+                continue;
+            }
+            let path = format!("{prefix}{name}");
+            self.add_or_refuse(&path, |tree| match entry.file_type()? {
+                kind if kind.is_file() => tree.add_file(&path, fs::File::open(entry.path())?),
+                kind if kind.is_dir() => {
+                    tree.add(&path, Content::Folder);
+                    tree.add_folder(&entry.path(), &format!("{path}/"))
+                }
+                _ => Err(TreeError::NotAFile),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &str, reader: impl Read) -> Result<(), TreeError> {
+        match names::extension(path).as_str() {
+            "zip" => return self.add_inner_zip(path, read_at_most(reader, LARGEST_INNER_ZIP)?),
+            extension if DOCUMENTS.contains(&extension) => self.add(path, Content::Document),
+            _ => {
+                let bytes = read_at_most(reader, LARGEST_FILE)?;
+                self.spend(bytes.len())?;
+                self.add(path, Content::File(bytes));
+            }
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), TreeError> {
+        let left = self.budget.checked_sub(bytes as u64);
+        self.budget = left.unwrap_or(0);
+        left.map(drop).ok_or(TreeError::Absurd)
+    }
+
+    /// Gives a student's zip a budget of its own, so that it cannot use up the class's.
+    fn add_inner_zip(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), TreeError> {
+        if self.depth >= DEEPEST_ZIP {
+            return Err(TreeError::TooDeep);
+        } else if self.depth > 1 {
+            self.spend(bytes.len())?;
+        }
+        let held_back = self.budget.saturating_sub(INNER_BUDGET);
+        self.budget -= held_back;
+        self.add(path, Content::Folder);
+        let result = self.add_zip(Cursor::new(bytes), &format!("{path}/"));
+        self.budget += held_back;
+        result
+    }
+
+    fn add_zip(&mut self, reader: impl Read + Seek, prefix: &str) -> Result<(), TreeError> {
+        let mut archive = ZipArchive::new(reader)?;
+        let members = checked_members(&mut archive)?;
+        self.depth += 1;
+        for Member { index, path, is_folder } in members {
+            let path = format!("{prefix}{path}");
+            if is_folder {
+                self.add(&path, Content::Folder);
+            } else if self.budget > 0 {
+                self.add_or_refuse(&path, |tree| match archive.by_index(index)? {
+                    file if file.is_symlink() => Err(TreeError::NotAFile),
+                    file => tree.add_file(&path, file),
+                });
+            }
+        }
+        self.depth -= 1;
+        if self.budget == 0 { Err(TreeError::Absurd) } else { Ok(()) }
+    }
+}
+
+struct Member {
+    index: usize,
+    path: String,
+    is_folder: bool,
+}
+
+/// What a zip holds besides litter, if its paths and its stated sizes are sound.
+fn checked_members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, TreeError> {
+    let mut members = Vec::new();
+    let mut size: u64 = 0;
+    for index in 0..archive.len() {
+        let file = archive.by_index_raw(index)?;
+        size = size.saturating_add(file.size());
+        // Many tools write UTF-8 names without saying so, and some write backslashes.
+        let name = match str::from_utf8(file.name_raw()) {
+            Ok(name) => name.replace('\\', "/"),
+            Err(_) => file.name()?.replace('\\', "/"),
+        };
+        let parts: Vec<&str> = name.split('/').filter(|part| !["", "."].contains(part)).collect();
+        if name.starts_with('/') || name.get(1..3) == Some(":/") || parts.contains(&"..") {
+            return Err(TreeError::Escapes(name));
+        }
+        if !parts.is_empty() && !parts.iter().any(|part| names::is_litter(part)) {
+            members.push(Member { index, path: parts.join("/"), is_folder: name.ends_with('/') });
+        }
+    }
+    let is_absurd = size > ABSURD_SIZE && size / ABSURD_RATIO > archive.central_directory_start();
+    if is_absurd || members.len() > MOST_ENTRIES { Err(TreeError::Absurd) } else { Ok(members) }
+}
+
+/// Does not trust a stated size, which a zip can forge.
+fn read_at_most(reader: impl Read, limit: u64) -> Result<Vec<u8>, TreeError> {
+    let mut bytes = Vec::new();
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(TreeError::TooLarge(limit)) } else { Ok(bytes) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+        let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, bytes) in files {
+            writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            writer.write_all(bytes).unwrap();
+        }
+        writer.finish().unwrap().into_inner()
+    }
+
+    fn read_zip(files: &[(&str, &[u8])]) -> Result<Vec<Entry>, TreeError> {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("class.zip"), zipped(files)).unwrap();
+        read(&folder.path().join("class.zip"), &[])
+    }
+
+    #[test]
+    fn inner_zips_are_opened_and_litter_is_left_out() {
+        let inner = zipped(&[("src\\q1.lisp", b"1"), ("__MACOSX/._q1.lisp", b"2")]);
+        let entries = read_zip(&[("a/work.zip", &inner), ("a/.DS_Store", b"")]).unwrap();
+        let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+        assert_eq!(paths, ["a/work.zip", "a/work.zip/src/q1.lisp"]);
+    }
+
+    #[test]
+    fn an_escaping_path_refuses_the_zip_that_holds_it() {
+        for name in ["../q1.lisp", "/q1.lisp", "a/../../q1.lisp", "..\\q1.lisp", "C:\\q1.lisp"] {
+            assert!(matches!(read_zip(&[(name, b"")]), Err(TreeError::Escapes(_))), "{name}");
+        }
+        let inner = zipped(&[("q1.lisp", b""), ("../x", b"")]);
+        let entries = read_zip(&[("a.zip", &inner), ("b.lisp", b"1")]).unwrap();
+        assert!(matches!(&entries[0].content, Content::Refused(why) if why.contains("escapes")));
+        assert_eq!(entries[1].content, Content::File(b"1".to_vec()));
+    }
+
+    #[test]
+    fn absurd_sizes_and_depths_are_refused() {
+        let zeros = vec![0; ABSURD_SIZE as usize + 1];
+        assert!(matches!(read_zip(&[("q1.lisp", &zeros)]), Err(TreeError::Absurd)));
+        let large = read_zip(&[("q1.lisp", &zeros[..=LARGEST_FILE as usize])]).unwrap();
+        assert!(matches!(&large[0].content, Content::Refused(why) if why.contains("larger")));
+        let nested = (0..9).fold(Vec::new(), |inner, _| zipped(&[("a.zip", &inner)]));
+        let deepest = read_zip(&[("a.zip", &nested)]).unwrap().pop().unwrap();
+        assert!(matches!(deepest.content, Content::Refused(why) if why.contains("too many")));
+    }
+}

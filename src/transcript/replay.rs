@@ -1,0 +1,172 @@
+//! Runs examples in an interpreter whose console is the transcript.
+
+use std::cell::RefCell;
+use std::io;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::input::Answers;
+pub use super::input::Trust;
+use super::lines::{END_OF_INPUT, End, Expected};
+use super::outcome::{Ending, Outcome, show_values};
+use super::parse::{ERROR_MARK, Example};
+use crate::host::{Console, Options};
+use crate::session::{Failure, Session};
+
+/// How long to run an example that was recorded as ending in Ctrl-C, and so may be endless.
+const TIME_BEFORE_INTERRUPT: Duration = Duration::from_secs(2);
+
+const MOST_SKIPPED_FORMS: usize = 100;
+
+/// One interpreter, which keeps its definitions from example to example.
+pub struct Replay {
+    session: Session,
+    screen: Rc<RefCell<Screen>>,
+    output_limit: usize,
+    trust: Trust,
+}
+
+impl Replay {
+    /// `output_limit` is in bytes for each example. Call this on a large stack.
+    pub fn new(options: Options, output_limit: usize, trust: Trust) -> Replay {
+        let screen = Rc::new(RefCell::new(Screen::default()));
+        let mut session = Session::new(options, Box::new(Recorder(Rc::clone(&screen))));
+        session.set_load_verbose(true);
+        Replay { session, screen, output_limit, trust }
+    }
+
+    pub fn run(&mut self, example: &Example, time_limit: Duration) -> Outcome {
+        let is_interrupted = Expected::of(example).end == End::Interrupt;
+        let time_limit =
+            if is_interrupted { time_limit.min(TIME_BEFORE_INTERRUPT) } else { time_limit };
+        self.session.set_time_limit(Some(time_limit));
+        self.screen.replace(Screen {
+            answers: Some(Answers::new(example, self.trust)),
+            limit: self.output_limit,
+            ..Screen::default()
+        });
+        let result = example.forms.iter().try_fold(Vec::new(), |earlier: Vec<String>, form| {
+            if !earlier.is_empty() {
+                self.screen.borrow_mut().show_on_own_line(&show_values(&earlier));
+            }
+            self.session.eval_at_prompt(form)
+        });
+        let Screen { mut outcome, has_overflowed, .. } = self.screen.take();
+        outcome.ending = match result {
+            _ if has_overflowed => Ending::OutputLimit,
+            Ok(values) if values.iter().map(String::len).sum::<usize>() > self.output_limit => {
+                Ending::OutputLimit
+            }
+            Ok(values) => {
+                outcome.values = values;
+                Ending::Returned
+            }
+            Err(failure) => Ending::from(failure),
+        };
+        outcome
+    }
+}
+
+impl From<Failure> for Ending {
+    fn from(failure: Failure) -> Ending {
+        match failure {
+            Failure::Error(report) => Ending::Error(report.to_string()),
+            Failure::Exit(_) => Ending::Exit,
+            Failure::Interrupted => Ending::Interrupted,
+            Failure::TimeLimit => Ending::TimeLimit,
+            Failure::OutputClosed => Ending::OutputLimit,
+        }
+    }
+}
+
+/// What a terminal would show of the running example.
+#[derive(Default)]
+struct Screen {
+    outcome: Outcome,
+    answers: Option<Answers>,
+    /// Where the output since the last answer starts.
+    answered: usize,
+    /// The number of finished lines before `answered`.
+    answered_lines: usize,
+    limit: usize,
+    /// The bytes written since the start, or since the limit last stopped a form.
+    written: usize,
+    has_overflowed: bool,
+    is_at_break_prompt: bool,
+}
+
+impl Screen {
+    fn show(&mut self, text: &str) -> io::Result<()> {
+        self.written += text.len();
+        if self.written > self.limit {
+            // A load may skip the form and go on, but nothing more is kept.
+            (self.written, self.has_overflowed) = (0, true);
+            return Err(io::Error::other("the output limit was reached"));
+        }
+        if !self.has_overflowed {
+            self.outcome.printed.push_str(text);
+        }
+        Ok(())
+    }
+
+    fn end_line(&mut self) {
+        if !self.outcome.printed.is_empty() && !self.outcome.printed.ends_with('\n') {
+            self.outcome.printed.push('\n');
+        }
+    }
+
+    fn show_on_own_line(&mut self, text: &str) {
+        self.end_line();
+        self.outcome.printed.extend([text, "\n"]);
+    }
+
+    fn type_answer(&mut self) -> io::Result<Option<String>> {
+        if self.is_at_break_prompt {
+            return self.show(":c\n").map(|()| Some(":c\n".into()));
+        }
+        let printed = &self.outcome.printed[self.answered..];
+        let answer = self.answers.as_mut().and_then(|answers| answers.next(printed));
+        self.answered_lines += printed.matches('\n').count();
+        self.outcome.typed_lines.push(self.answered_lines);
+        self.show(&format!("{}\n", answer.as_deref().unwrap_or(END_OF_INPUT)))?;
+        self.answered = self.outcome.printed.len();
+        self.answered_lines += 1;
+        Ok(answer.map(|answer| answer + "\n"))
+    }
+}
+
+struct Recorder(Rc<RefCell<Screen>>);
+
+impl Console for Recorder {
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        self.0.borrow_mut().show(text)
+    }
+
+    fn write_error(&mut self, text: &str) -> io::Result<()> {
+        let screen = &mut *self.0.borrow_mut();
+        let is_report = text.starts_with(ERROR_MARK);
+        if is_report && screen.outcome.skipped_forms.len() < MOST_SKIPPED_FORMS {
+            screen.outcome.skipped_forms.push(text.to_owned());
+        }
+        if is_report || text.starts_with("WARNING: ") {
+            screen.end_line();
+        }
+        screen.show(text)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn read_line(&mut self) -> io::Result<Option<String>> {
+        self.0.borrow_mut().type_answer()
+    }
+
+    fn expect_form(&mut self, is_form: bool) {
+        self.0.borrow_mut().is_at_break_prompt = is_form;
+    }
+
+    fn echoes_input(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,7 @@
+//! The integration tests, in one binary so that they are linked once.
+
+mod arena;
+mod course;
+mod marking;
+mod transcripts;
+mod workspace;

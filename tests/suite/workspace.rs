@@ -1,0 +1,68 @@
+//! A temporary folder in which to run the binary as a user would.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Workspace(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Finished {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Workspace {
+    pub fn new() -> Workspace {
+        Workspace(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Workspace {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The rows of a CSV file, the heading first.
+    pub fn read_csv(&self, name: &str) -> Vec<Vec<String>> {
+        let mut reader =
+            csv::ReaderBuilder::new().has_headers(false).from_path(self.path(name)).unwrap();
+        reader.deserialize().map(Result::unwrap).collect()
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Finished {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_courselisp"));
+        let output =
+            command.args(arguments).current_dir(&self.0).stdin(Stdio::null()).output().unwrap();
+        Finished {
+            status: output.status.code().expect("the process was killed"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// Runs a command, whose words have no spaces, that must end with `status`.
+    #[track_caller]
+    pub fn expect(&self, status: i32, command: &str) -> Finished {
+        let finished = self.run(&command.split(' ').collect::<Vec<_>>());
+        assert_eq!(finished.status, status, "{}{}", finished.stdout, finished.stderr);
+        finished
+    }
+}
+
+pub fn project_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+pub fn project_file(name: &str) -> String {
+    fs::read_to_string(project_path(name)).unwrap().replace("\r\n", "\n")
+}
