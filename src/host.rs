@@ -1,9 +1,13 @@
 //! What an interpreter is attached to: a console and a file system.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
+
+/// Names in lower case, each with how it is called if that is known.
+pub type Names = BTreeMap<String, Option<String>>;
 
 /// Standard input, output and error. A failed write stops the evaluation.
 pub trait Console {
@@ -29,6 +33,12 @@ pub trait Console {
 
     /// Says whether the lines to come are a form at the prompt, or else the program's input.
     fn expect_form(&mut self, _is_form: bool) {}
+
+    /// Offers, before a prompt, the names that could be completed.
+    fn offer_names(&mut self, _names: Names) {}
+
+    /// Throws away whatever has been typed or pasted ahead.
+    fn discard_input(&mut self) {}
 
     fn is_terminal(&self) -> bool {
         false

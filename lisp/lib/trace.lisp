@@ -31,6 +31,11 @@
 (defun %present-definition (name)
   (or (%macro-name-p name) (and (fboundp name) (fdefinition name))))
 
+(defun %replace-definition (name function)
+  (if (%macro-name-p name)
+      (setf (macro-function name) function)
+      (setf (fdefinition name) function)))
+
 (defun %trace-entry (name)
   "Return NAME's entry in *TRACED*, unless it has been redefined since."
   (let ((entry (assoc name *traced* :test #'equal)))

@@ -3,7 +3,8 @@
 use super::prelude::*;
 use crate::compiler::{self, Body};
 use crate::heap::{Cons, Flag};
-use crate::vm::function::{Function, Role};
+use crate::library::usage;
+use crate::vm::function::Function;
 use crate::{diagnostics, printer, streams};
 
 builtins! {
@@ -147,32 +148,9 @@ builtins! {
 
     /// Returns the text of a call of a function or macro, with its lambda list for arguments.
     "%USAGE" => fn usage(vm, designator: Value) -> Result<Option<String>> {
-        let Some(function) = callable_behind(vm, designator)? else { return Ok(None) };
-        let name = if designator.is_function() { vm.function_name(function).non_nil().unwrap_or(sym::LAMBDA) } else { designator };
-        let parameters = match (vm.builtin(function), Function::of(function).map(|function| (function.role(), function.source.get()))) {
-            (Some(builtin), _) => builtin.lambda_list(),
-            (_, Some((Role::Dispatcher(_), _)) | None) => return Ok(None),
-            (_, Some((Role::Reader(_) | Role::Predicate(_), _))) => "(object)".to_owned(),
-            (_, Some((_, source))) if source.car().is_nil() => "()".to_owned(),
-            (_, Some((_, source))) => vm.with_bindings(&[(sym::PACKAGE, vm.packages.system.value())], |vm| Ok(printer::brief(vm, source.car(), 400)))?,
-        };
-        let parameters = without_prefixes(parameters.get(1..).unwrap_or(")"));
-        let space = if parameters == ")" { "" } else { " " };
-        Ok(Some(format!("({}{space}{parameters}", printer::brief(vm, name, 80)).to_lowercase()))
+        let name = vm.name_of(designator).filter(|_| vm.is_library_symbol(designator));
+        Ok(usage::of_definition(vm, designator).or_else(|| usage::in_library(&name?.to_lowercase())))
     }
-}
-
-/// Printed symbols without their packages.
-fn without_prefixes(text: &str) -> String {
-    let bare = |word: &str| {
-        let (opening, name) = word.split_at(word.len() - word.trim_start_matches('(').len());
-        let is_keyword = name.starts_with(':');
-        format!(
-            "{opening}{}",
-            if is_keyword { name } else { name.rsplit(':').next().unwrap_or(name) }
-        )
-    };
-    text.split(' ').map(bare).collect::<Vec<_>>().join(" ")
 }
 
 fn symbol_behind(vm: &Vm, name: Value) -> Result<Value> {

@@ -4,6 +4,7 @@ mod arena;
 mod check;
 mod console;
 mod course;
+mod editor;
 mod flags;
 mod mark;
 mod run;

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::console::Stdio;
+use super::editor::Screen;
 use super::flags::{Flags, USAGE};
 use super::subcommands::{show, warn};
 use crate::session::{Failure, Options, Session, on_large_stack};
@@ -36,7 +37,9 @@ fn interpret(flags: &Flags) -> u8 {
         ..defaults
     };
     let stopper = Arc::new(OnceLock::new());
-    let mut session = Session::new(options, Box::new(Stdio::new(stopper.clone())));
+    let stdio = Stdio::new(stopper.clone());
+    let console = if has_prompt(flags) { Screen::or_plain(stdio) } else { Box::new(stdio) };
+    let mut session = Session::new(options, console);
     stopper.get_or_init(|| session.stopper());
     let outcome = evaluate(&mut session, flags);
     session.finish();
@@ -57,8 +60,12 @@ fn report(failure: &Failure) {
     let _ = writeln!(std::io::stderr(), "{failure}");
 }
 
+fn has_prompt(flags: &Flags) -> bool {
+    flags.wants_repl || (flags.script.is_none() && flags.expressions.is_empty())
+}
+
 fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
-    let has_prompt = flags.wants_repl || (flags.script.is_none() && flags.expressions.is_empty());
+    let has_prompt = has_prompt(flags);
     let has_banner = has_prompt && flags.quietness == 0 && flags.script.is_none();
     if has_prompt {
         let stopper = session.stopper();

@@ -1,18 +1,16 @@
 //! `~F`, `~E`, `~G` and `~$`.
 
-use std::cmp::Ordering;
-
-use dashu_base::{DivRem, UnsignedAbs};
+use dashu_base::{DivRem, PowerOfTwo, UnsignedAbs};
 use dashu_int::UBig;
 
 use super::{Call, Formatter};
 use crate::error::Result;
 use crate::heap::Value;
-use crate::number::{Decimal, FloatFormat, Number};
+use crate::number::{FloatFormat, Number};
 use crate::printer::Settings;
 
 /// The largest width, number of digits or scale. It keeps the arithmetic small.
-const LARGEST_PARAMETER: i64 = 100_000;
+const LARGEST_PARAMETER: i64 = 10_000;
 
 /// A magnitude in digits. Either side of the point may be empty.
 struct Digits {
@@ -28,27 +26,23 @@ impl Digits {
         scale: i64,
         places: Option<i64>,
         width: Option<i64>,
-        least_places: i64,
+        least_places: Option<i64>,
     ) -> Digits {
-        let Decimal { digits, exponent } = float.shortest_decimal();
-        let (digits, point) = if float.is_zero() {
-            (String::new(), 0)
-        } else {
-            (digits, i64::from(exponent) + scale)
-        };
-        let needed = (digits.len() as i64 - point).max(0);
-        let fitting = width.map_or(needed, |width| needed.min(width - 1 - point.max(0)));
-        let kept = places.unwrap_or(fitting).max(least_places).max(0);
-        let all = if kept >= needed {
-            digits.clone() + &"0".repeat((kept + point - digits.len() as i64) as usize)
-        } else {
-            rounded(float, scale + kept)
-        };
-        let all = "0".repeat((kept as usize).saturating_sub(all.len())) + &all;
-        let (whole, fraction) = all.split_at(all.len() - kept as usize);
-        let shortest = fraction.trim_end_matches('0').len().max(least_places as usize);
-        let fraction = if places.is_some() { fraction } else { &fraction[..shortest] };
-        Digits { whole: whole.trim_start_matches('0').to_owned(), fraction: fraction.to_owned() }
+        let (mut whole, mut fraction) = (String::new(), String::new());
+        if !float.is_zero() {
+            let cutoff = |position: i64| {
+                let fitting = width.map(|width| 1 + position.max(0) - width);
+                let cutoff = places.map(|places| -places).or(fitting)?;
+                Some(least_places.map_or(cutoff, |least| cutoff.min(-least)))
+            };
+            let (digits, point) = Remainder::of(float, scale).digits(cutoff);
+            let zeros = |count: i64| "0".repeat(count.max(0) as usize);
+            whole = zeros(-point) + &digits + &zeros(point - digits.len() as i64);
+            fraction = whole.split_off(point.max(0) as usize);
+        }
+        let wanted = places.max(least_places.filter(|_| float.is_zero())).unwrap_or(0);
+        fraction += &"0".repeat((wanted - fraction.len() as i64).max(0) as usize);
+        Digits { whole, fraction }
     }
 
     fn width(&self) -> i64 {
@@ -66,18 +60,101 @@ impl Digits {
     }
 }
 
-/// The digits of the integer nearest to the magnitude of `float * 10^power`.
-fn rounded(float: &Number, power: i64) -> String {
-    let (numerator, denominator) = float.to_rational().into_parts();
-    let ten_to = |power: i64| UBig::from(10u8).pow(power.max(0) as usize);
-    let denominator = denominator * ten_to(-power);
-    let (quotient, remainder) = (numerator.unsigned_abs() * ten_to(power)).div_rem(&denominator);
-    let goes_up = match (remainder * 2u8).cmp(&denominator) {
-        // CLISP rounds a tie down, unless rounding up saves a digit.
-        Ordering::Equal => &quotient % 10u8 == 9 || quotient.is_zero(),
-        order => order.is_gt(),
+/// What is left to print of a float, by Steele and White's method, which CLISP uses too. The
+/// value is `numerator / denominator`, and may be off by half of `below` or of `above`.
+struct Remainder {
+    numerator: UBig,
+    denominator: UBig,
+    below: UBig,
+    above: UBig,
+}
+
+impl Remainder {
+    fn of(float: &Number, scale: i64) -> Remainder {
+        let (significand, exponent) = float.decode_float();
+        let significand = significand.unsigned_abs();
+        // Below a power of two, floats are twice as dense.
+        let uneven = usize::from(significand.is_power_of_two());
+        let unit = |twos: i32, tens: i64| {
+            UBig::from(10u8).pow(tens.max(0) as usize) << twos.max(0) as usize
+        };
+        let (below, denominator) = (unit(exponent, scale), unit(-exponent, -scale) << uneven);
+        let above = &below << uneven;
+        Remainder { numerator: significand * &above, denominator, below, above }
+    }
+
+    fn shift_left(&mut self) {
+        for part in [&mut self.numerator, &mut self.below, &mut self.above] {
+            *part *= 10u8;
+        }
+    }
+
+    /// Compares the most that the value may be with one.
+    fn reach(&self) -> std::cmp::Ordering {
+        (&self.numerator * 2u8 + &self.above).cmp(&(&self.denominator * 2u8))
+    }
+
+    /// The digits, and how many of them come before the point. Given the latter, `cutoff`
+    /// gives the power of ten of the last digit that is wanted.
+    fn digits(mut self, cutoff: impl Fn(i64) -> Option<i64>) -> (String, i64) {
+        let (mut point, mut may_tie) = (0, false);
+        while &self.numerator * 10u8 < self.denominator {
+            self.shift_left();
+            point -= 1;
+        }
+        let last = loop {
+            while self.reach().is_ge() {
+                self.denominator *= 10u8;
+                point += 1;
+            }
+            let Some(last) = cutoff(point) else { break i64::MIN };
+            let power = UBig::from(10u8).pow(last.abs_diff(point) as usize);
+            let unit = if last >= point {
+                &self.denominator * power
+            } else {
+                (&self.denominator + &power - 1u8) / power
+            };
+            may_tie |= unit >= self.above;
+            (self.below, self.above) = (self.below.max(unit.clone()), self.above.max(unit));
+            if self.reach().is_lt() {
+                break last;
+            }
+        };
+        let mut digits = String::new();
+        for _ in last..point {
+            self.shift_left();
+            let digit;
+            (digit, self.numerator) = (&self.numerator).div_rem(&self.denominator);
+            let twice = &self.numerator * 2u8;
+            let (may_fall, may_rise) =
+                (twice < self.below, self.reach().is_gt() || (may_tie && self.reach().is_eq()));
+            let rises = may_rise && (!may_fall || twice > self.denominator);
+            digits += &(digit + u8::from(rises)).to_string();
+            if may_fall || may_rise {
+                break;
+            }
+        }
+        (digits, point)
+    }
+}
+
+/// The float as a mantissa from 0.1 up to 1, and a power of ten. The division is done in the
+/// float's own precision, because its rounding shows in what CLISP prints.
+fn normalized(float: &Number) -> Result<(Number, i64)> {
+    let Some(format) = float.float_format().filter(|_| !float.is_zero()) else {
+        return Ok((float.clone(), 0));
     };
-    (quotient + u8::from(goes_up)).to_string()
+    let ten = Number::Integer(10.into()).to_float(format)?;
+    let bits = f64::from(float.decode_float().1) + format.precision() as f64;
+    let mut power = (bits * std::f64::consts::LOG10_2) as i64;
+    let mut mantissa = float.abs()?.divide(&ten.expt(&Number::Integer(power.into()))?)?;
+    while mantissa.compare(&Number::ONE).is_ge() {
+        (mantissa, power) = (mantissa.divide(&ten)?, power + 1);
+    }
+    while mantissa.compare(&Number::ONE.divide(&ten)?).is_lt() {
+        (mantissa, power) = (mantissa.multiply(&ten)?, power - 1);
+    }
+    Ok((mantissa, power))
 }
 
 /// What `~F` and `~E` share.
@@ -94,11 +171,6 @@ struct Field<'a> {
 impl Field<'_> {
     fn room(&self, taken: usize) -> Option<i64> {
         self.width.map(|width| width - (self.sign.len() + taken) as i64)
-    }
-
-    /// The power of ten just above the magnitude.
-    fn magnitude(&self) -> i64 {
-        if self.float.is_zero() { 0 } else { self.float.shortest_decimal().exponent.into() }
     }
 }
 
@@ -160,7 +232,7 @@ impl Formatter<'_> {
     }
 
     fn fixed(&mut self, field: Field, scale: i64) -> Result<()> {
-        let digits = Digits::of(field.float, scale, field.places, field.room(0), 0);
+        let digits = Digits::of(field.float, scale, field.places, field.room(0), Some(0));
         self.fill(
             field,
             &digits.text(field.room(0).unwrap_or(i64::MAX), field.places != Some(0)),
@@ -170,7 +242,8 @@ impl Formatter<'_> {
 
     fn exponential(&mut self, call: &Call, field: Field) -> Result<()> {
         let (exponent_width, scale) = (call.modest(2)?, call.modest(3)?.unwrap_or(1));
-        let exponent = if field.float.is_zero() { 0 } else { field.magnitude() - scale };
+        let (mantissa, magnitude) = normalized(field.float)?;
+        let exponent = if field.float.is_zero() { 0 } else { magnitude - scale };
         let default = Settings::current(self.vm, None)?.float_format;
         let own_marker = field
             .float
@@ -189,7 +262,7 @@ impl Formatter<'_> {
         let places = field.places.map(|places| if scale > 0 { places - scale + 1 } else { places });
         let room = field.room(suffix.chars().count());
         let mut digits =
-            Digits::of(field.float, -exponent, places, room, if scale < 0 { 1 - scale } else { 0 });
+            Digits::of(&mantissa, scale, places, room, (scale < 0).then_some(1 - scale));
         if digits.fraction.is_empty() && (room.is_none() || places.is_none_or(|places| places > 0))
         {
             digits.fraction.push('0');
@@ -198,9 +271,10 @@ impl Formatter<'_> {
     }
 
     fn general(&mut self, call: &Call, field: Field) -> Result<()> {
-        let magnitude = field.magnitude();
-        let needed =
-            || (Digits::of(field.float, 0, None, None, 0).width() - 1).max(1).max(magnitude.min(7));
+        let magnitude = normalized(field.float)?.1;
+        let needed = || {
+            (Digits::of(field.float, 0, None, None, None).width() - 1).max(1).max(magnitude.min(7))
+        };
         let digits = field.places.unwrap_or_else(needed);
         if !(0..=digits).contains(&magnitude) {
             return self.exponential(call, Field { places: Some(digits), ..field });
@@ -218,7 +292,8 @@ impl Formatter<'_> {
     }
 
     fn monetary(&mut self, call: &Call, float: &Number, sign: &str) -> Result<()> {
-        let Digits { whole, fraction } = Digits::of(float, 0, call.modest(0)?.or(Some(2)), None, 0);
+        let Digits { whole, fraction } =
+            Digits::of(float, 0, call.modest(0)?.or(Some(2)), None, None);
         let zeros = (call.modest(1)?.unwrap_or(1) - whole.len() as i64).max(0);
         let (outer_sign, inner_sign) = if call.directive.colon { (sign, "") } else { ("", sign) };
         self.output.text.push_str(outer_sign);

@@ -4,6 +4,7 @@
 //! looked up in an index of the embedded files.
 
 mod files;
+pub mod usage;
 
 use rustc_hash::FxHashMap;
 

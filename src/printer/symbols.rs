@@ -4,8 +4,10 @@ use super::Settings;
 use super::atoms::spell_quoted;
 use super::settings::Case;
 use crate::builtins::characters::{downcase, is_alphanumeric, upcase};
-use crate::heap::Value;
+use crate::heap::{Value, sym};
 use crate::objects::package::Package;
+use crate::reader::readtable::Case::{Downcase, Invert, Upcase};
+use crate::reader::readtable::Readtable;
 use crate::vm::Vm;
 
 pub fn spell(vm: &Vm, text: &mut String, symbol: Value, settings: &Settings) {
@@ -39,34 +41,31 @@ fn spell_prefix(vm: &Vm, text: &mut String, symbol: Value, settings: &Settings) 
 pub fn spell_name(vm: &Vm, text: &mut String, name: &str, settings: &Settings) {
     let has_upper = || name.chars().any(|character| downcase(character) != character);
     let has_lower = || name.chars().any(|character| upcase(character) != character);
-    let reading = readtable_case(vm);
+    let readtable = vm.variable(sym::READTABLE).foreign::<Readtable>();
+    let reading = readtable.map_or(Upcase, |readtable| readtable.case.get());
     let would_change =
-        || (reading == "UPCASE" && has_lower()) || (reading == "DOWNCASE" && has_upper());
+        || (reading == Upcase && has_lower()) || (reading == Downcase && has_upper());
     if settings.readably || (settings.escape && (would_change() || needs_bars(name, settings.base)))
     {
         return spell_quoted(text, name.chars(), '|');
     }
     match (reading, settings.case) {
-        ("UPCASE", Case::Lower) => text.extend(name.chars().map(downcase)),
-        ("DOWNCASE", Case::Upper) => text.extend(name.chars().map(upcase)),
-        ("INVERT", _) if !has_lower() => text.extend(name.chars().map(downcase)),
-        ("INVERT", _) if !has_upper() => text.extend(name.chars().map(upcase)),
-        ("UPCASE" | "DOWNCASE", Case::Capitalized) => {
+        (Upcase, Case::Lower) => text.extend(name.chars().map(downcase)),
+        (Downcase, Case::Upper) => text.extend(name.chars().map(upcase)),
+        (Invert, _) if !has_lower() => text.extend(name.chars().map(downcase)),
+        (Invert, _) if !has_upper() => text.extend(name.chars().map(upcase)),
+        (Upcase | Downcase, Case::Capitalized) => {
             let mut in_word = false;
             text.extend(name.chars().map(|character| {
                 match (std::mem::replace(&mut in_word, is_alphanumeric(character)), reading) {
-                    (true, "UPCASE") => downcase(character),
-                    (false, "DOWNCASE") => upcase(character),
+                    (true, Upcase) => downcase(character),
+                    (false, Downcase) => upcase(character),
                     _ => character,
                 }
             }));
         }
         _ => text.push_str(name),
     }
-}
-
-fn readtable_case(_vm: &Vm) -> &'static str {
-    "UPCASE"
 }
 
 fn needs_bars(name: &str, base: u32) -> bool {

@@ -5,6 +5,7 @@
 use super::{Session, each_form};
 use crate::error::{Exit, Failure, Result};
 use crate::heap::{Value, sym};
+use crate::library::usage;
 use crate::reader::scan;
 use crate::vm::Vm;
 use crate::{printer, streams};
@@ -60,6 +61,9 @@ fn next_form(vm: &mut Vm, prompt: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     say(vm, prompt)?;
+    if vm.console.is_terminal() {
+        vm.console.offer_names(usage::names(vm));
+    }
     vm.console.expect_form(true);
     let taken = loop {
         let text = unread(vm)?;
@@ -124,13 +128,7 @@ fn survive(vm: &mut Vm, failure: Failure) -> Result<()> {
     }
     if matches!(failure, Failure::Interrupted) {
         // Whatever was typed or pasted ahead was not meant to run after this.
-        let terminal = streams::terminal(vm);
-        let ahead = streams::lookahead(vm, terminal)?;
-        streams::advance(
-            vm,
-            terminal,
-            if vm.console.is_terminal() { ahead.text.len() - ahead.offset } else { 0 },
-        )?;
+        streams::clear_input(vm, streams::terminal(vm))?;
     }
     say(vm, &format!("\n{failure}\n"))
 }

@@ -188,6 +188,7 @@ pub fn clear_input(vm: &mut Vm, stream: Value) -> Result<()> {
         && vm.console.echoes_input()
     {
         buffer.take();
+        vm.console.discard_input();
     }
     Ok(())
 }
