@@ -118,7 +118,7 @@ The place INDEX is then set to the position of the first unread character."
     (flet ((seconds (microseconds)
              (/ (float microseconds) internal-time-units-per-second)))
       (unwind-protect (funcall function)
-        (format *trace-output* "~&Real time: ~s sec.~%Run time: ~s sec.~%Space: ~d Bytes~%"
+        (format *trace-output* "~&Real time: ~s sec.~%Run time: ~s sec.~%Space: ~d Bytes~."
                 (seconds (- (get-internal-real-time) real))
                 (seconds (- (get-internal-run-time) run))
                 (- (%memory-use) space))))))

@@ -28,7 +28,7 @@ among the bundled course files. The extension and the letter case may be left to
                t))))
 
 (defun %notice (control name)
-  (format t "~&;; ~?~%" control (list name)))
+  (format t "~&;; ~?~." control (list name)))
 
 (defun %load-stream (stream print)
   (let ((*package* *package*)

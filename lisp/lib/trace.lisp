@@ -13,7 +13,7 @@
         (indentation (if (interactive-stream-p *trace-output*)
                          (* 2 (min 20 (1- *trace-depth*)))
                          0)))
-    (format *trace-output* "~&~v@t~d. Trace: ~?~%" indentation *trace-depth* control arguments)))
+    (format *trace-output* "~&~v@t~d. Trace: ~?~." indentation *trace-depth* control arguments)))
 
 (defun %traced-call (name form function arguments)
   "Apply FUNCTION to ARGUMENTS, and show that as FORM."
@@ -72,7 +72,7 @@
       (%replace-definition name wrapper)
       (setq *traced* (cons (list name original wrapper)
                            (remove name *traced* :key #'first :test #'equal)))))
-  (format t "~&;; Tracing ~:[function~;macro~] ~s.~%" (%macro-name-p name) name)
+  (format t "~&;; Tracing ~:[function~;macro~] ~s.~." (%macro-name-p name) name)
   name)
 
 (defun %untrace-one (name)

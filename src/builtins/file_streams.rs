@@ -52,7 +52,7 @@ builtins! {
         prepared.map_err(|error| file_error(vm, &pathname, &error))?;
         let file = File { pathname, path, directions, bytes, is_changed: Cell::new(false) };
         let kind = contents(vm, &file)?;
-        let stream = vm.foreign(Stream { kind, is_open: Cell::new(!directions.is_empty()), column: Cell::new(0), file: Some(Box::new(file)) });
+        let stream = vm.foreign(Stream { kind, is_open: Cell::new(!directions.is_empty()), column: Cell::new(0), is_elastic: Cell::new(false), file: Some(Box::new(file)) });
         if writes && if_exists == Some("APPEND") {
             seek(stream, None)?;
         }

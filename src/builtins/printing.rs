@@ -81,7 +81,7 @@ builtins! {
         format::write(vm, stream, control, &arguments.to_vec()?).map(|used| arguments.skip(used))
     }
 
-    /// Prints a structure or an instance as the system does, whatever printer it has.
+    /// Prints a structure or an instance as if there were no `print-object` method.
     "%PRINT-STRUCTURE" => fn print_structure(vm, object: Value, stream: Output) -> Result<Value> {
         let item = if object.as_instance().is_some() { Item::Plain(object) } else { Item::Object(object) };
         printer::write_item(vm, stream.0, item, Settings::current(vm, None)?).map(|()| object)

@@ -10,9 +10,9 @@ use crate::number::Number;
 use crate::printer::{self, Item, Settings};
 use crate::streams::column_after;
 
-/// The columns that a text takes, with a line end counting for none.
+/// The columns that a text takes, with line ends and tabs counting for none.
 pub fn width(text: &str) -> usize {
-    text.split('\n').map(|line| column_after(0, line)).sum()
+    text.split(['\n', '\t']).map(|line| column_after(0, line)).sum()
 }
 
 impl Formatter<'_> {

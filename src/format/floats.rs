@@ -31,7 +31,7 @@ impl Digits {
         let (mut whole, mut fraction) = (String::new(), String::new());
         if !float.is_zero() {
             let cutoff = |position: i64| {
-                let fitting = width.map(|width| 1 + position.max(0) - width);
+                let fitting = width.map(|width| 1 + position.max(0) - width.max(2));
                 let cutoff = places.map(|places| -places).or(fitting)?;
                 Some(least_places.map_or(cutoff, |least| cutoff.min(-least)))
             };
@@ -114,7 +114,7 @@ impl Remainder {
             } else {
                 (&self.denominator + &power - 1u8) / power
             };
-            may_tie |= unit >= self.above;
+            may_tie = true;
             (self.below, self.above) = (self.below.max(unit.clone()), self.above.max(unit));
             if self.reach().is_lt() {
                 break last;
@@ -138,23 +138,16 @@ impl Remainder {
     }
 }
 
-/// The float as a mantissa from 0.1 up to 1, and a power of ten. The division is done in the
-/// float's own precision, because its rounding shows in what CLISP prints.
+/// The float as a mantissa from 0.1 up to 1, and a power of ten. The mantissa is rounded to
+/// the float's own precision, because that shows in what CLISP prints.
 fn normalized(float: &Number) -> Result<(Number, i64)> {
     let Some(format) = float.float_format().filter(|_| !float.is_zero()) else {
         return Ok((float.clone(), 0));
     };
-    let ten = Number::Integer(10.into()).to_float(format)?;
-    let bits = f64::from(float.decode_float().1) + format.precision() as f64;
-    let mut power = (bits * std::f64::consts::LOG10_2) as i64;
-    let mut mantissa = float.abs()?.divide(&ten.expt(&Number::Integer(power.into()))?)?;
-    while mantissa.compare(&Number::ONE).is_ge() {
-        (mantissa, power) = (mantissa.divide(&ten)?, power + 1);
-    }
-    while mantissa.compare(&Number::ONE.divide(&ten)?).is_lt() {
-        (mantissa, power) = (mantissa.multiply(&ten)?, power - 1);
-    }
-    Ok((mantissa, power))
+    let power = float.shortest_decimal().exponent;
+    let unit = Number::Integer(10.into()).expt(&Number::Integer(power.into()))?;
+    let mantissa = format.nearest(&(float.abs()?.to_rational() / unit.to_rational()))?;
+    Ok((mantissa, power.into()))
 }
 
 /// What `~F` and `~E` share.

@@ -237,6 +237,9 @@ impl<'a> Formatter<'a> {
                 let at_line_start = usize::from(self.output.column() == 0);
                 self.repeat('\n', call.count(0, 1)?.saturating_sub(at_line_start))?;
             }
+            '.' => {
+                self.output.lend(self.vm, streams::elastic_newline)?;
+            }
             'T' => self.tabulate(call)?,
             '*' => flow::jump(call, arguments)?,
             '?' => self.indirect(call, arguments)?,

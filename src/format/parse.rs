@@ -232,7 +232,7 @@ fn push_text(pieces: &mut Vec<Piece>, text: &str) {
 /// `None` if there is no such directive.
 fn most_parameters(letter: char) -> Option<usize> {
     Some(match letter {
-        'C' | 'P' | 'W' | '?' | '_' | '(' | ')' | ']' | '}' | '>' | '\n' => 0,
+        '.' | 'C' | 'P' | 'W' | '?' | '_' | '(' | ')' | ']' | '}' | '>' | '\n' => 0,
         '%' | '&' | '|' | '~' | '*' | 'I' | '[' | '{' => 1,
         'T' | ';' => 2,
         '^' => 3,

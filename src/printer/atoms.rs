@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
+use super::settings::Case;
 use super::{Settings, symbols};
 use crate::builtins::characters;
 use crate::heap::{Elements, Value};
@@ -20,7 +21,7 @@ pub fn spell(vm: &Vm, text: &mut String, object: Value, settings: &Settings) -> 
     } else if let Some(elements) = object.as_vector() {
         return spell_vector(text, elements, settings);
     } else if let Some(character) = object.as_char() {
-        spell_character(text, character, settings.escape);
+        spell_character(text, character, settings);
     } else if let Some(number) = object.as_number().filter(|number| number.is_real()) {
         spell_real(text, &number, settings);
     } else if let Some(pathname) = object.foreign::<Pathname>() {
@@ -62,12 +63,13 @@ pub fn spell_quoted(text: &mut String, characters: impl Iterator<Item = char>, q
     text.push(quote);
 }
 
-fn spell_character(text: &mut String, character: char, escape: bool) {
-    if !escape {
+fn spell_character(text: &mut String, character: char, settings: &Settings) {
+    if !settings.escape {
         return text.push(character);
     }
     text.push_str("#\\");
     match characters::name_of(character) {
+        Some(name) if settings.case == Case::Lower => text.push_str(&name.to_lowercase()),
         Some(name) => text.push_str(&name),
         None => text.push(character),
     }

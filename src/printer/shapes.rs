@@ -105,12 +105,10 @@ impl Printer<'_> {
         let limit = self.settings.brief.unwrap_or(self.settings.length.saturating_sub(1));
         let mut parts = vec![
             Item::Object(self.vm.system_symbol("HASH-TABLE")),
-            Item::Key(sym::KEY_TEST),
+            Item::Object(sym::KEY_TEST),
             test_name(table),
         ];
-        parts.extend(
-            table.entries().take(limit).map(|(key, value)| Item::Object(self.vm.cons(key, value))),
-        );
+        parts.extend(table.entries().take(limit).map(|(key, value)| Item::Entry(key, value)));
         parts.extend((table.len() > limit).then(|| "...".into()));
         self.open_level("#S(", parts.into(), ")", context);
     }
@@ -134,10 +132,7 @@ impl Printer<'_> {
             let print_object = self.vm.library_function(self.vm.system_symbol("PRINT-OBJECT"))?;
             return self.call_printer(print_object, object, context);
         }
-        match class.printer.get().non_nil() {
-            Some(printer) => self.call_printer(printer, object, context.deeper()),
-            None => self.begin_plain_instance(object, context),
-        }
+        self.begin_plain_instance(object, context)
     }
 
     pub fn begin_plain_instance(&mut self, object: Value, context: Context) -> Result<()> {
@@ -153,6 +148,9 @@ impl Printer<'_> {
         if class.metaclass != Metaclass::Structure {
             parts.extend(self.settings.brief.is_none().then(|| address(object)));
             return self.begin_unreadable(object, parts, context);
+        }
+        if class.printer.get().is_true() && self.settings.brief.is_none() {
+            return self.call_printer(class.printer.get(), object, context.deeper());
         }
         let names = class.slot_names.borrow();
         parts.extend(
@@ -310,7 +308,7 @@ fn dimensions(vm: &Vm, array: Array) -> Item {
 }
 
 fn test_name(table: &Table) -> Item {
-    Item::from(match table.test {
+    Item::Name(match table.test {
         Test::Eq => "FASTHASH-EQ",
         Test::Eql => "FASTHASH-EQL",
         Test::Equal => "FASTHASH-EQUAL",

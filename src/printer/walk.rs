@@ -16,11 +16,15 @@ pub enum Item {
     Object(Value),
     /// An object whose `#1=` has just been printed.
     Labelled(Value),
-    /// An instance as the system shows it, whatever printer it has of its own.
+    /// An instance as it is shown without a `print-object` method.
     Plain(Value),
     Word(Cow<'static, str>),
     /// The name of a structure's slot, as a keyword.
     Key(Value),
+    /// Spelled as a symbol is, without being one.
+    Name(&'static str),
+    /// A hash table's key and value, which are always shown with a dot.
+    Entry(Value, Value),
     /// A structure's slot: its name and its value.
     Slot(Value, Value),
     /// The part of an array along `axis` and those after it, from a row-major index.
@@ -166,15 +170,15 @@ impl<'a> Printer<'a> {
             Item::Labelled(object) => return self.begin_object(object, context),
             Item::Plain(object) => return self.begin_plain_instance(object, context),
             Item::Word(word) => self.page.layout.write(&word),
-            Item::Key(name) => {
-                let mut key = String::from(":");
-                symbols::spell_name(
-                    self.vm,
-                    &mut key,
-                    self.vm.name_of(name).unwrap_or_default(),
-                    &self.settings,
+            Item::Key(name) => self.write_name(":", self.vm.name_of(name).unwrap_or_default()),
+            Item::Name(name) => self.write_name("", name),
+            Item::Entry(key, value) => {
+                self.open_level(
+                    "(",
+                    vec![Item::Object(key), ".".into(), Item::Object(value)].into(),
+                    ")",
+                    context,
                 );
-                self.page.layout.write(&key);
             }
             Item::Slot(name, value) => {
                 self.open("", vec![Item::Key(name), Item::Object(value)].into(), "", context)
@@ -182,6 +186,12 @@ impl<'a> Printer<'a> {
             Item::Row { array, axis, start } => self.begin_row("(", array, axis, start, context),
         }
         Ok(())
+    }
+
+    fn write_name(&mut self, prefix: &str, name: &str) {
+        let mut text = prefix.to_owned();
+        symbols::spell_name(self.vm, &mut text, name, &self.settings);
+        self.page.layout.write(&text);
     }
 
     fn begin_object(&mut self, object: Value, mut context: Context) -> Result<()> {

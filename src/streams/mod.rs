@@ -20,7 +20,7 @@ pub use input::{
     Buffer, Lookahead, advance, clear_input, extend, lookahead, peek_char, read_char, read_line,
     unread_char,
 };
-pub use output::{column, column_after, fresh_line, write, write_coloured};
+pub use output::{column, column_after, elastic_newline, fresh_line, write, write_coloured};
 pub use pathname::{Directory, Pathname, path_of, pathname_from};
 pub use terminal::{Terminal, set_dribble};
 
@@ -34,6 +34,8 @@ pub struct Stream {
     pub kind: Kind,
     pub is_open: Cell<bool>,
     pub column: Cell<usize>,
+    /// Whether the last output was an elastic newline, which a newline after it merges with.
+    pub is_elastic: Cell<bool>,
     pub file: Option<Box<File>>,
 }
 
@@ -74,7 +76,13 @@ pub enum Direction {
 
 impl Stream {
     pub fn new(kind: Kind) -> Stream {
-        Stream { kind, is_open: Cell::new(true), column: Cell::new(0), file: None }
+        Stream {
+            kind,
+            is_open: Cell::new(true),
+            column: Cell::new(0),
+            is_elastic: Cell::new(false),
+            file: None,
+        }
     }
 
     /// The name of the stream's class.

@@ -26,6 +26,8 @@ pub fn column_after(column: usize, text: &str) -> usize {
 
 pub fn write(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
     let stream = working_end(vm, stream, Direction::Output)?;
+    let merges = !text.is_empty() && stream.is_elastic.take();
+    let text = text.strip_prefix('\n').filter(|_| merges).unwrap_or(text);
     match &stream.kind {
         Kind::Terminal(_) => {
             terminal::record(vm, text);
@@ -83,7 +85,8 @@ pub fn column(vm: &Vm, stream: Value) -> usize {
 
 /// Ends the line unless it is empty, and returns whether it did.
 pub fn fresh_line(vm: &mut Vm, stream: Value) -> Result<bool> {
-    if let Kind::Broadcast(streams) = &working_end(vm, stream, Direction::Output)?.kind {
+    let end = working_end(vm, stream, Direction::Output)?;
+    if let Kind::Broadcast(streams) = &end.kind {
         vm.check_depth()?;
         return streams.iter().try_fold(false, |_, part| fresh_line(vm, *part));
     }
@@ -91,7 +94,14 @@ pub fn fresh_line(vm: &mut Vm, stream: Value) -> Result<bool> {
     if needed {
         write(vm, stream, "\n")?;
     }
-    Ok(needed)
+    Ok(end.is_elastic.take() || needed)
+}
+
+/// Ends the line in a way that leaves no blank line if `print` comes next. CLISP ends
+/// its own notices so, and `format` has `~.` for it.
+pub fn elastic_newline(vm: &mut Vm, stream: Value) -> Result<()> {
+    write(vm, stream, "\n")?;
+    working_end(vm, stream, Direction::Output).map(|end| end.is_elastic.set(true))
 }
 
 /// Writes `text` in an ANSI style if it goes to a console that wants colour.
