@@ -169,16 +169,16 @@ impl<'a> Formatter<'a> {
     ) -> Result<Flow> {
         let column = self.output.column();
         let (text, flow) = self.collect(&call.directive.clauses[0].pieces, arguments, column)?;
-        let (mut in_word, mut seen_word) = (false, false);
+        let (mut in_word, mut seen_letter) = (false, false);
         self.output.text.extend(text.chars().map(|character| {
             let is_capital = match (call.directive.colon, call.directive.at) {
                 (true, true) => true,
                 (true, false) => !in_word,
-                (false, true) => !seen_word,
+                (false, true) => !seen_letter,
                 (false, false) => false,
             };
             in_word = is_alphanumeric(character);
-            seen_word |= in_word;
+            seen_letter |= character.is_alphabetic();
             if is_capital { upcase(character) } else { downcase(character) }
         }));
         Ok(flow)

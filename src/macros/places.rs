@@ -182,12 +182,12 @@ macros! {
 
     /// Adds `delta`, or else 1, to the number in `place`, and returns the sum.
     "INCF" => fn incf(vm, call, place: Value, delta: Option<Value>) {
-        update(vm, call, place, "(+ ,old ,delta)", delta)
+        update(vm, call, place, sym::PLUS, delta)
     }
 
     /// Subtracts `delta`, or else 1, from the number in `place`, and returns the difference.
     "DECF" => fn decf(vm, call, place: Value, delta: Option<Value>) {
-        update(vm, call, place, "(- ,old ,delta)", delta)
+        update(vm, call, place, sym::MINUS, delta)
     }
 
     /// Puts `item` at the front of the list in `place`, and returns the new list.
@@ -243,11 +243,16 @@ fn update(
     vm: &mut Vm,
     call: Call,
     place: Value,
-    template: &'static str,
+    operator: Value,
     delta: Option<Value>,
 ) -> Result<Value> {
     let place = Place::located(vm, place, call.scope)?;
-    let value = form!(vm, template, old = place.reader, delta = delta.unwrap_or(Value::fixnum(1)));
+    let (old, delta) = (place.reader, delta.unwrap_or(Value::fixnum(1)));
+    // The place is read last, because computing the delta may change it.
+    let value = match delta.is_cons() {
+        true => form!(vm, "(let (($delta ,delta)) (,operator ,old $delta))", operator, old, delta),
+        false => form!(vm, "(,operator ,old ,delta)", operator, old, delta),
+    };
     Ok(place.around(vm, place.storing(vm, value)))
 }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::class::Class;
 use super::table::Table;
+use crate::builtins::characters::upcase;
 use crate::error::{Error, Result};
 use crate::heap::{Array, ListEnd, Value, sym};
 use crate::number::Number;
@@ -170,8 +171,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
     #[inline(never)]
     fn same_atoms(&mut self, a: Value, b: Value) -> Result<bool> {
         if let (Some(left), Some(right)) = (a.as_string(), b.as_string()) {
-            let alike =
-                |(a, b): (&Cell<char>, &Cell<char>)| fold_case(a.get()) == fold_case(b.get());
+            let alike = |(a, b): (&Cell<char>, &Cell<char>)| upcase(a.get()) == upcase(b.get());
             return Ok(if LOOSE {
                 left.len() == right.len() && left.iter().zip(right).all(alike)
             } else {
@@ -186,7 +186,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
             return Ok(if LOOSE { left.numerically_equals(&right) } else { left == right });
         }
         if let (true, Some(left), Some(right)) = (LOOSE, a.as_char(), b.as_char()) {
-            return Ok(fold_case(left) == fold_case(right));
+            return Ok(upcase(left) == upcase(right));
         }
         if let (Some(left), Some(right)) = (a.foreign::<Pathname>(), b.foreign::<Pathname>()) {
             return Ok(*left == *right);
@@ -233,15 +233,6 @@ fn is_bit_vector(array: Array) -> bool {
     array.rank() == 1 && array.element_type() == crate::heap::ElementType::Bit
 }
 
-#[inline]
-fn fold_case(character: char) -> char {
-    if character.is_ascii() {
-        return character.to_ascii_uppercase();
-    }
-    let mut upper = character.to_uppercase();
-    upper.next().filter(|_| upper.next().is_none()).unwrap_or(character)
-}
-
 /// How many conses and elements go into a hash: enough for a whole game board.
 const HASHED_PARTS: usize = 512;
 
@@ -285,7 +276,7 @@ impl Hash {
         } else if let Some(number) = value.as_number().filter(|_| test != Test::Eq) {
             self.mix(Number::numeric_hash(&number));
         } else if let Some(character) = value.as_char() {
-            self.mix(if loose { fold_case(character) } else { character }.into());
+            self.mix(if loose { upcase(character) } else { character }.into());
         } else if let Some(characters) = value.as_string().filter(|_| test == Test::Equal) {
             characters.iter().for_each(|character| self.mix(character.get().into()));
         } else if let Some(array) =
