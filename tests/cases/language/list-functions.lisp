@@ -1,0 +1,66 @@
+;; What the list functions return, and what the destructive ones leave behind.
+(defmacro show (&rest forms)
+  "Print a line with the values of each form, or the kind of error that it signals."
+  `(progn ,@(loop for form in forms
+                  collect `(format t "~{~s~^ ; ~}~%"
+                                   (handler-case (multiple-value-list ,form)
+                                     (division-by-zero () '(division-by-zero))
+                                     (arithmetic-error () '(arithmetic-error))
+                                     (type-error () '(type-error))
+                                     (error () '(error)))))))
+
+(defun after (list function &rest arguments)
+  (list (apply function list arguments) list))
+
+(defun ring (&rest items)
+  (let ((list (copy-list items)))
+    (nconc list list)))
+
+(show (after (list 1 2 3 4 5) #'nreverse)
+      (after (list 3 1 2) #'sort #'<)
+      (after (list 1 2 3) #'nreconc '(a))
+      (after (list 1 2 3) #'nbutlast)
+      (after (list 1 2 3) #'nunion '(2 4))
+      (after (list 1 2 3 4) #'nintersection '(2 4))
+      (after (list 1 2 1 3 2) #'delete-duplicates)
+      (after (list 1 1 2 1 3) (lambda (list) (delete 1 list))))
+
+(show (union '(a a b c) '(c d d))
+      (union '((a 1) (b 2)) '((a 3)) :key (lambda (entry) (first entry)))
+      (intersection '("a" "b") '("B") :test #'string-equal)
+      (set-exclusive-or '(1 5) '(2 9) :test (lambda (a b) (= (1+ a) b)))
+      (subsetp '((1)) '((2) (1)) :test #'equal)
+      (set-difference (loop for i below 40 collect (list i)) (loop for i from 3 to 90 collect (list i)) :test #'equal))
+
+(show (member 2 '(1 2 3) :test-not #'>=)
+      (member-if (lambda (x) (> x 1)) '((1) (2)) :key #'first)
+      (assoc "b" '(("a" . 1) nil ("b" . 2)) :test #'equal)
+      (rassoc-if-not (lambda (x) (oddp x)) '((a . 1) (b . 2)))
+      (adjoin '(a 2) '((a 1)) :key #'car)
+      (getf '(a 1 b 2) 'c 0)
+      (get-properties '(a 1 b 2) '(b c))
+      (pairlis '(a b) '(1 2) '((c . 3))))
+
+(show (subst 'x '(b) '(a (b) b) :test #'equal)
+      (subst-if 0 (lambda (x) (numberp x)) '(a 1 (2 . 3)))
+      (sublis '((a . b) (b . a)) '(a (b c) . a))
+      (tree-equal '(1 (2)) '(1.0 (2.0)) :test (lambda (a b) (equalp a b)))
+      (let ((tree '((a) (b)))) (eq (cdr tree) (cdr (subst 'x 'a tree)))))
+
+(show (apply #'mapcar #'list '((1 2) (3 4) (5 6 7)))
+      (maplist #'append '(1 2) '(3 4))
+      (mapcon #'copy-list '(1 2 3))
+      (mapcan #'list '(1 2) '(a b))
+      (ldiff '(1 2 . 3) 3)
+      (last '(1 2 . 3) 0)
+      (nth 1 '(1 2 . 3)))
+
+(show (list-length (ring 1 2))
+      (nth 7 (ring 1 2 3))
+      (mapcar #'+ '(1 2 3) (ring 10 20))
+      (member 3 '(1 . 2))
+      (append '(1 . 2) '(3))
+      (assoc 1 '(2))
+      (getf '(a) 'b)
+      (cadr '(1 . 2))
+      (nth -1 '(1)))

@@ -1,0 +1,72 @@
+;; The sequence functions with their keyword arguments, with builtin tests and with the user's.
+(defmacro show (&rest forms)
+  "Print a line with the values of each form, or the kind of error that it signals."
+  `(progn ,@(loop for form in forms
+                  collect `(format t "~{~s~^ ; ~}~%"
+                                   (handler-case (multiple-value-list ,form)
+                                     (division-by-zero () '(division-by-zero))
+                                     (arithmetic-error () '(arithmetic-error))
+                                     (type-error () '(type-error))
+                                     (error () '(error)))))))
+
+(show (find 2 '(1 2 3) :test #'<)
+      (find-if (lambda (x) (oddp x)) #(1 2 3 4) :from-end t)
+      (position #\a "banana" :start 2)
+      (position 1 '(1 2 1 2) :from-end t :end 2 :test (lambda (a b) (= a b)))
+      (count-if-not #'evenp '((1) (2) (3)) :key #'first))
+
+(show (remove 1 '(1 2 1 3 1) :count 2 :from-end t)
+      (remove-if (lambda (c) (digit-char-p c)) "a1b2c3" :start 2)
+      (substitute #\- #\Space "a b c" :count 1)
+      (nsubstitute-if 0 (lambda (x) (> x 1)) (vector 1 2 3))
+      (let ((list '(1 2 3))) (eq (cdr list) (remove 1 list)))
+      (let ((vector (make-array 3 :fill-pointer t :initial-contents '(1 2 1)))) (delete 1 vector) vector))
+
+(show (remove-duplicates "mississippi")
+      (remove-duplicates '(a b a c b) :from-end t :start 1)
+      (remove-duplicates '(1 2 3 4 5 6) :from-end t :test (lambda (a b) (= (1+ a) b)))
+      (remove-duplicates (loop for i below 60 collect (format nil "~d" (mod i 4))) :test #'equal))
+
+(show (search "an" "banana" :from-end t)
+      (search '(2 3) #(1 2 3) :key (lambda (x) (* x x)))
+      (mismatch "abcd" "xbcd" :from-end t)
+      (mismatch '(1 2) '(1 2 3) :test (lambda (a b) (= a b))))
+
+(show (sort (list '(1 a) '(0 b) '(1 c) '(0 d)) #'> :key #'first)
+      (sort (list '(1 a) '(0 b) '(1 c) '(0 d)) (lambda (a b) (>= (first a) (first b))))
+      (sort (copy-seq "hello") #'char<)
+      (sort (vector 'b 'c 'a) #'string< :key (lambda (x) (symbol-name x)))
+      (merge 'vector (list 1 3) (vector 1.0 2) #'<))
+
+(show (reduce #'list '(1 2 3 4) :from-end t :start 1 :initial-value 0)
+      (reduce #'+ #())
+      (reduce #'max "abc" :key #'char-code)
+      (map 'string #'char-upcase '(#\a #\b))
+      (map 'list #'cons "ab" #(1 2 3))
+      (map-into (list 0 0 0) #'+ '(1 2) #(10 20 30))
+      (every #'< '(1 2) #(2 3 0))
+      (some #'digit-char-p "ab3"))
+
+(show (concatenate '(vector bit) '(1 0) #*11)
+      (make-sequence '(string 2) 2 :initial-element #\x)
+      (let ((text (copy-seq "abcdef"))) (replace text text :start1 2))
+      (fill (list 1 2 3) 0 :end 2)
+      (reverse #*110))
+
+(show (elt '(1) 1)
+      (length 5)
+      (concatenate 'string '(1))
+      (make-sequence '(vector t 3) 2))
+
+(show (string< "ab" "abc")
+      (string-not-lessp "Abd" "aBC" :start1 0)
+      (string= 'abc "xABC" :start2 1)
+      (string-capitalize "don't 1st-rate")
+      (string-left-trim '(#\a) "aab")
+      (parse-integer " -ff " :radix 16)
+      (parse-integer "12x" :junk-allowed t)
+      (parse-integer "1 2")
+      (char-name #\Tab)
+      (name-char "linefeed")
+      (digit-char 11 16)
+      (char-not-equal #\a #\b #\A))
