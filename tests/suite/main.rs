@@ -2,6 +2,7 @@
 
 mod arena;
 mod course;
+mod fuzz;
 mod marking;
 mod transcripts;
 mod workspace;
