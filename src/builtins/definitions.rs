@@ -185,7 +185,9 @@ pub fn define(vm: &mut Vm, name: Value, definition: Value) -> Result<()> {
         let warning = format!(
             "WARNING: {place}redefining the built-in {name}. Your code will use your definition; the library keeps its own.\n"
         );
-        streams::write(vm, streams::error_terminal(vm), &warning)?;
+        let errors = streams::output_stream(vm, vm.variable(sym::ERROR_OUTPUT))?;
+        streams::fresh_line(vm, errors)?;
+        streams::write(vm, errors, &warning)?;
     }
     if name.is_symbol() && !vm.library.is_loading {
         vm.set_property(

@@ -5,6 +5,11 @@ use super::prelude::*;
 use crate::heap::{Cons, ListEnd};
 
 builtins! {
+    /// Returns a cons to collect a list behind.
+    "%LIST-HEAD" => fn list_head(vm) -> Result<Value> {
+        Ok(vm.cons(Value::NIL, Value::NIL))
+    }
+
     /// Makes a new last cons that holds `item` follow `last`, and returns it.
     "%ADD-LAST" => fn add_last(vm, last: Cons, item: Value) -> Result<Value> {
         last.set_cdr(vm.list(&[item]));
@@ -13,7 +18,7 @@ builtins! {
 
     /// Makes `list` follow `last`, and returns the new last cons.
     "%JOIN-LAST" => fn join_last(_vm, last: Cons, list: Value) -> Result<Cons> {
-        check_joinable(last, list)?;
+        refuse_ring(list)?;
         let new_last = list.conses().last().unwrap_or(last);
         last.set_cdr(list);
         Ok(new_last)
@@ -21,7 +26,11 @@ builtins! {
 
     /// Makes a copy of `list` follow `last`, and returns the new last cons.
     "%APPEND-LAST" => fn append_last(vm, last: Cons, list: Value) -> Result<Cons> {
-        check_joinable(last, list)?;
+        // Only the last list may be dotted.
+        if !last.cdr().is_list() {
+            return Err(Error::wrong_type(last.cdr(), "list"));
+        }
+        refuse_ring(list)?;
         let (mut last, mut rest) = (last, list);
         while let Some(cons) = rest.as_cons() {
             last.set_cdr(vm.list(&[cons.car()]));
@@ -75,10 +84,6 @@ builtins! {
     }
 }
 
-/// Only the last thing joined to a list may be dotted, or an atom other than NIL.
-fn check_joinable(last: Cons, list: Value) -> Result<()> {
-    if last.cdr().is_true() && !last.cdr().is_cons() {
-        return Err(Error::wrong_type(last.cdr(), "list"));
-    }
+fn refuse_ring(list: Value) -> Result<()> {
     if list.measure().1 == ListEnd::Circular { Err(Error::improper(list)) } else { Ok(()) }
 }

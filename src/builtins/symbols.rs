@@ -154,7 +154,7 @@ struct Property {
     value: Cons,
 }
 
-#[inline]
+#[inline(always)]
 fn find_property(plist: Value, indicator: Value) -> Result<Option<Property>> {
     let (mut rest, mut previous) = (plist, None);
     for count in 0usize.. {

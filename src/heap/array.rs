@@ -268,6 +268,17 @@ impl Value {
             .or_else(|| self.fields(Kind::Array).and_then(|_| Array(self).vector_elements()))
     }
 
+    /// The number of active elements of any one-dimensional array.
+    #[inline]
+    pub fn vector_length(self) -> Option<usize> {
+        match self.fields(Kind::Array) {
+            Some([_, _, fill_pointer, _, size]) => {
+                fill_pointer.get().as_index().or(size.get().as_index())
+            }
+            _ => Elements::of(self).map(Elements::len),
+        }
+    }
+
     /// The active characters of any string.
     #[inline]
     pub fn as_string<'a>(self) -> Option<&'a [Cell<char>]> {

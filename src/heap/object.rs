@@ -161,6 +161,19 @@ impl Heap {
         self.pair(car, cdr, tag::CONS)
     }
 
+    /// A list that is allocated in one step.
+    #[inline(always)]
+    pub fn short_list<const LENGTH: usize>(&self, items: [Value; LENGTH]) -> Value {
+        const { assert!(LENGTH > 0) };
+        let words = self.allocate(2 * LENGTH);
+        (0..LENGTH).rfold(Value::NIL, |rest, index| {
+            let cons = words.wrapping_add(2 * index);
+            // SAFETY: two words were allocated for each item.
+            unsafe { cons.cast::<[Value; 2]>().write([items[index], rest]) };
+            Value::pointer(cons, tag::CONS)
+        })
+    }
+
     #[inline(always)]
     pub fn double(&self, double: f64) -> Value {
         self.pair(Header::new(Kind::Double, 1).0, Value((double + 0.0).to_bits()), tag::DOUBLE)

@@ -22,7 +22,7 @@ macros! {
 
 #[derive(Clone, Copy)]
 struct Slot {
-    /// NIL for a place in a list or vector that holds a type's name or is only padding.
+    /// Not a symbol for a place in a list or vector that holds a type's name or is padding.
     name: Value,
     default: Value,
     is_read_only: bool,
@@ -31,7 +31,8 @@ struct Slot {
 #[derive(Default)]
 struct Structure {
     name: Value,
-    prefix: String,
+    /// Without one, a slot's name is its accessor.
+    prefix: Option<String>,
     /// Each with its lambda list, or with `None` if it takes keywords.
     constructors: Vec<(Value, Option<Value>)>,
     copier: Value,
@@ -78,7 +79,7 @@ impl Slot {
         let is_option = |pair: &[Value]| {
             pair.len() == 2 && matches!(vm.keyword_name(pair[0]), Some("TYPE" | "READ-ONLY"))
         };
-        if !parts[0].is_symbol() || parts[0].is_nil() || !options.chunks(2).all(is_option) {
+        if !parts[0].is_symbol() || !options.chunks(2).all(is_option) {
             return Err(malformed(vm, description, example));
         }
         let is_read_only = options
@@ -92,7 +93,7 @@ impl Slot {
     }
 
     fn unnamed(default: Value) -> Slot {
-        Slot { name: Value::NIL, default, is_read_only: true }
+        Slot { name: Value::fixnum(0), default, is_read_only: true }
     }
 
     fn keyword(&self, vm: &Vm) -> Value {
@@ -100,7 +101,7 @@ impl Slot {
     }
 
     fn is_called(&self, vm: &Vm, name: Value) -> bool {
-        self.name.is_true() && vm.name_of(self.name) == vm.name_of(name)
+        self.name.is_symbol() && vm.name_of(self.name) == vm.name_of(name)
     }
 }
 
@@ -112,16 +113,17 @@ impl Structure {
             .name_of(name)
             .filter(|_| name.is_true())
             .ok_or_else(|| malformed(vm, name_and_options, "name or (name option ...)"))?;
-        let mut structure = Structure { name, prefix: format!("{text}-"), ..Structure::default() };
+        let mut structure =
+            Structure { name, prefix: Some(format!("{text}-")), ..Structure::default() };
         let (mut copier, mut predicate, mut has_constructor, mut is_named, mut offset) =
             (None, None, false, false, 0);
         let standard_constructor = |vm: &Vm| intern(vm, &format!("MAKE-{text}"));
         for option in name_and_options.cdr().to_vec()? {
             let parts = if option.is_cons() { option.to_vec()? } else { vec![option] };
             match (vm.keyword_name(parts[0]).unwrap_or_default(), &parts[1..]) {
-                ("CONC-NAME", [] | [Value::NIL]) => structure.prefix.clear(),
+                ("CONC-NAME", [] | [Value::NIL]) => structure.prefix = None,
                 ("CONC-NAME", [prefix]) => {
-                    structure.prefix = StringDesignator::from_value(vm, *prefix)?.to_text()
+                    structure.prefix = Some(StringDesignator::from_value(vm, *prefix)?.to_text())
                 }
                 ("CONSTRUCTOR", arguments @ ([] | [_] | [_, _])) => {
                     has_constructor = true;
@@ -215,11 +217,7 @@ impl Structure {
 
     fn accessor(&self, vm: &Vm, slot: &Slot) -> Value {
         let name = vm.symbol(slot.name).name();
-        if self.prefix.is_empty() {
-            slot.name
-        } else {
-            intern(vm, &format!("{}{name}", self.prefix))
-        }
+        self.prefix.as_ref().map_or(slot.name, |prefix| intern(vm, &format!("{prefix}{name}")))
     }
 
     fn definitions(&self, vm: &Vm, documentation: Option<Value>) -> Result<Value> {
@@ -302,7 +300,8 @@ impl Structure {
                 index = Value::from(index)
             )
         };
-        for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.name.is_true()) {
+        for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.name.is_symbol())
+        {
             let (reader, place) = (self.accessor(vm, slot), place(index));
             forms.push(form!(vm, "(defun ,reader (,object) ,place)", reader, object, place));
             if !slot.is_read_only {
@@ -338,7 +337,7 @@ impl Structure {
     fn keyword_parameters(&self, vm: &Vm) -> (Value, Vec<Value>) {
         let (mut parameters, mut values) = (vec![sym::AND_KEY], Vec::new());
         for slot in &self.slots {
-            if slot.name.is_nil() {
+            if !slot.name.is_symbol() {
                 values.push(slot.default);
                 continue;
             }

@@ -92,12 +92,62 @@ fn same_boxed_number(a: Value, b: Value) -> bool {
 
 #[inline(always)]
 pub fn equal(vm: &Vm, a: Value, b: Value) -> Result<bool> {
-    Comparison::<false> { vm, steps: 0 }.same(a, b)
+    compare::<false>(vm, a, b)
 }
 
 #[inline(always)]
 pub fn equalp(vm: &Vm, a: Value, b: Value) -> Result<bool> {
-    Comparison::<true> { vm, steps: 0 }.same(a, b)
+    compare::<true>(vm, a, b)
+}
+
+#[inline(always)]
+fn compare<const LOOSE: bool>(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    match glance::<LOOSE>(a, b, GLANCE_STEPS) {
+        DIFFERENT => Ok(false),
+        UNSURE => Comparison::<LOOSE> { vm, steps: 0 }.same(a, b),
+        _ => Ok(true),
+    }
+}
+
+const GLANCE_STEPS: isize = 500;
+const DIFFERENT: isize = -1;
+const UNSURE: isize = -2;
+
+/// Compares small trees of symbols and fixnums, which is what searches compare millions of,
+/// with none of the guards that big or circular ones need. Returns the steps left if they match.
+#[inline(always)]
+fn glance<const LOOSE: bool>(a: Value, b: Value, steps: isize) -> isize {
+    if a == b {
+        steps
+    } else if a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol() {
+        DIFFERENT
+    } else {
+        glance_inside::<LOOSE>(a, b, steps)
+    }
+}
+
+fn glance_inside<const LOOSE: bool>(mut a: Value, mut b: Value, mut steps: isize) -> isize {
+    if LOOSE && let (Some(left), Some(right)) = (a.as_instance(), b.as_instance()) {
+        if left.class != right.class || Class::of_structure(a).is_none() || steps == 0 {
+            return UNSURE;
+        }
+        steps -= 1;
+        for (a, b) in left.slots.iter().zip(right.slots) {
+            steps = glance::<LOOSE>(a.get(), b.get(), steps);
+            if steps < 0 {
+                break;
+            }
+        }
+        return steps;
+    }
+    while let (Some(left), Some(right), 1..) = (a.as_cons(), b.as_cons(), steps) {
+        steps = glance::<LOOSE>(left.car(), right.car(), steps - 1);
+        (a, b) = (left.cdr(), right.cdr());
+        if steps < 0 || a == b {
+            return steps;
+        }
+    }
+    if a.is_symbol() || b.is_symbol() { DIFFERENT } else { UNSURE }
 }
 
 /// One run of `equalp` if `LOOSE`, and of `equal` if not.

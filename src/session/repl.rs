@@ -136,6 +136,8 @@ fn survive(vm: &mut Vm, failure: Failure) -> Result<()> {
 impl Session {
     /// Runs the prompt until the input ends. Fails only if the program exits or output closes.
     pub fn repl(&mut self) -> std::result::Result<(), Failure> {
+        // As in CLISP, warnings appear among the values.
+        self.vm.symbol(sym::ERROR_OUTPUT).value.set(streams::terminal(&self.vm));
         for number in 1u64.. {
             // The time limit is for evaluating, not for typing.
             let limit = self.vm.options.time_limit.take();

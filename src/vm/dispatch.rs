@@ -87,6 +87,13 @@ impl Vm {
                 }
             }};
         }
+        macro_rules! step_below {
+            ($counter:expr, $limit:expr, $to:expr) => {{
+                let next = r!($counter).as_fixnum().and_then(|count| Value::checked_fixnum(count + 1));
+                compute!($counter, next, sym::ONE_PLUS, r!($counter));
+                compare!(r!($counter), <, $limit, $to);
+            }};
+        }
         macro_rules! list_step {
             ($list:expr, $field:ident) => {{
                 let list = $list;
@@ -186,6 +193,10 @@ impl Vm {
                 pc = pc.add(1);
                 match *op {
                     Op::Move { dst, a } => r!(dst) = r!(a),
+                    Op::Move2 { dst, a, second, b } => {
+                        r!(dst) = r!(a);
+                        r!(second) = r!(b);
+                    }
                     Op::Const { dst, value } => r!(dst) = value,
                     Op::Literal { dst, cell, .. } => r!(dst) = (*cell).get(),
                     Op::Global { dst, cell } => match (*cell).get().bound() {
@@ -255,6 +266,8 @@ impl Vm {
                     Op::IfNotGreaterThan { a, to, value } => compare!(r!(a), <=, value, to),
                     Op::IfSameAs { a, to, value } => compare!(r!(a), ==, value, to),
                     Op::IfDifferentFrom { a, to, value } => compare!(r!(a), !=, value, to),
+                    Op::StepBelow { a, b, to } => step_below!(a, r!(b), to),
+                    Op::StepBelowConst { a, to, value } => step_below!(a, value, to),
                     Op::IfNext { dst, cursor, sequence, to } => {
                         next!(dst, cursor, sequence, true, to)
                     }
@@ -357,6 +370,27 @@ impl Vm {
                         r!(a),
                         r!(b)
                     ),
+                    Op::Member { dst, a, b } => {
+                        compute!(dst, sequences::member(r!(a), r!(b)), sym::MEMBER, r!(a), r!(b))
+                    }
+                    Op::Assoc { dst, a, b } => {
+                        compute!(dst, sequences::assoc(r!(a), r!(b)), sym::ASSOC, r!(a), r!(b))
+                    }
+                    Op::Count { dst, a, b } => {
+                        compute!(dst, sequences::count(r!(a), r!(b)), sym::COUNT, r!(a), r!(b))
+                    }
+                    Op::Get { dst, a, b } => {
+                        compute!(dst, sequences::get(self, r!(a), r!(b)), sym::GET, r!(a), r!(b))
+                    }
+                    Op::SymbolName { dst, a } => compute!(
+                        dst,
+                        r!(a).is_symbol().then(|| self.name_string(r!(a))),
+                        sym::SYMBOL_NAME,
+                        r!(a)
+                    ),
+                    Op::List2 { dst, a, b } => r!(dst) = self.short_list([r!(a), r!(b)]),
+                    Op::List3 { dst, a, b, c } => r!(dst) = self.short_list([r!(a), r!(b), r!(c)]),
+                    Op::ListHead { dst } => r!(dst) = self.cons(Value::NIL, Value::NIL),
                     Op::Cons { dst, a, b } => r!(dst) = self.cons(r!(a), r!(b)),
                     Op::List { dst, first, count } => r!(dst) = self.list(run_of!(first, count)),
                     Op::AddLast { dst, a, b } => {
@@ -487,6 +521,7 @@ impl Vm {
                     Op::ListValues { dst, a } => r!(dst) = self.list_values(r!(a)),
 
                     Op::Bind { a, symbol } => self.bind(symbol, r!(a)),
+                    Op::Unbind => self.unbind(),
                     Op::Progv { a, b } => {
                         save!();
                         self.bind_all(r!(a), r!(b))?;

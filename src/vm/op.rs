@@ -29,6 +29,8 @@ pub enum Check {
 #[rustfmt::skip]
 pub enum Op {
     Move { dst: Reg, a: Reg },
+    /// Two moves, one after the other.
+    Move2 { dst: Reg, a: Reg, second: Reg, b: Reg },
     /// A constant that never moves.
     Const { dst: Reg, value: Value },
     /// A constant that the collector updates in the code's table.
@@ -70,6 +72,9 @@ pub enum Op {
     IfNotGreaterThan { a: Reg, to: i32, value: Value },
     IfSameAs { a: Reg, to: i32, value: Value },
     IfDifferentFrom { a: Reg, to: i32, value: Value },
+    /// Adds 1 to `a`, and jumps if it is then less than `b`, or than `value`.
+    StepBelow { a: Reg, b: Reg, to: i32 },
+    StepBelowConst { a: Reg, to: i32, value: Value },
     /// Takes the next element of a sequence. `cursor` is a list's tail or a vector's index.
     IfNext { dst: Reg, cursor: Reg, sequence: Reg, to: i32 },
     IfNoNext { dst: Reg, cursor: Reg, sequence: Reg, to: i32 },
@@ -94,7 +99,16 @@ pub enum Op {
     Caddr { dst: Reg, a: Reg },
     Nth { dst: Reg, a: Reg, b: Reg },
     Nthcdr { dst: Reg, a: Reg, b: Reg },
+    Member { dst: Reg, a: Reg, b: Reg },
+    Assoc { dst: Reg, a: Reg, b: Reg },
+    Count { dst: Reg, a: Reg, b: Reg },
+    Get { dst: Reg, a: Reg, b: Reg },
+    SymbolName { dst: Reg, a: Reg },
     Cons { dst: Reg, a: Reg, b: Reg },
+    List2 { dst: Reg, a: Reg, b: Reg },
+    List3 { dst: Reg, a: Reg, b: Reg, c: Reg },
+    /// A cons of NIL and NIL, to collect a list behind.
+    ListHead { dst: Reg },
     List { dst: Reg, first: Reg, count: u16 },
     /// Makes a new last cons that holds `b` follow the cons `a`.
     AddLast { dst: Reg, a: Reg, b: Reg },
@@ -137,6 +151,8 @@ pub enum Op {
 
     // The dynamic stack.
     Bind { a: Reg, symbol: Value },
+    /// Undoes the binding on top.
+    Unbind,
     Progv { a: Reg, b: Reg },
     /// A throw puts its value in `dst`, clears the registers from `live` on, and jumps.
     Catch { dst: Reg, tag: Reg, live: Reg, to: i32 },
@@ -165,6 +181,7 @@ impl Op {
             | IfLessThan { to, .. } | IfNotLessThan { to, .. }
             | IfGreaterThan { to, .. } | IfNotGreaterThan { to, .. }
             | IfSameAs { to, .. } | IfDifferentFrom { to, .. }
+            | StepBelow { to, .. } | StepBelowConst { to, .. }
             | IfNext { to, .. } | IfNoNext { to, .. } => Some(to),
             _ => None,
         }

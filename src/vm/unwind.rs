@@ -3,6 +3,8 @@
 //! A fault is first signalled, with every frame still in place, so that handlers can
 //! run and a report can show the calls. Only then does anything unwind.
 
+use std::cell::Cell;
+
 use super::Vm;
 use super::op::Reg;
 use super::stack::Frame;
@@ -17,6 +19,7 @@ pub const MOST_OVERRUNS_IN_A_LOAD: u32 = 3;
 pub(super) enum Dynamic {
     Binding {
         symbol: Value,
+        cell: &'static Cell<Value>,
         outer: Value,
     },
     /// Sits on top of the bindings of one `progv`, so that they count as one entry.
@@ -36,7 +39,7 @@ pub(super) enum Dynamic {
 impl Dynamic {
     pub fn trace(&mut self, tracer: &mut Tracer) {
         match self {
-            Dynamic::Binding { symbol, outer } => {
+            Dynamic::Binding { symbol, outer, .. } => {
                 tracer.keep(*symbol);
                 tracer.update(outer);
             }
@@ -49,10 +52,17 @@ impl Dynamic {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(&mut self, symbol: Value, value: Value) {
-        let outer = self.symbol(symbol).value.replace(value);
-        self.dynamic.push(Dynamic::Binding { symbol, outer });
+        let cell = &self.symbol(symbol).value;
+        self.dynamic.push(Dynamic::Binding { symbol, cell, outer: cell.replace(value) });
+    }
+
+    #[inline(always)]
+    pub(super) fn unbind(&mut self) {
+        if let Some(Dynamic::Binding { cell, outer, .. }) = self.dynamic.pop() {
+            cell.set(outer);
+        }
     }
 
     /// Runs `work` with special variables bound.
@@ -91,7 +101,7 @@ impl Vm {
     pub(super) fn unwind(&mut self, count: u32) -> Result<()> {
         for _ in 0..count {
             match self.dynamic.pop() {
-                Some(Dynamic::Binding { symbol, outer }) => self.symbol(symbol).value.set(outer),
+                Some(Dynamic::Binding { cell, outer, .. }) => cell.set(outer),
                 Some(Dynamic::Group(size)) => self.unwind_to(self.dynamic.len() - size)?,
                 Some(Dynamic::Cleanup { function, .. }) => {
                     let (count, values) = (self.value_count, self.values.clone());
@@ -107,7 +117,7 @@ impl Vm {
     pub(super) fn unwind_to(&mut self, floor: usize) -> Result<()> {
         while self.dynamic.len() > floor {
             match self.dynamic.pop() {
-                Some(Dynamic::Binding { symbol, outer }) => self.symbol(symbol).value.set(outer),
+                Some(Dynamic::Binding { cell, outer, .. }) => cell.set(outer),
                 Some(Dynamic::Cleanup { function, frame }) => {
                     self.return_to(frame);
                     self.call(function, &[])?;

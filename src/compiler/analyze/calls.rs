@@ -227,11 +227,11 @@ impl Analyzer<'_> {
         scope: Scope,
     ) -> Result<Option<Node>> {
         if function == self.vm.symbol(symbol).original.get() {
-            if let Some(node) = self.primitive(symbol, arguments, scope)? {
-                return Ok(Some(node));
-            }
             if let Some(form) = self.inlined(symbol, arguments) {
                 return self.form(form, scope).map(Some);
+            }
+            if let Some(node) = self.primitive(symbol, arguments, scope)? {
+                return Ok(Some(node));
             }
         }
         let expr = match (

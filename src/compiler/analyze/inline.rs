@@ -45,7 +45,7 @@ impl Loop<'_> {
 
     /// The variables for a dummy first cons, and for the last cons, of a list being collected.
     fn collector(&mut self) -> (Value, Value) {
-        let head = self.variable(form!(self.vm, "(list nil)"));
+        let head = self.variable(form!(self.vm, "(%list-head)"));
         (head, self.variable(head))
     }
 

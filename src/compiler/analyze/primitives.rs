@@ -3,7 +3,7 @@
 use super::Analyzer;
 use crate::builtins::structures::structure_class;
 use crate::compiler::ir::{Expr, Node, Test};
-use crate::compiler::scope::Scope;
+use crate::compiler::scope::{Namespace, Scope};
 use crate::error::Result;
 use crate::heap::{Flag, Value, sym};
 use crate::vm::op::{Check, Op};
@@ -46,7 +46,15 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("MAX", 2) => Expr::Instruction(|dst, r| Op::Max { dst, a: r[0], b: r[1] }),
         ("MOD", 2) => Expr::Instruction(|dst, r| Op::Mod { dst, a: r[0], b: r[1] }),
         ("CONS", 2) => CONS,
+        ("LIST", 2) => Expr::Instruction(|dst, r| Op::List2 { dst, a: r[0], b: r[1] }),
+        ("LIST", 3) => Expr::Instruction(|dst, r| Op::List3 { dst, a: r[0], b: r[1], c: r[2] }),
         ("LIST", 1..) => Expr::List,
+        ("%LIST-HEAD", 0) => Expr::Instruction(|dst, _| Op::ListHead { dst }),
+        ("MEMBER", 2) => Expr::Instruction(|dst, r| Op::Member { dst, a: r[0], b: r[1] }),
+        ("ASSOC", 2) => Expr::Instruction(|dst, r| Op::Assoc { dst, a: r[0], b: r[1] }),
+        ("COUNT", 2) => Expr::Instruction(|dst, r| Op::Count { dst, a: r[0], b: r[1] }),
+        ("GET", 2) => Expr::Instruction(|dst, r| Op::Get { dst, a: r[0], b: r[1] }),
+        ("SYMBOL-NAME", 1) => Expr::Instruction(|dst, r| Op::SymbolName { dst, a: r[0] }),
         ("NTH", 2) => Expr::Instruction(|dst, r| Op::Nth { dst, a: r[0], b: r[1] }),
         ("NTHCDR", 2) => NTHCDR,
         ("%ADD-LAST", 2) => Expr::Instruction(|dst, r| Op::AddLast { dst, a: r[0], b: r[1] }),
@@ -94,7 +102,7 @@ impl Analyzer<'_> {
             return self.with_parts(expr, arguments, scope).map(Some);
         }
         if let (Some(path), [list]) = (list_path(name), arguments) {
-            return self.form(*list, scope).map(|list| Some(self.follow(path, list)));
+            return self.list_access(path.to_owned(), *list, scope).map(Some);
         }
         let place = name.strip_prefix("(SETF ").and_then(|name| name.strip_suffix(')'));
         if let (Some(path), [value, list]) = (place.and_then(list_path), arguments) {
@@ -159,6 +167,25 @@ impl Analyzer<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Joins a `(car (cdr x))` that a macro has made into one path.
+    fn list_access(&mut self, mut path: String, mut list: Value, scope: Scope) -> Result<Node> {
+        while list.car() == sym::CDR
+            && list.cdr().is_cons()
+            && list.skip(2).is_nil()
+            && path.len() < 3
+            && path.starts_with('A')
+        {
+            let is_changed = scope.find(sym::CDR, Namespace::Function).is_some()
+                || self.vm.symbol(sym::CDR).has(Flag::Shadowed);
+            if is_changed || self.site_of(list).is_some() {
+                break;
+            }
+            path.push('D');
+            list = list.nth(1);
+        }
+        self.form(list, scope).map(|list| self.follow(&path, list))
     }
 
     fn negated(&mut self, test: Test, arguments: &[Value], scope: Scope) -> Result<Node> {

@@ -54,6 +54,7 @@ impl Assembly {
         if !labels.is_empty() {
             ops = tidy(invert_loops(&tidy(tidy(ops))));
         }
+        ops = fuse(&ops);
         retarget(&mut ops, |index, target| {
             (target as i32 - index as i32 - 1) * size_of::<Op>() as i32
         });
@@ -179,5 +180,34 @@ fn invert_loops(ops: &Ops) -> Ops {
         } else {
             new.push(ops[index]);
         }
+    })
+}
+
+/// Makes one instruction of two that often follow each other.
+fn fuse(ops: &Ops) -> Ops {
+    let mut is_target = vec![false; ops.len() + 1];
+    ops.iter().filter_map(|(op, _)| target(*op)).for_each(|to| is_target[to] = true);
+    let mut taken = None;
+    rewrite(ops, |index, new| {
+        if taken != Some(index) {
+            let second = ops.get(index + 1).filter(|_| !is_target[index + 1]);
+            let both =
+                second.and_then(|(second, origin)| Some((fused(ops[index].0, *second)?, *origin)));
+            taken = both.map(|_| index + 1);
+            new.push(both.unwrap_or(ops[index]));
+        }
+    })
+}
+
+fn fused(first: Op, second: Op) -> Option<Op> {
+    const ONE: Value = Value::fixnum(1);
+    Some(match (first, second) {
+        (Op::Move { dst, a }, Op::Move { dst: second, a: b }) => Op::Move2 { dst, a, second, b },
+        (Op::AddConst { dst, a: counter, value: ONE }, test) if dst == counter => match test {
+            Op::IfLess { a, b, to } if a == counter => Op::StepBelow { a, b, to },
+            Op::IfLessThan { a, to, value } if a == counter => Op::StepBelowConst { a, to, value },
+            _ => return None,
+        },
+        _ => return None,
     })
 }

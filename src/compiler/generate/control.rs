@@ -115,7 +115,7 @@ impl Generator<'_> {
         (register, if want.takes_all_values() { Want::All(register) } else { Want::One(register) })
     }
 
-    /// Generates the body of a dynamic extent of `entries` entries, and then its end.
+    /// Generates the body of a dynamic extent, and then `end` for each of its entries.
     pub(super) fn finish_extent(
         &mut self,
         body: &Node,
@@ -125,7 +125,7 @@ impl Generator<'_> {
     ) -> Result<()> {
         let (result, inner) = self.stand_in(want);
         self.node(body, inner)?;
-        self.emit(end);
+        (0..entries).for_each(|_| self.emit(end));
         self.dynamic_depth -= entries;
         self.deliver_all(result, want);
         Ok(())

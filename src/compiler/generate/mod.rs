@@ -351,7 +351,7 @@ impl Generator<'_> {
         if bound == 0 {
             self.node(body, want)
         } else {
-            self.finish_extent(body, bound, Op::Unwind { count: bound }, want)
+            self.finish_extent(body, bound, Op::Unbind, want)
         }
     }
 

@@ -162,7 +162,7 @@ impl Loop<'_> {
         }
         let vm = self.vm;
         let start = match gathers {
-            Gathers::List => form!(vm, "(list nil)"),
+            Gathers::List => form!(vm, "(%list-head)"),
             Gathers::Sum => self.default_value(specifier).non_nil().unwrap_or(Value::fixnum(0)),
             Gathers::Extreme => Value::NIL,
         };
