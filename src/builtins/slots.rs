@@ -94,7 +94,8 @@ builtins! {
     "%CHECK-KEYS" => fn check_keys(vm, operator: Value, arguments: Value, valid: Value) -> Result<()> {
         valid.is_cons().then(|| valid.proper_length()).transpose()?;
         let is_even = arguments.proper_length()?.is_multiple_of(2);
-        if is_even && pairs(arguments).all(|(key, _)| valid.items().any(|known| known == key)) {
+        let is_valid = |key: Value| if valid == Value::T { key.is_symbol() } else { valid.items().any(|known| known == key) };
+        if is_even && pairs(arguments).all(|(key, _)| is_valid(key)) {
             return Ok(());
         }
         let known: Vec<Value> = valid.items().collect();

@@ -102,12 +102,48 @@ impl Vm {
         }
     }
 
-    /// Starts the call of a link, and fills the link in so that later calls can be direct.
+    /// Starts the call of a link that cannot be entered directly. A generic function that
+    /// has just seen such arguments takes a short way.
     ///
     /// # Safety
     /// As for [`start_call`](Self::start_call).
     #[inline(never)]
     pub(super) unsafe fn start_linked_call(
+        &mut self,
+        link: u32,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<()> {
+        let arguments = unsafe { slice::from_raw_parts(base, count) };
+        let selection = match Function::of(self.links.all[link as usize].closure)
+            .map(|function| function.role())
+        {
+            Some(Role::Dispatcher(generic)) => generic.select_recent(arguments),
+            _ => None,
+        };
+        match selection {
+            Some(Selection::Answer(value)) => {
+                self.value_count = 1;
+                unsafe { self.frame.registers.add(result_register(self.frame.pc)).write(value) };
+            }
+            Some(Selection::Call(method)) => match Function::of(method) {
+                Some(function) if function.direct_arity.get() as usize == count => {
+                    unsafe { Frame::link(base, method, self.frame) };
+                    self.frame = Frame { registers: base, pc: function.entry.get() };
+                }
+                _ => return unsafe { self.start_call(method, base, count) },
+            },
+            None => return unsafe { self.fill_link_and_call(link, base, count) },
+        }
+        Ok(())
+    }
+
+    /// Starts the call of a link, and fills the link in so that later calls can be direct.
+    ///
+    /// # Safety
+    /// As for [`start_call`](Self::start_call).
+    #[inline(never)]
+    unsafe fn fill_link_and_call(
         &mut self,
         link: u32,
         base: *mut Value,
