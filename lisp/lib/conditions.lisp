@@ -23,7 +23,7 @@ first clause, (type ([variable]) form...), whose type fits."
         (no-error nil))
     (dolist (clause clauses)
       (unless (and (consp clause) (consp (rest clause)) (listp (second clause))
-                   (null (rest (second clause))))
+                   (or (eq (first clause) :no-error) (null (rest (second clause)))))
         (%malformed 'handler-case "~S should be (type (variable) form...)" clause))
       (if (eq (first clause) :no-error)
           (setq no-error `(lambda ,@(rest clause)))
