@@ -144,6 +144,10 @@ impl Matcher {
     pub fn matches(&self, vm: &mut Vm, element: Value) -> Result<bool> {
         if self.by_identity {
             Ok(self.item == Some(element))
+        } else if let (Some(item), Some(equality), Value::NIL) =
+            (self.item, self.comparison.equality, self.comparison.key)
+        {
+            equality.holds(vm, item, element)
         } else {
             self.passes_test(vm, element)
         }

@@ -18,7 +18,8 @@ pub fn run(words: impl Iterator<Item = String>) -> u8 {
         Ok(flags) if flags.wants_help => show(USAGE),
         Ok(flags) if flags.wants_version => show(&format!("{VERSION}\n")),
         Ok(flags) if !flags.files_to_check.is_empty() => return super::check::run_as_clisp(flags),
-        Ok(flags) => return on_large_stack(|| interpret(&flags)),
+        // Exiting from the thread is quicker than waiting for it to wind down.
+        Ok(flags) => on_large_stack(|| std::process::exit(interpret(&flags).into())),
         Err(why) => {
             warn(why);
             return FAILED;

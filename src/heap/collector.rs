@@ -1,5 +1,7 @@
-//! The collector: Cheney's copying algorithm for moving objects, and mark and
-//! sweep for symbols and foreign objects, in one pass that never recurses.
+//! The collector: it copies the moving objects, and marks and sweeps symbols and foreign
+//! objects, in one pass that keeps its own stack.
+//!
+//! Copying is depth first, so a list and its elements end up side by side in memory.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -43,8 +45,8 @@ pub struct Tracer<'h> {
     movable: Option<Vec<Range<*mut Value>>>,
     /// Symbols and foreign objects that are marked but not yet scanned.
     pending: Vec<Value>,
-    /// The chunk and the address up to which objects have been scanned.
-    scanned: (usize, Option<*mut Value>),
+    /// Fields of copied objects that still hold old addresses. The next to visit is last.
+    fields: Vec<*mut Value>,
 }
 
 impl Tracer<'_> {
@@ -53,7 +55,7 @@ impl Tracer<'_> {
     pub fn update(&mut self, value: &mut Value) {
         if value.moves() {
             *value = self.forward(*value);
-        } else if !value.is_fixnum() {
+        } else {
             self.keep(*value);
         }
     }
@@ -98,6 +100,7 @@ impl Tracer<'_> {
             };
             let moved = Value::pointer(new, value.tag());
             old.cast::<[Value; 2]>().write([FORWARDED, moved]);
+            self.schedule_fields(new);
             moved
         }
     }
@@ -109,54 +112,52 @@ impl Tracer<'_> {
         new
     }
 
-    /// Scans the objects in `range`, and then those that this copies to the end of it.
-    fn scan(&mut self, range: Range<*mut Value>) -> *mut Value {
-        let (mut object, mut end) = (range.start, range.end);
-        while object < end {
-            // SAFETY: a chunk holds whole objects, and only a header has the header tag.
-            unsafe {
-                if (*object).tag() != tag::HEADER {
-                    self.update(&mut *object);
-                    self.update(&mut *object.add(1));
-                    object = object.add(2);
-                } else {
-                    let header = Header(*object);
-                    if header.holds_values() {
-                        (1..=header.length())
-                            .for_each(|field| self.update(&mut *object.add(field)));
-                    }
-                    object = object.add(header.words());
-                }
-            }
-            if object == end {
-                end = self.space.objects(self.scanned.0).map_or(end, |objects| objects.end);
-            }
+    /// Sees to it that what an object refers to is traced. Returns the object's size.
+    ///
+    /// # Safety
+    /// `object` is the start of an object that will not move again in this collection.
+    #[inline(always)]
+    unsafe fn schedule_fields(&mut self, object: *mut Value) -> usize {
+        let mut schedule = |index: usize| match unsafe { *object.add(index) } {
+            value if value.moves() => self.fields.push(object.wrapping_add(index)),
+            value => self.keep(value),
+        };
+        // Only a header has the header tag, so anything else starts a cons.
+        let header = Header(unsafe { *object });
+        if header.0.tag() != tag::HEADER {
+            schedule(1);
+            schedule(0);
+            return 2;
         }
-        object
+        if header.holds_values() {
+            (1..=header.length()).rev().for_each(schedule);
+        }
+        header.words()
+    }
+
+    /// Treats the frozen objects of one chunk as roots.
+    fn scan_frozen(&mut self, objects: Range<*mut Value>) {
+        let mut object = objects.start;
+        while object < objects.end {
+            // SAFETY: a chunk holds whole objects, one after another.
+            object = unsafe { object.add(self.schedule_fields(object)) };
+        }
+        self.finish();
     }
 
     /// Traces everything that can be reached from what has been seen so far.
     pub fn finish(&mut self) {
         loop {
-            while let Some(value) = self.pending.pop() {
-                match (
-                    value.symbol_index(),
-                    value.box_header().and_then(|header| header.whole.get()),
-                ) {
-                    (Some(index), _) => self.scan_symbol(index),
-                    // SAFETY: the box is live until the sweep.
-                    (_, Some(whole)) => unsafe { &*whole }.object.trace(self),
-                    _ => {}
-                }
+            while let Some(field) = self.fields.pop() {
+                // SAFETY: the field is in an object that has reached its place.
+                unsafe { *field = self.forward(*field) };
             }
-            let Some(objects) = self.space.objects(self.scanned.0) else { return };
-            let start = self.scanned.1.unwrap_or(objects.start);
-            if start < objects.end {
-                self.scanned.1 = Some(self.scan(start..objects.end));
-            } else if self.space.objects(self.scanned.0 + 1).is_some() {
-                self.scanned = (self.scanned.0 + 1, None);
-            } else {
-                return;
+            let Some(value) = self.pending.pop() else { return };
+            match (value.symbol_index(), value.box_header().and_then(|header| header.whole.get())) {
+                (Some(index), _) => self.scan_symbol(index),
+                // SAFETY: the box is live until the sweep.
+                (_, Some(whole)) => unsafe { &*whole }.object.trace(self),
+                _ => {}
             }
         }
     }
@@ -186,14 +187,14 @@ impl Heap {
         let (emptied, mut ranges) = self.space.split_off(position);
         ranges.retain(|range| !range.is_empty());
         ranges.sort_by_key(|range| range.start);
-        // The scan starts at the first chunk, so frozen objects act as roots.
         let mut tracer = Tracer {
             space: &self.space,
             symbols: &self.symbols,
             movable: frozen.map(|_| ranges.clone()),
             pending: Vec::new(),
-            scanned: (0, None),
+            fields: Vec::new(),
         };
+        self.space.objects().into_iter().for_each(|objects| tracer.scan_frozen(objects));
         // A reused slot does not tell a symbol's age, so a freeze holds every symbol.
         let root_symbols = if frozen.is_some() { self.symbols.len() } else { sym::NAMES.len() };
         for index in (0..root_symbols).filter(|index| self.symbols.get(*index).in_use) {

@@ -106,10 +106,10 @@ impl Space {
         Position { chunks: chunks.len(), used: chunks.last().map_or(0, |chunk| chunk.used) }
     }
 
-    /// The objects of the chunk at `index`, as of now.
-    pub fn objects(&self, index: usize) -> Option<Range<*mut Value>> {
+    /// Where the objects of each chunk are.
+    pub fn objects(&self) -> Vec<Range<*mut Value>> {
         self.close_chunk();
-        self.chunks.borrow().get(index).map(Chunk::objects)
+        self.chunks.borrow().iter().map(Chunk::objects).collect()
     }
 
     /// Detaches all that was allocated since `position`: the whole chunks, and the

@@ -40,16 +40,27 @@ fn fault(program: &Path, mode: Mode) -> Option<String> {
             finished.status == 1 && wants.lines().all(|want| reports(&finished.stderr, name, want))
         }
     };
-    (!holds).then(|| format!("--- {name} gave status {}\n{}{}", finished.status, finished.stdout, finished.stderr))
+    (!holds).then(|| {
+        format!(
+            "--- {name} gave status {}\n{}{}",
+            finished.status, finished.stdout, finished.stderr
+        )
+    })
 }
 
 fn reports(report: &str, name: &str, want: &str) -> bool {
     if let Some(line) = want.strip_prefix("line ").filter(|line| line.parse::<u32>().is_ok()) {
-        return report.split_once(&format!("{name}:")).is_some_and(|(_, place)| place.starts_with(&format!("{line}:")));
+        return report
+            .split_once(&format!("{name}:"))
+            .is_some_and(|(_, place)| place.starts_with(&format!("{line}:")));
     }
     // The file's name and its echoed lines explain nothing.
     let prose: Vec<&str> = report.lines().filter(|line| !line.contains(" | ")).collect();
-    RegexBuilder::new(want).case_insensitive(true).build().unwrap().is_match(&prose.join("\n").replace(name, ""))
+    RegexBuilder::new(want)
+        .case_insensitive(true)
+        .build()
+        .unwrap()
+        .is_match(&prose.join("\n").replace(name, ""))
 }
 
 #[track_caller]
@@ -82,7 +93,10 @@ fn coursework_without_natives() {
 #[test]
 fn short_coursework_under_collector_stress() {
     let short = ["q1-examples", "redefinition-wins", "self-play-depth-1", "q2-retrieval"];
-    assert_all_hold(&short.map(|name| project_path(&format!("tests/cases/coursework/{name}.lisp"))), Mode::CollectorStress);
+    assert_all_hold(
+        &short.map(|name| project_path(&format!("tests/cases/coursework/{name}.lisp"))),
+        Mode::CollectorStress,
+    );
 }
 
 #[test]

@@ -13,7 +13,9 @@ const FAULTY: &str = "\
 #[test]
 fn each_kind_of_mistake_is_found_where_it_is() {
     let workspace = Workspace::new();
-    workspace.write("helpers.lisp", "(defun double (x) (* 2 x)) (defun twice (x) (double x))").write("main.lisp", FAULTY);
+    workspace
+        .write("helpers.lisp", "(defun double (x) (* 2 x)) (defun twice (x) (double x))")
+        .write("main.lisp", FAULTY);
     let finished = workspace.expect(1, "check main.lisp");
     assert_eq!(finished.stdout, "");
     for (message, place) in [
@@ -23,7 +25,9 @@ fn each_kind_of_mistake_is_found_where_it_is() {
         ("TWICE: too many arguments", "5:11"),
         ("undefined variable *SCALE*", "5:32"),
     ] {
-        let is_reported = |problem: &str| problem.contains(message) && problem.contains(&format!("main.lisp:{place}"));
+        let is_reported = |problem: &str| {
+            problem.contains(message) && problem.contains(&format!("main.lisp:{place}"))
+        };
         assert!(finished.stderr.split("\n\n").any(is_reported), "{message}\n{}", finished.stderr);
     }
     assert!(finished.stderr.ends_with("4 errors, 1 warning\n"), "{}", finished.stderr);
@@ -32,7 +36,13 @@ fn each_kind_of_mistake_is_found_where_it_is() {
 #[test]
 fn warnings_alone_do_not_fail() {
     let workspace = Workspace::new();
-    assert!(workspace.write("f.lisp", "(defun f (x) 1)").expect(0, "-c f.lisp").stderr.contains("0 errors, 1 warning"));
+    assert!(
+        workspace
+            .write("f.lisp", "(defun f (x) 1)")
+            .expect(0, "-c f.lisp")
+            .stderr
+            .contains("0 errors, 1 warning")
+    );
 }
 
 #[test]

@@ -12,20 +12,41 @@ fn on_a_pipe(workspace: &Workspace, input: &str) -> Finished {
 
 #[test]
 fn expressions_print_their_values() {
-    let finished = Workspace::new().run(&["-q", "-norc", "-E", "utf-8", "-x", "(+ 1 2) (floor 7 2) (values) *args*", "--", "-a", "b c"]);
+    let finished = Workspace::new().run(&[
+        "-q",
+        "-norc",
+        "-E",
+        "utf-8",
+        "-x",
+        "(+ 1 2) (floor 7 2) (values) *args*",
+        "--",
+        "-a",
+        "b c",
+    ]);
     assert_eq!(finished.stdout, "3\n3 ;\n1\n\n(\"-a\" \"b c\")\n");
 }
 
 #[test]
 fn words_after_the_file_are_its_arguments() {
-    let finished = Workspace::new().write("my prógram.lisp", "(prin1 ext:*args*)").run(&["my prógram.lisp", "-q", "b c"]);
+    let finished = Workspace::new().write("my prógram.lisp", "(prin1 ext:*args*)").run(&[
+        "my prógram.lisp",
+        "-q",
+        "b c",
+    ]);
     assert_eq!((finished.status, &*finished.stdout), (0, "(\"-q\" \"b c\")\n"));
 }
 
 #[test]
 fn exit_statuses_are_those_of_clisp() {
     let workspace = Workspace::new();
-    for (form, status) in [("(exit 3)", 3), ("(ext:quit)", 0), ("(bye 2)", 2), ("(car 1)", 1), ("(read)", 1), ("(", 1)] {
+    for (form, status) in [
+        ("(exit 3)", 3),
+        ("(ext:quit)", 0),
+        ("(bye 2)", 2),
+        ("(car 1)", 1),
+        ("(read)", 1),
+        ("(", 1),
+    ] {
         assert_eq!(workspace.run(&["-x", form]).status, status, "{form}");
     }
     assert!(workspace.expect(1, "absent.lisp").stderr.contains("absent.lisp does not exist"));
@@ -36,14 +57,21 @@ fn exit_statuses_are_those_of_clisp() {
 fn an_init_file_is_loaded_first_and_aloud() {
     let workspace = Workspace::new();
     workspace.write("f.lisp", "(defun f () 1)");
-    assert_eq!(workspace.expect(0, "-q -i f.lisp -x (f)").stdout, ";; Loading file f.lisp ...\n;; Loaded file f.lisp\n1\n");
+    assert_eq!(
+        workspace.expect(0, "-q -i f.lisp -x (f)").stdout,
+        ";; Loading file f.lisp ...\n;; Loaded file f.lisp\n1\n"
+    );
     assert_eq!(workspace.expect(0, "-q -q -i f.lisp -x (f)").stdout, "1\n");
 }
 
 #[test]
 fn the_prompt_on_a_pipe_shares_its_input_with_read() {
-    let finished = on_a_pipe(&Workspace::new(), "(+ 1\n2))\n(princ \"hi\")\n(read)\nword\n(list * ** +)\n");
-    assert_eq!(finished.stdout, "[1]> \n3\n[2]> hi\n\"hi\"\n[3]> \nWORD\n[4]> \n(WORD \"hi\" (READ))\n");
+    let finished =
+        on_a_pipe(&Workspace::new(), "(+ 1\n2))\n(princ \"hi\")\n(read)\nword\n(list * ** +)\n");
+    assert_eq!(
+        finished.stdout,
+        "[1]> \n3\n[2]> hi\n\"hi\"\n[3]> \nWORD\n[4]> \n(WORD \"hi\" (READ))\n"
+    );
 }
 
 #[test]
@@ -59,17 +87,25 @@ fn an_error_at_the_prompt_keeps_the_definitions() {
 #[test]
 fn load_looks_here_then_beside_then_on_the_path_then_in_the_bundle() {
     let workspace = Workspace::new();
-    workspace.write("sub/main.lisp", "(dolist (name '(a b c q1)) (load name)) (load 'c4lines) (princ (length *all-c4-lines*))");
+    workspace.write(
+        "sub/main.lisp",
+        "(dolist (name '(a b c q1)) (load name)) (load 'c4lines) (princ (length *all-c4-lines*))",
+    );
     for file in ["a.lisp", "sub/a.lisp", "sub/b.lsp", "lib/b.lisp", "lib/c.cl", "Q1.LISP"] {
         workspace.write(file, format!("(princ \"{file} \")"));
     }
-    assert_eq!(workspace.expect(0, "-lp lib sub/main.lisp").stdout, "a.lisp sub/b.lsp lib/c.cl Q1.LISP 69\n");
+    assert_eq!(
+        workspace.expect(0, "-lp lib sub/main.lisp").stdout,
+        "a.lisp sub/b.lsp lib/c.cl Q1.LISP 69\n"
+    );
 }
 
 #[test]
 fn a_compiled_file_can_be_loaded() {
     let workspace = Workspace::new();
-    workspace.write("f.lisp", "(defun f () 'compiled)").write("main.lisp", "(load (compile-file \"f\" :verbose nil)) (princ (f))");
+    workspace
+        .write("f.lisp", "(defun f () 'compiled)")
+        .write("main.lisp", "(load (compile-file \"f\" :verbose nil)) (princ (f))");
     assert_eq!(workspace.expect(0, "main.lisp").stdout, "COMPILED\n");
 }
 
@@ -85,7 +121,13 @@ fn limits_stop_a_program_with_their_cause() {
 #[test]
 fn a_closed_pipe_ends_the_process_quietly() {
     let workspace = Workspace::new();
-    let mut child = workspace.command().args(["-x", "(loop (print 1))"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = workspace
+        .command()
+        .args(["-x", "(loop (print 1))"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));

@@ -1,8 +1,12 @@
 //! The integration tests, in one binary so that they are linked once.
 
 mod arena;
+mod cases;
+mod check;
+mod command_line;
 mod course;
 mod fuzz;
 mod marking;
+mod natives;
 mod transcripts;
 mod workspace;

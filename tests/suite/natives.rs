@@ -7,7 +7,8 @@ use crate::workspace::{Workspace, project_file};
 /// Runs a program with the natives and without, and returns what both printed.
 fn same_either_way(workspace: &Workspace, program: &str) -> String {
     workspace.write("program.lisp", program);
-    let (native, lisp) = (workspace.expect(0, "program.lisp"), workspace.expect(0, "--no-native program.lisp"));
+    let (native, lisp) =
+        (workspace.expect(0, "program.lisp"), workspace.expect(0, "--no-native program.lisp"));
     assert_eq!(native.stdout, lisp.stdout);
     native.stdout
 }
@@ -42,20 +43,29 @@ fn whatever_the_user_changes_is_what_runs() {
         ("(setq *all-c4-lines* '(((3 0) (3 0))))", 2),
         ("(defun count (item list) 0)", 0),
     ] {
-        let printed = same_either_way(&Workspace::new(), &format!("{SET_UP} {change} (print (board-value *board* 'x))"));
+        let printed = same_either_way(
+            &Workspace::new(),
+            &format!("{SET_UP} {change} (print (board-value *board* 'x))"),
+        );
         assert_eq!(printed, format!("7\n{value} \n"), "{change}");
     }
 }
 
 #[test]
 fn a_traced_helper_is_seen_to_run() {
-    let printed = same_either_way(&Workspace::new(), &format!("{SET_UP} (trace line-score) (board-value *board* 'x)"));
+    let printed = same_either_way(
+        &Workspace::new(),
+        &format!("{SET_UP} (trace line-score) (board-value *board* 'x)"),
+    );
     assert_eq!(printed.matches("LINE-SCORE ==>").count(), 69);
 }
 
 #[test]
 fn an_edited_copy_of_a_bundled_file_is_not_replaced() {
     let workspace = Workspace::new();
-    workspace.write("q1.lisp", project_file("lisp/q1.lisp").replace("(0 1 2 4 1000)", "(0 10 20 40 1000)"));
+    workspace.write(
+        "q1.lisp",
+        project_file("lisp/q1.lisp").replace("(0 1 2 4 1000)", "(0 10 20 40 1000)"),
+    );
     assert_eq!(same_either_way(&workspace, SET_UP), "70\n");
 }

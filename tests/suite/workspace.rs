@@ -13,6 +13,17 @@ pub struct Finished {
     pub stderr: String,
 }
 
+impl Finished {
+    pub fn of(command: &mut Command) -> Finished {
+        let output = command.output().unwrap();
+        Finished {
+            status: output.status.code().expect("the process was killed"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
 impl Workspace {
     pub fn new() -> Workspace {
         Workspace(tempfile::tempdir().unwrap())
@@ -39,15 +50,15 @@ impl Workspace {
         reader.deserialize().map(Result::unwrap).collect()
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Finished {
+    /// The binary, set to run in this folder with no input.
+    pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_courselisp"));
-        let output =
-            command.args(arguments).current_dir(&self.0).stdin(Stdio::null()).output().unwrap();
-        Finished {
-            status: output.status.code().expect("the process was killed"),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        command.current_dir(&self.0).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Finished {
+        Finished::of(self.command().args(arguments))
     }
 
     /// Runs a command, whose words have no spaces, that must end with `status`.
