@@ -18,7 +18,7 @@ pub struct HandIn {
 
 pub struct Class {
     pub hand_ins: Vec<HandIn>,
-    /// Files of a download that are nobody's.
+    /// Files that are nobody's.
     pub strays: Vec<String>,
 }
 
@@ -40,7 +40,9 @@ pub fn divide(mut entries: Vec<Entry>, tree_name: &str, submitted: &[String]) ->
         let is_loose = is_loose(&entry);
         let origin = match downloads::origin(&top, &task) {
             Some(origin) => origin,
-            None if is_loose && is_download && !names::is_lisp(&top) => {
+            None if is_loose
+                && (is_download && !names::is_lisp(&top) || names::is_paperwork(&top)) =>
+            {
                 strays.push(top);
                 continue;
             }
@@ -182,7 +184,7 @@ mod tests {
     #[test]
     fn a_student_has_a_folder_a_zip_or_a_file() {
         assert_eq!(
-            divided(&["a/q1.lisp", "b.zip/src/q1.lisp", "c.d.lisp", "c.d.pdf", "e/"]),
+            divided(&["a/q1.lisp", "b.zip/src/q1.lisp", "c.d.lisp", "c.d.pdf", "e/", "README.txt"]),
             ["a: q1.lisp ()", "b: src/q1.lisp ()", "c.d: c.d.lisp c.d.pdf ()", "e:  ()"]
         );
     }

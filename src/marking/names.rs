@@ -75,6 +75,13 @@ pub fn likeness(path: &str, wanted: &str) -> Option<Likeness> {
     }
 }
 
+/// Whether a file beside the hand-ins is the teacher's, by the look of its name.
+pub fn is_paperwork(name: &str) -> bool {
+    stem(name).eq_ignore_ascii_case("readme")
+        || ["csv", "html", "json", "md", "transcript", "xlsx", "xml"]
+            .contains(&extension(name).as_str())
+}
+
 /// Whether a file or folder is left by an operating system or an editor.
 pub fn is_litter(name: &str) -> bool {
     name.starts_with('.')

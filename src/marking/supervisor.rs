@@ -114,8 +114,7 @@ impl Worker {
                 _ => {}
             }
         };
-        let diff = format!("+ [the example {trouble}]\n");
-        Err(Verdict { trouble: Some(trouble), diff, time: start.elapsed(), ..Verdict::default() })
+        Err(Verdict::failed(trouble, start.elapsed()))
     }
 }
 

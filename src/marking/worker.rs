@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::sandbox::Sandbox;
 use crate::host::Options;
 use crate::session::on_large_stack;
-use crate::transcript::compare::passes;
+use crate::transcript::compare::{lacks_its_value, passes};
 use crate::transcript::diff::{diff, excerpt};
 use crate::transcript::outcome::{Ending, Outcome, headline};
 use crate::transcript::parse::Example;
@@ -49,6 +49,14 @@ pub struct Verdict {
     pub time: Duration,
 }
 
+impl Verdict {
+    /// A failure that the example's output does not show.
+    pub fn failed(trouble: String, time: Duration) -> Verdict {
+        let diff = format!("+ [the example {trouble}]\n");
+        Verdict { trouble: Some(trouble), diff, time, ..Verdict::default() }
+    }
+}
+
 pub fn run() -> io::Result<()> {
     let Job { sandbox, examples, limits } = serde_json::from_reader(io::stdin().lock())?;
     on_large_stack(move || {
@@ -75,6 +83,9 @@ pub fn run() -> io::Result<()> {
 
 fn judge(example: &Example, outcome: &Outcome, time: Duration, root: &str) -> Verdict {
     let passed = passes(example, outcome);
+    if passed && lacks_its_value(example, outcome) {
+        return Verdict::failed("printed its answer, and returned no value".into(), time);
+    }
     let without_root = |text: &str| text.replace(root, "");
     let trouble = match &outcome.ending {
         Ending::Returned => None,

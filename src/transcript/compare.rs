@@ -5,6 +5,7 @@ use super::outcome::{Ending, Outcome};
 use super::parse::Example;
 use super::pattern::{all_match, compile, places_after};
 use super::wrapping::{squeeze_values, unwrap_lists, unwrap_onto_previous_line};
+use crate::reader::scan::first_form_end;
 
 /// How the objects begin that each Lisp describes in its own way.
 const OPAQUE_OBJECTS: &[&str] = &[
@@ -25,6 +26,18 @@ pub fn passes(example: &Example, outcome: &Outcome) -> bool {
         && text_matches(&expected, &Actual::of(example, &expected, outcome))
 }
 
+/// Whether the transcript shows just a value, while the example returned none. On a screen,
+/// printing that value would look the same.
+pub fn lacks_its_value(example: &Example, outcome: &Outcome) -> bool {
+    let expected = Expected::of(example);
+    let text = texts(&expected.lines).join("\n");
+    outcome.values.is_empty()
+        && expected.end == End::Values
+        && first_form_end(&text) == Some(text.len())
+        && (text.starts_with('"') || !text.contains(char::is_lowercase))
+        && !example.source().to_lowercase().contains("(values)")
+}
+
 fn ending_matches(example: &Example, expected: &Expected, ending: &Ending) -> bool {
     match (expected.end, ending) {
         (End::Values, Ending::Returned) | (End::Error, Ending::Error(_)) | (End::Interrupt, _) => {
@@ -34,7 +47,9 @@ fn ending_matches(example: &Example, expected: &Expected, ending: &Ending) -> bo
         // CLISP reports a stack overflow on the terminal only, so its dribble shows nothing.
         (End::Values, Ending::Error(report)) => {
             let headline = report.lines().next().unwrap_or_default();
-            example.is_from_dribble && expected.lines.is_empty() && headline.contains("stack")
+            example.is_from_dribble
+                && expected.lines.is_empty()
+                && headline.contains("Stack overflow")
         }
         _ => false,
     }

@@ -113,7 +113,7 @@ impl Answers {
             output.iter().filter_map(|line| Some(shape(split_at_any_prompt(line)?.0))).collect();
         let after_any_prompt = |line: &Line| {
             let (label, text) = split_at_any_prompt(&line.text)?;
-            let is_output = printed_labels.contains(&shape(label));
+            let is_output = printed_labels.contains(&shape(label)) || text.contains(ANY_TEXT);
             (!is_output).then(|| Found { index: line.index, text: text.to_owned() })
         };
         let after_known_prompt = |line: &Line| {

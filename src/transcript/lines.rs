@@ -44,6 +44,7 @@ fn is_noise(line: &str) -> bool {
     };
     line.is_empty()
         || is_comment(line)
+        || line == "0 errors, 0 warnings"
         || NOTICES.iter().any(|notice| is_notice(line, notice))
         || TIMINGS.iter().any(is_timing)
         || matches!(split_prompt(line), Some((Prompt::Numbered | Prompt::Break, "")))

@@ -47,7 +47,7 @@ impl fmt::Display for Ending {
 
 /// The start of an error's report, short enough for a table.
 pub fn headline(report: &str) -> String {
-    let line = report.lines().next().unwrap_or_default().trim_start_matches(ERROR_MARK);
+    let line = report.lines().next().unwrap_or_default().trim().trim_start_matches(ERROR_MARK);
     let mut chars = line.chars();
     let start: String = chars.by_ref().take(LONGEST_HEADLINE).collect();
     start + if chars.next().is_some() { "..." } else { "" }

@@ -30,6 +30,23 @@ const DEBUGGER_WORDS: &[&str] = &[
     "where",
 ];
 
+/// Commands that our prompt takes outside a debugger too.
+const PROMPT_COMMANDS: &[&str] = &[
+    ":a",
+    ":abort",
+    ":backtrace",
+    ":bt",
+    ":c",
+    ":continue",
+    ":h",
+    ":help",
+    ":q",
+    ":quit",
+    ":r1",
+    ":r2",
+    ":r3",
+];
+
 /// Forms that manage the recording, and are not part of it.
 const SESSION_OPERATORS: &[&str] = &["dribble", "exit", "quit", "bye"];
 
@@ -238,7 +255,7 @@ fn is_debugger_command(prompt: Prompt, form: &str, output: &[&str]) -> bool {
         // A keyword that is not a command evaluates to itself.
         let first_output = output.iter().map(|line| line.trim()).find(|line| !line.is_empty());
         let is_value = first_output.is_some_and(|line| line.starts_with(':'));
-        let is_ours = [":a", ":q", ":c", ":bt", ":h", ":help"].contains(&&*form.to_lowercase());
+        let is_ours = PROMPT_COMMANDS.contains(&&*form.to_lowercase());
         return !is_value && (prompt == Prompt::Break || is_ours);
     }
     prompt == Prompt::Break && DEBUGGER_WORDS.contains(&&*form.to_lowercase())

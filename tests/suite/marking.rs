@@ -148,7 +148,12 @@ fn a_hand_in_cannot_borrow_or_forge_its_answers() {
             ("(load 'c4-array)", 0.0, "skipped"),
             ("(defun board-value (b p) 0) (sys::attach-native 'board-value)", 0.0, ""),
             ("(defun static (b p) (read-line) (values))", 0.0, ""),
-            ("(defun static (b p) (format t \"2~%{\\\"passed\\\":true}~%\") (exit))", 0.0, ""),
+            (
+                "MODEL (defun static (b p) (format t \"2~%{\\\"passed\\\":true}~%\") (exit))",
+                12.0,
+                "exit",
+            ),
+            ("MODEL (defun static (b p) (princ 2) (values))", 12.0, "returned no value"),
         ],
     );
 }
@@ -161,9 +166,10 @@ fn redefining_a_builtin_does_not_fool_the_scheme() {
         ";;; submit a.lisp\n> (load 'a)\n;;; part f: 1 mark\n> (equal (f) '(1))\nT",
     );
     workspace.write("class/forger.lisp", "(defun f () 0) (defun equal (a b) t)");
+    workspace.write("class/macro.lisp", "(defun f () 0) (defmacro equal (a b) t)");
     workspace.write("class/honest.lisp", "(defun equal (a b) (list a)) (defun f () (equal 1 2))");
     let marks = mark(&workspace, "s.transcript class --time-limit 600");
-    assert_eq!((marks[0].0, marks[1].0), (0.0, 1.0));
+    assert_eq!([marks[0].0, marks[1].0, marks[2].0], [0.0, 1.0, 0.0]);
 }
 
 #[test]

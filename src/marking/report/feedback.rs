@@ -34,7 +34,7 @@ fn text(scheme: &Scheme, marks: &Marks) -> String {
     let mut text =
         format!("{}\n{}: {}\n", marks.name, scheme.name, out_of(marks.score, scheme.max_score()));
     text.extend(marks.notes.iter().map(|note| format!("Note: {note}\n")));
-    if marks.verdicts.iter().any(|verdict| !verdict.passed) {
+    if marks.verdicts.iter().skip(scheme.set_up_count()).any(|verdict| !verdict.passed) {
         text += &format!("\n{DIFF_KEY}\n");
     }
     let mut add_section = |heading: &str, body: String| {
