@@ -123,7 +123,7 @@ builtins! {
 
     /// Returns the documentation string of `object`. `kind` is `function`, `variable`, `type`, ...
     "DOCUMENTATION" => fn documentation(vm, object: Value, kind: Sym) -> Result<Option<Value>> {
-        let kind = if kind.0 == Value::T { sym::FUNCTION } else { kind.0 };
+        let (object, kind) = documented(vm, object, kind.0);
         let symbol = documented_symbol(vm, object);
         if let Some(stored) = symbol.and_then(|symbol| vm.property(symbol, sym::DOCUMENTATION)?.items().find(|entry| entry.car() == kind)) {
             return Ok(Some(stored.cdr()));
@@ -138,7 +138,7 @@ builtins! {
 
     /// Sets the documentation string of `object`.
     "(SETF DOCUMENTATION)" => fn set_documentation(vm, text: Value, object: Value, kind: Sym) -> Result<Value> {
-        let kind = if kind.0 == Value::T { sym::FUNCTION } else { kind.0 };
+        let (object, kind) = documented(vm, object, kind.0);
         if let Some(symbol) = documented_symbol(vm, object) {
             let others = vm.property(symbol, sym::DOCUMENTATION).unwrap_or_default().items().filter(|entry| entry.car() != kind);
             vm.set_property(symbol, sym::DOCUMENTATION, vm.cons(vm.cons(kind, text), vm.list_of(others)));
@@ -212,12 +212,7 @@ fn document_variable(vm: &mut Vm, name: Sym, documentation: Option<Value>) -> Re
 
 /// The symbol that keeps an object's documentation.
 fn documented_symbol(vm: &Vm, object: Value) -> Option<Value> {
-    let class_name = object.foreign::<crate::objects::class::Class>().map(|class| class.name.get());
-    let name = if object.is_function() {
-        vm.function_name(object).non_nil()?
-    } else {
-        class_name.unwrap_or(object)
-    };
+    let name = if object.is_function() { vm.function_name(object).non_nil()? } else { object };
     vm.symbol_behind(name)
 }
 
@@ -227,4 +222,12 @@ fn callable_behind(vm: &mut Vm, object: Value) -> Result<Option<Value>> {
         return Ok(object.is_function().then_some(object));
     };
     Ok(vm.definition(symbol, false)?.map(|definition| definition.as_macro().unwrap_or(definition)))
+}
+
+/// A class shares its documentation with its name as a type. For anything else, T means `function`.
+fn documented(vm: &Vm, object: Value, kind: Value) -> (Value, Value) {
+    match object.foreign::<crate::objects::class::Class>() {
+        Some(class) => (class.name.get(), vm.system_symbol("TYPE")),
+        None => (object, if kind == Value::T { sym::FUNCTION } else { kind }),
+    }
 }

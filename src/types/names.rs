@@ -1,10 +1,10 @@
 //! The standard types that are named by a symbol alone, and `type-of`.
 
 use super::arrays::{ArrayType, element_specifier};
-use crate::heap::{ElementType, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM, Value, sym};
+use crate::heap::{ElementType, Value, sym};
 use crate::number::Number;
 use crate::objects::class::Class;
-use crate::objects::standard_classes::Kind;
+use crate::objects::standard_classes::{Kind, find_class};
 use crate::vm::Vm;
 
 /// `None` if `name` is not one of the types that can be told without their class.
@@ -52,8 +52,7 @@ fn is_standard_character(value: Value) -> bool {
 pub fn type_of(vm: &Vm, value: Value) -> Value {
     if let Some(class) = Class::of_instance(value) {
         let name = class.name.get();
-        let is_named =
-            name.is_true() && crate::objects::standard_classes::find_class(vm, name) == Some(class);
+        let is_named = name.is_true() && find_class(vm, name) == Some(class);
         return if is_named { name } else { class.value() };
     }
     let name = match Kind::of(vm, value) {
@@ -74,20 +73,19 @@ pub fn type_of(vm: &Vm, value: Value) -> Value {
     vm.system_symbol(name)
 }
 
+/// The ranges are those of CLISP's fixnums and bignums, since programs print them.
 fn integer_type(vm: &Vm, integer: Value) -> Value {
-    let (zero, most, least) = (
-        Value::fixnum(0),
-        Value::fixnum(MOST_POSITIVE_FIXNUM),
-        Value::fixnum(MOST_NEGATIVE_FIXNUM),
-    );
+    const MOST: i64 = (1 << 48) - 1;
+    const LEAST: i64 = -MOST - 1;
+    let [zero, most, least] = [0, MOST, LEAST].map(Value::fixnum);
     let bounds = match integer.as_fixnum() {
         Some(0 | 1) => return vm.system_symbol("BIT"),
-        Some(2..) => vm.list(&[zero, most]),
-        Some(_) => vm.list(&[least, vm.list(&[zero])]),
-        None if integer.as_number().is_some_and(|number| number.is_negative()) => {
+        Some(2..=MOST) => vm.list(&[zero, most]),
+        Some(LEAST..0) => vm.list(&[least, vm.list(&[zero])]),
+        _ if integer.as_number().is_some_and(|number| number.is_negative()) => {
             vm.list(&[sym::TIMES, vm.list(&[least])])
         }
-        None => vm.list(&[vm.list(&[most])]),
+        _ => vm.list(&[vm.list(&[most])]),
     };
     vm.cons(vm.system_symbol("INTEGER"), bounds)
 }

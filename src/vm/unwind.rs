@@ -235,6 +235,9 @@ impl Vm {
                 reader::read_library_form(self, expected)?,
             ]);
         }
+        if fault.class.starts_with("FLOATING-POINT") || fault.class == "DIVISION-BY-ZERO" {
+            initargs.extend([self.keyword("OPERATION"), fault.operator.unwrap_or_default()]);
+        }
         // CLISP's own messages end with a newline, which programs that print a condition show.
         let message = diagnostics::message(self, fault) + "\n";
         let arguments =

@@ -46,3 +46,4 @@
   (print (list (answer c) (slot-boundp c 'answer) (slot-value c 'other))))
 (defclass course () ((title :initarg :title :reader class-name)))
 (print (list (class-name (make-instance 'course :title "AI")) (class-name (find-class 'course))))
+(print (list (documentation 'piece 'type) (documentation (find-class 'piece) t)))

@@ -21,3 +21,4 @@
   (print (list symbol (package-name package) (delete-package package))))
 (provide :maps)
 (print (list (require :maps) (first *modules*)))
+(print (handler-bind ((package-error #'continue)) (list (make-package :town) (delete-package :nowhere))))

@@ -38,3 +38,4 @@
 (print (catch 'out
          (let ((*debugger-hook* (lambda (c hook) (declare (ignore hook)) (throw 'out (move c)))))
            (invoke-debugger (make-condition 'bad-move :move 3)))))
+(print (handler-case (/ 1 0) (arithmetic-error (c) (arithmetic-error-operation c))))

@@ -27,3 +27,4 @@
              (funcall (coerce '(lambda (x) (1+ x)) 'function) 1)))
 (print (loop for (object type) in '((1.5 integer) ((1 2) (vector t 3)) (a list) (1 no-such-type))
              collect (handler-case (coerce object type) (error () 'refused))))
+(print (mapcar #'type-of (list 1 5 -5 (expt 2 50) (- (expt 2 70)))))
