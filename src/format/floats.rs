@@ -236,7 +236,7 @@ impl Formatter<'_> {
     fn exponential(&mut self, call: &Call, field: Field) -> Result<()> {
         let (exponent_width, scale) = (call.modest(2)?, call.modest(3)?.unwrap_or(1));
         let (mantissa, magnitude) = normalized(field.float)?;
-        let exponent = if field.float.is_zero() { 0 } else { magnitude - scale };
+        let mut exponent = if field.float.is_zero() { 0 } else { magnitude - scale };
         let default = Settings::current(self.vm, None)?.float_format;
         let own_marker = field
             .float
@@ -244,23 +244,30 @@ impl Formatter<'_> {
             .filter(|format| *format != default)
             .map(FloatFormat::exponent_marker);
         let marker = call.character(6)?.or(own_marker).unwrap_or('E');
-        let size = exponent.abs().to_string();
-        let zeros = exponent_width.map_or(0, |width| width - size.len() as i64);
-        let suffix = format!(
-            "{marker}{}{}{size}",
-            if exponent < 0 { '-' } else { '+' },
-            "0".repeat(zeros.max(0) as usize)
-        );
-
+        let suffix = |exponent: i64| {
+            let width = exponent_width.unwrap_or(0).max(0) as usize;
+            format!("{marker}{}{:0width$}", if exponent < 0 { '-' } else { '+' }, exponent.abs())
+        };
         let places = field.places.map(|places| if scale > 0 { places - scale + 1 } else { places });
-        let room = field.room(suffix.chars().count());
+        let room = field.room(suffix(exponent).chars().count());
         let mut digits =
             Digits::of(&mantissa, scale, places, room, (scale < 0).then_some(1 - scale));
+        // Rounding may have carried into one more digit.
+        if scale > 0 && digits.whole.len() as i64 > scale {
+            digits.fraction.insert_str(0, &digits.whole.split_off(scale as usize));
+            exponent += 1;
+        }
         if digits.fraction.is_empty() && (room.is_none() || places.is_none_or(|places| places > 0))
         {
             digits.fraction.push('0');
         }
-        self.fill(field, &(digits.text(room.unwrap_or(i64::MAX), false) + &suffix), zeros < 0)
+        let overflows =
+            exponent_width.is_some_and(|width| exponent.abs().to_string().len() as i64 > width);
+        self.fill(
+            field,
+            &(digits.text(room.unwrap_or(i64::MAX), false) + &suffix(exponent)),
+            overflows,
+        )
     }
 
     fn general(&mut self, call: &Call, field: Field) -> Result<()> {

@@ -10,8 +10,20 @@ use crate::reader::scan;
 use crate::vm::Vm;
 use crate::vm::function::{Function, Role};
 
-/// The operators that the compiler knows, which have no lambda list to show.
-const SPECIAL_FORMS: &str = "\
+/// The operators that are taken apart in Rust, and have no lambda list that would help.
+const SYNTAX: &str = "\
+(case key (keys &body forms) ...)
+(cond (test &body forms) ...)
+(defmacro name lambda-list &optional documentation &body forms)
+(defstruct name-and-options &rest slots)
+(defun name lambda-list &optional documentation &body forms)
+(do ((variable first &optional next) ...) (end-test &rest results) &body forms)
+(do* ((variable first &optional next) ...) (end-test &rest results) &body forms)
+(dolist (variable list &optional result) &body forms)
+(dotimes (variable count &optional result) &body forms)
+(lambda lambda-list &body forms)
+(multiple-value-bind variables form &body forms)
+(setf place value ...)
 (block name &body forms)
 (catch tag &body forms)
 (eval-when situations &body forms)
@@ -73,6 +85,10 @@ pub fn of_definition(vm: &Vm, designator: Value) -> Option<String> {
     let function = definition.as_macro().unwrap_or(definition);
     let role = Function::of(function).map(|function| function.role());
     let lambda_list = match vm.builtin(function) {
+        Some(builtin) if builtin.is_macro => match syntax_of(&builtin.name.to_lowercase()) {
+            None => builtin.lambda_list(),
+            syntax => return syntax,
+        },
         Some(builtin) => builtin.lambda_list(),
         None if matches!(role, Some(Role::Reader(_) | Role::Predicate(_))) => "(object)".to_owned(),
         None if matches!(role, Some(Role::Dispatcher(_))) => return None,
@@ -87,12 +103,15 @@ pub fn in_library(name: &str) -> Option<String> {
         let start = text.find(&format!("\n({definer} {name} "))? + 1;
         Some(call(name, &text[scan::elements(text, start).nth(2)?]))
     };
-    let special = SPECIAL_FORMS.lines().find(|form| form[1..].split(' ').next() == Some(name));
-    special.map(str::to_owned).or_else(|| {
+    syntax_of(name).or_else(|| {
         FILES.iter().find_map(|text| {
             ["defun", "defmacro", "defgeneric"].iter().find_map(|definer| in_file(text, definer))
         })
     })
+}
+
+fn syntax_of(name: &str) -> Option<String> {
+    SYNTAX.lines().find(|form| form[1..].split(' ').next() == Some(name)).map(str::to_owned)
 }
 
 fn call(name: &str, lambda_list: &str) -> String {

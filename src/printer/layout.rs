@@ -41,20 +41,29 @@ pub struct Layout {
     pub column: usize,
     /// `None` if nothing is to be wrapped.
     margin: Option<usize>,
+    /// The column of the stream. CLISP ignores it in measuring anything but a linear group.
+    origin: usize,
     groups: Vec<Group>,
     /// The offsets of the spaces that become line ends, each with the next line's indentation.
     breaks: Vec<(usize, usize)>,
+    /// The spaces that the breaks will add.
+    indentation: usize,
     lines: usize,
 }
 
 impl Layout {
-    pub fn new(margin: Option<usize>, column: usize) -> Layout {
-        Layout { margin, column, ..Layout::default() }
+    pub fn new(margin: Option<usize>, origin: usize) -> Layout {
+        Layout {
+            margin,
+            origin,
+            column: if margin.is_some() { 0 } else { origin },
+            ..Layout::default()
+        }
     }
 
-    /// An upper bound on the finished text's size.
+    /// Roughly the memory that the finished text needs.
     pub fn bytes(&self) -> usize {
-        self.text.len() + self.breaks.len() * size_of::<(usize, usize)>()
+        self.text.len() + self.breaks.len() * size_of::<(usize, usize)>() + self.indentation
     }
 
     pub fn write(&mut self, text: &str) {
@@ -116,7 +125,8 @@ impl Layout {
         let Some((offset, column)) = group.gap else { return };
         let joined = column + 1 + self.column.saturating_sub(group.indent);
         let trail = if group.on_last_block { group.trail } else { 0 };
-        group.is_broken |= stands_alone || joined + trail > margin;
+        let origin = if group.style == Style::Linear { self.origin } else { 0 };
+        group.is_broken |= stands_alone || origin + joined + trail > margin;
         if !group.is_broken {
             self.column = joined;
         }
@@ -124,6 +134,7 @@ impl Layout {
             group.gaps.push(offset);
         } else if std::mem::take(&mut group.is_broken) {
             self.breaks.push((offset, group.indent));
+            self.indentation += group.indent;
             self.lines += 1;
         }
     }
@@ -132,18 +143,19 @@ impl Layout {
         self.end_block();
         if let Some(group) = self.groups.pop().filter(|group| group.is_broken) {
             self.breaks.extend(group.gaps.iter().map(|offset| (*offset, group.indent)));
+            self.indentation += group.gaps.len() * group.indent;
             self.lines += 1;
         }
         self.write(closer);
     }
 
-    /// The text, for a stream that is at `column`. Several lines start on a line of their own.
-    pub fn finish(mut self, column: usize) -> String {
+    /// The text. Several lines start on a line of their own.
+    pub fn finish(mut self) -> String {
         if self.margin.is_none() || self.lines == 0 {
             return self.text;
         }
         let mut wrapped =
-            String::from(if column == 0 || self.text.starts_with('\n') { "" } else { "\n" });
+            String::from(if self.origin == 0 || self.text.starts_with('\n') { "" } else { "\n" });
         let mut start = 0;
         self.breaks.sort_unstable();
         for (offset, indent) in self.breaks {

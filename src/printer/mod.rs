@@ -112,11 +112,9 @@ pub fn to_text(vm: &mut Vm, object: Value, escape: bool) -> Result<String> {
 
 /// The text of `item` for a stream that is at `column`.
 pub fn render(vm: &mut Vm, item: Item, settings: Settings, column: usize) -> Result<String> {
-    // CLISP measures an object from column 0, wherever it starts.
-    let layout = Layout::new(settings.margin, if settings.margin.is_some() { 0 } else { column });
-    let mut page = Page { layout, labels: None, depth: 0 };
+    let mut page = Page { layout: Layout::new(settings.margin, column), ..Page::default() };
     Printer::new(vm, &mut page, settings).print(item)?;
-    Ok(page.layout.finish(column))
+    Ok(page.layout.finish())
 }
 
 /// Appends the text of a one-line atom, and returns false for any other object.

@@ -103,11 +103,8 @@ impl Printer<'_> {
 
     fn begin_table(&mut self, table: &Table, context: Context) {
         let limit = self.settings.brief.unwrap_or(self.settings.length.saturating_sub(1));
-        let mut parts = vec![
-            Item::Object(self.vm.system_symbol("HASH-TABLE")),
-            Item::Object(sym::KEY_TEST),
-            test_name(table),
-        ];
+        let mut parts =
+            vec![Item::Object(self.vm.system_symbol("HASH-TABLE")), Item::Test(test_name(table))];
         parts.extend(table.entries().take(limit).map(|(key, value)| Item::Entry(key, value)));
         parts.extend((table.len() > limit).then(|| "...".into()));
         self.open_level("#S(", parts.into(), ")", context);
@@ -128,7 +125,10 @@ impl Printer<'_> {
         }
         let may_have_method =
             || self.vm.variable(self.vm.system_symbol("*STRUCTURE-PRINT-METHODS*")).is_true();
-        if class.metaclass != Metaclass::Structure || may_have_method() {
+        let is_structure = class.metaclass == Metaclass::Structure;
+        if !is_structure || may_have_method() {
+            // The default method for a structure counts its own level.
+            let context = if is_structure { context } else { context.deeper() };
             let print_object = self.vm.library_function(self.vm.system_symbol("PRINT-OBJECT"))?;
             return self.call_printer(print_object, object, context);
         }
@@ -217,7 +217,7 @@ fn description(vm: &Vm, object: Value, settings: &Settings) -> Vec<Item> {
         vec![
             "HASH-TABLE".into(),
             ":TEST".into(),
-            test_name(&table),
+            test_name(&table).into(),
             ":COUNT".into(),
             table.len().to_string().into(),
             address(object),
@@ -307,11 +307,11 @@ fn dimensions(vm: &Vm, array: Array) -> Item {
     Item::Object(vm.list_of(array.dimensions().map(Value::from)))
 }
 
-fn test_name(table: &Table) -> Item {
-    Item::Name(match table.test {
+fn test_name(table: &Table) -> &'static str {
+    match table.test {
         Test::Eq => "FASTHASH-EQ",
         Test::Eql => "FASTHASH-EQL",
         Test::Equal => "FASTHASH-EQUAL",
         Test::Equalp => "EQUALP",
-    })
+    }
 }

@@ -23,6 +23,8 @@ pub enum Item {
     Key(Value),
     /// Spelled as a symbol is, without being one.
     Name(&'static str),
+    /// `:TEST` and the name of a hash table's test.
+    Test(&'static str),
     /// A hash table's key and value, which are always shown with a dot.
     Entry(Value, Value),
     /// A structure's slot: its name and its value.
@@ -172,6 +174,12 @@ impl<'a> Printer<'a> {
             Item::Word(word) => self.page.layout.write(&word),
             Item::Key(name) => self.write_name(":", self.vm.name_of(name).unwrap_or_default()),
             Item::Name(name) => self.write_name("", name),
+            Item::Test(name) => self.open(
+                "",
+                vec![Item::Object(sym::KEY_TEST), Item::Name(name)].into(),
+                "",
+                context,
+            ),
             Item::Entry(key, value) => {
                 self.open_level(
                     "(",

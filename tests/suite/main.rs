@@ -8,5 +8,7 @@ mod course;
 mod fuzz;
 mod marking;
 mod natives;
+#[cfg(unix)]
+mod terminal;
 mod transcripts;
 mod workspace;
