@@ -25,6 +25,7 @@ struct Group {
     /// The width of the brackets that follow the last block.
     trail: usize,
     on_last_block: bool,
+    block_start: usize,
     /// The space before the present block: its offset, and the column that it is at.
     gap: Option<(usize, usize)>,
     /// The number of line ends in the whole text when the present block began.
@@ -77,6 +78,11 @@ impl Layout {
         let added = &self.text[start..];
         self.lines += usize::from(added.contains('\n'));
         self.column = column_after(self.column, added);
+        // A block with a line end in it starts a line anyway, so CLISP drops those at its start.
+        if self.margin.is_some() && self.groups.last().is_some_and(|group| group.block_start == start) {
+            let blank = added.len() - added.trim_start_matches('\n').len();
+            self.text.drain(start..start + blank);
+        }
     }
 
     pub fn open_groups(&self) -> usize {
@@ -98,6 +104,7 @@ impl Layout {
             trail: outer.filter(|outer| outer.on_last_block).map_or(0, |outer| outer.trail)
                 + closer.len(),
             on_last_block: false,
+            block_start: self.text.len(),
             gap: None,
             lines_before: None,
             follows_many_lines: false,
@@ -114,6 +121,7 @@ impl Layout {
             self.text.push(' ');
             self.column = if self.margin.is_some() { group.indent } else { self.column + 1 };
         }
+        group.block_start = self.text.len();
         (group.lines_before, group.on_last_block) = (Some(self.lines), is_last);
     }
 
@@ -151,7 +159,7 @@ impl Layout {
 
     /// The text. Several lines start on a line of their own.
     pub fn finish(mut self) -> String {
-        if self.margin.is_none() || self.lines == 0 {
+        if self.margin.is_none() || (self.breaks.is_empty() && !self.text.contains('\n')) {
             return self.text;
         }
         let mut wrapped =

@@ -323,6 +323,6 @@ fn next_part(
 }
 
 fn circular(object: Value) -> Error {
-    fault!("ERROR", "{} is circular, so printing it would never end", object)
+    fault!("ERROR", "a circular object would be printed for ever: {}", object)
         .with_hint("(setf *print-circle* t) prints such an object with labels")
 }
