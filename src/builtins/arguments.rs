@@ -180,6 +180,15 @@ impl<'a> Parameter<'a> for &'a [Value] {
     }
 }
 
+/// Turns a parameter such as `type_` or `_size` into its keyword's name, at compile time.
+pub const fn without_padding(name: &str) -> &str {
+    match name.as_bytes() {
+        [b'_', ..] => without_padding(name.split_at(1).1),
+        [.., b'_'] => name.split_at(name.len() - 1).0,
+        _ => name,
+    }
+}
+
 /// Sorts keyword arguments by `names`, which are Rust names such as `from_end`.
 #[inline(always)]
 pub fn keywords<const N: usize>(
@@ -201,15 +210,13 @@ fn sort_keywords(
     found: &mut [Option<Value>],
 ) -> Result<()> {
     let lisp_byte = |byte: u8| if byte == b'_' { b'-' } else { byte.to_ascii_uppercase() };
-    let lisp_name = |name: &str| {
-        name.trim_matches('_').bytes().map(lisp_byte).map(char::from).collect::<String>()
-    };
+    let lisp_name = |name: &str| name.bytes().map(lisp_byte).map(char::from).collect::<String>();
     let position = |key: Value| {
         let wanted = vm.name_of(key).filter(|_| vm.is_keyword(key))?.as_bytes();
         let is_wanted = |name: &[u8]| {
             name.len() == wanted.len() && name.iter().zip(wanted).all(|(a, b)| lisp_byte(*a) == *b)
         };
-        names.iter().position(|name| is_wanted(name.trim_matches('_').as_bytes()))
+        names.iter().position(|name| is_wanted(name.as_bytes()))
     };
     let mut all_known = arguments.len().is_multiple_of(2);
     for pair in arguments.chunks_exact(2).rev() {

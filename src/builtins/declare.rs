@@ -118,7 +118,7 @@ macro_rules! builtins {
             #[allow(unused_imports)]
             use Parameter as _;
             const KINDS: &[ParameterKind] = &[$(<$type as Parameter>::KIND),*];
-            const KEYS: &[&str] = &[$($(stringify!($key)),+)?];
+            const KEYS: &[&str] = &[$($($crate::builtins::arguments::without_padding(stringify!($key))),+)?];
             Builtin {
                 name: $name,
                 doc: concat!($($doc, "\n"),*),

@@ -71,7 +71,7 @@ impl Comparison {
 
     /// Replaces each element by its key.
     pub fn keys_of(&self, vm: &mut Vm, mut elements: Vec<Value>) -> Result<Vec<Value>> {
-        for element in &mut elements {
+        for element in elements.iter_mut().filter(|_| self.key.is_true()) {
             *element = self.key_of(vm, *element)?;
         }
         Ok(elements)
@@ -180,7 +180,7 @@ pub struct KeySet {
 }
 
 impl KeySet {
-    const LEAST_HASHED: usize = 24;
+    const LEAST_HASHED: usize = 32;
 
     /// `traffic` is the lesser of the number of keys and the number of searches.
     pub fn new(comparison: Comparison, stored_first: bool, traffic: usize) -> KeySet {
@@ -188,7 +188,7 @@ impl KeySet {
         KeySet {
             comparison,
             stored_first,
-            keys: Vec::new(),
+            keys: Vec::with_capacity(if test.is_some() { 0 } else { traffic }),
             index: test.map(|test| (test, HashTable::new())),
         }
     }
@@ -216,6 +216,9 @@ impl KeySet {
         }
         if self.keys.len() >= Self::LEAST_HASHED {
             vm.poll()?;
+        }
+        if self.comparison.equality.is_some_and(|test| test.is_identity_for(key)) {
+            return Ok(self.keys.contains(&key));
         }
         for &stored in &self.keys {
             let (a, b) = if self.stored_first { (stored, key) } else { (key, stored) };

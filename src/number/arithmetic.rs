@@ -46,6 +46,7 @@ impl Operation {
             (None, None) => {
                 let exact = match (a, b) {
                     (Number::Ratio(a), Number::Ratio(b)) => self.on_rationals(a, b),
+                    (Number::Ratio(a), b) => self.on_rationals(a, &b.to_rational()),
                     _ => self.on_rationals(&a.to_rational(), &b.to_rational()),
                 };
                 check_bits(exact.numerator().bit_len().max(exact.denominator().bit_len()))?;

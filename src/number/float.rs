@@ -143,6 +143,7 @@ impl Number {
             (Number::Integer(n), FloatFormat::Double) => Number::nonzero_double(n.to_f64().value()),
             (Number::Single(float), FloatFormat::Double) => Ok(Number::Double((*float).into())),
             (Number::Double(float), FloatFormat::Single) => Number::from_f64(*float, format),
+            (Number::Ratio(ratio), _) => format.nearest(ratio),
             _ => format.nearest(&self.to_rational()),
         }
     }

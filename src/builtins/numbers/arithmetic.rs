@@ -17,16 +17,20 @@ fn combine(
     on_floats: fn(f64, f64) -> f64,
     on_numbers: fn(&Number, &Number) -> number::Result,
 ) -> Result<Value> {
+    let single =
+        |value: Value| value.as_single().or(value.as_fixnum().map(|integer| integer as f32));
+    let double =
+        |value: Value| value.as_double().or(value.as_fixnum().map(|integer| integer as f64));
     if let (Some(a), Some(b)) = (a.as_fixnum(), b.as_fixnum()) {
         if let Some(result) = on_fixnums(a, b) {
             return Ok(vm.integer(result));
         }
-    } else if let (Some(a), Some(b)) = (a.as_single(), b.as_single()) {
+    } else if let (Some(a), Some(b)) = (single(a), single(b)) {
         let result = on_floats(a.into(), b.into()) as f32;
         if result.is_normal() {
             return Ok(result.into());
         }
-    } else if let (Some(a), Some(b)) = (a.as_double(), b.as_double()) {
+    } else if let (Some(a), Some(b)) = (double(a), double(b)) {
         let result = on_floats(a, b);
         if result.is_normal() {
             return Ok(vm.double(result));

@@ -39,9 +39,13 @@ fn sign_of(number: &Number) -> Number {
 builtins! {
     /// Converts `number` to a float of the same format as `prototype`. Without one, a float
     /// stays as it is and a rational becomes a single float.
-    "FLOAT" => fn float(_vm, number: Real, prototype: Option<Float>) -> Result<Number> {
+    "FLOAT" => fn float(vm, number: Value, prototype: Option<Float>) -> Result<Value> {
+        if let (Some(integer), None) = (number.as_fixnum(), &prototype) {
+            return Ok((integer as f32).into());
+        }
+        let number = Real::of(number)?;
         let format = prototype.map(|Float(_, format)| format).or(number.float_format());
-        Ok(number.to_float(format.unwrap_or(FloatFormat::Single))?)
+        Ok(vm.number(number.to_float(format.unwrap_or(FloatFormat::Single))?))
     }
 
     /// Returns the rational that is exactly equal to `number`.

@@ -7,6 +7,10 @@ use crate::number::Number;
 builtins! {
     /// Returns the square root of `number`, which is exact if it can be: `(sqrt 4)` is 2.
     "SQRT" => fn sqrt(vm, number: Value) -> Result<Value> {
+        if let Some(natural) = number.as_index() {
+            let root = natural.isqrt();
+            return Ok(if root * root == natural { root.into() } else { (natural as f32).sqrt().into() });
+        }
         match (number.as_single(), number.as_double()) {
             (Some(single @ 0.0..), _) => Ok(single.sqrt().into()),
             (_, Some(double @ 0.0..)) => Ok(vm.double(double.sqrt())),

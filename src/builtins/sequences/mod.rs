@@ -110,6 +110,12 @@ impl Span {
     fn copy(self, vm: &mut Vm) -> Result<Value> {
         match self.elements {
             None => Ok(vm.list_of(self.conses.items().take(self.length))),
+            Some(Elements::Any(cells)) => {
+                Ok(vm.vector_with(cells.len(), |index| cells[index].get()))
+            }
+            Some(Elements::Characters(cells)) => {
+                Ok(vm.string_with(cells.len(), |index| cells[index].get()))
+            }
             Some(_) => basics::join(vm, ResultType::like(self), &[self]),
         }
     }
