@@ -1,4 +1,4 @@
-//! Calls of every function and macro with arbitrary arguments, under collector stress.
+//! Calls of every function and macro with arbitrary arguments.
 
 use std::process::Command;
 
@@ -62,7 +62,7 @@ fn operators() -> Vec<String> {
     operators
 }
 
-fn call(random: &mut Rng, operator: &str) -> String {
+fn arguments(random: &mut Rng) -> Vec<&'static str> {
     let most = if random.u8(..5) == 0 { 6 } else { 3 };
     let mut arguments = objects(random, most);
     if arguments.is_empty() || random.u8(..4) == 0 {
@@ -71,17 +71,44 @@ fn call(random: &mut Rng, operator: &str) -> String {
             arguments.push(value);
         }
     }
-    format!("({operator} {})", arguments.join(" "))
+    arguments
 }
 
 #[test]
-fn no_call_crashes() {
+fn no_call_crashes_under_collector_stress() {
     let operators = operators();
     let batch = |random: &mut Rng, _: &_| {
-        let mut forms: Vec<String> =
-            operators.iter().map(|operator| call(random, operator)).collect();
+        let mut forms: Vec<String> = operators
+            .iter()
+            .map(|operator| format!("({operator} {})", arguments(random).join(" ")))
+            .collect();
         random.shuffle(&mut forms);
         forms
     };
     Fuzzer { quick_batches: 1, gc_stress: true, batch }.run();
+}
+
+/// Compiles each argument once, and reports no errors, so that it makes far more calls.
+const TRY_CALLS: &str = "
+(defvar *makers* (make-hash-table :test 'equal))
+(defun make (form)
+  (funcall (or (gethash form *makers*) (setf (gethash form *makers*) (eval `(lambda () ,form))))))
+(defmacro try (call &rest argument-lists)
+  `(dolist (forms ',argument-lists)
+     (handler-case (apply #',(first call) ,@(rest call) (mapcar #'make forms))
+       (serious-condition () nil))))";
+
+#[test]
+fn no_call_crashes_among_many() {
+    let operators = operators();
+    let batch = |random: &mut Rng, _: &_| {
+        let mut forms = vec![TRY_CALLS.to_owned()];
+        for operator in random.choose_multiple(&operators, 200) {
+            let lists: Vec<String> =
+                (0..100).map(|_| format!("({})", arguments(random).join(" "))).collect();
+            forms.push(format!("(try ({operator}) {})", lists.join(" ")));
+        }
+        forms
+    };
+    Fuzzer { quick_batches: 1, gc_stress: false, batch }.run();
 }

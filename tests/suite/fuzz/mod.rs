@@ -10,6 +10,7 @@ mod reader;
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -109,9 +110,11 @@ fn string_literal(text: &str) -> String {
 
 /// Up to `most` forms that make objects of every kind, awkward ones included.
 fn objects(random: &mut Rng, most: usize) -> Vec<&'static str> {
-    let all: Vec<&str> = include_str!("objects.lisp")
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with(';'))
-        .collect();
-    (0..random.usize(..=most)).map(|_| pick(random, &all)).collect()
+    static ALL: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        include_str!("objects.lisp")
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with(';'))
+            .collect()
+    });
+    (0..random.usize(..=most)).map(|_| pick(random, &ALL)).collect()
 }
