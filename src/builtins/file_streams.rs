@@ -46,6 +46,9 @@ builtins! {
                 fs::copy(&path, backup).and_then(|_| fs::write(&path, ""))
             }
             (true, ..) if keeps_contents => Ok(()),
+            (false, _, "CREATE") if path.parent().is_some_and(|folder| folder != "" && !folder.exists()) => {
+                Err(io::Error::other("its folder does not exist"))
+            }
             (true, ..) | (false, _, "CREATE") => fs::write(&path, ""),
             (false, ..) => Err(ErrorKind::NotFound.into()),
         };

@@ -8,7 +8,7 @@ use super::clock::UNIX_EPOCH_AS_UNIVERSAL;
 use super::pathnames::{is_wild, matches_pattern};
 use super::prelude::*;
 use crate::host::Access;
-use crate::streams::{self, Directory, Pathname, file_error};
+use crate::streams::{Directory, Pathname, file_error};
 
 builtins! {
     /// Returns the full pathname of a file, or NIL if there is no such file.

@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::stream_data::Output;
 use crate::format;
 use crate::printer::{self, Item, Settings};
-use crate::streams::{self, Kind, Stream};
+use crate::streams::{self, Stream};
 
 /// The keywords of `write`. Each binds the printer variable of its name.
 const WRITE_KEYWORDS: &str = "ARRAY BASE CASE CIRCLE ESCAPE GENSYM LENGTH LEVEL LINES MISER-WIDTH \

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::prelude::*;
 use super::printing::long_string;
 use super::stream_data::part_of_string;
-use crate::streams::{self, Buffer, Direction, Kind, Stream, column_after};
+use crate::streams::{self, Buffer, Direction, Kind, Stream};
 
 builtins! {
     /// Returns true if `object` is a stream.

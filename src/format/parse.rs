@@ -144,7 +144,8 @@ impl Parser<'_> {
             let end = end
                 .ok_or_else(|| self.mistake(opener, &format!("is never closed with ~{closer}")))?;
             let is_closed = end.letter == closer;
-            if !is_closed && !(end.letter == ';' && matches!(closer, ']' | '>')) {
+            let is_divider = end.letter == ';' && matches!(closer, ']' | '>');
+            if !is_closed && !is_divider {
                 return Err(self.mistake(&end, &format!("comes where ~{closer} is expected")));
             }
             opener.clauses.push(Clause { pieces, end });

@@ -26,6 +26,7 @@ struct Group {
     trail: usize,
     on_last_block: bool,
     block_start: usize,
+    first_column: usize,
     /// The space before the present block: its offset, and the column that it is at.
     gap: Option<(usize, usize)>,
     /// The number of line ends in the whole text when the present block began.
@@ -79,7 +80,9 @@ impl Layout {
         self.lines += usize::from(added.contains('\n'));
         self.column = column_after(self.column, added);
         // A block with a line end in it starts a line anyway, so CLISP drops those at its start.
-        if self.margin.is_some() && self.groups.last().is_some_and(|group| group.block_start == start) {
+        if self.margin.is_some()
+            && self.groups.last().is_some_and(|group| group.block_start == start)
+        {
             let blank = added.len() - added.trim_start_matches('\n').len();
             self.text.drain(start..start + blank);
         }
@@ -105,6 +108,7 @@ impl Layout {
                 + closer.len(),
             on_last_block: false,
             block_start: self.text.len(),
+            first_column: self.column,
             gap: None,
             lines_before: None,
             follows_many_lines: false,
@@ -133,8 +137,13 @@ impl Layout {
         let Some((offset, column)) = group.gap else { return };
         let joined = column + 1 + self.column.saturating_sub(group.indent);
         let trail = if group.on_last_block { group.trail } else { 0 };
-        let origin = if group.style == Style::Linear { self.origin } else { 0 };
-        group.is_broken |= stands_alone || origin + joined + trail > margin;
+        let end = match group.style {
+            Style::Fill => joined,
+            Style::Linear => {
+                (self.origin + group.indent + joined).saturating_sub(group.first_column)
+            }
+        };
+        group.is_broken |= stands_alone || end + trail > margin;
         if !group.is_broken {
             self.column = joined;
         }

@@ -247,24 +247,37 @@ fn function_description(vm: &Vm, function: Value, settings: &Settings) -> Vec<It
     if name.is_nil() {
         parts.extend(source.cdr().items().map(Item::Object));
     } else if settings.brief.is_none() {
-        // CLISP shows the body as its `defun` expands it.
-        let mut body = source.cdr();
-        if name.is_symbol() && vm.symbol(name).function.get() == function {
-            parts.push(Item::Object(
-                vm.list(&[sym::DECLARE, vm.list(&[vm.system_symbol("IN-DEFUN"), name])]),
-            ));
-        }
-        while body.car().car() == sym::DECLARE
-            || (body.car().as_string().is_some() && body.cdr().is_cons())
-        {
-            parts.push(Item::Object(body.car()));
-            body = body.cdr();
-        }
-        parts.push(Item::Object(
-            vm.list_onto(&[sym::BLOCK, if name.is_cons() { name.nth(1) } else { name }], body),
-        ));
+        parts.extend(expanded_body(vm, function, name, source.cdr()).map(Item::Object));
     }
     parts
+}
+
+/// A named function's body as CLISP's `defun` expands it: documentation, declarations and a block.
+fn expanded_body(
+    vm: &Vm,
+    function: Value,
+    name: Value,
+    mut body: Value,
+) -> impl Iterator<Item = Value> {
+    let is_global = name.is_symbol() && vm.symbol(name).function.get() == function;
+    let mut declarations =
+        Vec::from_iter(is_global.then(|| vm.list(&[vm.system_symbol("IN-DEFUN"), name])));
+    let mut documentation = None;
+    loop {
+        match body.car() {
+            form if form.car() == sym::DECLARE && form.is_proper_list() => {
+                declarations.extend(form.cdr().items())
+            }
+            form if form.as_string().is_some() && body.cdr().is_cons() => {
+                documentation = Some(form)
+            }
+            _ => break,
+        }
+        body = body.cdr();
+    }
+    let declaration =
+        (!declarations.is_empty()).then(|| vm.cons(sym::DECLARE, vm.list(&declarations)));
+    documentation.into_iter().chain(declaration).chain(body.items())
 }
 
 fn stream_description(vm: &Vm, stream: &Stream) -> Vec<Item> {

@@ -23,3 +23,12 @@
   (print (write-to-string (list ring point shared shared (cons 0 shared)) :circle t))
   (print (write-to-string ring :length 5))
   (print (write-to-string point :level 2)))
+
+(defun square (x)
+  "Multiply X by itself."
+  (declare (number x))
+  (* x x))
+
+(print #'square)
+(flet ((same (x) x))
+  (print (list #'same #'car (lambda (x) (* x x)) (find-class 'point) *package*)))
