@@ -3,6 +3,8 @@
 //! Only what later forms need in order to be understood is evaluated: the definitions of
 //! functions, macros, structures and packages. Everything else is analysed and thrown away.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use crate::builtins::declare::Arity;
@@ -45,13 +47,10 @@ struct Checker {
 /// The problems in some files, which are taken to be one program, in the order of their places.
 pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Problem>> {
     let mut checker = Checker { defines, ..Checker::default() };
-    vm.with_bindings(
-        &[(sym::CHECKED_SPECIALS, Value::NIL), (sym::HANDLER_CLUSTERS, Value::NIL)],
-        |vm| {
-            files.iter().try_for_each(|file| checker.file(vm, *file, None))?;
-            checker.conclude(vm)
-        },
-    )?;
+    vm.with_bindings(&[(sym::HANDLER_CLUSTERS, Value::NIL)], |vm| {
+        files.iter().try_for_each(|file| checker.file(vm, *file, None))?;
+        checker.conclude(vm)
+    })?;
     let is_own = |problem: &Problem| {
         problem
             .site
@@ -171,8 +170,6 @@ impl Checker {
         if matches!(form.car(), sym::DEFVAR | sym::DEFPARAMETER | sym::DEFCONSTANT)
             && form.nth(1).is_symbol()
         {
-            let specials = &vm.symbol(sym::CHECKED_SPECIALS).value;
-            specials.set(vm.cons(form.nth(1), specials.get()));
             let symbol = vm.symbol(form.nth(1));
             if let (Some(value), false) =
                 (literal_value(vm, form.nth(2)), symbol.has(Flag::Constant))
@@ -202,9 +199,13 @@ impl Checker {
 
     fn conclude(&mut self, vm: &mut Vm) -> Result<()> {
         let findings = std::mem::take(&mut self.findings);
+        // The arguments of a macro that is defined further down need not be code.
+        let late = late_macro_calls(vm, &findings);
+        let is_inside_late_macro = |site: Option<Site>| {
+            site.is_some_and(|site| late.iter().any(|call| call.contains(&site.position)))
+        };
         for mistake in &findings.mistakes {
-            // A call of a macro that is defined further down cannot be analysed as a function call.
-            if !is_inside_late_macro(vm, &findings, mistake.site) {
+            if !is_inside_late_macro(mistake.site) {
                 self.add(
                     vm,
                     true,
@@ -216,7 +217,7 @@ impl Checker {
             }
         }
         for call in &findings.function_uses {
-            if !is_inside_late_macro(vm, &findings, call.site) {
+            if !is_inside_late_macro(call.site) {
                 self.function_use(vm, call, &findings)?;
             }
         }
@@ -224,10 +225,7 @@ impl Checker {
             let is_known = vm.symbol(*name).value.get() != Value::UNBOUND
                 || vm.symbol(*name).has(Flag::Special)
                 || findings.variables.contains(name);
-            if !is_known
-                && !findings.has_unknown_loads
-                && !is_inside_late_macro(vm, &findings, *site)
-            {
+            if !is_known && !findings.has_unknown_loads && !is_inside_late_macro(*site) {
                 let lexical = scope
                     .bindings()
                     .filter(|(_, binding)| matches!(binding, Binding::Variable(_)))
@@ -258,12 +256,8 @@ impl Checker {
 
     fn function_use(&mut self, vm: &mut Vm, call: &Use, findings: &Findings) -> Result<()> {
         let name = vm.name_behind(call.name);
-        let mut arities: Vec<Option<Arity>> = findings
-            .functions
-            .iter()
-            .filter(|(name, _)| *name == call.name)
-            .map(|(_, arity)| Some(*arity))
-            .collect();
+        let mut arities: Vec<Option<Arity>> =
+            findings.functions.get(&call.name).into_iter().flatten().copied().map(Some).collect();
         if let (true, Some(function)) = (arities.is_empty(), vm.definition(call.name, false)?) {
             arities.push(arity_of(vm, function));
         }
@@ -277,7 +271,7 @@ impl Checker {
             && !findings.has_unknown_loads
             && !findings.may_define.contains(&call.name)
         {
-            let known: Vec<Value> = findings.functions.iter().map(|(name, _)| *name).collect();
+            let known: Vec<Value> = findings.functions.keys().copied().collect();
             let hint = hints::for_function(vm, name, call.site, call.scope, &known);
             let message = if crate::library::is_left_out(vm, call.name) {
                 format!("{text} is unsupported in courselisp")
@@ -306,15 +300,14 @@ fn arity_of(vm: &Vm, function: Value) -> Option<Arity> {
     }
 }
 
-/// Whether a place is inside what was taken for a function call, but has since become a macro's.
-fn is_inside_late_macro(vm: &Vm, findings: &Findings, site: Option<Site>) -> bool {
+/// The extents of what was taken for function calls, but have since become calls of macros.
+fn late_macro_calls(vm: &Vm, findings: &Findings) -> Vec<Range<u32>> {
     let is_macro_call = |call: &&Use| {
         call.count.is_some() && vm.symbol(call.name).function.get().as_macro().is_some()
     };
-    let encloses = |call: &Use| {
+    let extent = |call: &Use| {
         let (start, (source, offset)) = (call.site?.position, vm.sources.find(call.site?)?);
-        let length = crate::reader::scan::form_at(&source.text, offset)?.len() as u32;
-        Some((start..start + length).contains(&site?.position))
+        Some(start..start + crate::reader::scan::form_at(&source.text, offset)?.len() as u32)
     };
-    findings.function_uses.iter().filter(is_macro_call).any(|call| encloses(call) == Some(true))
+    findings.function_uses.iter().filter(is_macro_call).filter_map(extent).collect()
 }

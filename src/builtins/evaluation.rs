@@ -25,9 +25,15 @@ builtins! {
             return Ok(value);
         }
         let site = vm.sources.site_of(form).or(Site::decode(site));
+        if site.is_none() && compiler::shortcut::applies(vm, form) {
+            return compiler::shortcut::evaluate(vm, form);
+        }
         Err(match top_level_forms(vm, form, site, false)? {
             TopLevel::Several(forms) => Error::delegate(sym::EVAL_FORMS, &[forms, Site::encode(site)]),
-            TopLevel::One(form) => Error::delegate(compiler::compile_form(vm, form, site, false)?, &[]),
+            TopLevel::One(expansion) => {
+                let form = vm.list(&[sym::AT, Site::encode(site), expansion, form.car()]);
+                Error::delegate(compiler::compile_form(vm, form, site, false)?, &[])
+            }
         })
     }
 

@@ -60,7 +60,7 @@ builtins! {
     }
 
     /// Checks that `list` has the length that a destructuring `pattern` needs.
-    "%CHECK-SHAPE" => fn check_shape(_vm, list: Value, least: usize, most: usize, is_open: bool, pattern: Value, name: Value) -> Result<()> {
+    "%CHECK-SHAPE" => fn check_shape(vm, list: Value, least: usize, most: usize, is_open: bool, pattern: Value, name: Value) -> Result<()> {
         let length = list.conses().take(most).count();
         let why = match list.skip(length) {
             _ if length < least && !list.is_list() => "it is not a list",
@@ -69,7 +69,9 @@ builtins! {
             _ => "it has too many elements",
         };
         let error = fault!("PROGRAM-ERROR", "{} does not match the parameters {}: {}", list, pattern, why);
-        Err(if name.is_true() { error.in_operator(name) } else { error })
+        // The mistake is in the call of a macro, which the compiler is waiting at.
+        let call = vm.frames().find(|frame| frame.function().is_none()).and_then(|frame| frame.origin().site);
+        Err(if name.is_true() { error.in_operator(name).at(call) } else { error })
     }
 
     /// Checks the keywords of a list that is being destructured.

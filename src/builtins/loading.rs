@@ -7,9 +7,12 @@ use super::prelude::*;
 use crate::host::Access;
 use crate::reader::{self, Input, Reader, Start, scan};
 use crate::source::{BUNDLED_PREFIX, Site};
+use crate::vm::Frame;
 use crate::{diagnostics, streams};
 
 const EXTENSIONS: [&str; 5] = ["", ".lisp", ".lsp", ".cl", ".fas"];
+
+const MOST_NESTED_LOADS: usize = 200;
 
 /// A file that `load` has found.
 pub struct SourceFile {
@@ -150,10 +153,19 @@ pub fn missing_file(vm: &mut Vm, designator: Value) -> Error {
     }
 }
 
+/// Whether this is a call of the library's `load`.
+pub fn is_loading(frame: &Frame) -> bool {
+    frame.function().is_some_and(|function| function.is_library && function.name.get() == sym::LOAD)
+}
+
 builtins! {
     /// Finds a source file. Returns a stream on it, its pathname and truename, its folder, and
     /// its name for notices; or NIL if there is none and that is no error.
     "%OPEN-SOURCE" => fn open_source(vm, designator: Value, must_exist: bool) -> Result<Values> {
+        if vm.frames().take(100 * MOST_NESTED_LOADS).filter(is_loading).count() >= MOST_NESTED_LOADS {
+            let error = fault!("STORAGE-CONDITION", "Stack overflow: {} files are being loaded inside each other", MOST_NESTED_LOADS);
+            return Err(error.with_hint("a file loads itself, directly or through another file"));
+        }
         let Some(file) = SourceFile::find(vm, designator)? else {
             return if must_exist { Err(missing_file(vm, designator)) } else { Ok(Values(vec![Value::NIL])) };
         };
@@ -206,12 +218,7 @@ pub fn install(vm: &mut Vm) {
     ] {
         vm.define_variable(name, Value::NIL);
     }
-    for name in [
-        "*COMPILE-PRINT*",
-        "*COMPILE-FILE-PATHNAME*",
-        "*COMPILE-FILE-TRUENAME*",
-        "*CHECKED-SPECIALS*",
-    ] {
+    for name in ["*COMPILE-PRINT*", "*COMPILE-FILE-PATHNAME*", "*COMPILE-FILE-TRUENAME*"] {
         vm.define_variable(name, Value::NIL);
     }
     vm.define_variable("*COMPILE-VERBOSE*", Value::T);

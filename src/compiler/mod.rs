@@ -1,6 +1,6 @@
 //! The compiler: forms, to a tree with macros expanded and names resolved, to bytecode.
 //!
-//! There is one evaluator: `eval` compiles. Students define things in any order, so a
+//! `eval` compiles, but for one small shortcut. Students define things in any order, so a
 //! function's code is generated at its first call, and again if a name that it used has
 //! since changed its meaning. Macros that were known when it was defined keep the
 //! expansions they had then.
@@ -9,6 +9,7 @@ mod analyze;
 mod generate;
 mod ir;
 pub mod scope;
+pub mod shortcut;
 
 use crate::error::Result;
 use crate::heap::{Handle, Value, sym};

@@ -45,9 +45,14 @@ impl Call {
             .take(9)
             .map(|word: &Value| printer::brief(vm, *word, ARGUMENT_WIDTH))
             .collect();
-        let note = if self.function.kind == Kind::Expander { "the macro " } else { "" };
+        let call = (self.function.kind == Kind::Expander)
+            .then(|| self.frame.caller().origin().site)
+            .flatten();
+        let note = call.map_or(String::new(), |call| {
+            format!(", expanding the macro call at {}", place(vm, call))
+        });
         Some(format!(
-            "\n  {note}({}{}){at}",
+            "\n  ({}{}){at}{note}",
             shown.join(" "),
             if words.len() > shown.len() { " ..." } else { "" }
         ))

@@ -132,12 +132,8 @@ pub fn stop_here(vm: &mut Vm) -> String {
 
 /// Says how far a `load` had come. A script is not loaded by a call of `load`.
 fn stopped_load(vm: &Vm) -> Option<String> {
-    let is_load = |frame: Frame| {
-        is_library(&frame)
-            && frame.function().is_some_and(|function| function.name.get() == sym::LOAD)
-    };
     let (source, offset) = vm.sources.find(Site::decode(vm.variable(sym::LOADING_SITE))?)?;
     let (name, line) = (&source.name, source.line_of(offset));
-    (!vm.options.keep_loading && vm.frames().any(is_load))
+    (!vm.options.keep_loading && vm.frames().any(|frame| crate::builtins::loading::is_loading(&frame)))
         .then(|| format!("\nLoading {name} stopped at line {line}: the forms before it are loaded, and the rest are not."))
 }

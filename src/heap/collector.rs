@@ -6,9 +6,11 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::foreign::{Foreign, ForeignBox};
 use super::object::Header;
-use super::space::Space;
+use super::space::{CHUNK_WORDS, Space};
 use super::symbol::SymbolTable;
 use super::value::tag;
 use super::{Freeze, Heap, Value, sym};
@@ -47,6 +49,7 @@ pub struct Tracer<'h> {
     pending: Vec<Value>,
     /// Fields of copied objects that still hold old addresses. The next to visit is last.
     fields: Vec<*mut Value>,
+    large: FxHashSet<*mut Value>,
 }
 
 impl Tracer<'_> {
@@ -93,16 +96,27 @@ impl Tracer<'_> {
             if *old == FORWARDED {
                 return *old.add(1);
             }
-            let new = if value.is_cons() {
-                self.copy(old, 2)
-            } else {
-                self.copy(old, Header(*old).words())
+            let new = match value.is_cons() {
+                true => self.copy(old, 2),
+                false if Header(*old).words() > CHUNK_WORDS => {
+                    return self.keep_in_place(value, old);
+                }
+                false => self.copy(old, Header(*old).words()),
             };
             let moved = Value::pointer(new, value.tag());
             old.cast::<[Value; 2]>().write([FORWARDED, moved]);
             self.schedule_fields(new);
             moved
         }
+    }
+
+    /// A large object has a chunk to itself, which is cheaper to keep than to copy.
+    #[cold]
+    unsafe fn keep_in_place(&mut self, value: Value, object: *mut Value) -> Value {
+        if self.large.insert(object) {
+            unsafe { self.schedule_fields(object) };
+        }
+        value
     }
 
     #[inline(always)]
@@ -166,7 +180,7 @@ impl Tracer<'_> {
         self.symbols.get(index).cells().into_iter().for_each(|cell| cell.trace(self));
     }
 
-    /// After [`finish`](Self::finish): where a moving object now is, if it is still alive.
+    /// After [`finish`](Self::finish): where a cons now is, if it is still alive.
     pub fn survivor(&self, value: Value) -> Option<Value> {
         let old = (value.0 & !tag::MASK) as *mut Value;
         if !value.moves() || self.is_frozen(old) {
@@ -193,6 +207,7 @@ impl Heap {
             movable: frozen.map(|_| ranges.clone()),
             pending: Vec::new(),
             fields: Vec::new(),
+            large: FxHashSet::default(),
         };
         self.space.objects().into_iter().for_each(|objects| tracer.scan_frozen(objects));
         // A reused slot does not tell a symbol's age, so a freeze holds every symbol.
@@ -208,6 +223,10 @@ impl Heap {
         roots(&mut tracer);
         tracer.finish();
 
+        let (large, emptied) =
+            emptied.into_iter().partition(|chunk| tracer.large.contains(&chunk.objects().start));
+        ranges.retain(|range| !tracer.large.contains(&range.start));
+        self.space.take_back(position, large);
         self.symbols.sweep();
         let foreign_bytes = sweep(self.foreigns.get_mut());
         if self.stress {

@@ -138,6 +138,18 @@ impl Heap {
             live_bytes + (2 * live_bytes + self.root_bytes).max(LEAST_BUDGET).min(room);
     }
 
+    /// Gives a call from Rust its own budget, since a collection during it could not free what
+    /// came before. Returns the threshold for [`resume`](Self::resume).
+    pub fn postpone_collection(&mut self) -> usize {
+        let budget = self.bytes().max(LEAST_BUDGET).min(self.limit / 2);
+        std::mem::replace(&mut self.threshold, self.bytes.get() + budget)
+    }
+
+    pub fn resume(&mut self, threshold: usize) {
+        self.threshold = threshold;
+        self.note_growth(0);
+    }
+
     pub fn freeze(&self) -> Freeze {
         Freeze { position: self.space.position(), foreigns: self.foreigns.borrow().len() }
     }

@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use super::Value;
 
 pub const WORD: usize = size_of::<Value>();
-const CHUNK_WORDS: usize = 16 * 1024;
+pub const CHUNK_WORDS: usize = 16 * 1024;
 
 pub struct Chunk {
     start: *mut Value,
@@ -126,6 +126,11 @@ impl Space {
             last.used = position.used;
         }
         (detached, ranges)
+    }
+
+    /// Puts back some of the chunks that were split off at `position`.
+    pub fn take_back(&self, position: Position, kept: Vec<Chunk>) {
+        self.chunks.borrow_mut().splice(position.chunks..position.chunks, kept);
     }
 
     /// Keeps about `bytes` of the emptied chunks for reuse, and frees the others.

@@ -76,6 +76,7 @@ impl Vm {
         let outer_frame = replace(&mut self.frame, Frame { registers, pc: &BOUNDARY[1] });
         let outer_end = replace(&mut self.arguments_end, null_mut());
         let outer_frozen = replace(&mut self.frozen, frozen);
+        let outer_threshold = frozen.map(|_| self.heap.postpone_collection());
         let floor = self.dynamic.len();
         let mut started = self.call_in_place(function, arguments);
         let result = loop {
@@ -88,6 +89,7 @@ impl Vm {
             }
         };
         (self.frame, self.arguments_end, self.frozen) = (outer_frame, outer_end, outer_frozen);
+        outer_threshold.into_iter().for_each(|threshold| self.heap.resume(threshold));
         result
     }
 

@@ -154,7 +154,7 @@ impl Frame {
 
     /// Has null registers for the outermost frame.
     #[inline(always)]
-    pub(super) fn caller(self) -> Frame {
+    pub fn caller(self) -> Frame {
         // SAFETY: every frame has its link words.
         unsafe {
             Frame { registers: *self.registers.sub(2).cast(), pc: *self.registers.sub(1).cast() }

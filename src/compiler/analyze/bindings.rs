@@ -37,7 +37,13 @@ impl Analyzer<'_> {
         // A student's (defvar list) must not reach into the library's own code.
         let is_protected =
             self.is_library && self.vm.is_library_symbol(name) && !symbol.name().starts_with('*');
-        Ok(!is_protected && (symbol.has(Flag::Special) || self.coming_specials.contains(&name)))
+        Ok(!is_protected
+            && (symbol.has(Flag::Special)
+                || self.coming_specials.contains(&name)
+                || self
+                    .findings
+                    .as_ref()
+                    .is_some_and(|findings| findings.specials.contains(&name))))
     }
 
     /// Decides how `name` is bound, and brings it into scope.

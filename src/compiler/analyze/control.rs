@@ -135,14 +135,19 @@ impl Analyzer<'_> {
             (sym::NEXT, [element, cursor] | [element, cursor, _]) => {
                 self.next(*element, *cursor, arguments.get(2).copied(), scope)?
             }
-            (sym::AT, [site, inner]) => {
+            (sym::AT, [site, inner, operator @ ..]) => {
+                self.origin.name = operator
+                    .first()
+                    .copied()
+                    .filter(|name| name.is_symbol())
+                    .unwrap_or(self.origin.name);
                 self.origin.site = Site::decode(*site).or(self.origin.site);
                 self.form(*inner, scope)?
             }
             (sym::WILL_BE_SPECIAL, [name]) if name.is_symbol() => {
                 self.coming_specials.push(*name);
-                self.note(|findings| findings.variables.push(*name));
-                self.note(|findings| findings.specials.push(*name));
+                self.note(|findings| findings.variables.insert(*name));
+                self.note(|findings| findings.specials.insert(*name));
                 self.constant(Value::NIL)
             }
             _ => return Ok(None),
@@ -242,7 +247,7 @@ impl Analyzer<'_> {
             ));
         }
         self.load_variable(name)?;
-        self.note(|findings| findings.variables.push(name));
+        self.note(|findings| findings.variables.insert(name));
         self.with_parts(Expr::SetGlobal(name), &[value], scope)
     }
 

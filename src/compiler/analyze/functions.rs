@@ -149,7 +149,7 @@ impl Analyzer<'_> {
         {
             self.coming_functions.push(symbol);
             let arity = LambdaList::parse(self.vm, source.car(), false)?.signature().arity();
-            self.note(|findings| findings.functions.push((symbol, arity)));
+            self.note(|findings| findings.functions.entry(symbol).or_default().push(arity));
         }
         if !self.is_for_code || (self.is_library && scope.has_variables()) {
             self.closure(name, source, kind, scope)

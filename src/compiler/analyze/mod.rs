@@ -10,7 +10,7 @@ mod inline;
 mod primitives;
 mod syntax;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Expr, Node, VarId, Variable};
 use super::scope::{Binding, Namespace, Scope};
@@ -49,12 +49,12 @@ pub struct Findings {
     pub function_uses: Vec<Use>,
     pub variable_uses: Vec<Use>,
     pub unused: Vec<(Value, Option<Site>)>,
-    pub functions: Vec<(Value, Arity)>,
+    pub functions: FxHashMap<Value, Vec<Arity>>,
     /// The global variables that are declared or assigned.
-    pub variables: Vec<Value>,
+    pub variables: FxHashSet<Value>,
     /// Functions that are given a definition at run time.
     pub may_define: Vec<Value>,
-    pub specials: Vec<Value>,
+    pub specials: FxHashSet<Value>,
     /// Whether some file is loaded under a name that is computed, and so may define anything.
     pub has_unknown_loads: bool,
     /// The arguments of `load`.
@@ -73,6 +73,7 @@ pub(super) struct Analyzer<'v> {
     /// The innermost form that the user wrote, and its operator.
     origin: Origin,
     nesting: usize,
+    forms_seen: usize,
     /// The expansions of the user's global macros, by the form.
     expansions: FxHashMap<Value, Value>,
     /// Names that an earlier part of this form will have declared special, or defined.
@@ -93,6 +94,7 @@ impl<'v> Analyzer<'v> {
             captures: Vec::new(),
             origin: Origin { site, name: Value::NIL },
             nesting: 0,
+            forms_seen: 0,
             expansions: FxHashMap::default(),
             coming_specials: Vec::new(),
             coming_functions: Vec::new(),
@@ -102,7 +104,6 @@ impl<'v> Analyzer<'v> {
 
     pub fn inspect(mut self, form: Value, findings: &mut Findings) -> Result<()> {
         self.is_for_code = false;
-        self.coming_specials = self.vm.variable(sym::CHECKED_SPECIALS).items().collect();
         self.findings = Some(std::mem::take(findings));
         self.captures.push(Vec::new());
         let outcome = self.form(form, Scope::default());
@@ -115,7 +116,7 @@ impl<'v> Analyzer<'v> {
         outcome.map(drop)
     }
 
-    fn note(&mut self, record: impl FnOnce(&mut Findings)) {
+    fn note<T>(&mut self, record: impl FnOnce(&mut Findings) -> T) {
         self.findings.as_mut().map(record);
     }
 
@@ -143,6 +144,7 @@ impl<'v> Analyzer<'v> {
             };
         }
         self.nesting += 1;
+        self.forms_seen += 1;
         let functions = self.captures.len();
         let result = self.check_nesting().and_then(|()| {
             if form.is_cons() { self.compound(form, scope) } else { self.variable(form, scope) }
@@ -167,6 +169,8 @@ impl<'v> Analyzer<'v> {
         if self.nesting > MOST_NESTING {
             return Err(too_nested().at(self.origin.site));
         }
+        // Shared parts can make a small form stand for an enormous tree.
+        self.vm.reserve(self.forms_seen, 4 * size_of::<Node>())?;
         self.vm.check_depth().and_then(|()| self.vm.poll())
     }
 
