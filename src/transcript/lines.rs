@@ -59,9 +59,9 @@ fn housekeeping_warning<S: AsRef<str>>(lines: &[S]) -> usize {
     if !lines[0].as_ref().starts_with("WARNING:") {
         return 0;
     }
-    // CLISP sets the rest of a warning under its first word, or under nothing if it starts below.
+    // CLISP indents the rest of a warning, but not a first line that starts below the heading.
     let starts_below = lines[0].as_ref().trim_end() == "WARNING:";
-    let is_continuation = |line: &&S| line.as_ref().starts_with("         ");
+    let is_continuation = |line: &&S| line.as_ref().starts_with("  ");
     let head = if starts_below { lines.len().min(2) } else { 1 };
     let length = head + lines[head..].iter().take_while(is_continuation).count();
     let words: Vec<&str> =

@@ -4,6 +4,9 @@ use std::io::{Cursor, Write};
 
 use crate::workspace::{Workspace, project_file};
 
+/// A piece of a model solution, and what a student might write in its place.
+type Slip = (&'static str, &'static str);
+
 /// A workspace with the sample scheme for Question 1, which is out of 15.
 fn with_sample_scheme() -> Workspace {
     let workspace = Workspace::new();
@@ -34,7 +37,7 @@ fn assert_marks(options: &str, hand_ins: &[(&str, f64, &str)]) {
 
 #[test]
 fn the_model_solutions_get_full_marks_and_plausible_slips_do_not() {
-    let slips: [(&str, f64, &[(&str, &str)]); 4] = [
+    let slips: [(&str, f64, &[Slip]); 4] = [
         (
             "q1",
             15.0,
