@@ -20,13 +20,13 @@ impl Formatter<'_> {
     pub(super) fn object(&mut self, call: &Call, object: Value) -> Result<()> {
         let settings = Settings::current(self.vm, Some(call.directive.letter == 'S'))?;
         let as_empty_list = call.directive.colon && object.is_nil();
-        if call.directive.parameters.is_empty() && !as_empty_list {
+        let (columns, least_padding) = (call.count(0, 0)?, call.count(2, 0)?);
+        if columns == 0 && least_padding == 0 && !as_empty_list {
             return self.output.print(self.vm, object, settings);
         }
         let item = if as_empty_list { "()".into() } else { Item::Object(object) };
         let text = printer::render(self.vm, item, settings, 0)?;
-        let least_padding = call.count(2, 0)?;
-        let shortfall = call.count(0, 0)?.saturating_sub(width(&text) + least_padding);
+        let shortfall = columns.saturating_sub(width(&text) + least_padding);
         let padding =
             least_padding.saturating_add(shortfall.next_multiple_of(call.count(1, 1)?.max(1)));
         self.padded(&text, call.pad_character(3)?, padding, call.directive.at)
@@ -51,9 +51,6 @@ impl Formatter<'_> {
         columns: usize,
     ) -> Result<()> {
         let settings = Settings { base, radix: false, ..Settings::current(self.vm, Some(false))? };
-        if columns == 0 {
-            return self.output.print(self.vm, object, settings);
-        }
         let text = printer::render(self.vm, Item::Object(object), settings, 0)?;
         self.right_aligned(&text, pad, columns)
     }

@@ -41,6 +41,9 @@ impl Digits {
             fraction = whole.split_off(point.max(0) as usize);
         }
         let wanted = places.max(least_places.filter(|_| float.is_zero())).unwrap_or(0);
+        // Of a zero, CLISP gives only the places that fit.
+        let wanted =
+            width.filter(|_| float.is_zero()).map_or(wanted, |width| wanted.min(width - 1));
         fraction += &"0".repeat((wanted - fraction.len() as i64).max(0) as usize);
         Digits { whole, fraction }
     }

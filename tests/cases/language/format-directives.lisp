@@ -25,6 +25,7 @@
   two~@
        three")
 (show "~1,2:/shout/ ~@?" 'hey "~a" 1)
+(show "~d|~0a|~5a|~4,5f" (format nil "a~%b") (format nil "c~%d") (format nil "e~%f") 0.0)
 (show "~@<kept ~a~:>" 'whole)
 (print (funcall (formatter "~a+~a") *standard-output* 1 2 3))
 (let ((text (make-array 0 :element-type 'character :fill-pointer 0 :adjustable t)))
