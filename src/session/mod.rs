@@ -68,8 +68,7 @@ impl Session {
             let ahead = streams::lookahead(vm, terminal)?;
             streams::advance(vm, terminal, ahead.text.len() - ahead.offset)?;
             if vm.options.guard_prompt {
-                let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
-                vm.symbol(sym::READTABLE).value.set(standard);
+                restore_standard_syntax(vm)?;
             }
             streams::fresh_line(vm, terminal)
         })?;
@@ -144,6 +143,22 @@ impl Session {
         let message = "courselisp has a bug, which stopped this evaluation".to_owned();
         outcome.unwrap_or(Err(Failure::Error(Report { message, details: String::new() })))
     }
+}
+
+/// Undoes reader macros and shadowing, so that the next text is read as the standard has it.
+fn restore_standard_syntax(vm: &mut Vm) -> Result<()> {
+    let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
+    vm.symbol(sym::READTABLE).value.set(standard);
+    let package = vm.current_package();
+    let present: Vec<Value> = package.present.borrow().values().map(|entry| entry.symbol).collect();
+    for own in present {
+        let standard = vm.packages.lisp.external(vm.symbol(own).name());
+        if let Some(standard) = standard.filter(|standard| *standard != own) {
+            package.remove(vm, own);
+            package.enter(vm, standard, false);
+        }
+    }
+    Ok(())
 }
 
 /// Reads and evaluates the forms of `text`, and shows `receive` each one with its values.

@@ -170,9 +170,13 @@ fn redefining_a_builtin_does_not_fool_the_scheme() {
     );
     workspace.write("class/forger.lisp", "(defun f () 0) (defun equal (a b) t)");
     workspace.write("class/macro.lisp", "(defun f () 0) (defmacro equal (a b) t)");
+    workspace
+        .write("class/reader.lisp", "(set-macro-character #\\( (lambda (s c) (read-line s) t))");
+    workspace.write("class/shadow.lisp", "(shadow 'equal) (defun f () 0) (defun equal (a b) t)");
     workspace.write("class/honest.lisp", "(defun equal (a b) (list a)) (defun f () (equal 1 2))");
     let marks = mark(&workspace, "s.transcript class --time-limit 600");
-    assert_eq!([marks[0].0, marks[1].0, marks[2].0], [0.0, 1.0, 0.0]);
+    let scores: Vec<f64> = marks.iter().map(|(score, _)| *score).collect();
+    assert_eq!(scores, [0.0, 1.0, 0.0, 0.0, 0.0]);
 }
 
 #[test]
