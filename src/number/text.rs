@@ -2,6 +2,7 @@
 
 use dashu_base::{Abs, BitTest};
 use dashu_int::IBig;
+use dashu_ratio::RBig;
 
 use super::parse::power_of_ten;
 use super::{FloatFormat, Number};
@@ -22,17 +23,23 @@ impl Decimal {
         Decimal { digits: mantissa.replace('.', ""), exponent: exponent.parse().unwrap_or(0) + 1 }
     }
 
+    fn value(&self) -> Option<RBig> {
+        let digits: IBig = self.digits.parse().ok()?;
+        Some(power_of_ten(i64::from(self.exponent) - self.digits.len() as i64) * digits)
+    }
+
     /// Tries ever finer powers of ten until a multiple of one rounds to `float`.
     fn by_search(float: &Number) -> Decimal {
         let exact = float.to_rational().abs();
         let (low, high) = float.rounding_interval();
+        let is_even = !float.decode_float().0.bit(0);
         let bits = exact.numerator().bit_len() as f64 - exact.denominator().bit_len() as f64;
         let mut power = (bits * std::f64::consts::LOG10_2) as i64 + 2;
         loop {
             let unit = power_of_ten(power);
             let multiple = (&exact / &unit).round();
             let candidate = unit * &multiple;
-            if low < candidate && candidate < high {
+            if low < candidate && (candidate < high || (candidate == high && is_even)) {
                 let digits = multiple.to_string();
                 let exponent = power as i32 + digits.len() as i32;
                 return Decimal { digits: digits.trim_end_matches('0').into(), exponent };
@@ -49,11 +56,17 @@ fn integer_text(integer: &IBig, radix: u32) -> String {
 impl Number {
     /// The shortest decimal form of a float's magnitude. Other reals are taken as doubles.
     pub fn shortest_decimal(&self) -> Decimal {
-        match self {
+        let decimal = match self {
             Number::Single(float) => Decimal::from_scientific(&format!("{:e}", float.abs())),
-            Number::Long(float) if !float.is_zero() => Decimal::by_search(self),
+            Number::Long(float) if !float.is_zero() => return Decimal::by_search(self),
             _ => Decimal::from_scientific(&format!("{:e}", self.to_f64().abs())),
+        };
+        // Rust may choose the point halfway down to the previous float, which CLISP never does.
+        // Only floats that are more than 1 apart have so short a halfway point.
+        if self.decode_float().1 > 0 && decimal.value() == Some(self.rounding_interval().0) {
+            return Decimal::by_search(self);
         }
+        decimal
     }
 
     /// The printed form: rationals in `radix` (2 to 36) with no prefix, and floats
