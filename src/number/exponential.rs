@@ -138,6 +138,9 @@ impl Number {
             let positive = power.parts().0.compare(&Number::ZERO).is_gt();
             return if positive { Ok(format.zero()) } else { Err(NumberError::DivisionByZero) };
         }
+        if power.is_zero() {
+            return Number::ONE.to_float(format);
+        }
         let is_positive = self.is_real() && !self.is_negative();
         if is_positive
             && power.is_real()

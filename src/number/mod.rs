@@ -34,7 +34,6 @@ pub use long_float::LongFloat;
 pub use parse::{parse, parse_digits};
 pub use random::Random;
 pub use rounding::Rounding;
-pub use text::Decimal;
 
 /// The longest integer, about five million decimal digits. The limit keeps
 /// every single operation short enough to wait for.

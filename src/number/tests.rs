@@ -63,6 +63,7 @@ fn exact_answers_stay_exact() {
 #[test]
 fn the_shorter_format_wins() {
     let pi = Number::Long(LongFloat::PI);
+    assert_eq!(show(read("-5").expt(&read("0d0"))), "1.0d0");
     assert_eq!(show(read("1.5").add(&read("1.5d0"))), "3.0");
     assert_eq!(show(pi.multiply(&read("1.0"))), "3.1415927");
     assert_eq!(show(pi.multiply(&read("2"))), "6.283185307179586477L0");

@@ -46,13 +46,12 @@ builtins! {
     }
 
     /// Returns a copy of `state`, or of the current one for NIL. Given T, returns a state that
-    /// differs from run to run; given an integer, one with that seed.
+    /// differs from run to run.
     "MAKE-RANDOM-STATE" => fn make_random_state(vm, state: OrNil<Value>) -> Result<Handle<RandomState>> {
         let generator = match state.0 {
             None => current_state(vm)?.0.get(),
             // The standard library's hashers are seeded by the operating system.
             Some(Value::T) => Random::new(std::hash::RandomState::new().hash_one(0)),
-            Some(seed) if seed.is_fixnum() => Random::new(seed.bits()),
             Some(other) => {
                 let state = other.foreign::<RandomState>();
                 state.ok_or_else(|| Error::wrong_type(other, "(or random-state boolean)"))?.0.get()
