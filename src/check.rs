@@ -11,8 +11,9 @@ use crate::builtins::declare::Arity;
 use crate::builtins::evaluation::{TopLevel, top_level_forms};
 use crate::builtins::loading::{SourceFile, missing_file, read_source_form, source_stream};
 use crate::builtins::prelude::*;
-use crate::compiler::scope::Binding;
-use crate::compiler::{self, Findings, LambdaList, Use};
+use crate::compiler::scope::{Binding, Scope};
+use crate::compiler::{self, Findings, LambdaList, Use, macro_of};
+use crate::course::files::BUNDLED;
 use crate::diagnostics::{self, Mark, hints};
 use crate::error::{Exit, Failure};
 use crate::heap::Flag;
@@ -55,7 +56,7 @@ pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Problem>
         problem
             .site
             .and_then(|site| vm.sources.find(site))
-            .is_none_or(|(source, _)| !source.is_bundled())
+            .is_none_or(|(source, _)| !BUNDLED.iter().any(|file| file.text == *source.text))
     };
     checker.problems.retain(is_own);
     checker.problems.sort_by(|a, b| (a.site, &a.text).cmp(&(b.site, &b.text)));
@@ -115,6 +116,13 @@ impl Checker {
     fn file(&mut self, vm: &mut Vm, designator: Value, loaded_at: Option<Site>) -> Result<()> {
         let found = SourceFile::find(vm, designator)
             .and_then(|file| file.ok_or_else(|| missing_file(vm, designator)));
+        self.findings.has_unknown_loads |= found.is_err();
+        // A program that opens files may write this one before it loads it.
+        let writes_files =
+            || self.findings.function_uses.iter().any(|call| vm.name_of(call.name) == Some("OPEN"));
+        if found.is_err() && loaded_at.is_some() && writes_files() {
+            return Ok(());
+        }
         let Some(file) =
             self.note(vm, found, loaded_at)?.filter(|file| self.files.insert(file.name.clone()))
         else {
@@ -152,6 +160,19 @@ impl Checker {
                     site,
                 )
                 .map(drop);
+        }
+        // A macro of the user's may expand into definitions.
+        if operator.is_empty()
+            && form.is_cons()
+            && macro_of(vm, form, Scope::default(), false)?.is_some()
+        {
+            let expansion = vm
+                .check_depth()
+                .and_then(|()| compiler::expand_once(vm, form, Scope::default(), site, false));
+            return self
+                .note(vm, expansion, site)?
+                .flatten()
+                .map_or(Ok(()), |expansion| self.form(vm, expansion, site));
         }
         let expanded = vm.check_depth().and_then(|()| top_level_forms(vm, form, site, false));
         match self.note(vm, expanded, site)? {
@@ -224,7 +245,8 @@ impl Checker {
         for Use { name, site, scope, .. } in &findings.variable_uses {
             let is_known = vm.symbol(*name).value.get() != Value::UNBOUND
                 || vm.symbol(*name).has(Flag::Special)
-                || findings.variables.contains(name);
+                || findings.variables.contains(name)
+                || hints::is_supplied(vm, *name, hints::VARIABLE_DEFINERS);
             if !is_known && !findings.has_unknown_loads && !is_inside_late_macro(*site) {
                 let lexical = scope
                     .bindings()
@@ -270,6 +292,7 @@ impl Checker {
         if arities.is_empty()
             && !findings.has_unknown_loads
             && !findings.may_define.contains(&call.name)
+            && !hints::is_supplied(vm, name, hints::FUNCTION_DEFINERS)
         {
             let known: Vec<Value> = findings.functions.keys().copied().collect();
             let hint = hints::for_function(vm, name, call.site, call.scope, &known);

@@ -140,11 +140,6 @@ impl Error {
         Exit::Delegate { function, arguments: arguments.to_vec() }.into()
     }
 
-    #[cold]
-    pub fn unsupported(what: impl Into<Piece>) -> Error {
-        Error::fault("ERROR", "{} is unsupported in courselisp", vec![what.into()])
-    }
-
     /// The error for a list that does not end in NIL.
     #[cold]
     pub fn improper(list: Value) -> Error {

@@ -1,7 +1,5 @@
 //! A Common Lisp interpreter for AI courses.
 
-#![allow(dead_code, unused_imports)]
-
 mod arena;
 mod batch;
 mod builtins;

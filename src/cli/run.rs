@@ -103,5 +103,5 @@ fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
 fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     session.set_load_verbose(flags.quietness < 2 && flags.script.is_none());
     flags.init_files.iter().chain(&flags.script).try_for_each(|file| session.load(file))?;
-    flags.expressions.iter().try_for_each(|text| session.eval_print_from("<command line>", text))
+    flags.expressions.iter().try_for_each(|text| session.eval_print("<command line>", text))
 }

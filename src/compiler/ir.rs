@@ -63,6 +63,8 @@ pub enum Test {
 /// The comments name a node's parts.
 pub enum Expr {
     Const(Value),
+    /// The first value of a variable that is always assigned before it is read.
+    Unset,
     Local(VarId),
     /// value
     SetLocal(VarId),

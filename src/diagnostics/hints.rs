@@ -9,6 +9,9 @@ use crate::reader::scan::{self, Kind};
 use crate::source::Site;
 use crate::vm::Vm;
 
+pub const VARIABLE_DEFINERS: &[&str] = &["defvar", "defparameter", "defconstant"];
+pub const FUNCTION_DEFINERS: &[&str] = &["defun", "defmacro"];
+
 /// The one candidate that is a slip of the fingers away from `name`.
 pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let most = match name.chars().count() {
@@ -140,9 +143,15 @@ fn bundled_definition(vm: &Vm, definers: &[&str], name: &str) -> Option<String> 
     (!loads.is_empty()).then(|| format!("it is in a course file; first run {}", loads.join(" or ")))
 }
 
+/// Whether a supplied course file defines the name, so that a solution may use it unloaded.
+pub fn is_supplied(vm: &Vm, name: Value, definers: &[&str]) -> bool {
+    vm.name_of(name)
+        .is_some_and(|name| bundled_definition(vm, definers, &name.to_lowercase()).is_some())
+}
+
 fn is_function(vm: &Vm, symbol: Value) -> bool {
     let is_in_library = vm.symbol(symbol).package.get() == vm.packages.lisp.value()
-        && vm.library.holds_operator(vm.symbol(symbol).name());
+        && crate::library::holds_operator(vm.symbol(symbol).name());
     vm.symbol(symbol).function.get() != Value::UNBOUND
         || crate::compiler::is_special_operator(symbol)
         || is_in_library
@@ -170,7 +179,6 @@ pub fn for_variable(
     site: Option<Site>,
     nearby: &[Value],
 ) -> Option<String> {
-    const DEFINERS: &[&str] = &["defvar", "defparameter", "defconstant"];
     let name = vm.name_of(variable)?.to_lowercase();
     let around = Surroundings::of(vm, site);
     let words = around.as_ref().map_or(Vec::new(), |around| around.words(around.offset));
@@ -185,7 +193,8 @@ pub fn for_variable(
             name.to_uppercase()
         ));
     }
-    if let Some(line) = around.as_ref().and_then(|around| around.later_definition(DEFINERS, &name))
+    if let Some(line) =
+        around.as_ref().and_then(|around| around.later_definition(VARIABLE_DEFINERS, &name))
     {
         return Some(format!("it is not defined until line {line}"));
     }
@@ -222,7 +231,7 @@ pub fn for_variable(
         .or_else(|| {
             did_you_mean(vm, variable, nearby.iter().copied().filter(is_variable).chain(globals))
         })
-        .or_else(|| bundled_definition(vm, DEFINERS, &name))
+        .or_else(|| bundled_definition(vm, VARIABLE_DEFINERS, &name))
         .or_else(|| {
             matches!(name.as_str(), "x" | "o")
                 .then(|| format!("if you mean the symbol itself, quote it: '{name}"))
@@ -237,7 +246,6 @@ pub fn for_function(
     scope: Scope,
     others: &[Value],
 ) -> Option<String> {
-    const DEFINERS: &[&str] = &["defun", "defmacro"];
     if function.car() == sym::SETF {
         return Some(format!(
             "SETF cannot assign to a call of {}; it needs a variable, or a part of a list, an array or a structure",
@@ -248,7 +256,8 @@ pub fn for_function(
     let around = Surroundings::of(vm, site);
     let words = around.as_ref().map_or(Vec::new(), |around| around.words(around.offset));
     let is_call = words.first() == Some(&name.as_str());
-    if let Some(line) = around.as_ref().and_then(|around| around.later_definition(DEFINERS, &name))
+    if let Some(line) =
+        around.as_ref().and_then(|around| around.later_definition(FUNCTION_DEFINERS, &name))
     {
         return Some(format!("it is not defined until line {line}"));
     }
@@ -290,5 +299,6 @@ pub fn for_function(
             words.iter().take(8).copied().collect::<Vec<_>>().join(" ")
         ));
     }
-    bundled_definition(vm, DEFINERS, &name).or_else(|| did_you_mean(vm, function, functions))
+    bundled_definition(vm, FUNCTION_DEFINERS, &name)
+        .or_else(|| did_you_mean(vm, function, functions))
 }

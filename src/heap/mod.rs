@@ -29,11 +29,11 @@ pub use collector::{Trace, Tracer};
 pub use foreign::{Foreign, Handle};
 pub use list::{ListBuilder, ListEnd};
 pub use object::Instance;
-pub use symbol::{Flag, Name, Symbol};
+pub use symbol::{Flag, Name};
 pub use value::{Cons, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM, Value};
 
 /// The least that is allocated between two collections.
-const LEAST_BUDGET: usize = 4 << 20;
+const LEAST_BUDGET: usize = 2 << 20;
 
 /// Marks how old an object must be to stay in place. See the module's rule.
 #[derive(Clone, Copy, Default)]

@@ -1,77 +1,61 @@
 //! The part of the standard library that is written in Lisp, loaded on first use.
 //!
 //! Start-up has no time to read thousands of lines. Instead, a name that is undefined is
-//! looked up in an index of the embedded files.
+//! looked up in an index of the embedded files, which `build.rs` makes.
 
-mod files;
 pub mod usage;
-
-use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::heap::{Flag, Value, sym};
 use crate::reader;
 use crate::vm::Vm;
-use files::FILES;
 
-/// The definers whose forms need nothing else of their file to have been read.
-const INDEPENDENT: &[&str] = &["defun", "defmacro", "deftype", "defsetf", "define-setf-expander"];
+/// All the files, one after another.
+const TEXT: &str = include_str!(concat!(env!("OUT_DIR"), "/library.lisp"));
 
-#[derive(Clone, Copy)]
+// INDEX is sorted by name. SET_UP gives the file and the start of each set-up form.
+include!(concat!(env!("OUT_DIR"), "/index.rs"));
+
+#[derive(PartialEq)]
+enum Kind {
+    /// A function or a macro, which is read alone.
+    Operator,
+    /// A type or a place, which is read alone.
+    Expander,
+    /// Any other form. Those of one file run together.
+    SetUp,
+}
+
 struct Entry {
-    file: usize,
-    /// `None` for a name that one of the file's set-up forms defines.
-    form: Option<&'static str>,
+    /// A range of `NAMES`.
+    name: (u16, u16),
+    /// An offset in `TEXT`.
+    start: u32,
+    file: u8,
+    kind: Kind,
+}
+
+impl Entry {
+    fn name(&self) -> &'static str {
+        &NAMES[self.name.0.into()..self.name.1.into()]
+    }
+}
+
+fn entries(name: &str) -> &'static [Entry] {
+    let from = &INDEX[INDEX.partition_point(|entry| entry.name() < name)..];
+    &from[..from.iter().take_while(|entry| entry.name() == name).count()]
+}
+
+/// Whether the library has a function or a macro of this name, loaded or not.
+pub fn holds_operator(name: &str) -> bool {
+    entries(name).iter().any(|entry| entry.kind == Kind::Operator)
 }
 
 #[derive(Default)]
 pub struct Library {
     /// True while library code is being evaluated.
     pub is_loading: bool,
-    /// By the name in lower case.
-    index: FxHashMap<&'static str, Vec<Entry>>,
-    /// The set-up forms of each indexed file that have not run yet.
-    set_up: Vec<Vec<&'static str>>,
-}
-
-impl Library {
-    /// Takes the entries for a name out of the index.
-    fn take(&mut self, name: &str) -> Vec<Entry> {
-        (self.set_up.len()..FILES.len()).for_each(|file| self.index_file(file));
-        self.index.remove(name).unwrap_or_default()
-    }
-
-    fn index_file(&mut self, file: usize) {
-        let mut set_up = Vec::new();
-        for form in forms(FILES[file]) {
-            let (definer, name) = heading(form);
-            let is_independent = INDEPENDENT.contains(&definer);
-            if !is_independent {
-                set_up.push(form);
-            }
-            if definer.starts_with("def") && definer != "defmethod" {
-                self.index
-                    .entry(name)
-                    .or_default()
-                    .push(Entry { file, form: is_independent.then_some(form) });
-            }
-        }
-        self.set_up.push(set_up);
-    }
-}
-
-/// The text from the start of each top-level form to the end of the file.
-fn forms(text: &'static str) -> impl Iterator<Item = &'static str> {
-    text.match_indices('\n')
-        .map(|(newline, _)| &text[newline + 1..])
-        .filter(|rest| rest.starts_with('('))
-}
-
-/// The operator of a form, and the symbol that it defines if it is a definition.
-fn heading(form: &str) -> (&str, &str) {
-    let mut words = form.split(['(', ')', ' ', '\n']).filter(|word| !word.is_empty());
-    let (definer, name) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    (definer, if name == "setf" { words.next().unwrap_or_default() } else { name })
+    files_set_up: Vec<u8>,
 }
 
 impl Vm {
@@ -85,14 +69,17 @@ impl Vm {
     }
 
     fn load_library_name(&mut self, symbol: Value) -> Result<()> {
+        self.symbol(symbol).set(Flag::Searched, true);
+        let entries = entries(self.symbol(symbol).name());
+        if entries.is_empty() {
+            return Ok(());
+        }
         // A half-loaded file could never be finished, so nothing may stop this part way.
         self.with_reserves(|vm| {
-            vm.symbol(symbol).set(Flag::Searched, true);
-            let entries = vm.library.take(&vm.symbol(symbol).name().to_ascii_lowercase());
             let was_loading = std::mem::replace(&mut vm.library.is_loading, true);
             let bindings =
                 [(sym::PACKAGE, vm.packages.system.value()), (sym::HANDLER_CLUSTERS, Value::NIL)];
-            let outcome = vm.with_bindings(&bindings, |vm| vm.load_entries(&entries));
+            let outcome = vm.with_bindings(&bindings, |vm| vm.load_entries(entries));
             vm.library.is_loading = was_loading;
             outcome
         })
@@ -101,12 +88,21 @@ impl Vm {
     /// Functions are compiled at their first call, so they can be defined before the set-up
     /// forms, which may call them, have run.
     fn load_entries(&mut self, entries: &[Entry]) -> Result<()> {
-        let mut forms: Vec<&str> = entries.iter().filter_map(|entry| entry.form).collect();
+        let mut starts: Vec<u32> = entries
+            .iter()
+            .filter(|entry| entry.kind != Kind::SetUp)
+            .map(|entry| entry.start)
+            .collect();
         for entry in entries {
-            forms.append(&mut self.library.set_up[entry.file]);
+            if !self.library.files_set_up.contains(&entry.file) {
+                self.library.files_set_up.push(entry.file);
+                starts.extend(
+                    SET_UP.iter().filter(|(file, _)| *file == entry.file).map(|(_, start)| start),
+                );
+            }
         }
-        for text in forms {
-            let form = reader::read_library_form(self, text)?;
+        for start in starts {
+            let form = reader::read_library_form(self, &TEXT[start as usize..])?;
             self.call(sym::EVAL_IN_LIBRARY, &[form])?;
         }
         Ok(())
@@ -121,16 +117,4 @@ pub fn is_left_out(vm: &Vm, symbol: Value) -> bool {
     };
     home == vm.packages.ext.value()
         || (vm.is_library_symbol(symbol) && is_listed(vm.symbol(symbol).name()))
-}
-
-impl Library {
-    /// Whether there is a function or a macro of this name that has not been loaded yet.
-    pub fn holds_operator(&self, name: &str) -> bool {
-        let is_operator = |entry: &Entry| {
-            entry.form.is_some_and(|form| matches!(heading(form).0, "defun" | "defmacro"))
-        };
-        self.index
-            .get(&*name.to_ascii_lowercase())
-            .is_some_and(|entries| entries.iter().any(is_operator))
-    }
 }

@@ -1,6 +1,6 @@
 //! How an operator is called, as text such as `(nth index list)`, for the REPL and `describe`.
 
-use super::files::FILES;
+use super::{Kind, TEXT};
 use crate::heap::{Flag, Value, sym};
 use crate::host::Names;
 use crate::objects::class::Class;
@@ -99,14 +99,12 @@ pub fn of_definition(vm: &Vm, designator: Value) -> Option<String> {
 
 /// The usage of a special operator or of a definition in `lisp/lib`, which need not be loaded.
 pub fn in_library(name: &str) -> Option<String> {
-    let in_file = |text: &str, definer: &str| {
-        let start = text.find(&format!("\n({definer} {name} "))? + 1;
-        Some(call(name, &text[scan::elements(text, start).nth(2)?]))
-    };
     syntax_of(name).or_else(|| {
-        FILES.iter().find_map(|text| {
-            ["defun", "defmacro", "defgeneric"].iter().find_map(|definer| in_file(text, definer))
-        })
+        let start = super::entries(&name.to_uppercase())
+            .iter()
+            .find(|entry| entry.kind == Kind::Operator)?
+            .start;
+        Some(call(name, &TEXT[scan::elements(TEXT, start as usize).nth(2)?]))
     })
 }
 

@@ -102,11 +102,28 @@ pub fn equalp(vm: &Vm, a: Value, b: Value) -> Result<bool> {
 
 #[inline(always)]
 fn compare<const LOOSE: bool>(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    if first_leaves_differ(a, b) {
+        return Ok(false);
+    }
     match glance::<LOOSE>(a, b, GLANCE_STEPS) {
         DIFFERENT => Ok(false),
         UNSURE => Comparison::<LOOSE> { vm, steps: 0 }.same(a, b),
         _ => Ok(true),
     }
+}
+
+/// Settles most comparisons in a search without a call, by following first parts only.
+#[inline(always)]
+fn first_leaves_differ(mut a: Value, mut b: Value) -> bool {
+    let first_slot = |object: Value| Some(object.as_instance()?.slots.first()?.get());
+    if let (Some(left), Some(right)) = (first_slot(a), first_slot(b)) {
+        (a, b) = (left, right);
+    }
+    for _ in 0..3 {
+        let (Some(left), Some(right)) = (a.as_cons(), b.as_cons()) else { break };
+        (a, b) = (left.car(), right.car());
+    }
+    a != b && (a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol())
 }
 
 const GLANCE_STEPS: isize = 500;

@@ -23,9 +23,3 @@ pub use parser::{Reader, Start};
 pub fn read_library_form(vm: &mut Vm, text: &str) -> Result<Value> {
     Ok(Reader::for_library(vm, text).read(Start::Anywhere)?.unwrap_or_default())
 }
-
-/// Reads one form from a stream, or gives `None` if it holds no more.
-pub fn read(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
-    let input = Input::from_stream(vm, stream)?;
-    Reader::new(vm, input)?.read(Start::Anywhere)
-}

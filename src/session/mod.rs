@@ -33,12 +33,8 @@ impl Session {
     }
 
     /// Evaluates each form of `text` and prints its values, as the prompt does.
-    pub fn eval_print(&mut self, text: &str) -> std::result::Result<(), Failure> {
-        self.eval_print_from(PROMPT, text)
-    }
-
-    /// Like `eval_print`, with a name for the text in error reports.
-    pub fn eval_print_from(&mut self, name: &str, text: &str) -> std::result::Result<(), Failure> {
+    /// Error reports call the text `name`.
+    pub fn eval_print(&mut self, name: &str, text: &str) -> std::result::Result<(), Failure> {
         self.run(|vm| each_form(vm, name, text, repl::print_values))
     }
 

@@ -87,11 +87,22 @@ impl Vm {
                 }
             }};
         }
-        macro_rules! step_below {
-            ($counter:expr, $limit:expr, $to:expr) => {{
-                let next = r!($counter).as_fixnum().and_then(|count| Value::checked_fixnum(count + 1));
-                compute!($counter, next, sym::ONE_PLUS, r!($counter));
-                compare!(r!($counter), <, $limit, $to);
+        macro_rules! step {
+            ($counter:expr) => {{
+                let counter = r!($counter);
+                let next =
+                    counter.doubled_pair(Value::fixnum(1)).and_then(|(x, one)| x.checked_add(one));
+                compute!($counter, next.map(Value::from_doubled), sym::ONE_PLUS, counter);
+            }};
+        }
+        macro_rules! add_last {
+            ($dst:expr, $tail:expr, $item:expr) => {{
+                let Some(last) = r!($tail).as_cons() else {
+                    fail!(Error::wrong_type(r!($tail), "cons"))
+                };
+                let new = self.cons(r!($item), Value::NIL);
+                last.set_cdr(new);
+                r!($dst) = new;
             }};
         }
         macro_rules! list_step {
@@ -197,6 +208,13 @@ impl Vm {
                         r!(dst) = r!(a);
                         r!(second) = r!(b);
                     }
+                    Op::Clear { first, count } => {
+                        // There are at least two, and seldom more.
+                        let first = fp.add(first.into());
+                        (*first, *first.add(1)) = (Value::NIL, Value::NIL);
+                        (2..count)
+                            .for_each(|index| first.add(index.into()).write_volatile(Value::NIL));
+                    }
                     Op::Const { dst, value } => r!(dst) = value,
                     Op::Literal { dst, cell, .. } => r!(dst) = (*cell).get(),
                     Op::Global { dst, cell } => match (*cell).get().bound() {
@@ -266,8 +284,26 @@ impl Vm {
                     Op::IfNotGreaterThan { a, to, value } => compare!(r!(a), <=, value, to),
                     Op::IfSameAs { a, to, value } => compare!(r!(a), ==, value, to),
                     Op::IfDifferentFrom { a, to, value } => compare!(r!(a), !=, value, to),
-                    Op::StepBelow { a, b, to } => step_below!(a, r!(b), to),
-                    Op::StepBelowConst { a, to, value } => step_below!(a, value, to),
+                    Op::StepBelow { a, b, to } => {
+                        step!(a);
+                        compare!(r!(a), <, r!(b), to);
+                    }
+                    Op::StepBelowConst { a, to, value } => {
+                        step!(a);
+                        compare!(r!(a), <, value, to);
+                    }
+                    Op::StepAndJump { a, to } => {
+                        step!(a);
+                        jump_if!(true, to);
+                    }
+                    Op::CollectIfNext { dst, cursor, tail, item, to } => {
+                        add_last!(tail, tail, item);
+                        next!(dst, cursor, cursor, true, to);
+                    }
+                    Op::IfSameCharAs { a, when, to, character } => match r!(a).as_char() {
+                        Some(own) => jump_if!((own == character) == when, to),
+                        None => fail!(Error::wrong_type(r!(a), "character")),
+                    },
                     Op::IfNext { dst, cursor, sequence, to } => {
                         next!(dst, cursor, sequence, true, to)
                     }
@@ -390,17 +426,13 @@ impl Vm {
                     ),
                     Op::List2 { dst, a, b } => r!(dst) = self.short_list([r!(a), r!(b)]),
                     Op::List3 { dst, a, b, c } => r!(dst) = self.short_list([r!(a), r!(b), r!(c)]),
-                    Op::ListHead { dst } => r!(dst) = self.cons(Value::NIL, Value::NIL),
+                    Op::ListHead { dst, copy } => {
+                        let head = self.cons(Value::NIL, Value::NIL);
+                        (r!(dst), r!(copy)) = (head, head);
+                    }
                     Op::Cons { dst, a, b } => r!(dst) = self.cons(r!(a), r!(b)),
                     Op::List { dst, first, count } => r!(dst) = self.list(run_of!(first, count)),
-                    Op::AddLast { dst, a, b } => {
-                        let Some(last) = r!(a).as_cons() else {
-                            fail!(Error::wrong_type(r!(a), "cons"))
-                        };
-                        let new = self.cons(r!(b), Value::NIL);
-                        last.set_cdr(new);
-                        r!(dst) = new;
-                    }
+                    Op::AddLast { dst, a, b } => add_last!(dst, a, b),
                     Op::SetCar { a, b } => match r!(a).as_cons() {
                         Some(cons) => cons.set_car(r!(b)),
                         None => fail!(Error::wrong_type(r!(a), "cons")),

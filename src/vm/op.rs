@@ -26,11 +26,14 @@ pub enum Check {
 
 #[derive(Clone, Copy, Debug)]
 #[repr(u16)]
+#[expect(dead_code, reason = "the `dst` of a call is read by its position")]
 #[rustfmt::skip]
 pub enum Op {
     Move { dst: Reg, a: Reg },
     /// Two moves, one after the other.
     Move2 { dst: Reg, a: Reg, second: Reg, b: Reg },
+    /// Sets consecutive registers to NIL.
+    Clear { first: Reg, count: u16 },
     /// A constant that never moves.
     Const { dst: Reg, value: Value },
     /// A constant that the collector updates in the code's table.
@@ -75,6 +78,10 @@ pub enum Op {
     /// Adds 1 to `a`, and jumps if it is then less than `b`, or than `value`.
     StepBelow { a: Reg, b: Reg, to: i32 },
     StepBelowConst { a: Reg, to: i32, value: Value },
+    StepAndJump { a: Reg, to: i32 },
+    /// `AddLast` of `item` to `tail`, and then `IfNext` on a list.
+    CollectIfNext { dst: Reg, cursor: Reg, tail: Reg, item: Reg, to: i32 },
+    IfSameCharAs { a: Reg, when: bool, to: i32, character: char },
     /// Takes the next element of a sequence. `cursor` is a list's tail or a vector's index.
     IfNext { dst: Reg, cursor: Reg, sequence: Reg, to: i32 },
     IfNoNext { dst: Reg, cursor: Reg, sequence: Reg, to: i32 },
@@ -108,7 +115,7 @@ pub enum Op {
     List2 { dst: Reg, a: Reg, b: Reg },
     List3 { dst: Reg, a: Reg, b: Reg, c: Reg },
     /// A cons of NIL and NIL, to collect a list behind.
-    ListHead { dst: Reg },
+    ListHead { dst: Reg, copy: Reg },
     List { dst: Reg, first: Reg, count: u16 },
     /// Makes a new last cons that holds `b` follow the cons `a`.
     AddLast { dst: Reg, a: Reg, b: Reg },
@@ -181,6 +188,7 @@ impl Op {
             | IfLessThan { to, .. } | IfNotLessThan { to, .. }
             | IfGreaterThan { to, .. } | IfNotGreaterThan { to, .. }
             | IfSameAs { to, .. } | IfDifferentFrom { to, .. }
+            | StepAndJump { to, .. } | CollectIfNext { to, .. } | IfSameCharAs { to, .. }
             | StepBelow { to, .. } | StepBelowConst { to, .. }
             | IfNext { to, .. } | IfNoNext { to, .. } => Some(to),
             _ => None,
@@ -196,6 +204,7 @@ impl Op {
                     Op::IfEql { a, b, when, to } => Op::IfEql { a, b, when: !when, to },
                     Op::IfEqual { a, b, when, to } => Op::IfEqual { a, b, when: !when, to },
                     Op::IfSameChar { a, b, when, to } => Op::IfSameChar { a, b, when: !when, to },
+                    Op::IfSameCharAs { a, when, to, character } => Op::IfSameCharAs { a, when: !when, to, character },
                     Op::IfSymbol { a, when, to } => Op::IfSymbol { a, when: !when, to },
                     Op::If { a, check, when, to } => Op::If { a, check, when: !when, to },
                     _ => return None,

@@ -51,12 +51,43 @@ fn marks(
     keys.iter().map(|key| set.contains(vm, *key)).collect()
 }
 
+/// The usual call, on a few symbols or fixnums, needs no marks.
+fn on_short_lists(
+    vm: &Vm,
+    operation: Operation,
+    [first, second]: [Value; 2],
+    comparison: Comparison,
+) -> Option<Value> {
+    let is_short =
+        |list: Value| list.conses().take(32).last().map_or(list, |last| last.cdr()).is_nil();
+    let test = comparison
+        .equality
+        .filter(|_| comparison.key.is_nil() && is_short(first) && is_short(second))?;
+    let (wanted, tail) = match operation {
+        Operation::Union => (false, second),
+        Operation::Intersection => (true, Value::NIL),
+        Operation::Difference => (false, Value::NIL),
+        _ => return None,
+    };
+    let mut selection = ListBuilder::default();
+    for item in first.items() {
+        test.is_identity_for(item).then_some(())?;
+        if second.items().any(|other| other == item) == wanted {
+            selection.push(vm, item);
+        }
+    }
+    Some(selection.finish_with(tail))
+}
+
 fn operate(
     vm: &mut Vm,
     operation: Operation,
     lists: [Value; 2],
     comparison: Comparison,
 ) -> Result<Value> {
+    if let Some(result) = on_short_lists(vm, operation, lists, comparison) {
+        return Ok(result);
+    }
     let (items1, items2) = (lists[0].to_vec()?, lists[1].to_vec()?);
     let both_ways = operation == Operation::ExclusiveOr;
     if !comparison.is_native() {

@@ -38,7 +38,7 @@ fn rewrite(
 ) -> Result<Value> {
     let mut guard = Guard::new(vm);
     // The conses above the current subtree, each with its new car once that is known.
-    let mut path: Vec<(Cons, Option<Value>)> = Vec::new();
+    let mut path: Vec<(Cons, Option<Value>)> = Vec::with_capacity(32);
     let mut subtree = tree;
     loop {
         guard.step(vm, tree, path.len())?;
@@ -92,6 +92,15 @@ fn substitute_all(
 ) -> Result<Value> {
     if !comparison.is_native() {
         return Err(comparison.hand_over(vm, "%SUBLIS", &[alist, tree, in_place.into()]));
+    }
+    // The usual keys, which are symbols, can be compared as plain words.
+    let is_plain = |entry: Value| {
+        entry.is_cons() && comparison.equality.is_some_and(|test| test.is_identity_for(entry.car()))
+    };
+    if comparison.key.is_nil() && alist.is_proper_list() && alist.items().all(is_plain) {
+        return rewrite(vm, tree, in_place, |_, subtree| {
+            Ok(alist.items().find(|entry| entry.car() == subtree).map(Value::cdr))
+        });
     }
     rewrite(vm, tree, in_place, |vm, subtree| {
         let key = comparison.key_of(vm, subtree)?;

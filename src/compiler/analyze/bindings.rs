@@ -77,6 +77,9 @@ impl Analyzer<'_> {
 
     pub(super) fn bind(&mut self, name: Value, value: Node, bindings: &mut Bindings) -> Result<()> {
         let target = self.declare(name, bindings)?;
+        // Other functions can see a special variable at any time.
+        let is_exposed = matches!((&value.expr, target), (Expr::Unset, Target::Special(_)));
+        let value = if is_exposed { self.constant(Value::NIL) } else { value };
         bindings.targets.push(target);
         bindings.values.push(value);
         Ok(())

@@ -64,12 +64,17 @@ impl Analyzer<'_> {
 
     /// Notes the calls that define names when they run.
     fn note_effects(&mut self, symbol: Value, arguments: &[Value]) {
+        let vm = &*self.vm;
         let Some(findings) = &mut self.findings else { return };
         let quoted = |index: usize| {
             arguments.get(index).filter(|form| form.car() == sym::QUOTE).map(|form| form.nth(1))
         };
         match &**self.vm.symbol(symbol).name() {
-            "LOAD" | "REQUIRE" => {
+            "LOAD" | "REQUIRE"
+                if arguments
+                    .iter()
+                    .all(|key| vm.keyword_name(*key) != Some("IF-DOES-NOT-EXIST")) =>
+            {
                 findings.loads.extend(arguments.first().map(|file| (*file, self.origin.site)))
             }
             "SET" => findings.variables.extend(quoted(0)),

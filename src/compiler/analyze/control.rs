@@ -123,6 +123,7 @@ impl Analyzer<'_> {
                     self.node(Expr::If, vec![test, then, self.constant(Value::NIL)])
                 })
             }
+            (sym::UNSET, []) => self.leaf(Expr::Unset),
             (sym::LIST_VALUES, [_]) => self.with_parts(Expr::ListValues, arguments, scope)?,
             (sym::RECEIVE, [variables, producer, body @ ..]) => {
                 self.receive(*variables, *producer, body, scope)?

@@ -23,6 +23,10 @@ impl Loop<'_> {
         name
     }
 
+    fn element(&mut self) -> Value {
+        self.variable(self.vm.list(&[sym::UNSET]))
+    }
+
     /// A form to `funcall`. A literal function stays as it is, so it must be used only once.
     fn function(&mut self, form: Value) -> Value {
         if matches!(form.car(), sym::FUNCTION | sym::LAMBDA) { form } else { self.variable(form) }
@@ -30,7 +34,7 @@ impl Loop<'_> {
 
     /// Walks a list. Returns the variables for the element and for what follows it.
     fn list(&mut self, list: Value) -> (Value, Value) {
-        let (cursor, element) = (self.variable(list), self.variable(Value::NIL));
+        let (cursor, element) = (self.variable(list), self.element());
         self.steps.push(self.vm.list(&[sym::NEXT, element, cursor]));
         (element, cursor)
     }
@@ -38,7 +42,7 @@ impl Loop<'_> {
     /// Walks a list or a vector. Returns the variables for the element and for the sequence.
     fn sequence(&mut self, sequence: Value) -> (Value, Value) {
         let sequence = self.variable(sequence);
-        let (cursor, element) = (self.variable(sequence), self.variable(Value::NIL));
+        let (cursor, element) = (self.variable(sequence), self.element());
         self.steps.push(self.vm.list(&[sym::NEXT, element, cursor, sequence]));
         (element, sequence)
     }
@@ -115,7 +119,7 @@ impl Analyzer<'_> {
 
 fn map(mut walk: Loop, name: &str, function: Value, lists: &[Value]) -> Value {
     let (vm, function) = (walk.vm, walk.function(function));
-    let first = walk.variable(lists[0]);
+    let first = if name == "MAPC" { walk.variable(lists[0]) } else { lists[0] };
     let elements: Vec<Value> =
         [first].iter().chain(&lists[1..]).map(|list| walk.list(*list).0).collect();
     let (call, exit) = (walk.call(function, &elements), vm.temporary("MAP"));

@@ -18,7 +18,7 @@ use super::{Macro, macro_of};
 use crate::builtins::declare::Arity;
 use crate::diagnostics;
 use crate::error::{Error, Exit, Result, fault};
-use crate::heap::{Flag, Value, sym};
+use crate::heap::{Flag, Value};
 use crate::source::Site;
 use crate::vm::Vm;
 use crate::vm::function::{Mistake, Origin};
@@ -111,7 +111,11 @@ impl<'v> Analyzer<'v> {
         let is_named = |variable: &&Variable| {
             variable.name.is_symbol() && self.vm.symbol(variable.name).package.get().is_true()
         };
-        let unused = self.variables.iter().filter(|variable| !variable.is_used).filter(is_named);
+        let unused = self
+            .variables
+            .iter()
+            .filter(|variable| !variable.is_used && !variable.is_assigned)
+            .filter(is_named);
         findings.unused.extend(unused.map(|variable| (variable.name, variable.site)));
         outcome.map(drop)
     }

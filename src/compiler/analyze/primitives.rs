@@ -49,7 +49,7 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("LIST", 2) => Expr::Instruction(|dst, r| Op::List2 { dst, a: r[0], b: r[1] }),
         ("LIST", 3) => Expr::Instruction(|dst, r| Op::List3 { dst, a: r[0], b: r[1], c: r[2] }),
         ("LIST", 1..) => Expr::List,
-        ("%LIST-HEAD", 0) => Expr::Instruction(|dst, _| Op::ListHead { dst }),
+        ("%LIST-HEAD", 0) => Expr::Instruction(|dst, _| Op::ListHead { dst, copy: dst }),
         ("MEMBER", 2) => Expr::Instruction(|dst, r| Op::Member { dst, a: r[0], b: r[1] }),
         ("ASSOC", 2) => Expr::Instruction(|dst, r| Op::Assoc { dst, a: r[0], b: r[1] }),
         ("COUNT", 2) => Expr::Instruction(|dst, r| Op::Count { dst, a: r[0], b: r[1] }),

@@ -187,14 +187,19 @@ fn invert_loops(ops: &Ops) -> Ops {
 fn fuse(ops: &Ops) -> Ops {
     let mut is_target = vec![false; ops.len() + 1];
     ops.iter().filter_map(|(op, _)| target(*op)).for_each(|to| is_target[to] = true);
-    let mut taken = None;
     rewrite(ops, |index, new| {
-        if taken != Some(index) {
-            let second = ops.get(index + 1).filter(|_| !is_target[index + 1]);
-            let both =
-                second.and_then(|(second, origin)| Some((fused(ops[index].0, *second)?, *origin)));
-            taken = both.map(|_| index + 1);
-            new.push(both.unwrap_or(ops[index]));
+        let (op, origin) = ops[index];
+        match new
+            .last()
+            .filter(|_| !is_target[index])
+            .and_then(|(previous, _)| fused(*previous, op))
+        {
+            // A jump cannot fail, so the step before it is what an error would be about.
+            Some(both) if matches!(op, Op::Jump { .. }) => {
+                new.last_mut().into_iter().for_each(|last| last.0 = both)
+            }
+            Some(both) => new.last_mut().into_iter().for_each(|last| *last = (both, origin)),
+            None => new.push((op, origin)),
         }
     })
 }
@@ -203,7 +208,26 @@ fn fused(first: Op, second: Op) -> Option<Op> {
     const ONE: Value = Value::fixnum(1);
     Some(match (first, second) {
         (Op::Move { dst, a }, Op::Move { dst: second, a: b }) => Op::Move2 { dst, a, second, b },
+        (Op::Const { dst, value: Value::NIL }, Op::Const { dst: next, value: Value::NIL })
+            if next.checked_sub(dst) == Some(1) =>
+        {
+            Op::Clear { first: dst, count: 2 }
+        }
+        (Op::Clear { first, count }, Op::Const { dst, value: Value::NIL })
+            if dst.checked_sub(first) == Some(count) =>
+        {
+            Op::Clear { first, count: count + 1 }
+        }
+        (Op::ListHead { dst, copy }, Op::Move { dst: other, a }) if a == dst && copy == dst => {
+            Op::ListHead { dst, copy: other }
+        }
+        (Op::AddLast { dst: tail, a, b: item }, Op::IfNext { dst, cursor, sequence, to })
+            if a == tail && sequence == cursor =>
+        {
+            Op::CollectIfNext { dst, cursor, tail, item, to }
+        }
         (Op::AddConst { dst, a: counter, value: ONE }, test) if dst == counter => match test {
+            Op::Jump { to } => Op::StepAndJump { a: counter, to },
             Op::IfLess { a, b, to } if a == counter => Op::StepBelow { a, b, to },
             Op::IfLessThan { a, to, value } if a == counter => Op::StepBelowConst { a, to, value },
             _ => return None,

@@ -85,13 +85,16 @@ impl Generator<'_> {
     }
 
     fn or(&mut self, earlier: &[Node], last: &Node, want: Want) -> Result<()> {
-        let (found, end) = (self.code.labels(1), self.code.labels(1));
+        let [found, holds, end] = [(); 3].map(|()| self.code.labels(1));
         let dst = self.destination(want);
         for node in earlier {
             match want {
                 Want::Branch { when: true, .. } => self.node(node, want)?,
                 Want::Branch { .. } | Want::Nothing => {
                     self.node(node, Want::Branch { when: true, to: end })?
+                }
+                _ if matches!(node.expr, Expr::Test(_)) => {
+                    self.node(node, Want::Branch { when: true, to: holds })?
                 }
                 _ => {
                     let registers = self.next_register;
@@ -102,6 +105,9 @@ impl Generator<'_> {
             }
         }
         self.node(last, want)?;
+        self.emit(Op::Jump { to: end });
+        self.code.place(holds);
+        self.constant(Value::T, want);
         self.emit(Op::Jump { to: end });
         self.code.place(found);
         self.deliver(dst, want);

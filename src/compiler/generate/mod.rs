@@ -131,6 +131,8 @@ impl Generator<'_> {
             (self.next_register, std::mem::replace(&mut self.origin, node.origin));
         match (&node.expr, &node.parts[..]) {
             (Expr::Const(value), _) => self.constant(*value, want),
+            (Expr::Unset, _) if matches!(want, Want::One(_)) => {}
+            (Expr::Unset, _) => self.constant(Value::NIL, want),
             (Expr::Local(id), _) => self.read(*id, want),
             (Expr::SetLocal(id), [value]) => self.assign(*id, value, want)?,
             (Expr::Progn, [earlier @ .., last]) => {

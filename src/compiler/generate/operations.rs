@@ -238,6 +238,7 @@ impl Generator<'_> {
         let fits = |value: &Value| match test {
             Test::Eq | Test::Eql | Test::Equal => equality::Test::Equal.is_identity_for(*value),
             Test::Less | Test::Greater | Test::Same => value.is_fixnum(),
+            Test::SameChar => value.as_char().is_some(),
             _ => false,
         };
         if let Some((other, value, is_reversed)) =
@@ -247,6 +248,12 @@ impl Generator<'_> {
             return Ok(match (test, is_reversed) {
                 (Test::Less, false) | (Test::Greater, true) => Op::IfLessThan { a, to, value },
                 (Test::Less, true) | (Test::Greater, false) => Op::IfGreaterThan { a, to, value },
+                (Test::SameChar, _) => Op::IfSameCharAs {
+                    a,
+                    when: true,
+                    to,
+                    character: value.as_char().unwrap_or_default(),
+                },
                 (Test::Same, _) => Op::IfSameAs { a, to, value },
                 _ => Op::IfIs { a, to, value },
             });

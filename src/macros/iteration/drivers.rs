@@ -56,23 +56,27 @@ impl Loop<'_> {
             }
             self.eat(&["FOR", "AS"]);
         }
-        let [first, later] = [driver.first, driver.later].map(|Turn { assignments, forms }| {
+        let [first, later] = [driver.first, driver.later].map(|Turn { assignments, mut forms }| {
             let template = if assignments.len() > 2 {
-                "(progn (psetq ,@assignments) ,@forms)"
+                "(psetq ,@assignments)"
             } else {
-                "(progn (setq ,@assignments) ,@forms)"
+                "(setq ,@assignments)"
             };
-            form!(self.vm, template, assignments, forms)
+            forms.splice(
+                0..0,
+                (!assignments.is_empty()).then(|| form!(self.vm, template, assignments)),
+            );
+            forms
         });
         if self.body.is_empty() {
-            self.first_steps.push(first);
-            self.later_steps.push(later);
+            self.first_steps.extend(first);
+            self.later_steps.extend(later);
         } else {
             // After a clause such as WHILE, the step keeps its place among the others.
             let is_first = self.temporary(Value::T);
             self.body.push(form!(
                 self.vm,
-                "(if ,is_first (progn (setq ,is_first nil) ,first) ,later)",
+                "(if ,is_first (progn (setq ,is_first nil) ,@first) (progn ,@later))",
                 is_first,
                 first,
                 later

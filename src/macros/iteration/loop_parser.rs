@@ -76,6 +76,11 @@ impl<'a> Loop<'a> {
         while self.position < self.tokens.len() {
             self.clause()?;
         }
+        // The last steps need stand only once if they are the same on every turn.
+        while self.first_steps.last().is_some_and(|step| Some(step) == self.later_steps.last()) {
+            self.later_steps.pop();
+            self.body.splice(0..0, self.first_steps.pop());
+        }
         let (vm, result) = (self.vm, self.result.unwrap_or_default());
         let Loop { initially, first_steps, body, later_steps, finally, .. } = &self;
         let template = "(progn (tagbody ,@initially ,@first_steps $again ,@body ,@later_steps (go $again) %end-loop) ,@finally ,result)";

@@ -19,7 +19,7 @@ macros! {
         let step = placed(vm, site, form!(vm, "(%next ,variable ,rest)", variable, rest));
         let result = parts.get(2).map(|result| form!(vm, "(progn (setq ,variable nil) ,result)", variable, result));
         let template = "(block nil
-                          (let* ((,rest ,list) (,variable nil))
+                          (let* ((,rest ,list) (,variable (%unset)))
                             (declare (ignorable ,variable))
                             ,@declarations
                             (tagbody $again (if ,step nil (go $end)) ,@forms (go $again) $end)

@@ -1,0 +1,57 @@
+//! The build script: joins the files of `lisp/lib` and indexes their top-level forms, so that
+//! start-up need not. The index holds offsets rather than strings, which would need relocating.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs, io};
+
+/// The operator of a form, and the symbol that it defines if it is a definition.
+fn heading(form: &str) -> (&str, &str) {
+    let mut words = form.split(['(', ')', ' ', '\n']).filter(|word| !word.is_empty());
+    let (definer, name) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    (definer, if name == "setf" { words.next().unwrap_or_default() } else { name })
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=lisp/lib");
+    let mut paths =
+        fs::read_dir("lisp/lib")?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "lisp"));
+    paths.sort();
+
+    let (mut text, mut definitions, mut set_up) = (String::new(), Vec::new(), Vec::new());
+    for (file, path) in paths.iter().enumerate() {
+        let file_start = text.len();
+        text += &fs::read_to_string(path)?;
+        for (newline, _) in text[file_start..].match_indices("\n(") {
+            let start = file_start + newline + 1;
+            let (definer, name) = heading(&text[start..]);
+            let kind = match definer {
+                "defun" | "defmacro" => "Operator",
+                "deftype" | "defsetf" | "define-setf-expander" => "Expander",
+                _ => "SetUp",
+            };
+            set_up.extend((kind == "SetUp").then_some((file, start)));
+            if definer.starts_with("def") && definer != "defmethod" {
+                definitions.push((name.to_uppercase(), start, file, kind));
+            }
+        }
+    }
+    definitions.sort();
+
+    let (mut names, mut entries) = (String::new(), String::new());
+    for (name, start, file, kind) in definitions {
+        let range = (names.len(), names.len() + name.len());
+        names += &name;
+        writeln!(
+            entries,
+            "Entry {{ name: {range:?}, start: {start}, file: {file}, kind: Kind::{kind} }},"
+        )?;
+    }
+    let index = format!(
+        "const NAMES: &str = {names:?};\nconst INDEX: &[Entry] = &[\n{entries}];\nconst SET_UP: &[(u8, u32)] = &{set_up:?};\n"
+    );
+    let out = env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?;
+    fs::write(Path::new(&out).join("library.lisp"), text)?;
+    Ok(fs::write(Path::new(&out).join("index.rs"), index)?)
+}
