@@ -55,11 +55,15 @@ pub enum Access {
     Write,
 }
 
-/// Decides which files a Lisp program can reach.
+/// Decides which files and environment variables a Lisp program can reach.
 pub trait FileAccess {
     /// The real file behind a path. Every file operation goes through here.
     fn resolve(&self, path: &Path, _access: Access) -> io::Result<PathBuf> {
         Ok(path.to_owned())
+    }
+
+    fn environment_variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
     }
 
     /// The text of the bundled file that `load` may fall back to, given a name like `q1.lisp`.

@@ -114,8 +114,8 @@ builtins! {
     }
 
     /// Returns the value of an environment variable, or NIL.
-    "GETENV" => fn getenv(_vm, name: String) -> Result<Option<String>> {
-        Ok(std::env::var(name).ok())
+    "GETENV" => fn getenv(vm, name: String) -> Result<Option<String>> {
+        Ok(vm.options.files.environment_variable(&name))
     }
 }
 

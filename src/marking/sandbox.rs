@@ -70,6 +70,11 @@ impl FileAccess for Sandbox {
         }
     }
 
+    /// The teacher's environment may hold secrets, which a hand-in could print into its feedback.
+    fn environment_variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     fn bundled(&self, name: &str) -> Option<&'static str> {
         let is_submitted = self.submitted.iter().any(|own| names::stands_for(name, own));
         let file = files::find(name).filter(|file| !file.is_model_solution && !is_submitted)?;

@@ -187,6 +187,7 @@ fn a_hand_in_reaches_only_its_own_and_the_supplied_files() {
         ";;; submit a.lisp\n;;; supply given.lisp\n> (load 'a)\n;;; part files: 1 mark\n\
          > (list (own) (given) (boundp '*all-c4-lines*))\n(1 2 T)\n\
          > (with-open-file (s \"notes\" :direction :output) (princ 3 s))\n3\n\
+         > (ext:getenv \"PATH\")\nNIL\n\
          > (open {})\n*** - refused\n> (load {})\n*** - refused\n\
          > (open {} :direction :output)\n*** - refused\n> (load 'q1)\n*** - no such file",
         outside("s.transcript"),
