@@ -84,6 +84,8 @@ pub struct Fault {
     pub operator: Option<Value>,
     /// Where the mistake is, if that is not the form being run.
     pub site: Option<Site>,
+    /// Follows the message in a report. A handler sees the message alone, which is CLISP's.
+    pub explanation: Option<String>,
     pub hint: Option<String>,
 }
 
@@ -171,6 +173,10 @@ impl Error {
 
     pub fn with_slot(self, initarg: &'static str, value: Value) -> Error {
         self.amend(|fault| fault.slots.push((initarg, value)))
+    }
+
+    pub fn explained(self, explanation: impl Into<String>) -> Error {
+        self.amend(|fault| fault.explanation = Some(explanation.into()))
     }
 
     pub fn with_hint(self, hint: impl Into<String>) -> Error {

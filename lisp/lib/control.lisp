@@ -17,9 +17,25 @@
   (exit status))
 
 (defun xor (&rest objects)
-  "Return the only true object among OBJECTS, or NIL if there is not exactly one."
-  (let ((true (remove nil objects)))
-    (and (null (rest true)) (first true))))
+  "Return the only true object among OBJECTS and its position from 1, or NIL if there is not one."
+  (let ((index (position nil objects :test-not #'eq)))
+    (if (and index (notany #'identity (nthcdr (1+ index) objects)))
+        (values (nth index objects) (1+ index))
+        nil)))
+
+(defun ! (n)
+  "Return the factorial of N."
+  (check-type n (integer 0))
+  (loop with product = 1
+        for factor from 2 to n
+        do (setq product (* product factor))
+        finally (return product)))
+
+(defun string-concat (&rest strings)
+  "Return STRINGS joined into one."
+  (dolist (string strings)
+    (check-type string string))
+  (apply #'concatenate 'string strings))
 
 (defun gc ()
   "Return NIL. The collector runs by itself whenever it is worth it."

@@ -186,6 +186,12 @@ restart: invoking it leaves FORM and runs the clause."
                        :format-arguments (list place control arguments value))
     (store-value (new) :report "Supply a new value." new)))
 
+(defun %no-clause (form key type)
+  "Signal that KEY, the value of FORM, matches no clause of an ECASE or ETYPECASE."
+  (%fail 'type-error (list :datum key :expected-type type)
+         "The value of ~S must be ~:[of one of the types~;one of~] ~{~S~^, ~}~%The value is: ~S"
+         form (eq (first type) 'member) (rest type) key))
+
 (defun %correctable-case (operator place clauses type control choices)
   (let ((done (make-symbol "DONE"))
         (again (make-symbol "AGAIN"))

@@ -40,9 +40,18 @@ builtins! {
         Ok(last)
     }
 
-    /// Returns the list `kept` as a sequence of the same kind as `sequence`.
-    "%REMAINDER" => fn remainder(vm, sequence: Value, kept: Value) -> Result<Value> {
-        let Some(elements) = sequence.as_vector() else { return Ok(kept) };
+    /// Returns what was kept of `sequence`, which has been collected behind `head`. The last
+    /// removal came when `cut` was the last cons and `rest` was still to walk. As in CLISP, the
+    /// result shares that rest, so it is `sequence` itself if nothing was removed.
+    "%REMAINDER" => fn remainder(vm, sequence: Value, head: Cons, cut: Cons, rest: Value) -> Result<Value> {
+        let Some(elements) = sequence.as_vector() else {
+            cut.set_cdr(rest);
+            return Ok(head.cdr());
+        };
+        if rest == sequence {
+            return Ok(sequence);
+        }
+        let kept = head.cdr();
         let vector = vm.blank_vector(elements.element_type(), kept.proper_length()?);
         kept.items().enumerate().for_each(|(index, item)| _ = vector.elements().set(index, item));
         Ok(vector.into())
@@ -52,11 +61,6 @@ builtins! {
     "%THE-VECTOR" => fn the_vector(_vm, object: Value) -> Result<Value> {
         let error = || Error::wrong_type(object, "vector");
         object.as_vector().map(|_| object).ok_or_else(|| if object.is_list() { error().with_hint("use IN for a list, and ACROSS for a vector") } else { error() })
-    }
-
-    /// Signals that `key` matches no clause of an `ecase` or `etypecase`.
-    "%NO-CLAUSE" => fn no_clause(_vm, key: Value, expected: Value) -> Result<()> {
-        Err(fault!("TYPE-ERROR", "the value {} must be one of {}", key, expected.cdr()).with_slot("DATUM", key).with_slot("EXPECTED-TYPE", expected))
     }
 
     /// Checks that `list` has the length that a destructuring `pattern` needs.

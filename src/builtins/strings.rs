@@ -293,7 +293,7 @@ builtins! {
         if junk_allowed != Some(true) {
             stop = if digits.is_empty() { stop } else { skip_while(characters, stop, is_blank) };
             if digits.is_empty() || stop < range.end {
-                return Err(fault!("PARSE-ERROR", "{} does not have integer syntax at position {}", string, stop));
+                return Err(fault!("PARSE-ERROR", "substring {} does not have integer syntax at position {}", string, stop));
             }
         }
         let magnitude = (!digits.is_empty()).then(|| parse_digits(&digits, radix)).transpose()?;

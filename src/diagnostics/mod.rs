@@ -114,7 +114,10 @@ pub fn report(vm: &mut Vm, fault: &Fault) -> Report {
     details += &backtrace::render(vm, 10);
     details += &stopped_load(vm).unwrap_or_default();
     vm.last_backtrace = backtrace::render(vm, 1000);
-    let message = message(vm, fault);
+    let mut message = message(vm, fault);
+    if let Some(explanation) = &fault.explanation {
+        message += &format!(": {explanation}");
+    }
     Report {
         message: message
             .strip_prefix("EVAL: undefined")

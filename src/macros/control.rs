@@ -196,7 +196,7 @@ fn select(
         ),
     );
     let failure = if must_match {
-        form!(vm, "(%no-clause ,variable ,expected)", variable, expected)
+        form!(vm, "(%no-clause ',key ,variable ,expected)", key, variable, expected)
     } else {
         Value::NIL
     };

@@ -71,16 +71,24 @@ fn bad_subscript(vm: &Vm, array: Array, subscripts: &[Value], axis: usize) -> Er
     if subscripts.len() == 1 {
         return bad_index(subscript, limit, array.into());
     }
-    let (given, dimensions) =
-        (vm.list(subscripts), vm.list_of(array.dimensions().map(Value::from)));
-    let message = "subscripts {} are out of range for an array of dimensions {}: {} is not {}";
+    let dimensions: Vec<String> = array.dimensions().map(|size| size.to_string()).collect();
     let wanted = match limit {
-        _ if !subscript.is_integer() => "an integer".to_owned(),
-        0 => "an index of an empty axis".to_owned(),
-        _ => format!("from 0 to {}", limit - 1),
+        0 => "has no elements".to_owned(),
+        _ => format!("needs an integer from 0 to {}", limit - 1),
     };
-    fault!("TYPE-ERROR", message, given, dimensions, subscript, wanted)
-        .expecting(subscript, format!("(integer 0 ({limit}))"))
+    let explanation = format!(
+        "its dimensions are ({}), so subscript {} {wanted}",
+        dimensions.join(" "),
+        axis + 1
+    );
+    fault!(
+        "TYPE-ERROR",
+        "subscripts {} for {} are out of range",
+        vm.list(subscripts),
+        Value::from(array)
+    )
+    .explained(explanation)
+    .expecting(subscript, format!("(integer 0 ({limit}))"))
 }
 
 #[inline]

@@ -20,23 +20,14 @@ pub fn install(vm: &Vm) {
 /// The error for an index that is not an integer from 0 to below `limit`.
 #[cold]
 pub fn bad_index(index: Value, limit: usize, array: Value) -> Error {
-    let error = match limit {
-        _ if !index.is_integer() => {
-            fault!("TYPE-ERROR", "index {} for {} is not an integer", index, array)
-        }
-        0 => fault!(
-            "TYPE-ERROR",
-            "index {} for {} is out of range: it has no elements",
-            index,
-            array
-        ),
-        _ => fault!(
-            "TYPE-ERROR",
-            "index {} for {} is out of range: it must be from 0 to {}",
-            index,
-            array,
-            limit - 1
-        ),
+    let error = if index.is_integer() {
+        fault!("TYPE-ERROR", "index {} for {} is out of range", index, array).explained(match limit
+        {
+            0 => "it has no elements".to_owned(),
+            _ => format!("it must be from 0 to {}", limit - 1),
+        })
+    } else {
+        fault!("TYPE-ERROR", "index {} for {} is not an integer", index, array)
     };
     error.expecting(index, format!("(integer 0 ({limit}))"))
 }

@@ -14,9 +14,13 @@ const FORMATS: [(&str, FloatFormat); 4] = [
 ];
 
 pub fn install(vm: &Vm) {
-    let define = |name: String, number: Number| vm.define_constant(&name, vm.number(number));
-    define("PI".into(), Number::Long(LongFloat::PI));
+    // As in CLISP, the long floats are variables, so a program may have its own `pi`.
+    vm.define_variable("PI", vm.number(Number::Long(LongFloat::PI)));
     for (name, format) in FORMATS {
+        let define = |name: String, number: Number| match format {
+            FloatFormat::Long => vm.define_variable(&name, vm.number(number)),
+            _ => vm.define_constant(&name, vm.number(number)),
+        };
         let (most, least) = (format.most_positive(), format.least_positive());
         for (sign, most, least) in
             [("NEGATIVE", most.negate(), least.negate()), ("POSITIVE", most, least)]

@@ -39,12 +39,18 @@ impl Loop<'_> {
         (element, cursor)
     }
 
-    /// Walks a list or a vector. Returns the variables for the element and for the sequence.
+    /// Walks the list or vector in a variable. Returns the variables for the element and for
+    /// what follows it, which in a vector is an index.
     fn sequence(&mut self, sequence: Value) -> (Value, Value) {
-        let sequence = self.variable(sequence);
         let (cursor, element) = (self.variable(sequence), self.element());
         self.steps.push(self.vm.list(&[sym::NEXT, element, cursor, sequence]));
-        (element, sequence)
+        (element, cursor)
+    }
+
+    /// Walks a list or a vector. Returns the variable for the element.
+    fn elements(&mut self, form: Value) -> Value {
+        let sequence = self.variable(form);
+        self.sequence(sequence).0
     }
 
     /// The variables for a dummy first cons, and for the last cons, of a list being collected.
@@ -141,8 +147,7 @@ fn map(mut walk: Loop, name: &str, function: Value, lists: &[Value]) -> Value {
 
 fn quantify(mut walk: Loop, name: &str, function: Value, sequences: &[Value]) -> Value {
     let (vm, function) = (walk.vm, walk.function(function));
-    let elements: Vec<Value> =
-        sequences.iter().map(|sequence| walk.sequence(*sequence).0).collect();
+    let elements: Vec<Value> = sequences.iter().map(|sequence| walk.elements(*sequence)).collect();
     let (call, exit) = (walk.call(function, &elements), vm.temporary("DONE"));
     let (template, result) = match name {
         "SOME" => ("(let (($found ,call)) (if $found (return-from ,exit $found)))", false),
@@ -156,7 +161,7 @@ fn quantify(mut walk: Loop, name: &str, function: Value, sequences: &[Value]) ->
 fn reduce(mut walk: Loop, function: Value, sequence: Value, keywords: &[Value]) -> Option<Value> {
     let pairs = keyword_pairs(keywords, &[sym::KEY_INITIAL_VALUE, sym::KEY_KEY])?;
     let (vm, function) = (walk.vm, walk.function(function));
-    let (element, _) = walk.sequence(sequence);
+    let element = walk.elements(sequence);
     let (mut total, mut keyed) = (None, element);
     for [keyword, value] in pairs {
         match *keyword {
@@ -245,7 +250,8 @@ fn search(
     }
     let vm = walk.vm;
     let wanted = if variant.is_empty() { walk.variable(wanted) } else { walk.function(wanted) };
-    let (element, source) = if matches!(family, "MEMBER" | "ASSOC") {
+    let sequence = walk.variable(sequence);
+    let (element, cursor) = if matches!(family, "MEMBER" | "ASSOC") {
         walk.list(sequence)
     } else {
         walk.sequence(sequence)
@@ -275,15 +281,15 @@ fn search(
             Value::NIL,
         ),
         "MEMBER" => {
-            let tail = walk.variable(source);
+            let tail = sequence;
             (
                 form!(
                     vm,
-                    "(if ,matches (return-from ,exit ,tail) (setq ,tail ,source))",
+                    "(if ,matches (return-from ,exit ,tail) (setq ,tail ,cursor))",
                     matches,
                     exit,
                     tail,
-                    source
+                    cursor
                 ),
                 Value::NIL,
             )
@@ -307,14 +313,14 @@ fn search(
         }
         _ => {
             let (head, tail) = walk.collector();
-            let body = form!(
-                vm,
-                "(if ,matches nil (setq ,tail (%add-last ,tail ,element)))",
-                matches,
-                tail,
-                element
-            );
-            (body, form!(vm, "(%remainder ,source (cdr ,head))", source, head))
+            let (cut, rest) = (walk.variable(head), walk.variable(sequence));
+            let template = "(if ,matches
+                                (setq ,cut ,tail ,rest ,cursor)
+                                (setq ,tail (%add-last ,tail ,element)))";
+            (
+                form!(vm, template, matches, cut, rest, cursor, tail, element),
+                form!(vm, "(%remainder ,sequence ,head ,cut ,rest)", sequence, head, cut, rest),
+            )
         }
     };
     Some(walk.finish(exit, body, result))

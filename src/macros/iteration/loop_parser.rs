@@ -157,18 +157,29 @@ impl<'a> Loop<'a> {
         })
     }
 
+    /// The forms after `do`, `initially` or `finally`. CLISP allows atoms among them.
     pub fn compound_forms(&mut self) -> Result<Vec<Value>> {
-        let forms: Vec<Value> = self.tokens[self.position..]
-            .iter()
-            .copied()
-            .take_while(|token| token.is_cons())
-            .collect();
-        self.position += forms.len();
-        // CLISP lets a lone atom stand for a form.
-        if forms.is_empty() {
-            Ok(vec![form!(self.vm, "(progn ,atom)", atom = self.token()?)])
-        } else {
-            Ok(forms)
+        let mut forms = Vec::new();
+        while self.position < self.tokens.len() && (forms.is_empty() || self.is_at_form()) {
+            let form = self.token()?;
+            // In a `tagbody`, a bare atom would be a tag.
+            forms.push(if form.is_cons() { form } else { form!(self.vm, "(progn ,form)", form) });
+        }
+        Ok(forms)
+    }
+
+    /// A symbol with an argument after it is taken for a keyword, so that a misspelt one is reported.
+    fn is_at_form(&self) -> bool {
+        let ends_forms = |offset: usize| {
+            self.tokens.get(self.position + offset).is_none_or(|token| {
+                self.vm.name_of(*token).is_some_and(|word| {
+                    CLAUSE_WORDS.contains(&word) || ["AND", "ELSE", "END"].contains(&word)
+                })
+            })
+        };
+        match self.tokens[self.position] {
+            Value::NIL | Value::T => true,
+            token => !token.is_symbol() || (!ends_forms(0) && ends_forms(1)),
         }
     }
 
