@@ -83,12 +83,11 @@ PART is CAR, or PROGN for the tail itself."
      (cdr head)))
 
 (defmacro %join-calls (part)
-  "The values of the calls that %DO-CALLS makes, joined as by NCONC."
+  "The values of the calls that %DO-CALLS makes, joined as by NCONC. As in CLISP, a value
+that is not a list is dropped unless it is the last."
   `(let* ((head (list nil))
           (last head))
      (%do-calls (value ,part)
-       (unless (listp (cdr last))
-         (endp (cdr last)))
        (setf (cdr last) value)
        (when (consp value)
          (setq last (last value))))

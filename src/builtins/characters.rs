@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::convert::identity;
 
+use super::numbers::Integer;
 use super::prelude::*;
 
 /// The names of the characters up to the space, in the order of their codes.
@@ -83,6 +84,15 @@ pub fn named(name: &str) -> Option<char> {
                 .filter(|code| matches!(code.len(), 4 | 8) && !code.starts_with('+'))?;
             char::from_u32(u32::from_str_radix(code, 16).ok()?)
         })
+}
+
+/// CLISP takes a character's code as well as a name that is one character long.
+pub fn designated(vm: &Vm, object: Value) -> Option<char> {
+    let string = if object.is_symbol() { vm.name_string(object) } else { object };
+    match string.as_string() {
+        Some([character]) => Some(character.get()),
+        _ => object.as_char().or_else(|| char::from_u32(object.as_index()?.try_into().ok()?)),
+    }
 }
 
 /// Lisp has letter case only where it goes one to one, so `ß` has none.
@@ -238,11 +248,10 @@ builtins! {
 
     /// Returns the character that `designator` is, or is a string or symbol of.
     "CHARACTER" => fn character(vm, designator: Value) -> Result<char> {
-        match StringDesignator::from_value(vm, designator) {
-            Ok(StringDesignator([only])) => Ok(only.get()),
-            _ => Err(fault!("TYPE-ERROR", "{} is not a character, or a string or symbol of length 1", designator)
-                .expecting(designator, "(or character (string 1))")),
-        }
+        designated(vm, designator).ok_or_else(|| {
+            fault!("TYPE-ERROR", "{} is not a character, or a string or symbol of length 1", designator)
+                .expecting(designator, "(or character (string 1))")
+        })
     }
 
     /// Returns true if `character` is a letter.
@@ -296,8 +305,8 @@ builtins! {
     }
 
     /// Returns the digit for `weight` in `radix` (or 10), or NIL if there is none.
-    "DIGIT-CHAR" => fn digit_char(_vm, weight: usize, radix: Option<Radix>) -> Result<Option<char>> {
-        Ok(char::from_digit(weight.try_into().unwrap_or(u32::MAX), radix.unwrap_or_default().0).map(upcase))
+    "DIGIT-CHAR" => fn digit_char(_vm, weight: Integer, radix: Option<Radix>) -> Result<Option<char>> {
+        Ok(char::from_digit(u32::try_from(&*weight).unwrap_or(u32::MAX), radix.unwrap_or_default().0).map(upcase))
     }
 
     /// Returns the Unicode number of `character`.
@@ -311,8 +320,8 @@ builtins! {
     }
 
     /// Returns the character whose Unicode number is `code`, or NIL if there is none.
-    "CODE-CHAR" => fn code_char(_vm, code: usize) -> Result<Option<char>> {
-        Ok(code.try_into().ok().and_then(char::from_u32))
+    "CODE-CHAR" => fn code_char(_vm, code: Integer) -> Result<Option<char>> {
+        Ok(u32::try_from(&*code).ok().and_then(char::from_u32))
     }
 
     /// Returns the name of `character`, such as "Space", or NIL if it prints as itself.

@@ -1,5 +1,6 @@
 //! Asking about types, and converting between them.
 
+use super::characters;
 use super::prelude::*;
 use crate::number::{FloatFormat, Number};
 use crate::types::{self, expand, head, is_of_type, is_subtype, standard_name};
@@ -61,7 +62,9 @@ fn convert(vm: &mut Vm, object: Value, specifier: Value) -> Result<Option<Value>
                 float_format(name).or(number.float_format()).unwrap_or(FloatFormat::Single);
             Some(vm.number(number.to_float(format)?))
         }
-        ("CHARACTER" | "BASE-CHAR" | "STANDARD-CHAR", _) => to_character(vm, object),
+        ("CHARACTER" | "BASE-CHAR" | "STANDARD-CHAR", _) => {
+            characters::designated(vm, object).map(Value::from)
+        }
         ("FUNCTION", _) if object.is_symbol() => Some(vm.designated_function(object)?),
         ("FUNCTION", _) if matches!(object.car(), sym::LAMBDA | sym::SETF) => {
             return Err(Error::delegate(sym::EVAL, &[vm.list(&[sym::FUNCTION, object])]));
@@ -96,15 +99,6 @@ fn float_format(name: &str) -> Option<FloatFormat> {
         "DOUBLE-FLOAT" => Some(FloatFormat::Double),
         "LONG-FLOAT" => Some(FloatFormat::Long),
         _ => None,
-    }
-}
-
-/// CLISP takes a character's code as well as a name that is one character long.
-fn to_character(vm: &Vm, object: Value) -> Option<Value> {
-    let string = if object.is_symbol() { vm.name_string(object) } else { object };
-    match string.as_string() {
-        Some([character]) => Some(character.get().into()),
-        _ => char::from_u32(object.as_index()?.try_into().ok()?).map(Value::from),
     }
 }
 

@@ -29,6 +29,11 @@
   (show (sort (remove-if-not #'numberp numbers) #'<))
   (show numbers))
 
+;;; Arguments that the standard does not allow.
+(show (list (character 65) (code-char -3) (digit-char -3)))
+(show (funcall #'mapcan (lambda (x) (if (numberp x) (list x) x)) '(1 a 2 b)))
+(show (mapcon (lambda (rest) (if (numberp (first rest)) (list 1) 'a)) '(1 a 2)))
+
 ;;; The extensions that need no package prefix.
 (show (list (! 0) (! 20) (string-concat "a" "" "bc")))
 (show (mapcar (lambda (objects) (multiple-value-list (apply #'xor objects)))
