@@ -1,0 +1,25 @@
+;;; EVAL of forms that the program builds, as genetic programming does.
+
+(defun try (form)
+  (format t "~S~%" (handler-case (multiple-value-list (eval (copy-tree form)))
+                     (error () 'error))))
+
+(defvar *special* 1)
+(defun special-value () *special*)
+(setq global 10)
+
+(dolist (form '((let ((x 2) (y 3)) (+ x (* x y) global))
+                (let ((global 1) (y global)) (list global y))
+                (let ((x 1)) (list (let ((x 2) (y x)) (list x y)) x))
+                (list (let ((x 1)) x) x)
+                (let ((*special* 2)) (special-value))
+                (let ((global 2)) (symbol-value 'global))
+                (let ((x 7)) (floor x 2))
+                (let ((t 1)) t)
+                (let ((:key 1)) :key)
+                (let (x (y)) (list x y))
+                (let () 1 2)
+                (and) (or) (and 1 nil (car 5)) (or nil 2 (car 5))
+                (and 1 (floor 7 2)) (or (floor 7 2) 1) (or nil (values))
+                (if (or nil (and 1 2)) 'yes 'no)))
+  (try form))
