@@ -6,7 +6,7 @@
 use hashbrown::HashTable;
 
 use super::prelude::*;
-use crate::objects::equality::Test;
+use crate::objects::equality::{FirstLeaf, Test};
 
 /// A keyword argument that names a function.
 pub type Callback = OrNil<Callable>;
@@ -140,6 +140,13 @@ impl Matcher {
         self.comparison.is_native()
     }
 
+    /// A quick way to pass over elements, if they are compared whole with an item.
+    #[inline]
+    pub fn first_leaf(&self) -> Option<FirstLeaf> {
+        let is_whole = self.comparison.key.is_nil() && self.comparison.equality.is_some();
+        FirstLeaf::of(self.item.filter(|_| is_whole && !self.by_identity)?)
+    }
+
     #[inline(always)]
     pub fn matches(&self, vm: &mut Vm, element: Value) -> Result<bool> {
         if self.by_identity {
@@ -191,6 +198,14 @@ impl KeySet {
             keys: Vec::with_capacity(if test.is_some() { 0 } else { traffic }),
             index: test.map(|test| (test, HashTable::new())),
         }
+    }
+
+    pub fn extend(&mut self, vm: &mut Vm, keys: &[Value]) -> Result<()> {
+        if self.index.is_none() {
+            self.keys.extend_from_slice(keys);
+            return Ok(());
+        }
+        keys.iter().try_for_each(|key| self.insert(vm, *key))
     }
 
     pub fn insert(&mut self, vm: &mut Vm, key: Value) -> Result<()> {

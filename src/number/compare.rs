@@ -73,13 +73,24 @@ impl Number {
         real.real_hash() ^ imaginary.real_hash().rotate_left(17)
     }
 
+    /// The [`numeric_hash`](Self::numeric_hash) of an integer, if a double can hold it.
+    #[inline]
+    pub fn small_integer_hash(integer: i64) -> Option<u64> {
+        (integer.unsigned_abs() < 1 << f64::MANTISSA_DIGITS).then(|| float_hash(integer as f64))
+    }
+
     fn real_hash(&self) -> u64 {
         let nearest = self.to_f64();
         // Large integers that differ only in their low bits round to one double.
         if nearest.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64 {
             FxBuildHasher.hash_one(self.to_rational())
         } else {
-            FxBuildHasher.hash_one(nearest.to_bits().swap_bytes())
+            float_hash(nearest)
         }
     }
+}
+
+/// Zero for zero, so that the imaginary part of a real adds nothing.
+fn float_hash(float: f64) -> u64 {
+    float.to_bits().swap_bytes()
 }

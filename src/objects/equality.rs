@@ -115,7 +115,6 @@ fn compare<const LOOSE: bool>(vm: &Vm, a: Value, b: Value) -> Result<bool> {
 /// Settles most comparisons in a search without a call, by following first parts only.
 #[inline(always)]
 fn first_leaves_differ(mut a: Value, mut b: Value) -> bool {
-    let first_slot = |object: Value| Some(object.as_instance()?.slots.first()?.get());
     if let (Some(left), Some(right)) = (first_slot(a), first_slot(b)) {
         (a, b) = (left, right);
     }
@@ -123,6 +122,47 @@ fn first_leaves_differ(mut a: Value, mut b: Value) -> bool {
         let (Some(left), Some(right)) = (a.as_cons(), b.as_cons()) else { break };
         (a, b) = (left.car(), right.car());
     }
+    are_distinct_leaves(a, b)
+}
+
+/// The first symbol or fixnum inside an object that is being searched for, and the way to it.
+/// Looking at the same place in each candidate rules most of them out.
+#[derive(Clone, Copy)]
+pub struct FirstLeaf {
+    is_in_slot: bool,
+    cars: usize,
+    leaf: Value,
+}
+
+impl FirstLeaf {
+    pub fn of(item: Value) -> Option<FirstLeaf> {
+        let slot = first_slot(item);
+        let mut way =
+            std::iter::successors(slot.or(Some(item)), |part| Some(part.as_cons()?.car()))
+                .take(8)
+                .enumerate();
+        let (cars, leaf) = way.find(|(_, part)| part.is_symbol() || part.is_fixnum())?;
+        Some(FirstLeaf { is_in_slot: slot.is_some(), cars, leaf })
+    }
+
+    /// Whether `candidate` is certainly neither `equal` nor `equalp` to the item.
+    #[inline(always)]
+    pub fn rules_out(self, candidate: Value) -> bool {
+        let start = if self.is_in_slot { first_slot(candidate) } else { Some(candidate) };
+        let part = start.and_then(|start| {
+            (0..self.cars).try_fold(start, |part, _| Some(part.as_cons()?.car()))
+        });
+        part.is_none_or(|part| are_distinct_leaves(self.leaf, part))
+    }
+}
+
+#[inline(always)]
+fn first_slot(object: Value) -> Option<Value> {
+    Some(object.as_instance()?.slots.first()?.get())
+}
+
+#[inline(always)]
+fn are_distinct_leaves(a: Value, b: Value) -> bool {
     a != b && (a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol())
 }
 
@@ -164,7 +204,13 @@ fn glance_inside<const LOOSE: bool>(mut a: Value, mut b: Value, mut steps: isize
             return steps;
         }
     }
-    if a.is_symbol() || b.is_symbol() { DIFFERENT } else { UNSURE }
+    match (a.as_simple_string(), b.as_simple_string()) {
+        (Some(left), Some(right)) if left.len() != right.len() => DIFFERENT,
+        (Some(left), Some(right)) if left == right => steps,
+        (Some(_), Some(_)) if !LOOSE => DIFFERENT,
+        _ if a.is_symbol() || b.is_symbol() => DIFFERENT,
+        _ => UNSURE,
+    }
 }
 
 /// One run of `equalp` if `LOOSE`, and of `equal` if not.
@@ -323,6 +369,8 @@ impl Hash {
             self.mix(value.bits().rotate_left(32));
         } else if value.is_fixnum() && test != Test::Equalp {
             self.mix(value.bits());
+        } else if let Some(hash) = value.as_fixnum().and_then(Number::small_integer_hash) {
+            self.mix(hash);
         } else {
             self.add_object(test, value);
         }

@@ -1,6 +1,6 @@
 //! Making, joining and cutting lists.
 
-use super::each_cons;
+use super::{each_cons, find_cons};
 use crate::builtins::prelude::*;
 use crate::heap::{Cons, ListBuilder, ListEnd};
 
@@ -167,6 +167,9 @@ builtins! {
 
     /// Returns the last `count` conses of `list`, by default one: `(last '(a b))` is `(B)`.
     "LAST" => fn last(_vm, list: Value, count: Option<usize>) -> Result<Value> {
+        if count.is_none() && let Some(last) = find_cons(list, |cons| Ok(!cons.cdr().is_cons()))? {
+            return Ok(last.into());
+        }
         Ok(list.skip(measure_finite(list)?.0.saturating_sub(count.unwrap_or(1))))
     }
 

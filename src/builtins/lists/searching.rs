@@ -10,7 +10,14 @@ fn find_tail(vm: &mut Vm, list: Value, matcher: Matcher) -> Result<Option<Cons>>
     if !matcher.is_native() {
         return Err(matcher.hand_over(vm, "%FIND-TAIL", &[list]));
     }
-    find_cons(list, |cons| matcher.matches(vm, cons.car()))
+    let Some(leaf) = matcher.first_leaf() else {
+        return find_cons(list, |cons| matcher.matches(vm, cons.car()));
+    };
+    find_cons(
+        list,
+        #[inline(always)]
+        |cons| Ok(!leaf.rules_out(cons.car()) && matcher.matches(vm, cons.car())?),
+    )
 }
 
 /// The part of an association list's entries that is searched.

@@ -47,7 +47,7 @@ fn marks(
     comparison: Comparison,
 ) -> Result<Vec<bool>> {
     let mut set = KeySet::new(comparison, swapped, keys.len().min(others.len()));
-    others.iter().try_for_each(|other| set.insert(vm, *other))?;
+    set.extend(vm, others)?;
     keys.iter().map(|key| set.contains(vm, *key)).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::builtins::prelude::*;
 use crate::number::Number;
 
 /// Orders two reals.
-#[inline]
+#[inline(always)]
 pub fn compare(a: Value, b: Value) -> Result<Ordering> {
     if let Some((a, b)) = a.doubled_pair(b) {
         Ok(a.cmp(&b))
