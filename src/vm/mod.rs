@@ -8,6 +8,7 @@ mod arithmetic;
 mod call;
 mod definitions;
 mod dispatch;
+mod fallback;
 pub mod function;
 mod limits;
 mod names;
