@@ -51,45 +51,48 @@ fn say(vm: &mut Vm, text: &str) -> Result<()> {
     streams::write(vm, terminal, text)
 }
 
-/// Prompts, and takes the text of one form from the console. `None` at the end of input.
-fn next_form(vm: &mut Vm, prompt: &str) -> Result<Option<String>> {
-    let terminal = streams::terminal(vm);
-    let unread = |vm: &mut Vm| {
-        streams::lookahead(vm, terminal).map(|ahead| ahead.text[ahead.offset..].to_owned())
-    };
-    if scan::is_blank(&unread(vm)?) && vm.console.has_ended() {
-        return Ok(None);
-    }
-    say(vm, prompt)?;
-    if vm.console.is_terminal() {
-        vm.console.offer_names(usage::names(vm));
-    }
-    vm.console.expect_form(true);
-    let taken = loop {
-        let text = unread(vm)?;
-        match scan::form_at(&text, 0) {
-            // A spare closing parenthesis is harmless here.
-            Some(form) if &text[form.clone()] == ")" => streams::advance(vm, terminal, form.end)?,
-            Some(form) => {
-                let line_end = text[form.end..]
-                    .find('\n')
-                    .map_or(text.len(), |newline| form.end + newline + 1);
-                let end =
-                    if scan::is_blank(&text[form.end..line_end]) { line_end } else { form.end };
-                break streams::advance(vm, terminal, end).map(|()| Some(text[form].to_owned()));
+/// What has been typed at the prompt and not yet evaluated. It is kept apart from the input
+/// because, as in CLISP, a program that reads takes the next line and not the rest of this one.
+#[derive(Default)]
+struct Typed(String);
+
+impl Typed {
+    /// Prompts, and takes the text of one form. `None` at the end of input.
+    fn next_form(&mut self, vm: &mut Vm, prompt: &str) -> Result<Option<String>> {
+        if scan::is_blank(&self.0) {
+            self.0.clear();
+            let ahead = streams::lookahead(vm, streams::terminal(vm))?;
+            if scan::is_blank(&ahead.text[ahead.offset..]) && vm.console.has_ended() {
+                return Ok(None);
             }
-            None => match streams::extend(vm, terminal) {
-                Ok(true) => {}
-                outcome => {
-                    streams::advance(vm, terminal, text.len())?;
-                    break outcome
-                        .map(|_| (!scan::is_blank(&text)).then(|| text.trim_start().to_owned()));
-                }
-            },
         }
-    };
-    vm.console.expect_form(false);
-    taken
+        say(vm, prompt)?;
+        if vm.console.is_terminal() {
+            vm.console.offer_names(usage::names(vm));
+        }
+        vm.console.expect_form(true);
+        let taken = self.take_form(vm);
+        vm.console.expect_form(false);
+        taken
+    }
+
+    fn take_form(&mut self, vm: &mut Vm) -> Result<Option<String>> {
+        loop {
+            if let Some(range) = scan::form_at(&self.0, 0) {
+                let form = self.0[range.clone()].to_owned();
+                self.0.drain(..range.end);
+                // A spare closing parenthesis is harmless here.
+                if form != ")" {
+                    return Ok(Some(form));
+                }
+            } else if let Some((line, _)) = streams::read_line(vm, streams::terminal(vm))? {
+                self.0.extend([&line, "\n"]);
+            } else {
+                let text = std::mem::take(&mut self.0);
+                return Ok((!scan::is_blank(&text)).then(|| text.trim_start().to_owned()));
+            }
+        }
+    }
 }
 
 /// What a word typed at the prompt asks for.
@@ -138,12 +141,16 @@ impl Session {
     pub fn repl(&mut self) -> std::result::Result<(), Failure> {
         // As in CLISP, warnings appear among the values.
         self.vm.symbol(sym::ERROR_OUTPUT).value.set(streams::terminal(&self.vm));
+        let mut typed = Typed::default();
         for number in 1u64.. {
             // The time limit is for evaluating, not for typing.
             let limit = self.vm.options.time_limit.take();
-            let typed = self.run(|vm| next_form(vm, &format!("[{number}]> ")));
+            let form = self.run(|vm| typed.next_form(vm, &format!("[{number}]> ")));
             self.vm.options.time_limit = limit;
-            let outcome = match typed {
+            if form.is_err() {
+                typed = Typed::default();
+            }
+            let outcome = match form {
                 Ok(None) => break,
                 Ok(Some(text)) => self.run(|vm| match command(vm, &text)? {
                     Some(_) => Ok(()),
@@ -153,6 +160,9 @@ impl Session {
                 Err(failure) => Err(failure),
             };
             if let Err(failure) = outcome {
+                if matches!(failure, Failure::Interrupted) {
+                    typed = Typed::default();
+                }
                 self.run(|vm| survive(vm, failure))?;
             }
         }
@@ -173,8 +183,11 @@ pub fn break_loop(vm: &mut Vm, message: &str) -> Result<()> {
     vm.with_bindings(
         &[(sym::HANDLER_CLUSTERS, Value::NIL), (sym::STANDARD_OUTPUT, streams::terminal(vm))],
         |vm| {
+            let mut typed = Typed::default();
             for number in 1u64.. {
-                let Some(text) = next_form(vm, &format!("Break 1 [{number}]> "))? else { break };
+                let Some(text) = typed.next_form(vm, &format!("Break 1 [{number}]> "))? else {
+                    break;
+                };
                 let outcome = match command(vm, &text)? {
                     Some(Command::Continue) => return Ok(()),
                     Some(Command::Abort) => break,

@@ -132,3 +132,9 @@ fn a_closed_pipe_ends_the_process_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_program_reads_the_next_line_and_not_the_rest_of_its_own() {
+    let finished = on_a_pipe(&Workspace::new(), "(read) 5\n7\n(read-line) (+ 1 2)\nabc\n");
+    assert_eq!(finished.stdout, "[1]> \n7\n[2]> \n5\n[3]> \n\"abc\" ;\nNIL\n[4]> \n3\n");
+}
