@@ -29,11 +29,17 @@ pub fn significant<S: AsRef<str>>(lines: &[S]) -> Vec<Line> {
         let line = lines[index].as_ref().trim_end();
         let text = line.trim_end_matches(END_OF_INPUT).trim_end_matches("^C").trim_end();
         if warning_length == 0 && !is_noise(text) {
-            kept.push(Line { text: text.to_owned(), index });
+            kept.push(Line { text: without_trace_indent(text).to_owned(), index });
         }
         index += warning_length.max(1);
     }
     kept
+}
+
+/// `trace` indents its lines only on a terminal.
+fn without_trace_indent(line: &str) -> &str {
+    let after_depth = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    if after_depth.starts_with(". Trace:") { line.trim_start() } else { line }
 }
 
 fn is_noise(line: &str) -> bool {
@@ -171,6 +177,11 @@ mod tests {
         let text = ";; Loading file a ...\n;;  Loaded file b\n\nReal time: 1.9E-5 sec.\n\
                     Space: 0 Bytes\nGC: 1, GC time: 0.01 sec.\n;;; note\n[3]> \n a  b  \nSpace: 3";
         assert_eq!(kept(text), [" a  b", "Space: 3"]);
+    }
+
+    #[test]
+    fn only_the_lines_of_a_trace_lose_their_indentation() {
+        assert_eq!(kept("  2. Trace: (F '1)\n  2. Step"), ["2. Trace: (F '1)", "  2. Step"]);
     }
 
     #[test]

@@ -24,6 +24,8 @@ enum Piece {
     },
     /// The address in `#<NODE #x0001A0>`, which differs from run to run.
     Address,
+    /// A symbol such as `#:G3118`, whose number differs from Lisp to Lisp. Holds its prefix.
+    Gensym(String),
 }
 
 impl Pattern {
@@ -70,6 +72,9 @@ impl Piece {
             let rest = match self {
                 Piece::Text(text) => line[*at..].strip_prefix(text.as_str())?,
                 Piece::Address => address(&line[*at..]).ok()?.0,
+                Piece::Gensym(wanted) => {
+                    gensym(&line[*at..]).ok().filter(|(_, prefix)| prefix == wanted)?.0
+                }
                 Piece::Near { value, tolerance } => {
                     let (rest, number) = number(&line[*at..])?;
                     ((number - value).abs() <= *tolerance).then_some(rest)?
@@ -93,6 +98,9 @@ fn wildcard(text: &str, previous: char) -> Option<(&str, Piece)> {
     }
     if let Ok((rest, _)) = address(text) {
         return Some((rest, Piece::Address));
+    }
+    if let Ok((rest, prefix)) = gensym(text) {
+        return Some((rest, Piece::Gensym(prefix.to_owned())));
     }
     if previous.is_alphanumeric() || "._-/".contains(previous) {
         return None;
@@ -138,6 +146,12 @@ fn exponent(text: &str) -> IResult<&str, &str> {
 
 fn address(text: &str) -> IResult<&str, &str> {
     recognize((tag("#x"), hex_digit1, char('>'))).parse(text)
+}
+
+/// Gives the name without its number.
+fn gensym(text: &str) -> IResult<&str, &str> {
+    let prefix = take_while_m_n(1, 100, |c: char| c.is_ascii_uppercase() || c == '-');
+    (tag("#:"), prefix, digits).map(|(_, prefix, _)| prefix).parse(text)
 }
 
 pub fn compile<S: AsRef<str>>(lines: &[S]) -> Vec<Pattern> {
@@ -232,6 +246,13 @@ mod tests {
     fn addresses_do_not_count() {
         assert!(matches("#<C #x00001000003E5409>", "#<C #x1F>"));
         assert!(!matches("#<C #x00001000003E5409>", "#<D #x1F>"));
+    }
+
+    #[test]
+    fn the_numbers_of_gensyms_do_not_count() {
+        assert!(matches("(LET ((#:G3118 1)) #:G3118)", "(LET ((#:G1 1)) #:G1)"));
+        assert!(!matches("#:G3118", "#:X3118"));
+        assert!(!matches("G3118", "G1"));
     }
 
     #[test]
