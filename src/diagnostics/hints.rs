@@ -1,6 +1,6 @@
 //! Hints. A wrong hint costs a beginner more than none, so each needs good evidence.
 
-use super::{STACK_OVERFLOW, UNBOUND_VARIABLE, UNDEFINED_FUNCTION};
+use super::{STACK_OVERFLOW, UNBOUND_VARIABLE, UNDEFINED_FUNCTION, habits};
 use crate::compiler::scope::{Binding, Namespace, Scope};
 use crate::course::files::BUNDLED;
 use crate::error::{Fault, Piece};
@@ -49,7 +49,7 @@ pub(super) fn for_fault(vm: &Vm, fault: &Fault, site: Option<Site>) -> Option<St
         (STACK_OVERFLOW, _) => {
             Some("check that there is a base case, and that each call gets closer to it".to_owned())
         }
-        _ => None,
+        _ => habits::for_argument(vm, fault),
     }
 }
 
@@ -82,6 +82,12 @@ impl Surroundings {
     /// The elements of the list that opens at `start`.
     fn words(&self, start: usize) -> Vec<&str> {
         scan::elements(&self.text, start).map(|range| &self.text[range]).collect()
+    }
+
+    /// The line of the site.
+    fn line(&self) -> &str {
+        let start = self.text[..self.offset].rfind('\n').map_or(0, |newline| newline + 1);
+        self.text[start..].lines().next().unwrap_or_default()
     }
 
     /// Where the lists that enclose the site open, outermost first.
@@ -168,6 +174,11 @@ fn did_you_mean(vm: &Vm, name: Value, candidates: impl Iterator<Item = Value>) -
         .map(|near| format!("did you mean {near}?"))
 }
 
+/// The symbol that a word of source stands for, if it has been read before.
+fn find(vm: &Vm, word: &str) -> Option<Value> {
+    vm.current_package().find(&word.to_uppercase()).map(|(symbol, _)| symbol)
+}
+
 fn accessible(vm: &Vm) -> impl Iterator<Item = Value> {
     vm.current_package().accessible().into_iter().map(|(symbol, _)| symbol)
 }
@@ -220,18 +231,14 @@ pub fn for_variable(
             ),
         });
     }
-    let foreign_word = match name.as_str() {
-        "true" | "else" => {
-            Some("in Lisp, write T for true, and for the test of the last COND clause")
-        }
-        "false" => Some("in Lisp, write NIL for false"),
-        _ => None,
-    };
-    (foreign_word.map(str::to_owned))
+    let is_nearby = |word: &str| find(vm, word).is_some_and(|symbol| nearby.contains(&symbol));
+    habits::for_word(&name, around.as_ref().map_or("", Surroundings::line))
+        .map(str::to_owned)
         .or_else(|| {
             did_you_mean(vm, variable, nearby.iter().copied().filter(is_variable).chain(globals))
         })
         .or_else(|| bundled_definition(vm, VARIABLE_DEFINERS, &name))
+        .or_else(|| habits::for_arithmetic(&name, is_nearby))
         .or_else(|| {
             matches!(name.as_str(), "x" | "o")
                 .then(|| format!("if you mean the symbol itself, quote it: '{name}"))
@@ -280,6 +287,11 @@ pub fn for_function(
             ),
         });
     }
+    let habit = habits::for_operator(&name)
+        .or_else(|| habits::for_arithmetic(&name, |word| find(vm, word).is_some_and(is_variable)));
+    if is_call && habit.is_some() {
+        return habit;
+    }
     let local = scope
         .bindings()
         .filter(|(_, binding)| matches!(binding, Binding::Function(_)))
@@ -288,10 +300,7 @@ pub fn for_function(
         .filter(|symbol| is_function(vm, *symbol))
         .chain(local)
         .chain(others.iter().copied());
-    let is_bare_word = |word: &&str| {
-        let symbol = vm.current_package().find(&word.to_uppercase()).map(|(symbol, _)| symbol);
-        symbol.is_some_and(|symbol| !is_variable(symbol))
-    };
+    let is_bare_word = |word: &&str| find(vm, word).is_some_and(|symbol| !is_variable(symbol));
     // Where none of the "arguments" has a value either, the list is surely data.
     if is_call && words.len() > 1 && words[1..].iter().all(is_bare_word) {
         return Some(format!(

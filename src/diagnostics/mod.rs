@@ -1,6 +1,7 @@
 //! Error reports: what went wrong, where, what may fix it, and how the program got there.
 
 mod backtrace;
+mod habits;
 pub mod hints;
 mod snippet;
 

@@ -51,6 +51,10 @@ impl<'t> Input<'t> {
         &self.text.as_str()[self.offset..]
     }
 
+    pub(super) fn taken(&self) -> &str {
+        &self.text.as_str()[..self.offset]
+    }
+
     pub(super) fn is_source(&self) -> bool {
         self.origin.is_some()
     }

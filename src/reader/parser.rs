@@ -259,9 +259,16 @@ impl<'a, 't> Reader<'a, 't> {
     fn comma(&mut self) -> Result<Step> {
         if self.backquotes <= 0 && self.suppression == 0 {
             let error = fault!("READER-ERROR", "comma is illegal outside of backquote");
-            return Err(
-                self.mistake(error.with_hint("in Lisp, spaces separate the elements of a list"))
-            );
+            // A comma that unquotes follows a space or a parenthesis, and touches what comes next.
+            let before = self.input.taken().strip_suffix(',').unwrap_or_default();
+            let is_unquote = before.ends_with([' ', '\t', '\n', '(', '\''])
+                && !self.input.rest().starts_with(char::is_whitespace);
+            let hint = if is_unquote {
+                "a comma needs a backquote around it: `(list ,x), not '(list ,x)"
+            } else {
+                "in Lisp, spaces separate the elements of a list"
+            };
+            return Err(self.mistake(error.with_hint(hint)));
         }
         self.backquotes -= 1;
         let marker = match self.input.rest().chars().next() {

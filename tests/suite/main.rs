@@ -6,6 +6,7 @@ mod check;
 mod command_line;
 mod course;
 mod fuzz;
+mod hints;
 mod marking;
 mod natives;
 #[cfg(unix)]

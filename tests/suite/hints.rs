@@ -1,0 +1,41 @@
+//! The hint under an error, and where there must be none.
+
+use crate::workspace::Workspace;
+
+fn hint(program: &str) -> Option<String> {
+    let report = Workspace::new().write("p.lisp", program).expect(1, "p.lisp").stderr;
+    report.lines().find_map(|line| line.strip_prefix("Hint: ")).map(str::to_owned)
+}
+
+#[test]
+fn habits_from_other_languages_are_named() {
+    for (program, words) in [
+        ("(== 1 2)", "= for numbers"),
+        ("(define (f x) x)", "DEFUN"),
+        ("(defun f (n) (f (n-1))) (f 1)", "(- n 1)"),
+        ("(defun f (a b) (list a*b)) (f 1 2)", "(* a b)"),
+        ("(defun f (x) (list -x)) (f 1)", "(- x)"),
+        ("// a note", "semicolon"),
+        ("(list [1 2])", "square brackets"),
+        ("(= 'x 'o)", "EQUAL"),
+        ("(nth '(a b) 1)", "index comes first"),
+        ("(aref '(a b) 1)", "(nth index list)"),
+    ] {
+        let hint = hint(program).unwrap_or_default();
+        assert!(hint.contains(words), "{program}: {hint}");
+    }
+}
+
+#[test]
+fn a_stray_comma_is_told_from_a_missing_backquote() {
+    assert!(hint("(list 1, 2)").unwrap().contains("spaces"));
+    assert!(hint("(list 1,2)").unwrap().contains("spaces"));
+    assert!(hint("(defmacro m (x) '(print ,x))").unwrap().contains("backquote"));
+}
+
+#[test]
+fn there_is_no_hint_without_evidence() {
+    for program in ["(= nil 1)", "(defun f (n) (step-2 n)) (f 1)", "(aref #(1) '(0))"] {
+        assert_eq!(hint(program), None, "{program}");
+    }
+}
