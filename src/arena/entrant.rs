@@ -1,11 +1,10 @@
 //! The players: a heuristic in an interpreter of its own, or a random mover.
 
-use std::io;
 use std::path::PathBuf;
 
 use super::Rules;
 use super::board::Board;
-use crate::host::{Console, Options};
+use crate::host::{Options, Silence};
 use crate::session::{Failure, Session};
 use crate::transcript::outcome::{Ending, headline};
 
@@ -94,26 +93,5 @@ fn reason(failure: Failure) -> String {
     match Ending::from(failure) {
         Ending::Error(report) => format!("it gave the error: {}", headline(&report)),
         ending => format!("it {ending}"),
-    }
-}
-
-/// A console that shows nothing and has no input.
-struct Silence;
-
-impl Console for Silence {
-    fn write(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn write_error(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn read_line(&mut self) -> io::Result<Option<String>> {
-        Ok(None)
     }
 }

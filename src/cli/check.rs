@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::flags::Flags;
 use super::subcommands::cannot_run;
 use crate::check::{Problem, check};
-use crate::host::Console;
+use crate::host::Silence;
 use crate::session::{Options, Session, on_large_stack};
 
 /// Macros run during a check, and one may never finish.
@@ -23,27 +23,6 @@ pub struct Arguments {
     load_path: Vec<PathBuf>,
 }
 
-/// Keeps what the program's macros print out of the report.
-struct Silent;
-
-impl Console for Silent {
-    fn write(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn write_error(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn read_line(&mut self) -> io::Result<Option<String>> {
-        Ok(None)
-    }
-}
-
 /// Status 1 if there is an error, and 0 if there are only warnings.
 pub fn run(arguments: Arguments) -> u8 {
     let outcome = on_large_stack(|| {
@@ -52,7 +31,8 @@ pub fn run(arguments: Arguments) -> u8 {
             time_limit: Some(TIME_LIMIT),
             ..Options::default()
         };
-        Session::new(options, Box::new(Silent)).run(|vm| {
+        // What the program's macros print stays out of the report.
+        Session::new(options, Box::new(Silence)).run(|vm| {
             let files: Vec<_> =
                 arguments.files.iter().map(|file| vm.string(&file.to_string_lossy())).collect();
             check(vm, &files, true)
