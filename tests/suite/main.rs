@@ -9,6 +9,7 @@ mod fuzz;
 mod hints;
 mod marking;
 mod natives;
+mod saving;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;
