@@ -2,7 +2,7 @@
 
 use super::arguments::check_keywords;
 use super::prelude::*;
-use crate::heap::{Cons, ListEnd};
+use crate::heap::{Cons, ListBuilder, ListEnd};
 
 builtins! {
     /// Returns a cons to collect a list behind.
@@ -31,13 +31,15 @@ builtins! {
             return Err(Error::wrong_type(last.cdr(), "list"));
         }
         refuse_ring(list)?;
-        let (mut last, mut rest) = (last, list);
+        // The copy is made before it is attached, because `last` may be one of `list`'s conses.
+        let (mut copy, mut rest) = (ListBuilder::default(), list);
         while let Some(cons) = rest.as_cons() {
-            last.set_cdr(vm.list(&[cons.car()]));
-            (last, rest) = (last.cdr().as_cons().unwrap_or(last), cons.cdr());
+            copy.push(vm, cons.car());
+            rest = cons.cdr();
         }
-        last.set_cdr(rest);
-        Ok(last)
+        let new_last = copy.last().unwrap_or(last);
+        last.set_cdr(copy.finish_with(rest));
+        Ok(new_last)
     }
 
     /// Returns what was kept of `sequence`, which has been collected behind `head`. The last

@@ -75,6 +75,10 @@ impl ListBuilder {
         self.last = cons.as_cons();
     }
 
+    pub fn last(&self) -> Option<Cons> {
+        self.last
+    }
+
     pub fn is_empty(&self) -> bool {
         self.last.is_none()
     }
