@@ -12,7 +12,8 @@ const MOST_FORMS: usize = 500;
 /// Whether the form holds only constants, variables that have values, calls of functions,
 /// `if`, `and`, `or`, and a `let` of lexical variables around one form.
 pub fn applies(vm: &Vm, form: Value) -> bool {
-    Survey { vm, budget: MOST_FORMS, variables: Vec::new() }.is_plain(form)
+    // Its calls use Rust's stack, so a deep recursion through `eval` is left to the VM.
+    vm.is_shallow() && Survey { vm, budget: MOST_FORMS, variables: Vec::new() }.is_plain(form)
 }
 
 /// The value of a form to which the shortcut [`applies`]. The last call is left to the VM.

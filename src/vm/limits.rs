@@ -92,6 +92,11 @@ impl Vm {
         if stack_address() > self.native_stack_floor { Ok(()) } else { Err(too_deep()) }
     }
 
+    /// Whether so little of Rust's stack is in use that optional work may recurse on it.
+    pub fn is_shallow(&self) -> bool {
+        stack_address() > self.native_stack_end + LARGE_STACK / 16 * 15
+    }
+
     /// Lets a handler use half of the reserve. Returns the floor to restore afterwards.
     pub(super) fn lend_native_stack(&mut self) -> usize {
         replace(&mut self.native_stack_floor, self.native_stack_end + NATIVE_RESERVE / 2)
