@@ -1,6 +1,6 @@
 //! From the text of a token to a number or a symbol.
 
-use super::parser::Reader;
+use super::parser::{Dialect, Reader};
 use super::readtable::Case;
 use super::tokens::is_zero_width;
 use crate::error::{Result, fault};
@@ -16,15 +16,16 @@ struct Spelling {
 }
 
 /// Each character of a token, and whether it is escaped.
-fn characters(token: &str) -> impl Iterator<Item = (char, bool)> {
+fn characters(token: &str, dialect: Dialect) -> impl Iterator<Item = (char, bool)> {
     let (mut rest, mut is_barred) = (token.chars(), false);
     std::iter::from_fn(move || {
         loop {
-            match rest.next()? {
+            let character = rest.next()?;
+            match dialect.role(character) {
                 '\\' => return Some((rest.next()?, true)),
                 '|' => is_barred = !is_barred,
-                character if is_zero_width(character) && !is_barred => {}
-                character => return Some((character, is_barred)),
+                _ if is_zero_width(character) && !is_barred => {}
+                _ => return Some((character, is_barred)),
             }
         }
     })
@@ -34,11 +35,11 @@ fn only(mut converted: impl ExactSizeIterator<Item = char>) -> Option<char> {
     converted.next().filter(|_| converted.len() == 0)
 }
 
-fn spell(token: &str, case: Case) -> Spelling {
+fn spell(token: &str, dialect: Dialect) -> Spelling {
     let has = |test: fn(char) -> bool| {
-        characters(token).any(|(character, is_escaped)| !is_escaped && test(character))
+        characters(token, dialect).any(|(character, is_escaped)| !is_escaped && test(character))
     };
-    let case = match case {
+    let case = match dialect.readtable.map_or(Case::Upcase, |readtable| readtable.case.get()) {
         Case::Invert if !has(char::is_uppercase) => Case::Upcase,
         Case::Invert if !has(char::is_lowercase) => Case::Downcase,
         case => case,
@@ -46,9 +47,9 @@ fn spell(token: &str, case: Case) -> Spelling {
     let mut spelling = Spelling {
         text: String::with_capacity(token.len()),
         colons: Vec::new(),
-        has_escapes: token.contains(['\\', '|']),
+        has_escapes: token.contains(|character| matches!(dialect.role(character), '\\' | '|')),
     };
-    for (character, is_escaped) in characters(token) {
+    for (character, is_escaped) in characters(token, dialect) {
         if character == ':' && !is_escaped {
             spelling.colons.push(spelling.text.len());
         }
@@ -64,12 +65,8 @@ fn spell(token: &str, case: Case) -> Spelling {
 }
 
 impl Reader<'_, '_> {
-    fn spelling(&self, token: &str) -> Spelling {
-        spell(token, self.dialect.readtable.map_or(Case::Upcase, |readtable| readtable.case.get()))
-    }
-
     pub(super) fn atom(&mut self, token: &str) -> Result<Value> {
-        let Spelling { text, colons, has_escapes } = self.spelling(token);
+        let Spelling { text, colons, has_escapes } = spell(token, self.dialect);
         if !has_escapes {
             if let Some(number) = self.number(&text, self.base)? {
                 return Ok(number);
@@ -141,7 +138,7 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn uninterned(&self, token: &str) -> Result<Value> {
-        match self.spelling(token) {
+        match spell(token, self.dialect) {
             Spelling { text, colons, .. } if colons.is_empty() => {
                 Ok(self.vm.make_symbol(text, Value::NIL))
             }

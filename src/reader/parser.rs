@@ -71,6 +71,16 @@ impl Dialect {
         }
     }
 
+    /// The standard character that this one acts as inside a token.
+    #[inline]
+    pub fn role(self, character: char) -> char {
+        match self.readtable.map(|readtable| readtable.syntax(character)) {
+            None => character,
+            Some(Syntax::Like(like)) => like,
+            Some(Syntax::Macro { .. } | Syntax::Dispatch { .. }) => '#',
+        }
+    }
+
     #[inline]
     pub fn ends_atom(self, character: char) -> bool {
         self.syntax(character).ends_atom()
@@ -188,7 +198,8 @@ impl<'a, 't> Reader<'a, 't> {
     fn next_character(&mut self) -> Result<Option<char>> {
         loop {
             let rest = self.input.rest();
-            self.input.offset += tokens::blank(rest).map_or(0, |(_, blank)| blank.len());
+            let blank = tokens::blank(rest, |character| self.dialect.role(character));
+            self.input.offset += blank.map_or(0, |(_, blank)| blank.len());
             self.token_start = self.input.offset;
             match self.input.rest().chars().next() {
                 None if self.input.extend(self.vm)? => {}
@@ -308,7 +319,7 @@ impl<'a, 't> Reader<'a, 't> {
     pub(super) fn atom_text(&mut self) -> Result<String> {
         let dialect = self.dialect;
         let text = self.input.parse(self.vm, true, |text| {
-            tokens::atom(text, |character| dialect.ends_atom(character))
+            tokens::atom(text, |next| dialect.ends_atom(next), |next| dialect.role(next))
                 .map(|(rest, atom)| (rest, atom.to_owned()))
         })?;
         text.ok_or_else(|| self.unfinished("symbol between bars (|)"))

@@ -3,6 +3,7 @@
 //! The line editor, transcripts and error reports use this. It assumes the standard
 //! syntax, accepts any text, and never interns or evaluates.
 
+use std::convert::identity;
 use std::ops::Range;
 
 use super::tokens::{self, Parsed, straightened};
@@ -54,9 +55,9 @@ fn token(text: &str) -> Parsed<'_, Kind> {
             (after, (_, sub)) if "'.=aAcCpPsS".contains(straightened(sub)) => {
                 Ok((after, Kind::Prefix))
             }
-            _ => finished(tokens::atom(rest, ends_atom), Kind::Atom),
+            _ => finished(tokens::atom(rest, ends_atom, identity), Kind::Atom),
         },
-        _ => finished(tokens::atom(text, ends_atom), Kind::Atom),
+        _ => finished(tokens::atom(text, ends_atom, identity), Kind::Atom),
     }
 }
 
@@ -64,7 +65,7 @@ fn token(text: &str) -> Parsed<'_, Kind> {
 pub fn tokens(text: &str, start: usize) -> impl Iterator<Item = Token> + Clone {
     let mut rest = &text[start..];
     std::iter::from_fn(move || {
-        let (next, _) = tokens::blank(rest).ok().filter(|(next, _)| !next.is_empty())?;
+        let (next, _) = tokens::blank(rest, identity).ok().filter(|(next, _)| !next.is_empty())?;
         let kind;
         (rest, kind) = token(next).unwrap_or(("", Kind::Unfinished));
         Some(Token { kind, range: text.len() - next.len()..text.len() - rest.len() })

@@ -6,7 +6,7 @@
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while, take_while1};
 use nom::bytes::streaming;
-use nom::character::complete::{char, digit0};
+use nom::character::complete::{char, digit0, satisfy};
 use nom::character::streaming::anychar;
 use nom::combinator::recognize;
 use nom::multi::many0_count;
@@ -38,8 +38,9 @@ pub fn is_delimiter(character: char) -> bool {
     matches!(character, '(' | ')' | '\'' | '"' | ';' | '`' | ',') || is_space(character)
 }
 
-pub fn blank(text: &str) -> Parsed<'_, &str> {
-    take_while(|character| is_space(character) || is_zero_width(character)).parse(text)
+/// `role` is as for [`atom`].
+pub fn blank(text: &str, role: impl Fn(char) -> char) -> Parsed<'_, &str> {
+    take_while(|character| is_space(role(character)) || is_zero_width(character)).parse(text)
 }
 
 pub fn rest_of_line(text: &str) -> Parsed<'_, &str> {
@@ -80,11 +81,20 @@ pub fn rest_of_string(text: &str, opener: char) -> Parsed<'_, &str> {
     (quoted(closes), anychar).map(|(contents, _)| contents).parse(text)
 }
 
-/// A symbol or a number, with its escapes. It may be empty.
-pub fn atom(text: &str, ends: impl Fn(char) -> bool) -> Parsed<'_, &str> {
-    let plain = take_while1(|character| character != '\\' && character != '|' && !ends(character));
-    let barred = delimited(char('|'), quoted(|character| character == '|'), anychar);
-    recognize(many0_count(alt((plain, escape, barred)))).parse(text)
+/// A symbol or a number, with its escapes. It may be empty. `role` gives the standard character
+/// that a character acts as, since a readtable may have escapes of its own.
+pub fn atom(
+    text: &str,
+    ends: impl Fn(char) -> bool,
+    role: impl Fn(char) -> char + Copy,
+) -> Parsed<'_, &str> {
+    let acting_as = |standard: char| satisfy(move |character| role(character) == standard);
+    let is_escape = move |character| matches!(role(character), '\\' | '|');
+    let escaped = || recognize((acting_as('\\'), anychar));
+    let plain = take_while1(|character| !is_escape(character) && !ends(character));
+    let inside_bars = recognize(many0_count(alt((streaming::take_till1(is_escape), escaped()))));
+    let barred = delimited(acting_as('|'), inside_bars, anychar);
+    recognize(many0_count(alt((plain, escaped(), barred)))).parse(text)
 }
 
 /// What follows `#`: the digits of an argument, and the character that says what this is.
