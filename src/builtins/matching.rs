@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 
 use super::prelude::*;
 use crate::objects::equality::{FirstLeaf, Test};
+use crate::objects::hash::{Hash, widened};
 
 /// A keyword argument that names a function.
 pub type Callback = OrNil<Callable>;
@@ -214,7 +215,7 @@ impl KeySet {
         } else if !self.contains(vm, key)?
             && let Some((test, table)) = &mut self.index
         {
-            let hash = test.hash(key).code;
+            let hash = widened(Hash::of(*test, key).code);
             table.insert_unique(hash, (hash, key), |entry| entry.0);
         }
         Ok(())
@@ -222,7 +223,7 @@ impl KeySet {
 
     pub fn contains(&self, vm: &mut Vm, key: Value) -> Result<bool> {
         if let Some((test, table)) = &self.index {
-            let hash = test.hash(key).code;
+            let hash = widened(Hash::of(*test, key).code);
             for (_, stored) in table.iter_hash(hash).filter(|entry| entry.0 == hash) {
                 if test.holds(vm, key, *stored)? {
                     return Ok(true);

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::objects::equality::{self, Test};
+use crate::objects::hash::Hash;
 use crate::objects::table::Table;
 
 impl LispType for Table {
@@ -34,8 +35,8 @@ builtins! {
     "SXHASH" => fn sxhash(vm, object: Value) -> Result<usize> {
         // Similar symbols hash alike, and a collection must not change the result.
         let object = if object.is_symbol() { vm.name_string(object) } else { object };
-        let hash = Test::Equal.hash(object);
-        Ok(if hash.uses_address { 0 } else { hash.code as u32 as usize })
+        let hash = Hash::of(Test::Equal, object);
+        Ok(if hash.uses_address { 0 } else { hash.code as usize })
     }
 
     /// Returns an empty hash table. `test` is `eq`, `eql` (the default), `equal` or `equalp`.

@@ -1,4 +1,4 @@
-//! The four equality predicates, and a hash function that agrees with each.
+//! The four equality predicates.
 
 use std::cell::Cell;
 
@@ -7,7 +7,6 @@ use super::table::Table;
 use crate::builtins::characters::upcase;
 use crate::error::{Error, Result};
 use crate::heap::{Array, ListEnd, Value, sym};
-use crate::number::Number;
 use crate::streams::Pathname;
 use crate::vm::Vm;
 
@@ -62,15 +61,6 @@ impl Test {
             Test::Equal => equal(vm, a, b),
             Test::Equalp => equalp(vm, a, b),
         }
-    }
-
-    #[inline]
-    pub fn hash(self, value: Value) -> Hash {
-        let mut hash = Hash { code: 0, uses_address: false, budget: HASHED_PARTS };
-        hash.add(self, value);
-        // The index of a table takes the low bits, which a product leaves the least mixed.
-        hash.code = hash.code.rotate_left(26);
-        hash
     }
 }
 
@@ -342,80 +332,6 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
     }
 }
 
-fn is_bit_vector(array: Array) -> bool {
+pub(super) fn is_bit_vector(array: Array) -> bool {
     array.rank() == 1 && array.element_type() == crate::heap::ElementType::Bit
-}
-
-/// How many conses and elements go into a hash: enough for a whole game board.
-const HASHED_PARTS: usize = 512;
-
-#[derive(Clone, Copy)]
-pub struct Hash {
-    pub code: u64,
-    /// If so, the code is good only until the next collection.
-    pub uses_address: bool,
-    budget: usize,
-}
-
-impl Hash {
-    #[inline(always)]
-    fn mix(&mut self, word: u64) {
-        self.code = (self.code.rotate_left(23) ^ word).wrapping_mul(0xF135_7AEA_2E62_A9C5);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, test: Test, value: Value) {
-        if value.is_symbol() {
-            self.mix(value.bits().rotate_left(32));
-        } else if value.is_fixnum() && test != Test::Equalp {
-            self.mix(value.bits());
-        } else if let Some(hash) = value.as_fixnum().and_then(Number::small_integer_hash) {
-            self.mix(hash);
-        } else {
-            self.add_object(test, value);
-        }
-    }
-
-    fn add_object(&mut self, test: Test, mut value: Value) {
-        let (structural, loose) =
-            (matches!(test, Test::Equal | Test::Equalp), test == Test::Equalp);
-        if structural && value.is_cons() {
-            while let (Some(cons), 1..) = (value.as_cons(), self.budget) {
-                self.budget -= 1;
-                self.add(test, cons.car());
-                value = cons.cdr();
-            }
-            if !value.is_cons() {
-                self.add(test, value);
-            }
-        } else if let Some(number) = value.as_number().filter(|_| test != Test::Eq) {
-            self.mix(Number::numeric_hash(&number));
-        } else if let Some(character) = value.as_char() {
-            self.mix(if loose { upcase(character) } else { character }.into());
-        } else if let Some(characters) = value.as_string().filter(|_| test == Test::Equal) {
-            characters.iter().for_each(|character| self.mix(character.get().into()));
-        } else if let Some(array) =
-            value.as_array().filter(|array| loose || (structural && is_bit_vector(*array)))
-        {
-            self.add_parts(test, array.active().iter());
-        } else if let Some(instance) =
-            value.as_instance().filter(|_| loose && Class::of_structure(value).is_some())
-        {
-            self.add_parts(test, instance.slots.iter().map(Cell::get));
-        } else if let Some(table) = value.foreign::<Table>().filter(|_| loose) {
-            self.mix(table.len() as u64);
-        } else if let Some(pathname) = value.foreign::<Pathname>().filter(|_| structural) {
-            pathname.to_string().bytes().for_each(|byte| self.mix(byte.into()));
-        } else {
-            self.uses_address |= value.moves();
-            self.mix(value.bits());
-        }
-    }
-
-    fn add_parts(&mut self, test: Test, mut parts: impl Iterator<Item = Value>) {
-        while let (Some(part), 1..) = (parts.next(), self.budget) {
-            self.budget -= 1;
-            self.add(test, part);
-        }
-    }
 }

@@ -3,6 +3,7 @@
 pub mod class;
 pub mod equality;
 pub mod generic;
+pub mod hash;
 mod inheritance;
 pub mod layout;
 pub mod package;

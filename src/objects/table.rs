@@ -7,7 +7,8 @@ use std::cell::{Cell, RefCell};
 
 use hashbrown::HashTable;
 
-use super::equality::{Hash, Test};
+use super::equality::Test;
+use super::hash::{Hash, widened};
 use crate::error::Result;
 use crate::heap::{Foreign, Tracer, Value};
 use crate::vm::Vm;
@@ -17,14 +18,26 @@ struct Slot {
     /// Unbound in a free slot.
     key: Value,
     value: Value,
-    hash: u64,
+}
+
+/// The index has its own copy of each hash, so that it can grow without visiting the slots.
+#[derive(Clone, Copy)]
+struct Entry {
+    slot: u32,
+    code: u32,
+}
+
+impl Entry {
+    fn hash(&self) -> u64 {
+        widened(self.code)
+    }
 }
 
 #[derive(Default)]
 struct Contents {
     slots: Vec<Slot>,
     free: Vec<u32>,
-    index: HashTable<u32>,
+    index: HashTable<Entry>,
 }
 
 pub struct Table {
@@ -45,12 +58,12 @@ impl Table {
 
     #[inline]
     pub fn get(&self, vm: &Vm, key: Value) -> Result<Option<Value>> {
-        let slot = self.find(vm, key, self.test.hash(key))?;
+        let slot = self.find(vm, key, Hash::of(self.test, key))?;
         Ok(slot.map(|slot| self.contents.borrow().slots[slot as usize].value))
     }
 
     pub fn insert(&self, vm: &Vm, key: Value, value: Value) -> Result<()> {
-        let hash = self.test.hash(key);
+        let hash = Hash::of(self.test, key);
         let found = self.find(vm, key, hash)?;
         let Contents { slots, free, index } = &mut *self.contents.borrow_mut();
         if let Some(slot) = found {
@@ -58,15 +71,15 @@ impl Table {
             return Ok(());
         }
         let slot = free.pop().unwrap_or(slots.len() as u32);
-        let contents = Slot { key, value, hash: hash.code };
+        let contents = Slot { key, value };
         match slots.get_mut(slot as usize) {
             Some(place) => *place = contents,
             None => {
                 slots.push(contents);
-                vm.note_growth(2 * size_of::<Slot>());
+                vm.note_growth(2 * (size_of::<Slot>() + size_of::<Entry>()));
             }
         }
-        index.insert_unique(hash.code, slot, |slot| slots[*slot as usize].hash);
+        index.insert_unique(widened(hash.code), Entry { slot, code: hash.code }, Entry::hash);
         if hash.uses_address && self.hashed_in.get().is_none() {
             self.hashed_in.set(Some(vm.epoch()));
         }
@@ -75,10 +88,11 @@ impl Table {
 
     /// Returns whether the key was there.
     pub fn remove(&self, vm: &Vm, key: Value) -> Result<bool> {
-        let Some(slot) = self.find(vm, key, self.test.hash(key))? else { return Ok(false) };
+        let hash = Hash::of(self.test, key);
+        let Some(slot) = self.find(vm, key, hash)? else { return Ok(false) };
         let Contents { slots, free, index } = &mut *self.contents.borrow_mut();
         let place = &mut slots[slot as usize];
-        if let Ok(entry) = index.find_entry(place.hash, |other| *other == slot) {
+        if let Ok(entry) = index.find_entry(widened(hash.code), |entry| entry.slot == slot) {
             entry.remove();
         }
         (place.key, place.value) = (Value::UNBOUND, Value::NIL);
@@ -111,10 +125,9 @@ impl Table {
             self.rehash(vm);
         }
         let Contents { slots, index, .. } = &*self.contents.borrow();
-        for &candidate in index.iter_hash(hash.code) {
-            let slot = slots[candidate as usize];
-            if slot.hash == hash.code && self.test.holds(vm, key, slot.key)? {
-                return Ok(Some(candidate));
+        for &Entry { slot, code } in index.iter_hash(widened(hash.code)) {
+            if code == hash.code && self.test.holds(vm, key, slots[slot as usize].key)? {
+                return Ok(Some(slot));
             }
         }
         Ok(None)
@@ -125,14 +138,14 @@ impl Table {
     fn rehash(&self, vm: &Vm) {
         // A table that is being searched further up the stack contains itself, and is left alone.
         let Ok(mut contents) = self.contents.try_borrow_mut() else { return };
-        let mut slots = std::mem::take(&mut contents.slots);
+        let slots = std::mem::take(&mut contents.slots);
         drop(contents);
-        slots.iter_mut().for_each(|slot| slot.hash = self.test.hash(slot.key).code);
         let mut index = HashTable::with_capacity(slots.len());
         for (position, slot) in
             slots.iter().enumerate().filter(|(_, slot)| slot.key != Value::UNBOUND)
         {
-            index.insert_unique(slot.hash, position as u32, |slot| slots[*slot as usize].hash);
+            let entry = Entry { slot: position as u32, code: Hash::of(self.test, slot.key).code };
+            index.insert_unique(entry.hash(), entry, Entry::hash);
         }
         let mut contents = self.contents.borrow_mut();
         (contents.slots, contents.index) = (slots, index);
