@@ -246,7 +246,7 @@ builtins! {
         Ok(object.as_char().is_some())
     }
 
-    /// Returns the character that `designator` is, or is a string or symbol of.
+    /// Returns the character that `designator` is, or is a string, a symbol or the code of.
     "CHARACTER" => fn character(vm, designator: Value) -> Result<char> {
         designated(vm, designator).ok_or_else(|| {
             fault!("TYPE-ERROR", "{} is not a character, or a string or symbol of length 1", designator)

@@ -1,8 +1,9 @@
 //! What the expansions of the standard macros call.
 
 use super::arguments::check_keywords;
+use super::lists::building::{copy_front, measure_finite};
 use super::prelude::*;
-use crate::heap::{Cons, ListBuilder, ListEnd};
+use crate::heap::{Cons, ListEnd};
 
 builtins! {
     /// Returns a cons to collect a list behind.
@@ -18,7 +19,9 @@ builtins! {
 
     /// Makes `list` follow `last`, and returns the new last cons.
     "%JOIN-LAST" => fn join_last(_vm, last: Cons, list: Value) -> Result<Cons> {
-        refuse_ring(list)?;
+        if list.measure().1 == ListEnd::Circular {
+            return Err(Error::improper(list));
+        }
         let new_last = list.conses().last().unwrap_or(last);
         last.set_cdr(list);
         Ok(new_last)
@@ -30,15 +33,11 @@ builtins! {
         if !last.cdr().is_list() {
             return Err(Error::wrong_type(last.cdr(), "list"));
         }
-        refuse_ring(list)?;
+        let (length, end) = if list.is_list() { measure_finite(list)? } else { (0, list) };
         // The copy is made before it is attached, because `last` may be one of `list`'s conses.
-        let (mut copy, mut rest) = (ListBuilder::default(), list);
-        while let Some(cons) = rest.as_cons() {
-            copy.push(vm, cons.car());
-            rest = cons.cdr();
-        }
+        let copy = copy_front(vm, list, length);
         let new_last = copy.last().unwrap_or(last);
-        last.set_cdr(copy.finish_with(rest));
+        last.set_cdr(copy.finish_with(end));
         Ok(new_last)
     }
 
@@ -90,8 +89,4 @@ builtins! {
         plist.proper_length()?;
         Ok(plist.conses().step_by(2).find(|cons| cons.car() == keyword).map(Cons::cdr))
     }
-}
-
-fn refuse_ring(list: Value) -> Result<()> {
-    if list.measure().1 == ListEnd::Circular { Err(Error::improper(list)) } else { Ok(()) }
 }

@@ -151,9 +151,15 @@ fn first_slot(object: Value) -> Option<Value> {
     Some(object.as_instance()?.slots.first()?.get())
 }
 
+/// Whether the two are `equal`, or `equalp`, only if they are the same word.
+#[inline(always)]
+fn compare_by_identity(a: Value, b: Value) -> bool {
+    a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol()
+}
+
 #[inline(always)]
 fn are_distinct_leaves(a: Value, b: Value) -> bool {
-    a != b && (a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol())
+    a != b && compare_by_identity(a, b)
 }
 
 const GLANCE_STEPS: isize = 500;
@@ -166,7 +172,7 @@ const UNSURE: isize = -2;
 fn glance<const LOOSE: bool>(a: Value, b: Value, steps: isize) -> isize {
     if a == b {
         steps
-    } else if a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol() {
+    } else if compare_by_identity(a, b) {
         DIFFERENT
     } else {
         glance_inside::<LOOSE>(a, b, steps)
@@ -215,7 +221,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
     fn same(&mut self, a: Value, b: Value) -> Result<bool> {
         if a == b {
             Ok(true)
-        } else if a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol() {
+        } else if compare_by_identity(a, b) {
             Ok(false)
         } else {
             self.same_objects(a, b)

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::walk::{Context, Item, Parts, Printer};
 use super::{Settings, atoms};
+use crate::compiler::Body;
 use crate::error::{Result, fault};
 use crate::heap::{Array, ElementType, Handle, Value, sym};
 use crate::objects::class::{Class, Metaclass};
@@ -247,37 +248,21 @@ fn function_description(vm: &Vm, function: Value, settings: &Settings) -> Vec<It
     if name.is_nil() {
         parts.extend(source.cdr().items().map(Item::Object));
     } else if settings.brief.is_none() {
-        parts.extend(expanded_body(vm, function, name, source.cdr()).map(Item::Object));
+        let body: Vec<Value> = source.cdr().items().collect();
+        parts.extend(expanded_body(vm, function, name, &body).into_iter().map(Item::Object));
     }
     parts
 }
 
 /// A named function's body as CLISP's `defun` expands it: documentation, declarations and a block.
-fn expanded_body(
-    vm: &Vm,
-    function: Value,
-    name: Value,
-    mut body: Value,
-) -> impl Iterator<Item = Value> {
+fn expanded_body(vm: &Vm, function: Value, name: Value, body: &[Value]) -> Vec<Value> {
+    let Body { declarations, documentation, forms } = Body::parse(body, true);
     let is_global = name.is_symbol() && vm.symbol(name).function.get() == function;
-    let mut declarations =
-        Vec::from_iter(is_global.then(|| vm.list(&[vm.system_symbol("IN-DEFUN"), name])));
-    let mut documentation = None;
-    loop {
-        match body.car() {
-            form if form.car() == sym::DECLARE && form.is_proper_list() => {
-                declarations.extend(form.cdr().items())
-            }
-            form if form.as_string().is_some() && body.cdr().is_cons() => {
-                documentation = Some(form)
-            }
-            _ => break,
-        }
-        body = body.cdr();
-    }
-    let declaration =
-        (!declarations.is_empty()).then(|| vm.cons(sym::DECLARE, vm.list(&declarations)));
-    documentation.into_iter().chain(declaration).chain(body.items())
+    let in_defun = is_global.then(|| vm.list(&[vm.system_symbol("IN-DEFUN"), name]));
+    let own = declarations.iter().flat_map(|declaration| declaration.cdr().items());
+    let specifiers = vm.list_of(in_defun.into_iter().chain(own));
+    let declaration = specifiers.non_nil().map(|specifiers| vm.cons(sym::DECLARE, specifiers));
+    documentation.into_iter().chain(declaration).chain(forms.iter().copied()).collect()
 }
 
 fn stream_description(vm: &Vm, stream: &Stream) -> Vec<Item> {

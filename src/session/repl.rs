@@ -73,7 +73,7 @@ impl Typed {
         vm.console.expect_form(true);
         let taken = self.take_form(vm);
         vm.console.expect_form(false);
-        taken
+        taken.inspect_err(|_| self.0.clear())
     }
 
     fn take_form(&mut self, vm: &mut Vm) -> Result<Option<String>> {
@@ -147,9 +147,6 @@ impl Session {
             let limit = self.vm.options.time_limit.take();
             let form = self.run(|vm| typed.next_form(vm, &format!("[{number}]> ")));
             self.vm.options.time_limit = limit;
-            if form.is_err() {
-                typed = Typed::default();
-            }
             let outcome = match form {
                 Ok(None) => break,
                 Ok(Some(text)) => self.run(|vm| match command(vm, &text)? {

@@ -89,7 +89,9 @@ impl Vm {
             }
         };
         (self.frame, self.arguments_end, self.frozen) = (outer_frame, outer_end, outer_frozen);
-        outer_threshold.into_iter().for_each(|threshold| self.heap.resume(threshold));
+        if let Some(threshold) = outer_threshold {
+            self.heap.resume(threshold);
+        }
         result
     }
 

@@ -9,7 +9,7 @@ pub const CONS_BYTES: usize = 2 * size_of::<Value>();
 const LONG_WALK: usize = 1 << 20;
 
 /// The number of conses in a list that may be dotted but not circular, and the atom at its end.
-fn measure_finite(list: Value) -> Result<(usize, Value)> {
+pub fn measure_finite(list: Value) -> Result<(usize, Value)> {
     match list.measure() {
         (length, ListEnd::Proper) => Ok((length, Value::NIL)),
         (length @ 1.., ListEnd::Dotted(end)) => Ok((length, end)),
@@ -30,7 +30,7 @@ fn without_laps(count: usize, list: Value) -> usize {
     }
 }
 
-fn copy_front(vm: &Vm, list: Value, count: usize) -> ListBuilder {
+pub fn copy_front(vm: &Vm, list: Value, count: usize) -> ListBuilder {
     let mut copy = ListBuilder::default();
     list.items().take(count).for_each(|item| copy.push(vm, item));
     copy

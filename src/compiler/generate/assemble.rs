@@ -189,17 +189,13 @@ fn fuse(ops: &Ops) -> Ops {
     ops.iter().filter_map(|(op, _)| target(*op)).for_each(|to| is_target[to] = true);
     rewrite(ops, |index, new| {
         let (op, origin) = ops[index];
-        match new
-            .last()
-            .filter(|_| !is_target[index])
-            .and_then(|(previous, _)| fused(*previous, op))
+        if let Some(last) = new.last_mut().filter(|_| !is_target[index])
+            && let Some(both) = fused(last.0, op)
         {
             // A jump cannot fail, so the step before it is what an error would be about.
-            Some(both) if matches!(op, Op::Jump { .. }) => {
-                new.last_mut().into_iter().for_each(|last| last.0 = both)
-            }
-            Some(both) => new.last_mut().into_iter().for_each(|last| *last = (both, origin)),
-            None => new.push((op, origin)),
+            *last = (both, if matches!(op, Op::Jump { .. }) { last.1 } else { origin });
+        } else {
+            new.push((op, origin));
         }
     })
 }
