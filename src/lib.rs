@@ -1,29 +1,18 @@
 //! A Common Lisp interpreter for AI courses.
+//!
+//! The modules are layers, and each imports only from those before it:
+//! `host`, `data`, `runtime`, `text`, `compiler`, `stdlib`, `analysis`, `session`, `teaching`,
+//! `frontends`. `docs/architecture.md` says what each must never know.
 
-mod arena;
-mod batch;
-mod builtins;
-mod check;
-mod cli;
+mod analysis;
 mod compiler;
-mod course;
-mod diagnostics;
-mod error;
-mod format;
-mod heap;
+mod data;
+mod frontends;
 mod host;
-mod library;
-mod macros;
-mod marking;
-mod number;
-mod objects;
-mod printer;
-mod reader;
+mod runtime;
 mod session;
-mod source;
-mod streams;
-mod transcript;
-mod types;
-mod vm;
+mod stdlib;
+mod teaching;
+mod text;
 
-pub use cli::main;
+pub use frontends::cli::main;

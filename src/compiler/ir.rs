@@ -3,11 +3,11 @@
 //! Macros are gone and every name is resolved. What is not yet known when a node is
 //! made, such as whether a variable is captured, is in the table of variables.
 
-use crate::builtins::declare::Native;
-use crate::heap::Value;
-use crate::source::Site;
-use crate::vm::function::{Kind, Mistake, Origin, Signature, SlotAccess};
-use crate::vm::op::{Check, Op, Reg};
+use crate::data::heap::Value;
+use crate::data::source::Site;
+use crate::runtime::builtin::Native;
+use crate::runtime::function::{Kind, Mistake, Origin, Signature, SlotAccess};
+use crate::runtime::op::{Check, Op, Reg};
 
 /// A lexical variable, a local function, or the tag of a block or tagbody.
 pub type VarId = usize;

@@ -8,14 +8,15 @@
 mod analyze;
 mod generate;
 mod ir;
+pub mod macros;
 pub mod scope;
 pub mod shortcut;
 
-use crate::error::Result;
-use crate::heap::{Handle, Value, sym};
-use crate::source::Site;
-use crate::vm::Vm;
-use crate::vm::function::{Function, Kind};
+use crate::data::error::Result;
+use crate::data::heap::{Handle, Value, sym};
+use crate::data::source::Site;
+use crate::runtime::Vm;
+use crate::runtime::function::{Function, Kind};
 use analyze::Analyzer;
 pub use analyze::{Body, Findings, LambdaList, Parameter, Use};
 use scope::{Binding, Namespace, Scope};
@@ -69,7 +70,7 @@ fn is_guarded(vm: &Vm, name: Value, site: Option<Site>) -> bool {
     let source = || site.and_then(|site| vm.sources.find(site));
     vm.options.guard_prompt
         && vm.is_library_symbol(name)
-        && source().is_some_and(|(source, _)| source.name == crate::source::PROMPT)
+        && source().is_some_and(|(source, _)| source.name == crate::data::source::PROMPT)
 }
 
 /// What a form is a use of.

@@ -4,7 +4,7 @@
 //! a macro's `&environment`, and a function can keep it until its code is generated.
 
 use super::ir::VarId;
-use crate::heap::{Heap, Value};
+use crate::data::heap::{Heap, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Namespace {
@@ -84,7 +84,8 @@ impl Scope {
     }
 
     pub fn find(self, name: Value, namespace: Namespace) -> Option<Binding> {
-        let named = self.0.items().filter(|entry| crate::objects::equality::eql(entry.car(), name));
+        let named =
+            self.0.items().filter(|entry| crate::data::objects::equality::eql(entry.car(), name));
         named
             .filter_map(|entry| Binding::decode(entry.cdr()))
             .find(|binding| binding.namespace() == namespace)

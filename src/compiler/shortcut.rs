@@ -3,9 +3,9 @@
 //! Genetic programming evaluates millions of such trees, once each, and compiling one
 //! takes several times as long as simply making its calls.
 
-use crate::error::{Error, Result};
-use crate::heap::{Flag, Value, sym};
-use crate::vm::Vm;
+use crate::data::error::{Error, Result};
+use crate::data::heap::{Flag, Value, sym};
+use crate::runtime::Vm;
 
 const MOST_FORMS: usize = 500;
 

@@ -6,16 +6,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use crate::builtins::loading::source_stream;
-pub use crate::error::Failure;
-use crate::error::{Report, Result};
-use crate::heap::{Value, sym};
+use crate::compiler::macros;
+pub use crate::data::error::Failure;
+use crate::data::error::{Report, Result};
+use crate::data::heap::{Value, sym};
+use crate::data::source::{PROMPT, Site};
 use crate::host::Console;
 pub use crate::host::Options;
-use crate::source::{PROMPT, Site};
-use crate::vm::Vm;
-pub use crate::vm::{MOST_OVERRUNS_IN_A_LOAD, Stopper, on_large_stack};
-use crate::{builtins, macros, printer, streams};
+use crate::runtime::Vm;
+pub use crate::runtime::{MOST_OVERRUNS_IN_A_LOAD, Stopper, on_large_stack};
+use crate::stdlib;
+use crate::stdlib::loading::source_stream;
+use crate::text::printer;
+use crate::text::streams;
 
 /// One interpreter. Make and use it inside [`on_large_stack`].
 pub struct Session {
@@ -25,7 +28,7 @@ pub struct Session {
 impl Session {
     pub fn new(options: Options, console: Box<dyn Console>) -> Session {
         let mut vm = Box::new(Vm::new(options, console));
-        builtins::install(&mut vm);
+        stdlib::install(&mut vm);
         macros::TOPICS.iter().for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
@@ -167,7 +170,7 @@ fn each_form(
     // A stream never moves, and the binding keeps it alive.
     let stream = source_stream(vm, name, text.to_owned());
     vm.with_bindings(&[(sym::PROMPT_INPUT, stream), (sym::LOADING_SITE, Value::NIL)], |vm| {
-        while let (form, true) = builtins::loading::read_source_form(vm, stream)? {
+        while let (form, true) = stdlib::loading::read_source_form(vm, stream)? {
             let site = Site::decode(vm.symbol(sym::LOADING_SITE).value.get());
             vm.symbol(sym::MINUS).value.set(form);
             let first = vm.call_outermost(sym::EVAL_AT, &[form, Site::encode(site)])?;

@@ -3,12 +3,13 @@
 //! It reads from the same stream as the program does, so `(read)` takes the next line.
 
 use super::{Session, each_form};
-use crate::error::{Exit, Failure, Result};
-use crate::heap::{Value, sym};
-use crate::library::usage;
-use crate::reader::scan;
-use crate::vm::Vm;
-use crate::{printer, streams};
+use crate::data::error::{Exit, Failure, Result};
+use crate::data::heap::{Value, sym};
+use crate::runtime::Vm;
+use crate::stdlib::library::usage;
+use crate::text::printer;
+use crate::text::reader::scan;
+use crate::text::streams;
 
 const HELP: &str = "\
 Type a form to evaluate it. * is the last value, ** the one before, and + the last form.
@@ -169,7 +170,7 @@ impl Session {
 
 /// Returns when the user goes on from `(break)`.
 pub fn break_loop(vm: &mut Vm, message: &str) -> Result<()> {
-    let place = crate::diagnostics::stop_here(vm);
+    let place = crate::analysis::diagnostics::stop_here(vm);
     say(
         vm,
         &format!(

@@ -2,11 +2,11 @@
 
 use super::{Analyzer, Body};
 use crate::compiler::ir::{Expr, Node, Target, VarId};
+use crate::compiler::macros::definitions::source_with_block;
 use crate::compiler::scope::{Binding, Scope};
-use crate::error::{Error, Result, fault};
-use crate::heap::{Flag, Value, sym};
-use crate::macros::definitions::source_with_block;
-use crate::vm::function::Kind;
+use crate::data::error::{Error, Result, fault};
+use crate::data::heap::{Flag, Value, sym};
+use crate::runtime::function::Kind;
 
 /// Bindings that are being made one after another.
 pub(super) struct Bindings {

@@ -1,13 +1,13 @@
 //! Function calls and `#'`.
 
 use super::{Analyzer, Use};
-use crate::builtins::declare::Native;
 use crate::compiler::ir::{Expr, Node, Target, VarId};
 use crate::compiler::scope::{Binding, Namespace, Scope};
-use crate::error::{Error, Result, fault};
-use crate::heap::{Flag, Handle, Value, sym};
-use crate::objects::class::Class;
-use crate::vm::function::{Function, Origin, Role};
+use crate::data::error::{Error, Result, fault};
+use crate::data::heap::{Flag, Handle, Value, sym};
+use crate::data::objects::class::Class;
+use crate::runtime::builtin::Native;
+use crate::runtime::function::{Function, Origin, Role};
 
 /// A global function as one piece of code means it.
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ impl Analyzer<'_> {
     }
 
     fn not_a_function(&mut self, form: Value) -> Error {
-        let (operator, text) = (form.car(), crate::diagnostics::excerpt(self.vm, form));
+        let (operator, text) = (form.car(), crate::analysis::diagnostics::excerpt(self.vm, form));
         let error = fault!(
             "PROGRAM-ERROR",
             "{} is not a function name, so it cannot come first in a form",
@@ -264,7 +264,7 @@ impl Analyzer<'_> {
         arguments: &[Value],
         scope: Scope,
     ) -> Result<Option<Node>> {
-        let slots = crate::macros::structure::constant_defaults(self.vm, class);
+        let slots = crate::compiler::macros::structure::constant_defaults(self.vm, class);
         let slot_of = |pair: &[Value]| {
             slots.iter().position(|(keyword, _)| pair.len() == 2 && *keyword == pair[0])
         };

@@ -1,15 +1,15 @@
 //! The special forms, and the few macros that the compiler handles itself.
 
 use super::{Analyzer, Body};
-use crate::builtins::declare::Arity;
 use crate::compiler::ir::{Expr, Node, Target, VarId};
+use crate::compiler::macros::form;
 use crate::compiler::scope::{Binding, Namespace, Scope};
 use crate::compiler::{Macro, is_special_operator, macro_of};
-use crate::error::{Result, fault};
-use crate::heap::{Flag, Value, sym};
-use crate::macros::form;
-use crate::source::Site;
-use crate::vm::function::Kind;
+use crate::data::error::{Result, fault};
+use crate::data::heap::{Flag, Value, sym};
+use crate::data::source::Site;
+use crate::runtime::builtin::Arity;
+use crate::runtime::function::Kind;
 
 fn arity_of(operator: Value) -> Arity {
     let (least, most) = match operator {
@@ -94,7 +94,7 @@ impl Analyzer<'_> {
                 )?
             }
             (sym::EVAL_WHEN, [situations, body @ ..]) => {
-                let runs = crate::builtins::evaluation::runs_now(self.vm, *situations)?;
+                let runs = crate::stdlib::evaluation::runs_now(self.vm, *situations)?;
                 self.progn(if runs { body } else { &[] }, scope)?
             }
             (sym::LOAD_TIME_VALUE, [value] | [value, _]) => self.load_time_value(form, *value)?,

@@ -6,11 +6,11 @@
 use super::bindings::Bindings;
 use super::{Analyzer, Body, LambdaList, Parameter, is_users};
 use crate::compiler::ir::{Expr, Lambda, Node, Test, VarId, Variable};
+use crate::compiler::macros::destructuring::expander_source;
 use crate::compiler::scope::Scope;
-use crate::error::Result;
-use crate::heap::{Flag, Handle, Value, sym};
-use crate::macros::destructuring::expander_source;
-use crate::vm::function::{Function, Kind, Recipe};
+use crate::data::error::Result;
+use crate::data::heap::{Flag, Handle, Value, sym};
+use crate::runtime::function::{Function, Kind, Recipe};
 
 impl Analyzer<'_> {
     pub fn whole_function(mut self, function: &Function) -> Result<(Lambda, Vec<Variable>)> {

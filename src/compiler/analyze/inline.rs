@@ -4,9 +4,9 @@
 //! nothing. Any call that does not fit goes to the library's general definition.
 
 use super::Analyzer;
-use crate::heap::{Value, sym};
-use crate::macros::{form, quoted};
-use crate::vm::Vm;
+use crate::compiler::macros::{form, quoted};
+use crate::data::heap::{Value, sym};
+use crate::runtime::Vm;
 
 /// A loop that is being put together. Arguments are bound in the order they are added.
 struct Loop<'v> {

@@ -15,13 +15,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ir::{Expr, Node, VarId, Variable};
 use super::scope::{Binding, Namespace, Scope};
 use super::{Macro, macro_of};
-use crate::builtins::declare::Arity;
-use crate::diagnostics;
-use crate::error::{Error, Exit, Result, fault};
-use crate::heap::{Flag, Value};
-use crate::source::Site;
-use crate::vm::Vm;
-use crate::vm::function::{Mistake, Origin};
+use crate::analysis::diagnostics;
+use crate::data::error::{Error, Exit, Result, fault};
+use crate::data::heap::{Flag, Value};
+use crate::data::source::Site;
+use crate::runtime::Vm;
+use crate::runtime::builtin::Arity;
+use crate::runtime::function::{Mistake, Origin};
 pub use syntax::{Body, LambdaList, Parameter};
 
 pub const MOST_NESTING: usize = 20_000;
@@ -321,5 +321,5 @@ impl<'v> Analyzer<'v> {
 }
 
 fn is_users(function: Value) -> bool {
-    crate::vm::function::Function::of(function).is_some_and(|function| !function.is_library)
+    crate::runtime::function::Function::of(function).is_some_and(|function| !function.is_library)
 }

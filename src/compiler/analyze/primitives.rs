@@ -1,12 +1,12 @@
 //! The standard functions that have instructions of their own.
 
 use super::Analyzer;
-use crate::builtins::structures::structure_class;
 use crate::compiler::ir::{Expr, Node, Test};
 use crate::compiler::scope::{Namespace, Scope};
-use crate::error::Result;
-use crate::heap::{Flag, Value, sym};
-use crate::vm::op::{Check, Op};
+use crate::data::error::Result;
+use crate::data::heap::{Flag, Value, sym};
+use crate::runtime::op::{Check, Op};
+use crate::stdlib::structures::structure_class;
 
 const CAR: Expr = Expr::Instruction(|dst, r| Op::Car { dst, a: r[0] });
 const CDR: Expr = Expr::Instruction(|dst, r| Op::Cdr { dst, a: r[0] });

@@ -1,9 +1,9 @@
 //! Taking apart bodies and lambda lists, for the compiler and for macros.
 
-use crate::error::{Error, Result, fault};
-use crate::heap::{ListEnd, Value, sym};
-use crate::vm::Vm;
-use crate::vm::function::Signature;
+use crate::data::error::{Error, Result, fault};
+use crate::data::heap::{ListEnd, Value, sym};
+use crate::runtime::Vm;
+use crate::runtime::function::Signature;
 
 pub struct Body<'f> {
     /// The whole `(declare ...)` forms.

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use crate::heap::{Heap, Value};
-use crate::vm::function::{Code, Mistake, Origin, Signature};
-use crate::vm::op::{CellPointer, Op};
+use crate::data::heap::{Heap, Value};
+use crate::runtime::function::{Code, Mistake, Origin, Signature};
+use crate::runtime::op::{CellPointer, Op};
 
 pub type Label = i32;
 

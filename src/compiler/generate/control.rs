@@ -3,9 +3,9 @@
 use super::assemble::Label;
 use super::{Generator, Want};
 use crate::compiler::ir::{Expr, Node, VarId};
-use crate::error::Result;
-use crate::heap::{Value, sym};
-use crate::vm::op::{Op, Reg};
+use crate::data::error::Result;
+use crate::data::heap::{Value, sym};
+use crate::runtime::op::{Op, Reg};
 
 /// A block or a tagbody that encloses the code being generated.
 #[derive(Clone, Copy)]

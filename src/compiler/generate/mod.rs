@@ -9,11 +9,11 @@ mod control;
 mod operations;
 
 use super::ir::{Expr, Lambda, Node, Target, VarId, Variable};
-use crate::error::{Result, fault};
-use crate::heap::Value;
-use crate::vm::Vm;
-use crate::vm::function::{Code, Function, Origin};
-use crate::vm::op::{Op, Reg};
+use crate::data::error::{Result, fault};
+use crate::data::heap::Value;
+use crate::runtime::Vm;
+use crate::runtime::function::{Code, Function, Origin};
+use crate::runtime::op::{Op, Reg};
 use assemble::{Assembly, Label};
 
 #[derive(Clone, Copy)]

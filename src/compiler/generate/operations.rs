@@ -2,13 +2,13 @@
 
 use super::assemble::Label;
 use super::{Generator, Place, Want};
-use crate::builtins::declare::Native;
 use crate::compiler::ir::{Expr, Node, Test, VarId};
-use crate::error::Result;
-use crate::heap::Value;
-use crate::objects::equality;
-use crate::vm::LINK_WORDS;
-use crate::vm::op::{Op, Reg};
+use crate::data::error::Result;
+use crate::data::heap::Value;
+use crate::data::objects::equality;
+use crate::runtime::LINK_WORDS;
+use crate::runtime::builtin::Native;
+use crate::runtime::op::{Op, Reg};
 
 impl Generator<'_> {
     pub(super) fn operation(&mut self, node: &Node, want: Want) -> Result<()> {

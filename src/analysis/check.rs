@@ -1,0 +1,337 @@
+//! `courselisp check`: finds mistakes without running the program.
+//!
+//! Only what later forms need in order to be understood is evaluated: the definitions of
+//! functions, macros, structures and packages. Everything else is analysed and thrown away.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::diagnostics::{self, Mark, hints};
+use crate::compiler::macros::literal_value;
+use crate::compiler::scope::{Binding, Scope};
+use crate::compiler::{self, Findings, LambdaList, Use, macro_of};
+use crate::data::error::{Exit, Failure};
+use crate::data::heap::Flag;
+use crate::data::source::Site;
+use crate::runtime::builtin::Arity;
+use crate::runtime::function::{Function, Role};
+use crate::stdlib::evaluation::{TopLevel, top_level_forms};
+use crate::stdlib::loading::{SourceFile, missing_file, read_source_form, source_stream};
+use crate::stdlib::prelude::*;
+use crate::teaching::course::files::BUNDLED;
+use crate::text::printer;
+use crate::text::streams;
+
+#[rustfmt::skip]
+const DEFINERS: &[&str] = &[
+    "DEFUN", "DEFMACRO", "DEFSTRUCT", "DEFPACKAGE", "IN-PACKAGE", "DEFSETF", "DEFINE-SETF-EXPANDER",
+    "DEFINE-MODIFY-MACRO", "DEFINE-SYMBOL-MACRO", "DEFTYPE", "DEFCLASS", "DEFINE-CONDITION",
+    "DEFGENERIC", "DEFMETHOD", "DECLAIM", "PROCLAIM", "USE-PACKAGE", "EXPORT", "IMPORT", "SHADOW",
+    "SET-MACRO-CHARACTER", "SET-DISPATCH-MACRO-CHARACTER",
+];
+
+pub struct Problem {
+    pub is_error: bool,
+    site: Option<Site>,
+    pub text: String,
+}
+
+#[derive(Default)]
+struct Checker {
+    findings: Findings,
+    problems: Vec<Problem>,
+    files: FxHashSet<String>,
+    /// Definitions are evaluated only by the command, whose interpreter is thrown away.
+    defines: bool,
+}
+
+/// The problems in some files, which are taken to be one program, in the order of their places.
+pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Problem>> {
+    let mut checker = Checker { defines, ..Checker::default() };
+    vm.with_bindings(&[(sym::HANDLER_CLUSTERS, Value::NIL)], |vm| {
+        files.iter().try_for_each(|file| checker.file(vm, *file, None))?;
+        checker.conclude(vm)
+    })?;
+    let is_own = |problem: &Problem| {
+        problem
+            .site
+            .and_then(|site| vm.sources.find(site))
+            .is_none_or(|(source, _)| !BUNDLED.iter().any(|file| file.text == *source.text))
+    };
+    checker.problems.retain(is_own);
+    checker.problems.sort_by(|a, b| (a.site, &a.text).cmp(&(b.site, &b.text)));
+    checker.problems.dedup_by(|a, b| a.text == b.text);
+    Ok(checker.problems)
+}
+
+builtins! {
+    /// Reports the malformed forms of a file on standard error. Returns their number, and 0.
+    "%CHECK-FILE" => fn check_file(vm, file: Value) -> Result<(usize, usize)> {
+        let problems = check(vm, &[file], false)?;
+        for problem in &problems {
+            streams::write(vm, streams::error_terminal(vm), &format!("{}\n", problem.text))?;
+        }
+        Ok((problems.len(), 0))
+    }
+}
+
+impl Checker {
+    fn add(
+        &mut self,
+        vm: &Vm,
+        is_error: bool,
+        message: &str,
+        site: Option<Site>,
+        mark: Mark,
+        hint: Option<String>,
+    ) {
+        let snippet = site.map_or(String::new(), |site| diagnostics::snippet(vm, site, mark));
+        let hint = hint.map_or(String::new(), |hint| format!("\nHint: {hint}"));
+        let text =
+            format!("{}: {message}{snippet}{hint}", if is_error { "error" } else { "warning" });
+        self.problems.push(Problem { is_error, site, text });
+    }
+
+    /// Notes an error, unless it is one that ends the whole check.
+    fn note<T>(
+        &mut self,
+        vm: &mut Vm,
+        outcome: Result<T>,
+        site: Option<Site>,
+    ) -> Result<Option<T>> {
+        match outcome.map_err(|error| *error.0) {
+            Ok(result) => return Ok(Some(result)),
+            Err(Exit::Fault(fault)) => {
+                let message = diagnostics::message(vm, &fault);
+                self.add(vm, true, &message, fault.site.or(site), Mark::Form, fault.hint);
+            }
+            Err(Exit::Stop(Failure::Error(report))) => {
+                self.add(vm, true, report.message(), site, Mark::Form, None)
+            }
+            Err(other) => return Err(other.into()),
+        }
+        Ok(None)
+    }
+
+    fn file(&mut self, vm: &mut Vm, designator: Value, loaded_at: Option<Site>) -> Result<()> {
+        let found = SourceFile::find(vm, designator)
+            .and_then(|file| file.ok_or_else(|| missing_file(vm, designator)));
+        self.findings.has_unknown_loads |= found.is_err();
+        // A program that opens files may write this one before it loads it.
+        let writes_files =
+            || self.findings.function_uses.iter().any(|call| vm.name_of(call.name) == Some("OPEN"));
+        if found.is_err() && loaded_at.is_some() && writes_files() {
+            return Ok(());
+        }
+        let Some(file) =
+            self.note(vm, found, loaded_at)?.filter(|file| self.files.insert(file.name.clone()))
+        else {
+            return Ok(());
+        };
+        let kept =
+            [sym::PACKAGE, sym::READTABLE, sym::LOADING_SITE].map(|name| (name, vm.variable(name)));
+        let (folder, stream) = (file.folder(vm), source_stream(vm, &file.name, file.text));
+        vm.with_bindings(&[&kept[..], &[(sym::SOURCE_FOLDER, folder)]].concat(), |vm| {
+            loop {
+                let read = read_source_form(vm, stream);
+                let site = Site::decode(vm.variable(sym::LOADING_SITE));
+                match self.note(vm, read, site)? {
+                    Some((_, false)) => return Ok(()),
+                    Some((form, true)) if self.defines => self.form(vm, form, site)?,
+                    _ => {}
+                }
+            }
+        })
+    }
+
+    fn form(&mut self, vm: &mut Vm, form: Value, site: Option<Site>) -> Result<()> {
+        let site = vm.sources.site_of(form).or(site);
+        let operator =
+            vm.name_of(form.car()).filter(|_| vm.is_library_symbol(form.car())).unwrap_or_default();
+        if DEFINERS.contains(&operator) {
+            let mistakes = self.findings.mistakes.len();
+            self.analyse(vm, form, site)?;
+            let defined = vm.call(sym::EVAL_AT, &[form, Site::encode(site)]);
+            let is_news = self.findings.mistakes.len() == mistakes;
+            return self
+                .note(
+                    vm,
+                    defined.map(drop).or_else(|error| if is_news { Err(error) } else { Ok(()) }),
+                    site,
+                )
+                .map(drop);
+        }
+        // A macro of the user's may expand into definitions.
+        if operator.is_empty()
+            && form.is_cons()
+            && macro_of(vm, form, Scope::default(), false)?.is_some()
+        {
+            let expansion = vm
+                .check_depth()
+                .and_then(|()| compiler::expand_once(vm, form, Scope::default(), site, false));
+            return self
+                .note(vm, expansion, site)?
+                .flatten()
+                .map_or(Ok(()), |expansion| self.form(vm, expansion, site));
+        }
+        let expanded = vm.check_depth().and_then(|()| top_level_forms(vm, form, site, false));
+        match self.note(vm, expanded, site)? {
+            Some(TopLevel::Several(forms)) => {
+                forms.items().try_for_each(|form| self.form(vm, form, site))
+            }
+            Some(TopLevel::One(expansion)) => {
+                self.analyse(vm, expansion, site).and_then(|()| self.initialise(vm, form))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Gives a variable a constant value, or a constant's definition, since macros may use it.
+    fn initialise(&mut self, vm: &mut Vm, form: Value) -> Result<()> {
+        if matches!(form.car(), sym::DEFVAR | sym::DEFPARAMETER | sym::DEFCONSTANT)
+            && form.nth(1).is_symbol()
+        {
+            let symbol = vm.symbol(form.nth(1));
+            if let (Some(value), false) =
+                (literal_value(vm, form.nth(2)), symbol.has(Flag::Constant))
+            {
+                symbol.value.set(value);
+            }
+        }
+        Ok(())
+    }
+
+    fn analyse(&mut self, vm: &mut Vm, form: Value, site: Option<Site>) -> Result<()> {
+        let outcome = compiler::inspect(vm, form, site, &mut self.findings);
+        self.note(vm, outcome, site)?;
+        for (argument, site) in std::mem::take(&mut self.findings.loads) {
+            let argument = if vm.name_of(argument.car()) == Some("COMPILE-FILE") {
+                argument.nth(1)
+            } else {
+                argument
+            };
+            match literal_value(vm, argument) {
+                Some(file) => self.file(vm, file, site)?,
+                None => self.findings.has_unknown_loads |= !argument.is_symbol(),
+            }
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self, vm: &mut Vm) -> Result<()> {
+        let findings = std::mem::take(&mut self.findings);
+        // The arguments of a macro that is defined further down need not be code.
+        let late = late_macro_calls(vm, &findings);
+        let is_inside_late_macro = |site: Option<Site>| {
+            site.is_some_and(|site| late.iter().any(|call| call.contains(&site.position)))
+        };
+        for mistake in &findings.mistakes {
+            if !is_inside_late_macro(mistake.site) {
+                self.add(
+                    vm,
+                    true,
+                    &mistake.message,
+                    mistake.site,
+                    Mark::Form,
+                    mistake.hint.clone(),
+                );
+            }
+        }
+        for call in &findings.function_uses {
+            if !is_inside_late_macro(call.site) {
+                self.function_use(vm, call, &findings)?;
+            }
+        }
+        for Use { name, site, scope, .. } in &findings.variable_uses {
+            let is_known = vm.symbol(*name).value.get() != Value::UNBOUND
+                || vm.symbol(*name).has(Flag::Special)
+                || findings.variables.contains(name)
+                || hints::is_supplied(vm, *name, hints::VARIABLE_DEFINERS);
+            if !is_known && !findings.has_unknown_loads && !is_inside_late_macro(*site) {
+                let lexical = scope
+                    .bindings()
+                    .filter(|(_, binding)| matches!(binding, Binding::Variable(_)))
+                    .map(|(name, _)| name);
+                let hint = hints::for_variable(
+                    vm,
+                    *name,
+                    *site,
+                    &lexical.chain(findings.variables.iter().copied()).collect::<Vec<_>>(),
+                );
+                let message = format!("undefined variable {}", printer::brief(vm, *name, 80));
+                self.add(vm, true, &message, *site, Mark::Symbol(*name), hint);
+            }
+        }
+        for (name, site) in &findings.unused {
+            let is_users = !vm.is_library_symbol(*name)
+                || vm.symbol(*name).package.get() == vm.packages.lisp.value();
+            if is_users
+                && !findings.specials.contains(name)
+                && diagnostics::mentions(vm, *site, *name)
+            {
+                let message = format!("variable {} is never used", printer::brief(vm, *name, 80));
+                self.add(vm, false, &message, *site, Mark::Symbol(*name), None);
+            }
+        }
+        Ok(())
+    }
+
+    fn function_use(&mut self, vm: &mut Vm, call: &Use, findings: &Findings) -> Result<()> {
+        let name = vm.name_behind(call.name);
+        let mut arities: Vec<Option<Arity>> =
+            findings.functions.get(&call.name).into_iter().flatten().copied().map(Some).collect();
+        if let (true, Some(function)) = (arities.is_empty(), vm.definition(call.name, false)?) {
+            arities.push(arity_of(vm, function));
+        }
+        let text = printer::brief(vm, name, 80);
+        // With several definitions of one name, a call that fits any of them may be right.
+        let misfits: Option<Vec<Error>> = arities
+            .iter()
+            .map(|arity| arity.zip(call.count).and_then(|(arity, count)| arity.check(count).err()))
+            .collect();
+        if arities.is_empty()
+            && !findings.has_unknown_loads
+            && !findings.may_define.contains(&call.name)
+            && !hints::is_supplied(vm, name, hints::FUNCTION_DEFINERS)
+        {
+            let known: Vec<Value> = findings.functions.keys().copied().collect();
+            let hint = hints::for_function(vm, name, call.site, call.scope, &known);
+            let message = if crate::stdlib::library::is_left_out(vm, call.name) {
+                format!("{text} is unsupported in courselisp")
+            } else {
+                format!("undefined function {text}")
+            };
+            self.add(vm, true, &message, call.site, Mark::Form, hint);
+        } else if let Some(misfit) = misfits.and_then(|mut misfits| misfits.pop()) {
+            self.note::<()>(vm, Err(misfit.in_operator(name)), call.site)?;
+        }
+        Ok(())
+    }
+}
+
+fn arity_of(vm: &Vm, function: Value) -> Option<Arity> {
+    if let Some(builtin) = vm.builtin(function) {
+        return Some(builtin.arity());
+    }
+    let function = Function::of(function)?;
+    match function.role() {
+        Role::Reader(_) | Role::Predicate(_) => Some(Arity { least: 1, most: 1 }),
+        Role::Writer(_) | Role::Dispatcher(_) => None,
+        _ => LambdaList::parse(vm, function.source.get().car(), false)
+            .ok()
+            .map(|list| list.signature().arity()),
+    }
+}
+
+/// The extents of what was taken for function calls, but have since become calls of macros.
+fn late_macro_calls(vm: &Vm, findings: &Findings) -> Vec<Range<u32>> {
+    let is_macro_call = |call: &&Use| {
+        call.count.is_some() && vm.symbol(call.name).function.get().as_macro().is_some()
+    };
+    let extent = |call: &Use| {
+        let (start, (source, offset)) = (call.site?.position, vm.sources.find(call.site?)?);
+        Some(start..start + crate::text::reader::scan::form_at(&source.text, offset)?.len() as u32)
+    };
+    findings.function_uses.iter().filter(is_macro_call).filter_map(extent).collect()
+}

@@ -1,0 +1,198 @@
+//! Rust objects as Lisp values: bignums, hash tables, streams, code and the like.
+//!
+//! A copying collector never runs `Drop`, so these stay where they are, and are
+//! marked and swept. Their bytes count towards collection and the memory limit.
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::ops::Deref;
+
+use dashu_int::IBig;
+
+use super::value::tag;
+use super::{Heap, Tracer, Value};
+use crate::data::number::Number;
+
+pub trait Foreign: 'static {
+    /// Shows the collector every [`Value`] that this object holds.
+    fn trace(&self, _tracer: &mut Tracer) {}
+
+    /// Roughly how much memory the object owns beyond its own size.
+    fn owned_bytes(&self) -> usize {
+        0
+    }
+}
+
+pub(super) struct BoxHeader {
+    type_id: TypeId,
+    pub marked: Cell<bool>,
+    /// The box itself, with its type's methods.
+    pub whole: Cell<Option<*mut ForeignBox<dyn Foreign>>>,
+}
+
+#[repr(C, align(16))]
+pub(super) struct ForeignBox<T: ?Sized> {
+    pub header: BoxHeader,
+    pub object: T,
+}
+
+impl ForeignBox<dyn Foreign> {
+    pub fn bytes(&self) -> usize {
+        size_of_val(self) + self.object.owned_bytes()
+    }
+
+    pub fn value(&self) -> Value {
+        Value::pointer(std::ptr::from_ref(self) as *mut Value, tag::FOREIGN)
+    }
+}
+
+/// A value that is known to be a `T`. It is valid as long as that value is.
+pub struct Handle<T>(*const ForeignBox<T>);
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<T> {}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Handle<T> {
+    #[inline(always)]
+    pub fn object<'a>(self) -> &'a T {
+        // SAFETY: made from a foreign value of this type, which is valid by the heap's rule.
+        unsafe { &(*self.0).object }
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        Value::pointer(self.0 as *mut Value, tag::FOREIGN)
+    }
+}
+
+impl<T> Deref for Handle<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.object()
+    }
+}
+
+impl<T> From<Handle<T>> for Value {
+    fn from(handle: Handle<T>) -> Value {
+        handle.value()
+    }
+}
+
+impl Foreign for Number {
+    fn owned_bytes(&self) -> usize {
+        Number::owned_bytes(self)
+    }
+}
+
+impl Value {
+    #[inline(always)]
+    pub(super) fn box_header<'a>(self) -> Option<&'a BoxHeader> {
+        // SAFETY: a foreign value points to a box, which starts with its header.
+        self.words(tag::FOREIGN).map(|words| unsafe { &*words.cast::<BoxHeader>() })
+    }
+
+    #[inline(always)]
+    pub fn is_foreign(self) -> bool {
+        self.tag() == tag::FOREIGN
+    }
+
+    #[inline(always)]
+    pub fn foreign<T: Foreign>(self) -> Option<Handle<T>> {
+        // SAFETY: the type has been checked.
+        (self.box_header()?.type_id == TypeId::of::<T>())
+            .then(|| unsafe { self.foreign_unchecked() })
+    }
+
+    /// # Safety
+    /// This value holds a `T`.
+    #[inline(always)]
+    pub unsafe fn foreign_unchecked<T: Foreign>(self) -> Handle<T> {
+        Handle((self.0 - tag::FOREIGN) as *const ForeignBox<T>)
+    }
+
+    #[inline]
+    pub fn is_number(self) -> bool {
+        self.is_fixnum()
+            || self.as_single().is_some()
+            || self.tag() == tag::DOUBLE
+            || self.foreign::<Number>().is_some()
+    }
+
+    #[inline]
+    pub fn is_integer(self) -> bool {
+        self.is_fixnum()
+            || self.foreign::<Number>().is_some_and(|number| matches!(*number, Number::Integer(_)))
+    }
+
+    #[inline]
+    pub fn as_number<'a>(self) -> Option<Cow<'a, Number>> {
+        if let Some(integer) = self.as_fixnum() {
+            Some(Cow::Owned(Number::Integer(integer.into())))
+        } else if let Some(single) = self.as_single() {
+            Some(Cow::Owned(Number::Single(single)))
+        } else if let Some(double) = self.as_double() {
+            Some(Cow::Owned(Number::Double(double)))
+        } else {
+            self.foreign::<Number>().map(|number| Cow::Borrowed(number.object()))
+        }
+    }
+}
+
+impl Heap {
+    pub fn foreign<T: Foreign>(&self, object: T) -> Handle<T> {
+        let header = BoxHeader {
+            type_id: TypeId::of::<T>(),
+            marked: Cell::new(false),
+            whole: Cell::new(None),
+        };
+        let pointer = Box::into_raw(Box::new(ForeignBox { header, object }));
+        let whole: *mut ForeignBox<dyn Foreign> = pointer;
+        // SAFETY: just allocated, and freed only by a sweep.
+        let boxed = unsafe { &*whole };
+        boxed.header.whole.set(Some(whole));
+        self.note_growth(boxed.bytes());
+        self.foreigns.borrow_mut().push(whole);
+        Handle(pointer)
+    }
+
+    /// Every `T` that has not been swept yet.
+    pub fn all_foreign<T: Foreign>(&self) -> Vec<Handle<T>> {
+        // SAFETY: the list holds only live boxes.
+        self.foreigns
+            .borrow()
+            .iter()
+            .filter_map(|whole| unsafe { &**whole }.value().foreign())
+            .collect()
+    }
+
+    #[inline]
+    pub fn integer(&self, integer: i64) -> Value {
+        Value::checked_fixnum(integer)
+            .unwrap_or_else(|| self.foreign(Number::Integer(IBig::from(integer))).value())
+    }
+
+    #[inline]
+    pub fn number(&self, number: Number) -> Value {
+        let unboxed = match &number {
+            Number::Integer(integer) => i64::try_from(integer).ok().and_then(Value::checked_fixnum),
+            Number::Single(single) => Some((*single).into()),
+            Number::Double(double) => Some(self.double(*double)),
+            _ => None,
+        };
+        unboxed.unwrap_or_else(|| self.foreign(number).value())
+    }
+}

@@ -1,0 +1,343 @@
+//! The four equality predicates.
+
+use std::cell::Cell;
+
+use super::class::Class;
+use super::table::Table;
+use crate::data::error::{Error, Result};
+use crate::data::heap::{Array, ListEnd, Value, sym};
+use crate::runtime::Vm;
+use crate::stdlib::characters::upcase;
+use crate::text::streams::Pathname;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Test {
+    Eq,
+    Eql,
+    Equal,
+    Equalp,
+}
+
+impl Test {
+    /// The test that a function designator stands for, if it is one of the four.
+    #[inline]
+    pub fn designated_by(vm: &Vm, designator: Value) -> Option<Test> {
+        let function =
+            if designator.is_symbol() { vm.symbol(designator).function.get() } else { designator };
+        match vm.builtin_name(function)? {
+            sym::EQ => Some(Test::Eq),
+            sym::EQL => Some(Test::Eql),
+            sym::EQUAL => Some(Test::Equal),
+            sym::EQUALP => Some(Test::Equalp),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> Value {
+        match self {
+            Test::Eq => sym::EQ,
+            Test::Eql => sym::EQL,
+            Test::Equal => sym::EQUAL,
+            Test::Equalp => sym::EQUALP,
+        }
+    }
+
+    /// Whether only `value` itself passes this test against `value`, so that `==` will do.
+    #[inline(always)]
+    pub fn is_identity_for(self, value: Value) -> bool {
+        match self {
+            Test::Eq => true,
+            Test::Eql => !is_boxed(value),
+            Test::Equal => !value.moves() && !value.is_foreign(),
+            Test::Equalp => value.is_symbol(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds(self, vm: &Vm, a: Value, b: Value) -> Result<bool> {
+        match self {
+            Test::Eq => Ok(a == b),
+            Test::Eql => Ok(eql(a, b)),
+            Test::Equal => equal(vm, a, b),
+            Test::Equalp => equalp(vm, a, b),
+        }
+    }
+}
+
+/// Whether the value might be a number that lives in the heap.
+#[inline(always)]
+fn is_boxed(value: Value) -> bool {
+    value.is_foreign() || value.as_double().is_some()
+}
+
+#[inline(always)]
+pub fn eql(a: Value, b: Value) -> bool {
+    a == b || (is_boxed(a) && same_boxed_number(a, b))
+}
+
+#[inline(never)]
+fn same_boxed_number(a: Value, b: Value) -> bool {
+    a.as_number().is_some_and(|number| Some(number) == b.as_number())
+}
+
+#[inline(always)]
+pub fn equal(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    compare::<false>(vm, a, b)
+}
+
+#[inline(always)]
+pub fn equalp(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    compare::<true>(vm, a, b)
+}
+
+#[inline(always)]
+fn compare<const LOOSE: bool>(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    if first_leaves_differ(a, b) {
+        return Ok(false);
+    }
+    match glance::<LOOSE>(a, b, GLANCE_STEPS) {
+        DIFFERENT => Ok(false),
+        UNSURE => Comparison::<LOOSE> { vm, steps: 0 }.same(a, b),
+        _ => Ok(true),
+    }
+}
+
+/// Settles most comparisons in a search without a call, by following first parts only.
+#[inline(always)]
+fn first_leaves_differ(mut a: Value, mut b: Value) -> bool {
+    if let (Some(left), Some(right)) = (first_slot(a), first_slot(b)) {
+        (a, b) = (left, right);
+    }
+    for _ in 0..3 {
+        let (Some(left), Some(right)) = (a.as_cons(), b.as_cons()) else { break };
+        (a, b) = (left.car(), right.car());
+    }
+    are_distinct_leaves(a, b)
+}
+
+/// The first symbol or fixnum inside an object that is being searched for, and the way to it.
+/// Looking at the same place in each candidate rules most of them out.
+#[derive(Clone, Copy)]
+pub struct FirstLeaf {
+    is_in_slot: bool,
+    cars: usize,
+    leaf: Value,
+}
+
+impl FirstLeaf {
+    pub fn of(item: Value) -> Option<FirstLeaf> {
+        let slot = first_slot(item);
+        let mut way =
+            std::iter::successors(slot.or(Some(item)), |part| Some(part.as_cons()?.car()))
+                .take(8)
+                .enumerate();
+        let (cars, leaf) = way.find(|(_, part)| part.is_symbol() || part.is_fixnum())?;
+        Some(FirstLeaf { is_in_slot: slot.is_some(), cars, leaf })
+    }
+
+    /// Whether `candidate` is certainly neither `equal` nor `equalp` to the item.
+    #[inline(always)]
+    pub fn rules_out(self, candidate: Value) -> bool {
+        let start = if self.is_in_slot { first_slot(candidate) } else { Some(candidate) };
+        let part = start.and_then(|start| {
+            (0..self.cars).try_fold(start, |part, _| Some(part.as_cons()?.car()))
+        });
+        part.is_none_or(|part| are_distinct_leaves(self.leaf, part))
+    }
+}
+
+#[inline(always)]
+fn first_slot(object: Value) -> Option<Value> {
+    Some(object.as_instance()?.slots.first()?.get())
+}
+
+/// Whether the two are `equal`, or `equalp`, only if they are the same word.
+#[inline(always)]
+fn compare_by_identity(a: Value, b: Value) -> bool {
+    a.doubled_pair(b).is_some() || a.is_symbol() || b.is_symbol()
+}
+
+#[inline(always)]
+fn are_distinct_leaves(a: Value, b: Value) -> bool {
+    a != b && compare_by_identity(a, b)
+}
+
+const GLANCE_STEPS: isize = 500;
+const DIFFERENT: isize = -1;
+const UNSURE: isize = -2;
+
+/// Compares small trees of symbols and fixnums, which is what searches compare millions of,
+/// with none of the guards that big or circular ones need. Returns the steps left if they match.
+#[inline(always)]
+fn glance<const LOOSE: bool>(a: Value, b: Value, steps: isize) -> isize {
+    if a == b {
+        steps
+    } else if compare_by_identity(a, b) {
+        DIFFERENT
+    } else {
+        glance_inside::<LOOSE>(a, b, steps)
+    }
+}
+
+fn glance_inside<const LOOSE: bool>(mut a: Value, mut b: Value, mut steps: isize) -> isize {
+    if LOOSE && let (Some(left), Some(right)) = (a.as_instance(), b.as_instance()) {
+        if left.class != right.class || Class::of_structure(a).is_none() || steps == 0 {
+            return UNSURE;
+        }
+        steps -= 1;
+        for (a, b) in left.slots.iter().zip(right.slots) {
+            steps = glance::<LOOSE>(a.get(), b.get(), steps);
+            if steps < 0 {
+                break;
+            }
+        }
+        return steps;
+    }
+    while let (Some(left), Some(right), 1..) = (a.as_cons(), b.as_cons(), steps) {
+        steps = glance::<LOOSE>(left.car(), right.car(), steps - 1);
+        (a, b) = (left.cdr(), right.cdr());
+        if steps < 0 || a == b {
+            return steps;
+        }
+    }
+    match (a.as_simple_string(), b.as_simple_string()) {
+        (Some(left), Some(right)) if left.len() != right.len() => DIFFERENT,
+        (Some(left), Some(right)) if left == right => steps,
+        (Some(_), Some(_)) if !LOOSE => DIFFERENT,
+        _ if a.is_symbol() || b.is_symbol() => DIFFERENT,
+        _ => UNSURE,
+    }
+}
+
+/// One run of `equalp` if `LOOSE`, and of `equal` if not.
+struct Comparison<'a, const LOOSE: bool> {
+    vm: &'a Vm,
+    steps: usize,
+}
+
+impl<const LOOSE: bool> Comparison<'_, LOOSE> {
+    /// Settles the common cases without a call.
+    #[inline(always)]
+    fn same(&mut self, a: Value, b: Value) -> Result<bool> {
+        if a == b {
+            Ok(true)
+        } else if compare_by_identity(a, b) {
+            Ok(false)
+        } else {
+            self.same_objects(a, b)
+        }
+    }
+
+    fn same_objects(&mut self, mut a: Value, mut b: Value) -> Result<bool> {
+        self.vm.check_depth()?;
+        while let (Some(left), Some(right)) = (a.as_cons(), b.as_cons()) {
+            self.step(a, b)?;
+            if !self.same(left.car(), right.car())? {
+                return Ok(false);
+            }
+            (a, b) = (left.cdr(), right.cdr());
+            if a == b {
+                return Ok(true);
+            }
+        }
+        if a.is_list() || b.is_list() {
+            return Ok(false);
+        }
+        if LOOSE && let (Some(left), Some(right)) = (a.as_instance(), b.as_instance()) {
+            let comparable = left.class == right.class && Class::of_structure(a).is_some();
+            return Ok(comparable && self.same_cells(left.slots, right.slots)?);
+        }
+        self.same_atoms(a, b)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, a: Value, b: Value) -> Result<()> {
+        self.steps += 1;
+        if self.steps.is_multiple_of(1 << 16) { self.pause(a, b) } else { Ok(()) }
+    }
+
+    /// A long comparison may be an endless one.
+    #[cold]
+    fn pause(&self, a: Value, b: Value) -> Result<()> {
+        let is_ring = |list: Value| list.measure().1 == ListEnd::Circular;
+        if self.steps.is_power_of_two() && is_ring(a) && is_ring(b) {
+            return Err(Error::improper(a));
+        }
+        self.vm.poll()
+    }
+
+    #[inline(always)]
+    fn same_cells(&mut self, left: &[Cell<Value>], right: &[Cell<Value>]) -> Result<bool> {
+        for (a, b) in left.iter().zip(right) {
+            self.step(Value::NIL, Value::NIL)?;
+            if !self.same(a.get(), b.get())? {
+                return Ok(false);
+            }
+        }
+        Ok(left.len() == right.len())
+    }
+
+    #[inline(never)]
+    fn same_atoms(&mut self, a: Value, b: Value) -> Result<bool> {
+        if let (Some(left), Some(right)) = (a.as_string(), b.as_string()) {
+            let alike = |(a, b): (&Cell<char>, &Cell<char>)| upcase(a.get()) == upcase(b.get());
+            return Ok(if LOOSE {
+                left.len() == right.len() && left.iter().zip(right).all(alike)
+            } else {
+                left == right
+            });
+        }
+        if let (Some(left), Some(right)) = (a.as_array(), b.as_array()) {
+            return Ok((LOOSE || (is_bit_vector(left) && is_bit_vector(right)))
+                && self.same_arrays(left, right)?);
+        }
+        if let (Some(left), Some(right)) = (a.as_number(), b.as_number()) {
+            return Ok(if LOOSE { left.numerically_equals(&right) } else { left == right });
+        }
+        if let (true, Some(left), Some(right)) = (LOOSE, a.as_char(), b.as_char()) {
+            return Ok(upcase(left) == upcase(right));
+        }
+        if let (Some(left), Some(right)) = (a.foreign::<Pathname>(), b.foreign::<Pathname>()) {
+            return Ok(*left == *right);
+        }
+        match (a.foreign::<Table>(), b.foreign::<Table>()) {
+            (Some(left), Some(right)) if LOOSE => self.same_tables(&left, &right),
+            _ => Ok(false),
+        }
+    }
+
+    fn same_arrays(&mut self, left: Array, right: Array) -> Result<bool> {
+        use crate::data::heap::Elements::Any;
+        if left.rank() != right.rank()
+            || (left.rank() != 1 && left.dimensions().ne(right.dimensions()))
+        {
+            return Ok(false);
+        }
+        match (left.active(), right.active()) {
+            (Any(left), Any(right)) => self.same_cells(left, right),
+            (left, right) => {
+                let mut pairs = left.iter().zip(right.iter());
+                Ok(left.len() == right.len()
+                    && pairs
+                        .try_fold(true, |same, (a, b)| Ok::<_, Error>(same && self.same(a, b)?))?)
+            }
+        }
+    }
+
+    fn same_tables(&mut self, left: &Table, right: &Table) -> Result<bool> {
+        if left.test != right.test || left.len() != right.len() {
+            return Ok(false);
+        }
+        for (key, value) in left.entries() {
+            match right.get(self.vm, key)? {
+                Some(other) if self.same(value, other)? => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+}
+
+pub(super) fn is_bit_vector(array: Array) -> bool {
+    array.rank() == 1 && array.element_type() == crate::data::heap::ElementType::Bit
+}

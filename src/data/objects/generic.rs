@@ -1,0 +1,236 @@
+//! The dispatch cache of a generic function.
+//!
+//! Lisp code in `lisp/lib/dispatch.lisp` works out the effective method for some
+//! arguments. This cache remembers it under their classes, as a tree with a
+//! level or two for each argument that a method specialises on.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use super::class::Class;
+use super::equality::eql;
+use super::layout::{Layout, Object};
+use super::standard_classes::Kind;
+use crate::data::heap::{Foreign, Trace, Tracer, Value};
+use crate::runtime::Vm;
+
+/// What a call of a generic function comes to.
+pub enum Selection {
+    /// Call this function with the same arguments.
+    Call(Value),
+    /// The call was of a slot's reader or writer, and this is its result.
+    Answer(Value),
+}
+
+/// One level of the cache: a question about one argument.
+pub struct Test {
+    pub position: usize,
+    /// Asks which of these `eql` specialisers the argument is, rather than its class.
+    pub objects: Option<RefCell<Vec<Value>>>,
+}
+
+/// What an effective method does, if that is simple enough to do without calling it.
+#[derive(Clone, Copy, Default)]
+pub enum Shortcut {
+    #[default]
+    None,
+    Read(usize),
+    Write(usize),
+}
+
+#[derive(Default)]
+struct Node {
+    /// The effective method, at a leaf.
+    function: Cell<Value>,
+    shortcut: Shortcut,
+}
+
+const ROOT: usize = 0;
+
+struct Cache {
+    tests: Vec<Test>,
+    nodes: Vec<Node>,
+    /// From a node and the key of the next argument to another node.
+    branches: FxHashMap<(usize, Value), usize>,
+}
+
+impl Cache {
+    fn new(tests: Vec<Test>) -> Cache {
+        Cache { tests, nodes: vec![Node::default()], branches: FxHashMap::default() }
+    }
+}
+
+/// A copy of a leaf, under the layouts of the one or two instances that lead to it.
+#[derive(Default)]
+struct Recent {
+    layouts: Cell<[Value; 2]>,
+    function: Cell<Value>,
+    shortcut: Cell<Shortcut>,
+}
+
+const RECENT_BITS: u32 = 5;
+
+pub struct Generic {
+    /// An instance whose slots hold the name, the lambda list and the methods.
+    pub details: Cell<Value>,
+    /// The function that takes any call that the cache has no answer to.
+    pub on_miss: Cell<Value>,
+    cache: RefCell<Cache>,
+    /// The arguments that `recent` looks at. They are the same if only one matters.
+    positions: Cell<[usize; 2]>,
+    /// Answers the usual call, on instances of standard classes, with a single probe.
+    recent: [Recent; 1 << RECENT_BITS],
+}
+
+/// Out of range for any call, so that `recent` has no answers.
+const NO_POSITIONS: [usize; 2] = [usize::MAX; 2];
+
+impl Generic {
+    pub fn new(details: Value, on_miss: Value) -> Generic {
+        Generic {
+            details: Cell::new(details),
+            on_miss: Cell::new(on_miss),
+            cache: Cache::new(Vec::new()).into(),
+            positions: Cell::new(NO_POSITIONS),
+            recent: Default::default(),
+        }
+    }
+
+    #[inline]
+    pub fn select(&self, vm: &Vm, arguments: &[Value]) -> Selection {
+        (self.select_recent(arguments).or_else(|| self.look_up(vm, arguments)))
+            .unwrap_or_else(|| Selection::Call(self.on_miss.get()))
+    }
+
+    #[inline(always)]
+    pub fn select_recent(&self, arguments: &[Value]) -> Option<Selection> {
+        let (layouts, recent) = self.probe(arguments)?;
+        if recent.layouts.get() != layouts {
+            return None;
+        }
+        perform(recent.shortcut.get(), recent.function.get(), arguments)
+    }
+
+    /// The first field of a structure is never a layout, so it will not match.
+    #[inline(always)]
+    fn probe(&self, arguments: &[Value]) -> Option<([Value; 2], &Recent)> {
+        let layout =
+            |position: usize| Some(arguments.get(position)?.as_instance()?.slots.first()?.get());
+        let [first, second] = self.positions.get();
+        let one = layout(first)?;
+        let other = if second == first { one } else { layout(second)? };
+        let hash = one.bits().wrapping_add(other.bits() << 7).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Some(([one, other], &self.recent[(hash >> (u64::BITS - RECENT_BITS)) as usize]))
+    }
+
+    #[inline(never)]
+    fn look_up(&self, vm: &Vm, arguments: &[Value]) -> Option<Selection> {
+        let cache = self.cache.borrow();
+        let mut index = ROOT;
+        for test in &cache.tests {
+            index = *cache.branches.get(&(index, test.key(vm, arguments)?))?;
+        }
+        let leaf = &cache.nodes[index];
+        if let Some((layouts, recent)) = self.probe(arguments)
+            && layouts.iter().all(|layout| layout.foreign::<Layout>().is_some())
+        {
+            recent.layouts.set(layouts);
+            recent.function.set(leaf.function.get());
+            recent.shortcut.set(leaf.shortcut);
+        }
+        perform(leaf.shortcut, leaf.function.get(), arguments)
+    }
+
+    /// Makes `function` the answer for all arguments that dispatch as these do.
+    pub fn remember(
+        &self,
+        vm: &Vm,
+        arguments: &[Value],
+        function: Value,
+        shortcut: Shortcut,
+    ) -> Option<()> {
+        let Cache { tests, nodes, branches } = &mut *self.cache.borrow_mut();
+        let mut index = ROOT;
+        for test in tests {
+            index = *branches.entry((index, test.key(vm, arguments)?)).or_insert_with(|| {
+                nodes.push(Node::default());
+                nodes.len() - 1
+            });
+        }
+        nodes[index] = Node { function: Cell::new(function), shortcut };
+        Some(())
+    }
+
+    /// Empties the cache, and says which arguments it is to look at from now on.
+    pub fn reset(&self, tests: Vec<Test>) {
+        self.positions.set(match &tests[..] {
+            [Test { position, objects: None }] => [*position; 2],
+            [first @ Test { objects: None, .. }, second @ Test { objects: None, .. }] => {
+                [first.position, second.position]
+            }
+            _ => NO_POSITIONS,
+        });
+        self.recent.iter().for_each(|recent| recent.function.set(Value::NIL));
+        self.cache.replace(Cache::new(tests));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cache.borrow().nodes.iter().all(|node| node.function.get().is_nil())
+    }
+}
+
+/// `None` if `function` is NIL, as it is in an empty entry.
+#[inline(always)]
+fn perform(shortcut: Shortcut, function: Value, arguments: &[Value]) -> Option<Selection> {
+    function.non_nil()?;
+    let answer = match (shortcut, arguments) {
+        (Shortcut::Read(index), &[object]) => local_slot(object, index)?.get().bound(),
+        (Shortcut::Write(index), &[value, object]) => {
+            local_slot(object, index)?.set(value);
+            Some(value)
+        }
+        _ => None,
+    };
+    Some(answer.map_or(Selection::Call(function), Selection::Answer))
+}
+
+/// A slot of an object that is known to be an instance of a standard class.
+#[inline(always)]
+fn local_slot<'a>(object: Value, index: usize) -> Option<&'a Cell<Value>> {
+    object.as_instance()?.slots.get(1)?.get().as_simple_vector()?.get(index)
+}
+
+impl Test {
+    /// A value that never moves, and is the same for arguments that the test treats alike.
+    #[inline(always)]
+    fn key(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
+        let argument = *arguments.get(self.position)?;
+        if let Some(objects) = &self.objects {
+            return Some(
+                objects
+                    .borrow()
+                    .iter()
+                    .position(|object| eql(*object, argument))
+                    .map_or(Value::NIL, Value::from),
+            );
+        }
+        Some(match Object::of(argument) {
+            Some(object) => object.layout.value(),
+            None => Class::of_instance(argument)
+                .map_or_else(|| Kind::of(vm, argument).code(), Value::from),
+        })
+    }
+}
+
+impl Foreign for Generic {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.details.trace(tracer);
+        self.on_miss.trace(tracer);
+        self.recent.iter().for_each(|recent| recent.function.trace(tracer));
+        let cache = self.cache.borrow();
+        cache.tests.iter().flat_map(|test| &test.objects).for_each(|objects| objects.trace(tracer));
+        cache.nodes.iter().for_each(|node| node.function.trace(tracer));
+        cache.branches.keys().for_each(|(_, key)| tracer.keep(*key));
+    }
+}

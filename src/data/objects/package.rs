@@ -1,0 +1,224 @@
+//! Packages: tables from names to symbols.
+//!
+//! COMMON-LISP holds the standard names and EXT holds CLISP's extensions. The
+//! library's own names live in SYSTEM, out of the way of users' names.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::data::heap::{Flag, Foreign, Handle, Heap, Name, Tracer, Value, sym};
+
+const STANDARD_NAMES: &str = include_str!("standard-names.txt");
+/// Those from SHELL on are here only so that a call can be told that they are unsupported.
+const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV \
+    SHELL RUN-PROGRAM RUN-SHELL-COMMAND SAVEINITMEM CLASS-SLOTS CLASS-DIRECT-SLOTS CLASS-PRECEDENCE-LIST \
+    CLASS-DIRECT-SUPERCLASSES CLASS-DIRECT-SUBCLASSES SLOT-DEFINITION-NAME GENERIC-FUNCTION-METHODS";
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub symbol: Value,
+    pub exported: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Internal,
+    External,
+    Inherited,
+}
+
+#[derive(Default)]
+pub struct Package {
+    /// The name and then the nicknames. Empty once the package is deleted.
+    pub names: RefCell<Vec<String>>,
+    pub present: RefCell<FxHashMap<Name, Entry>>,
+    pub used: RefCell<Vec<Handle<Package>>>,
+    pub shadowing: RefCell<Vec<Value>>,
+}
+
+impl Package {
+    pub fn name(&self) -> String {
+        self.names.borrow().first().cloned().unwrap_or_default()
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.names.borrow().is_empty()
+    }
+
+    pub fn mark_shadowing(&self, symbol: Value) {
+        let mut shadowing = self.shadowing.borrow_mut();
+        if !shadowing.contains(&symbol) {
+            shadowing.insert(0, symbol);
+        }
+    }
+
+    pub fn entry(&self, name: &str) -> Option<Entry> {
+        self.present.borrow().get(name).copied()
+    }
+
+    pub fn external(&self, name: &str) -> Option<Value> {
+        self.entry(name).filter(|entry| entry.exported).map(|entry| entry.symbol)
+    }
+
+    /// The symbol that is accessible under this name.
+    pub fn find(&self, name: &str) -> Option<(Value, Status)> {
+        match self.entry(name) {
+            Some(Entry { symbol, exported: true }) => Some((symbol, Status::External)),
+            Some(Entry { symbol, exported: false }) => Some((symbol, Status::Internal)),
+            None => self
+                .used
+                .borrow()
+                .iter()
+                .find_map(|used| used.external(name))
+                .map(|symbol| (symbol, Status::Inherited)),
+        }
+    }
+
+    /// Every accessible symbol, each once.
+    pub fn accessible(&self) -> Vec<(Value, Status)> {
+        let mut names: Vec<Name> = self.present.borrow().keys().cloned().collect();
+        for used in self.used.borrow().iter() {
+            names.extend(used.present.borrow().keys().cloned());
+        }
+        names.sort_unstable();
+        names.dedup();
+        names.iter().filter_map(|name| self.find(name)).collect()
+    }
+}
+
+impl Handle<Package> {
+    /// Makes a symbol present, and gives it this home if it has none.
+    pub fn enter(self, heap: &Heap, symbol: Value, exported: bool) {
+        let cells = heap.symbol(symbol);
+        if cells.package.get().is_nil() {
+            cells.package.set(self.value());
+        }
+        self.present.borrow_mut().insert(cells.name().clone(), Entry { symbol, exported });
+    }
+
+    /// Takes out a symbol that is present.
+    pub fn remove(self, heap: &Heap, symbol: Value) {
+        self.present.borrow_mut().remove(heap.symbol(symbol).name());
+        self.shadowing.borrow_mut().retain(|other| *other != symbol);
+        self.disown(heap, symbol);
+    }
+
+    /// Leaves a symbol with no home, if this was its home.
+    pub fn disown(self, heap: &Heap, symbol: Value) {
+        let home = &heap.symbol(symbol).package;
+        if home.get() == self.value() {
+            home.set(Value::NIL);
+        }
+    }
+}
+
+impl Foreign for Package {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.present.borrow().values().for_each(|entry| tracer.keep(entry.symbol));
+        self.used.borrow().iter().for_each(|used| tracer.keep(used.value()));
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.present.borrow().capacity() * size_of::<(Name, Entry)>()
+    }
+}
+
+/// The packages of one interpreter.
+pub struct Packages {
+    pub all: Vec<Handle<Package>>,
+    pub lisp: Handle<Package>,
+    pub user: Handle<Package>,
+    pub keyword: Handle<Package>,
+    pub ext: Handle<Package>,
+    pub system: Handle<Package>,
+}
+
+impl Packages {
+    pub fn new(heap: &Heap) -> Packages {
+        let make = |names: &[&str], used: &[Handle<Package>], size: usize| {
+            let package = heap.foreign(Package::default());
+            package.names.replace(names.iter().map(|name| (*name).to_owned()).collect());
+            package.used.replace(used.to_vec());
+            package.present.borrow_mut().reserve(size);
+            package
+        };
+        let lisp = make(&["COMMON-LISP", "LISP", "CL"], &[], 978);
+        let ext = make(&["EXT"], &[], 0);
+        let user = make(&["COMMON-LISP-USER", "CL-USER", "USER"], &[lisp, ext], 0);
+        let keyword = make(&["KEYWORD"], &[], 0);
+        let system = make(&["SYSTEM", "SYS"], &[lisp, ext], 400);
+        let packages = Packages {
+            all: vec![lisp, user, keyword, ext, system],
+            lisp,
+            user,
+            keyword,
+            ext,
+            system,
+        };
+
+        packages.enter_constants(heap);
+        let constant =
+            |name: &str| system.present.borrow_mut().remove(name).map(|entry| entry.symbol);
+        for (package, names) in [(lisp, STANDARD_NAMES), (ext, EXTENSION_NAMES)] {
+            for name in names.split_ascii_whitespace() {
+                let symbol = constant(name).unwrap_or_else(|| heap.make_symbol(name, Value::NIL));
+                heap.symbol(symbol).package.set(package.value());
+                package.enter(heap, symbol, true);
+            }
+        }
+        packages
+    }
+
+    /// Gives the symbols of [`sym`] a home: SYSTEM, until a list of names claims them.
+    fn enter_constants(&self, heap: &Heap) {
+        for (index, name) in sym::NAMES.iter().enumerate() {
+            let home = if name.starts_with(':') { self.keyword } else { self.system };
+            self.adopt(heap, Value::symbol(index as u32), home);
+        }
+    }
+
+    /// Enters a new symbol in its home. A keyword is exported and is its own value.
+    fn adopt(&self, heap: &Heap, symbol: Value, home: Handle<Package>) {
+        let is_keyword = home == self.keyword;
+        home.enter(heap, symbol, is_keyword);
+        if is_keyword {
+            heap.symbol(symbol).value.set(symbol);
+            heap.symbol(symbol).set(Flag::Constant, true);
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<Handle<Package>> {
+        self.all
+            .iter()
+            .copied()
+            .find(|package| package.names.borrow().iter().any(|own| own == name))
+    }
+
+    pub fn users_of(&self, package: Handle<Package>) -> impl Iterator<Item = Handle<Package>> {
+        self.all.iter().copied().filter(move |other| other.used.borrow().contains(&package))
+    }
+
+    pub fn intern(&self, heap: &Heap, name: &str, package: Handle<Package>) -> Value {
+        package
+            .find(name)
+            .map_or_else(|| self.create(heap, name.to_owned(), package), |(symbol, _)| symbol)
+    }
+
+    /// A new symbol, under a name that is not accessible in `package`.
+    pub fn create(&self, heap: &Heap, name: impl Into<Name>, package: Handle<Package>) -> Value {
+        let symbol = heap.make_symbol(name, Value::NIL);
+        self.adopt(heap, symbol, package);
+        symbol
+    }
+
+    /// Whether a symbol's home package belongs to the interpreter.
+    pub fn is_library_home(&self, home: Value) -> bool {
+        [self.lisp, self.system, self.ext].iter().any(|package| package.value() == home)
+    }
+
+    pub fn trace(&self, tracer: &mut Tracer) {
+        let standard = [self.lisp, self.user, self.keyword, self.ext, self.system];
+        self.all.iter().chain(&standard).for_each(|package| tracer.keep(package.value()));
+    }
+}

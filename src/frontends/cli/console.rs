@@ -1,0 +1,103 @@
+//! The process's own standard input, output and error.
+
+use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crate::host::Console;
+use crate::session::Stopper;
+use crate::text::reader::decode::decode;
+
+/// How long a wait for input goes on before it looks for Ctrl-C.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+pub struct Stdio {
+    out: BufWriter<Stdout>,
+    shows_output: bool,
+    /// Lines come from a thread, so that waiting for one can be interrupted.
+    lines: Option<Receiver<String>>,
+    peeked: Option<String>,
+    stopper: Arc<OnceLock<Stopper>>,
+}
+
+impl Stdio {
+    pub fn new(stopper: Arc<OnceLock<Stopper>>) -> Stdio {
+        Stdio {
+            out: BufWriter::new(io::stdout()),
+            shows_output: io::stdout().is_terminal(),
+            lines: None,
+            peeked: None,
+            stopper,
+        }
+    }
+
+    fn wait_for_line(&mut self) -> Result<String, RecvTimeoutError> {
+        let lines = self.lines.get_or_insert_with(|| {
+            let (sender, receiver) = mpsc::sync_channel(256);
+            std::thread::spawn(move || {
+                let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+                while input.read_until(b'\n', &mut bytes).is_ok_and(|count| count > 0) {
+                    let line = decode(&bytes)
+                        .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+                    bytes.clear();
+                    if sender.send(line).is_err() {
+                        break;
+                    }
+                }
+            });
+            receiver
+        });
+        self.peeked.take().map_or_else(|| lines.recv_timeout(PATIENCE), Ok)
+    }
+}
+
+impl Console for Stdio {
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_all(text.as_bytes())?;
+        if self.shows_output { self.out.flush() } else { Ok(()) }
+    }
+
+    fn write_error(&mut self, text: &str) -> io::Result<()> {
+        self.out.flush()?;
+        io::stderr().write_all(text.as_bytes())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    fn read_line(&mut self) -> io::Result<Option<String>> {
+        loop {
+            match self.wait_for_line() {
+                Ok(line) => return Ok(Some(line)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(_) if self.stopper.get().is_some_and(Stopper::is_pending) => {
+                    return Err(ErrorKind::Interrupted.into());
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn has_ended(&mut self) -> bool {
+        !io::stdin().is_terminal()
+            && self.wait_for_line().map(|line| self.peeked = Some(line))
+                == Err(RecvTimeoutError::Disconnected)
+    }
+
+    fn echoes_input(&self) -> bool {
+        self.is_terminal()
+    }
+
+    fn is_terminal(&self) -> bool {
+        self.shows_output && io::stdin().is_terminal()
+    }
+
+    fn wants_colour(&self) -> bool {
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        self.shows_output
+            && !is_refused
+            && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+    }
+}

@@ -1,0 +1,82 @@
+//! Colour for the text being typed, and the matching of parentheses.
+
+use crate::data::number::{self, FloatFormat};
+use crate::text::reader::scan::{self, Kind, Token};
+
+pub const FAINT: &str = "2";
+const OPERATOR: &str = "1";
+const STRING: &str = "32";
+const CONSTANT: &str = "36";
+const KEYWORD: &str = "35";
+const MATCHED: &str = "1;7";
+const SPARE: &str = "1;31";
+
+pub fn styled(text: &str, style: &str) -> String {
+    format!("\x1b[{style}m{text}\x1b[0m")
+}
+
+/// The text with ANSI codes in it. The parenthesis at the `cursor`, if any, and its partner stand out.
+pub fn highlighted(
+    text: &str,
+    cursor: Option<usize>,
+    is_operator: impl Fn(&str) -> bool,
+) -> String {
+    let tokens: Vec<Token> = scan::tokens(text, 0).collect();
+    let partners = partners(&tokens);
+    let touches_cursor = |token: &Token| match token.kind {
+        Kind::Close => Some(token.range.end) == cursor,
+        kind => kind == Kind::Open && Some(token.range.start) == cursor,
+    };
+    let pair =
+        tokens.iter().position(touches_cursor).and_then(|index| Some([index, partners[index]?]));
+
+    let (mut shown, mut done) = (String::new(), 0);
+    for (index, Token { kind, range }) in tokens.iter().enumerate() {
+        let word = &text[range.clone()];
+        let style = match kind {
+            _ if pair.is_some_and(|pair| pair.contains(&index)) => MATCHED,
+            Kind::Close if partners[index].is_none() => SPARE,
+            Kind::Comment => FAINT,
+            Kind::String | Kind::Unfinished => STRING,
+            Kind::Atom if word.starts_with(':') => KEYWORD,
+            Kind::Atom if is_constant(word) => CONSTANT,
+            Kind::Atom if text[..range.start].ends_with('(') && is_operator(word) => OPERATOR,
+            _ => continue,
+        };
+        shown += &text[done..range.start];
+        shown += &styled(word, style);
+        done = range.end;
+    }
+    shown + &text[done..]
+}
+
+fn is_constant(word: &str) -> bool {
+    word.starts_with("#\\") || matches!(number::parse(word, 10, FloatFormat::Single), Ok(Some(_)))
+}
+
+/// For each parenthesis, the index of the token that matches it.
+fn partners(tokens: &[Token]) -> Vec<Option<usize>> {
+    let (mut partners, mut open) = (vec![None; tokens.len()], Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        if token.kind == Kind::Open {
+            open.push(index);
+        } else if token.kind == Kind::Close
+            && let Some(start) = open.pop()
+        {
+            (partners[start], partners[index]) = (Some(index), Some(start));
+        }
+    }
+    partners
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parentheses_in_strings_do_not_match() {
+        let (open, close) = (styled("(", MATCHED), styled(")", MATCHED));
+        let expected = format!("{open}f {}{close}{}", styled("\")\"", STRING), styled(")", SPARE));
+        assert_eq!(highlighted("(f \")\"))", Some(7), |_| false), expected);
+    }
+}

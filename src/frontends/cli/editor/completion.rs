@@ -1,0 +1,58 @@
+//! What Tab offers: file names in a string or after `(load '`, and symbols elsewhere.
+
+use std::fs;
+use std::path::is_separator;
+
+use super::syntax;
+use super::vocabulary::Vocabulary;
+use crate::teaching::course::files::BUNDLED;
+use crate::text::reader::scan::Kind;
+
+/// Where the word at the end of `text` starts, and the words that could replace it.
+pub fn candidates(text: &str, vocabulary: &Vocabulary) -> (usize, Vec<String>) {
+    let Some(token) = syntax::token_at_end(text) else { return (text.len(), Vec::new()) };
+    let (start, word) = (token.range.start, &text[token.range]);
+    let is_loading = syntax::operators(text)
+        .next()
+        .is_some_and(|operator| operator.eq_ignore_ascii_case("load"));
+    let bundled = || BUNDLED.iter().filter(|_| is_loading).map(|file| file.name.to_owned());
+    let (start, mut found): (_, Vec<String>) = match token.kind {
+        Kind::Unfinished if word.starts_with('"') => {
+            let (folder, name) =
+                word[1..].split_at(word[1..].rfind(is_separator).map_or(0, |index| index + 1));
+            let names = file_names(folder).chain(bundled().filter(|_| folder.is_empty()));
+            (text.len() - name.len(), names.filter(|file| file.starts_with(name)).collect())
+        }
+        Kind::Atom if is_loading && text[..start].ends_with('\'') => {
+            let stems = file_names("")
+                .chain(bundled())
+                .filter_map(|file| Some(file.strip_suffix(".lisp")?.to_lowercase()));
+            (start, stems.filter(|stem| stem.starts_with(&word.to_lowercase())).collect())
+        }
+        Kind::Atom => {
+            let is_shouted =
+                word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
+            let in_case =
+                |name: &str| if is_shouted { name.to_uppercase() } else { name.to_owned() };
+            (start, vocabulary.starting_with(word).map(in_case).collect())
+        }
+        _ => (start, Vec::new()),
+    };
+    found.sort();
+    found.dedup();
+    (start, found)
+}
+
+/// The visible names in a folder. That of a folder ends in a slash.
+fn file_names(folder: &str) -> impl Iterator<Item = String> {
+    let entries =
+        fs::read_dir(if folder.is_empty() { "." } else { folder }).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| {
+            Some(
+                entry.file_name().into_string().ok()?
+                    + if entry.path().is_dir() { "/" } else { "" },
+            )
+        })
+        .filter(|name| !name.starts_with('.'))
+}

@@ -1,0 +1,212 @@
+//! The line editor: rustyline, taught about Lisp.
+//!
+//! It edits a whole form at a time, however many lines that takes. When a program
+//! asks for input it is a plain editor of one line.
+
+mod colour;
+mod completion;
+mod screen;
+mod syntax;
+mod vocabulary;
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::{Hint, Hinter};
+use rustyline::history::FileHistory;
+use rustyline::validate::Validator;
+use rustyline::{
+    Cmd, ColorMode, CompletionType, ConditionalEventHandler, Config, Context, Event, EventContext,
+    EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
+};
+
+use crate::text::streams::column_after;
+pub use screen::Screen;
+use vocabulary::Vocabulary;
+
+const HISTORY_FILE: &str = ".courselisp_history";
+const HISTORY_LENGTH: usize = 1000;
+
+struct Editor {
+    editor: rustyline::Editor<Assistant, FileHistory>,
+    margin: Margin,
+    history_file: Option<PathBuf>,
+}
+
+impl Editor {
+    fn new(wants_colour: bool) -> rustyline::Result<Editor> {
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .completion_show_all_if_ambiguous(true)
+            .color_mode(if wants_colour { ColorMode::Enabled } else { ColorMode::Disabled })
+            .max_history_size(HISTORY_LENGTH)?
+            .build();
+        let (mut editor, margin) = (rustyline::Editor::with_config(config)?, Margin::default());
+        for (key, binding) in [
+            (KeyEvent(KeyCode::Enter, Modifiers::NONE), Binding::Enter),
+            (KeyEvent::ctrl('J'), Binding::Enter),
+            (KeyEvent(KeyCode::Enter, Modifiers::ALT), Binding::NewLine),
+            (KeyEvent(KeyCode::Tab, Modifiers::NONE), Binding::Tab),
+        ] {
+            editor.bind_sequence(
+                key,
+                EventHandler::Conditional(Box::new(KeyHandler { binding, margin: margin.clone() })),
+            );
+        }
+        let history_file = std::env::home_dir().map(|home| home.join(HISTORY_FILE));
+        if let Some(file) = &history_file {
+            // There is none at the first start, and the editor works without one.
+            let _ = editor.load_history(file);
+        }
+        Ok(Editor { editor, margin, history_file })
+    }
+
+    /// Lets the user type one or more whole forms.
+    fn read_forms(&mut self, prompt: &str, vocabulary: Vocabulary) -> io::Result<Option<String>> {
+        self.margin.set(Some(column_after(0, prompt)));
+        self.editor.set_helper(Some(Assistant { vocabulary, shows_pair: Cell::new(true) }));
+        let text = self.read(prompt)?;
+        if let Some(text) = text.as_ref().filter(|text| !text.trim().is_empty()) {
+            let _ = self.editor.add_history_entry(text.trim_end());
+            let _ = self.history_file.as_ref().map(|file| self.editor.append_history(file));
+        }
+        Ok(text)
+    }
+
+    /// Lets the user answer a program. `prompt` is the line that the program has begun.
+    fn read_answer(&mut self, prompt: &str) -> io::Result<Option<String>> {
+        self.margin.set(None);
+        self.editor.set_helper(None);
+        self.read(prompt)
+    }
+
+    fn columns(&mut self) -> Option<usize> {
+        self.editor.dimensions().map(|(columns, _)| columns.into())
+    }
+
+    fn read(&mut self, prompt: &str) -> io::Result<Option<String>> {
+        match self.editor.readline(prompt) {
+            Ok(text) => Ok(Some(text)),
+            Err(ReadlineError::Eof) => Ok(None),
+            Err(ReadlineError::Interrupted) => Err(io::ErrorKind::Interrupted.into()),
+            // Bytes that are not UTF-8 spoil the line, but must not end the session.
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                Err(io::ErrorKind::Interrupted.into())
+            }
+            Err(error) => Err(io::Error::other(error)),
+        }
+    }
+}
+
+/// The column at which a form's first line starts, or `None` while a program is being answered.
+#[derive(Clone, Default)]
+struct Margin(Arc<AtomicUsize>);
+
+impl Margin {
+    fn set(&self, margin: Option<usize>) {
+        self.0.store(margin.map_or(0, |column| column + 1), Ordering::Relaxed);
+    }
+
+    fn get(&self) -> Option<usize> {
+        self.0.load(Ordering::Relaxed).checked_sub(1)
+    }
+}
+
+enum Binding {
+    Enter,
+    NewLine,
+    Tab,
+}
+
+struct KeyHandler {
+    binding: Binding,
+    margin: Margin,
+}
+
+impl ConditionalEventHandler for KeyHandler {
+    fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
+        let (margin, before) = (self.margin.get()?, &context.line()[..context.pos()]);
+        match self.binding {
+            Binding::Enter if syntax::is_whole(context.line()) => Some(Cmd::AcceptLine),
+            Binding::Enter | Binding::NewLine => Some(Cmd::Insert(
+                1,
+                format!("\n{}", " ".repeat(syntax::indentation(before, margin))),
+            )),
+            // With no word to complete, a tab is white space, as in text that is pasted.
+            Binding::Tab if before.chars().next_back().is_none_or(char::is_whitespace) => {
+                Some(Cmd::Insert(1, "  ".into()))
+            }
+            Binding::Tab => None,
+        }
+    }
+}
+
+/// Completes, hints and colours.
+struct Assistant {
+    vocabulary: Vocabulary,
+    /// False for the last drawing of a form, which stays on the screen.
+    shows_pair: Cell<bool>,
+}
+
+impl Helper for Assistant {}
+
+impl Validator for Assistant {}
+
+impl Completer for Assistant {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        text: &str,
+        cursor: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        Ok(completion::candidates(&text[..cursor], &self.vocabulary))
+    }
+}
+
+/// A hint that is only there to be read: the right arrow does not insert it.
+struct Reminder(String);
+
+impl Hint for Reminder {
+    fn display(&self) -> &str {
+        &self.0
+    }
+
+    fn completion(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = Reminder;
+
+    fn hint(&self, text: &str, cursor: usize, _: &Context) -> Option<Reminder> {
+        let call = syntax::operators(&text[..cursor])
+            .find_map(|operator| self.vocabulary.usage(operator))?;
+        Some(Reminder(format!("\n; {call}")))
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight<'t>(&self, text: &'t str, cursor: usize) -> Cow<'t, str> {
+        let cursor = Some(cursor).filter(|_| self.shows_pair.get());
+        colour::highlighted(text, cursor, |name| self.vocabulary.usage(name).is_some()).into()
+    }
+
+    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
+        colour::styled(hint, colour::FAINT).into()
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        self.shows_pair.set(kind != CmdKind::ForcedRefresh);
+        true
+    }
+}

@@ -1,0 +1,3 @@
+//! The ways in which people reach the interpreter.
+
+pub mod cli;

@@ -1,0 +1,143 @@
+//! How a builtin is declared: once, as a typed Rust function with a doc comment.
+//!
+//! Its arity check, its type errors, its lambda list and its documentation all
+//! derive from that declaration.
+
+use super::arguments::ParameterKind;
+use crate::data::error::{Error, Result, fault};
+use crate::data::heap::Value;
+use crate::runtime::Vm;
+
+pub type Native = fn(&mut Vm, &[Value]) -> Result<Value>;
+
+pub struct Builtin {
+    /// A name as the SYSTEM package reads it, or `(SETF NAME)`.
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// The parameters' Rust names, separated by spaces. Those after `kinds` are keywords.
+    pub parameters: &'static str,
+    pub kinds: &'static [ParameterKind],
+    pub is_macro: bool,
+    pub run: Native,
+}
+
+impl Builtin {
+    /// Such as `(item sequence &key start end)`.
+    pub fn lambda_list(&self) -> String {
+        let (mut words, mut section) = (Vec::new(), "");
+        for (index, name) in self.parameters.split_whitespace().enumerate() {
+            let marker = match self.kinds.get(index) {
+                Some(ParameterKind::Required) => "",
+                Some(ParameterKind::Optional) => "&optional",
+                Some(ParameterKind::Rest) => "&rest",
+                None => "&key",
+            };
+            if marker != section {
+                words.push(marker.to_owned());
+                section = marker;
+            }
+            words.push(name.trim_matches('_').replace('_', "-"));
+        }
+        format!("({})", words.join(" "))
+    }
+
+    pub fn arity(&self) -> Arity {
+        Arity::of(self.kinds, self.parameters.split_whitespace().count() > self.kinds.len())
+    }
+}
+
+/// How many arguments a function takes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Arity {
+    pub least: usize,
+    /// `usize::MAX` for any number.
+    pub most: usize,
+}
+
+impl Arity {
+    pub const fn of(mut kinds: &[ParameterKind], has_keywords: bool) -> Arity {
+        let mut arity =
+            Arity { least: 0, most: if has_keywords { usize::MAX } else { kinds.len() } };
+        while let [kind, others @ ..] = kinds {
+            match kind {
+                ParameterKind::Required => arity.least += 1,
+                ParameterKind::Optional => {}
+                ParameterKind::Rest => arity.most = usize::MAX,
+            }
+            kinds = others;
+        }
+        arity
+    }
+
+    #[inline(always)]
+    pub fn check(self, given: usize) -> Result<()> {
+        if (self.least..=self.most).contains(&given) { Ok(()) } else { Err(self.mismatch(given)) }
+    }
+
+    #[cold]
+    fn mismatch(self, given: usize) -> Error {
+        let wanted = match self {
+            Arity { least, most } if least == most => least.to_string(),
+            Arity { least, most: usize::MAX } => format!("at least {least}"),
+            Arity { least, most } => format!("{least} to {most}"),
+        };
+        let how = if given < self.least { "few" } else { "many" };
+        fault!(
+            "PROGRAM-ERROR",
+            "too {} arguments: it takes {}, but was given {}",
+            how,
+            wanted,
+            given
+        )
+    }
+}
+
+/// Declares Rust functions, and a `BUILTINS` table that gives them to Lisp.
+///
+/// A parameter's type says whether it is required, optional (`Option<T>`, `OrNil<T>`)
+/// or the rest (`&[Value]`). Parameters after a semicolon are keywords.
+macro_rules! builtins {
+    ($(
+        $(#[doc = $doc:literal])*
+        $name:literal => fn $function:ident(
+            $vm:ident $(, $parameter:ident: $type:ty)* $(; $($key:ident: $key_type:ty),+)? $(,)?
+        ) -> $result:ty $body:block
+    )*) => {
+        $(
+            $(#[doc = $doc])*
+            #[allow(clippy::too_many_arguments)]
+            #[inline]
+            pub fn $function(
+                $vm: &mut $crate::runtime::Vm $(, $parameter: $type)* $($(, $key: $key_type)+)?
+            ) -> $result $body
+        )*
+
+        pub static BUILTINS: &[$crate::runtime::builtin::Builtin] = &[$({
+            use $crate::runtime::arguments::{IntoValue, Parameter, ParameterKind};
+            use $crate::runtime::builtin::{Arity, Builtin};
+            #[allow(unused_imports)]
+            use Parameter as _;
+            const KINDS: &[ParameterKind] = &[$(<$type as Parameter>::KIND),*];
+            const KEYS: &[&str] = &[$($($crate::runtime::arguments::without_padding(stringify!($key))),+)?];
+            Builtin {
+                name: $name,
+                doc: concat!($($doc, "\n"),*),
+                parameters: stringify!($($parameter)* $($($key)+)?),
+                kinds: KINDS,
+                is_macro: false,
+                #[allow(unused_mut, unused_variables)]
+                run: |vm, mut arguments| {
+                    const { Arity::of(KINDS, !KEYS.is_empty()) }.check(arguments.len())?;
+                    $(let $parameter = <$type as Parameter>::take(vm, &mut arguments)?;)*
+                    $(
+                        let [$($key),+] = $crate::runtime::arguments::keywords(vm, arguments, KEYS)?;
+                        $(let $key = <$key_type as Parameter>::take(vm, &mut $key.as_slice())?;)+
+                    )?
+                    Ok(self::$function(vm $(, $parameter)* $($(, $key)+)?)?.into_value(vm))
+                },
+            }
+        }),*];
+    };
+}
+
+pub(crate) use builtins;

@@ -1,0 +1,362 @@
+//! Calls that the dispatch loop cannot make in a few instructions, and calls from Rust.
+
+use std::mem::replace;
+use std::ptr::null_mut;
+use std::slice;
+
+use super::Vm;
+use super::function::{Function, Role, Signature, SlotAccess};
+use super::op::Op;
+use super::stack::{BOUNDARY_WORDS, Frame, LINK_WORDS};
+use crate::compiler;
+use crate::data::error::{Error, Exit, Result};
+use crate::data::heap::{Freeze, Handle, Value};
+use crate::data::objects::class::Class;
+use crate::data::objects::generic::Selection;
+use crate::data::source::Site;
+use crate::runtime::arguments::check_keywords;
+use crate::runtime::builtin::Arity;
+
+/// What a call from Rust returns into. The first instruction only lends its `dst`.
+const BOUNDARY: &[Op; 2] = &[Op::Move { dst: 0, a: 0 }, Op::Halt];
+
+impl Vm {
+    /// Calls a function designator and returns its first value.
+    #[inline]
+    pub fn call(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+        let result = self.call_at(None, function, arguments);
+        self.value_count = 1;
+        result
+    }
+
+    /// Calls the library's function of this name.
+    pub fn call_library(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
+        let function = self.library_function(self.system_symbol(name))?;
+        self.call(function, arguments)
+    }
+
+    /// Calls a function on behalf of the form at `site`, and leaves all its values.
+    pub fn call_at(
+        &mut self,
+        site: Option<Site>,
+        function: Value,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        self.check_depth()?;
+        if function.builtin_index().is_none() {
+            return self.run_call(Some(self.freeze()), site, function, arguments);
+        }
+        self.run_builtin(function, arguments).or_else(|error| match *error.0 {
+            Exit::Delegate { function, arguments } => self.call_at(site, function, &arguments),
+            _ => Err(error),
+        })
+    }
+
+    /// Like [`call_at`](Self::call_at), but with nothing frozen if no Lisp is running:
+    /// **every value that the caller holds is stale afterwards.**
+    pub fn call_outermost(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+        let is_outermost = self.frame.registers == self.stack.bottom();
+        self.run_call((!is_outermost).then(|| self.freeze()), None, function, arguments)
+    }
+
+    fn run_call(
+        &mut self,
+        frozen: Option<Freeze>,
+        site: Option<Site>,
+        function: Value,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        let registers = self.top().wrapping_add(LINK_WORDS);
+        self.make_room(registers.wrapping_add(BOUNDARY_WORDS))?;
+        // SAFETY: there is room, and these words are above the top.
+        unsafe {
+            Frame::link(registers, Value::NIL, self.frame);
+            registers.add(1).write(Site::encode(site));
+        }
+        let outer_frame = replace(&mut self.frame, Frame { registers, pc: &BOUNDARY[1] });
+        let outer_end = replace(&mut self.arguments_end, null_mut());
+        let outer_frozen = replace(&mut self.frozen, frozen);
+        let outer_threshold = frozen.map(|_| self.heap.postpone_collection());
+        let floor = self.dynamic.len();
+        let mut started = self.call_in_place(function, arguments);
+        let result = loop {
+            match started.and_then(|()| self.execute()) {
+                Ok(value) => break Ok(value),
+                Err(error) => match self.recover(error, floor) {
+                    Ok(()) => started = Ok(()),
+                    Err(error) => break Err(error),
+                },
+            }
+        };
+        (self.frame, self.arguments_end, self.frozen) = (outer_frame, outer_end, outer_frozen);
+        if let Some(threshold) = outer_threshold {
+            self.heap.resume(threshold);
+        }
+        result
+    }
+
+    /// Starts a call whose result will be that of the instruction being run.
+    pub(super) fn call_in_place(&mut self, function: Value, arguments: &[Value]) -> Result<()> {
+        let base = self.top().wrapping_add(LINK_WORDS);
+        self.make_room(base.wrapping_add(arguments.len()))?;
+        // SAFETY: there is room above the top.
+        unsafe {
+            base.copy_from(arguments.as_ptr(), arguments.len());
+            self.start_call(function, base, arguments.len())
+        }
+    }
+
+    /// Starts the call of a link that cannot be entered directly. A generic function that
+    /// has just seen such arguments takes a short way.
+    ///
+    /// # Safety
+    /// As for [`start_call`](Self::start_call).
+    #[inline(never)]
+    pub(super) unsafe fn start_linked_call(
+        &mut self,
+        link: u32,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<()> {
+        let arguments = unsafe { slice::from_raw_parts(base, count) };
+        let selection = match Function::of(self.links.all[link as usize].closure)
+            .map(|function| function.role())
+        {
+            Some(Role::Dispatcher(generic)) => generic.select_recent(arguments),
+            _ => None,
+        };
+        match selection {
+            Some(Selection::Answer(value)) => {
+                self.value_count = 1;
+                unsafe { self.frame.registers.add(result_register(self.frame.pc)).write(value) };
+            }
+            Some(Selection::Call(method)) => match Function::of(method) {
+                Some(function) if function.direct_arity.get() as usize == count => {
+                    unsafe { Frame::link(base, method, self.frame) };
+                    self.frame = Frame { registers: base, pc: function.entry.get() };
+                }
+                _ => return unsafe { self.start_call(method, base, count) },
+            },
+            None => return unsafe { self.fill_link_and_call(link, base, count) },
+        }
+        Ok(())
+    }
+
+    /// Starts the call of a link, and fills the link in so that later calls can be direct.
+    ///
+    /// # Safety
+    /// As for [`start_call`](Self::start_call).
+    #[inline(never)]
+    unsafe fn fill_link_and_call(
+        &mut self,
+        link: u32,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<()> {
+        let closure = self.linked_function(link)?;
+        if let Some(function) = Function::of(closure) {
+            self.links.fill(link, closure, &function);
+        }
+        unsafe { self.start_call(closure, base, count) }
+    }
+
+    /// Spreads the last argument, and starts the call.
+    ///
+    /// # Safety
+    /// As for [`start_call`](Self::start_call), with at least one argument.
+    #[inline(never)]
+    pub(super) unsafe fn start_apply(
+        &mut self,
+        function: Value,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<()> {
+        let list = unsafe { *base.add(count - 1) };
+        let total = count - 1 + list.proper_length()?;
+        self.make_room(base.wrapping_add(total))?;
+        unsafe {
+            list.items()
+                .enumerate()
+                .for_each(|(index, item)| base.add(count - 1 + index).write(item));
+            self.start_call(function, base, total)
+        }
+    }
+
+    /// Either makes the callee's frame current, or finishes the call at once and gives its
+    /// value to the instruction being run.
+    ///
+    /// # Safety
+    /// `count` arguments are at `base`, which has room for link words under it and is above
+    /// all that the current frame needs. The instruction being run has a `dst`.
+    #[inline(never)]
+    pub(super) unsafe fn start_call(
+        &mut self,
+        callee: Value,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<()> {
+        self.arguments_end = base.wrapping_add(count);
+        let outcome = unsafe { self.enter(callee, base, count) };
+        self.arguments_end = null_mut();
+        if let Some(value) = outcome? {
+            unsafe { self.frame.registers.add(result_register(self.frame.pc)).write(value) };
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn enter(
+        &mut self,
+        mut callee: Value,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<Option<Value>> {
+        loop {
+            let arguments = unsafe { slice::from_raw_parts(base, count) };
+            let Some(function) = Function::of(callee) else {
+                if callee.builtin_index().is_some() {
+                    return self.run_builtin(callee, arguments).map(Some);
+                }
+                callee = self.designated_function(callee)?;
+                continue;
+            };
+            let named = |error: Error| {
+                error.in_operator(
+                    function.name.get().non_nil().unwrap_or(crate::data::heap::sym::LAMBDA),
+                )
+            };
+            let answer = match function.role() {
+                Role::Plain | Role::Constructor(_) => None,
+                Role::Dispatcher(generic) => match generic.select(self, arguments) {
+                    Selection::Call(method) => {
+                        callee = method;
+                        continue;
+                    }
+                    Selection::Answer(value) => Some(value),
+                },
+                Role::Native(shortcut) => shortcut.answer(self, arguments),
+                role => Some(play_role(self, role, arguments).map_err(named)?),
+            };
+            if answer.is_some() {
+                self.value_count = 1;
+                return Ok(answer);
+            }
+            if function.entry.get().is_null() {
+                compiler::compile_function(self, function)?;
+            }
+            if function.direct_arity.get() as usize != count
+                && let Some(code) = function.current_code()
+            {
+                unsafe { self.spread_arguments(&code.signature, base, count) }.map_err(named)?;
+            }
+            unsafe { Frame::link(base, callee, self.frame) };
+            self.frame = Frame { registers: base, pc: function.entry.get() };
+            return Ok(None);
+        }
+    }
+
+    /// Turns arguments into parameters. One that was not supplied is unbound.
+    #[inline(always)]
+    unsafe fn spread_arguments(
+        &mut self,
+        signature: &Signature,
+        base: *mut Value,
+        count: usize,
+    ) -> Result<()> {
+        signature.arity().check(count)?;
+        let positional = signature.required + signature.optional;
+        let others = unsafe {
+            slice::from_raw_parts(base.add(positional), count.saturating_sub(positional))
+        };
+        let mut parameters = std::mem::take(&mut self.scratch);
+        if signature.has_rest {
+            parameters.push(self.list(others));
+        }
+        if let Some(keywords) = &signature.keywords {
+            let first = parameters.len();
+            parameters.resize(first + keywords.len(), Value::UNBOUND);
+            let mut all_known = others.len().is_multiple_of(2);
+            for pair in others.chunks_exact(2).rev() {
+                let mut places = keywords
+                    .iter()
+                    .zip(&mut parameters[first..])
+                    .filter(|(keyword, _)| **keyword == pair[0])
+                    .peekable();
+                all_known &= places.peek().is_some();
+                places.for_each(|(_, place)| *place = pair[1]);
+            }
+            if !all_known {
+                check_keywords(self, others, keywords, signature.allows_other_keywords)?;
+            }
+        }
+        // SAFETY: the parameters are registers of the callee's frame.
+        unsafe {
+            (count..positional).for_each(|index| base.add(index).write(Value::UNBOUND));
+            parameters
+                .drain(..)
+                .enumerate()
+                .for_each(|(index, value)| base.add(positional + index).write(value));
+        }
+        self.scratch = parameters;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn run_builtin(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
+        let (builtin, name) = self.builtins[function.builtin_index().unwrap_or_default()];
+        self.value_count = 1;
+        (builtin.run)(self, arguments).map_err(|error| error.in_operator(name))
+    }
+}
+
+/// The `dst` of the instruction before `pc`.
+///
+/// # Safety
+/// That instruction has one.
+#[inline(always)]
+pub(super) unsafe fn result_register(pc: *const Op) -> usize {
+    unsafe { usize::from(*pc.sub(1).cast::<u16>().add(1)) }
+}
+
+/// Does the work of a structure's reader, writer or predicate.
+fn play_role(vm: &Vm, role: Role, arguments: &[Value]) -> Result<Value> {
+    let count = if matches!(role, Role::Writer(_)) { 2 } else { 1 };
+    Arity { least: count, most: count }.check(arguments.len())?;
+    match role {
+        Role::Reader(access) => Ok(access.slot(vm, arguments[0])?.get()),
+        Role::Writer(access) => {
+            access.slot(vm, arguments[1]).map(|slot| slot.set(arguments[0])).map(|()| arguments[0])
+        }
+        Role::Predicate(class) => Ok(is_instance(arguments[0], class).into()),
+        _ => Ok(Value::NIL),
+    }
+}
+
+#[inline]
+pub(super) fn is_instance(object: Value, class: Handle<Class>) -> bool {
+    Class::of_instance(object).is_some_and(|own| own.is_within(class.value()))
+}
+
+impl SlotAccess {
+    #[inline(never)]
+    pub(super) fn slot<'a>(self, vm: &Vm, object: Value) -> Result<&'a std::cell::Cell<Value>> {
+        let instance = object.as_instance().filter(|_| is_instance(object, self.class));
+        instance.and_then(|instance| instance.slots.get(usize::from(self.index))).ok_or_else(|| {
+            let name = self.class.name.get();
+            let error = crate::data::error::fault!(
+                "TYPE-ERROR",
+                "{} is not a structure of type {}",
+                object,
+                name
+            );
+            let is_outdated = Class::of_instance(object).is_some_and(|own| own.name.get() == name);
+            let error = error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", name);
+            match vm.name_of(name).filter(|_| is_outdated) {
+                Some(name) => error.with_hint(format!(
+                    "it was made before {name} was defined again with other slots"
+                )),
+                None => error,
+            }
+        })
+    }
+}

@@ -1,0 +1,582 @@
+//! The dispatch loop.
+//!
+//! Each instruction does its common case here and leaves the others to a builtin of the
+//! same name, so both give the same results and errors. Calls between Lisp functions
+//! stay inside the loop.
+//!
+//! Nothing is bounds-checked. The compiler keeps registers inside the frame, jumps inside
+//! the code, and cells and captures apart from other values, and is the only source of code.
+
+use std::cmp::Ordering;
+use std::slice;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::call::{is_instance, result_register};
+use super::function::{Function, SlotAccess};
+use super::op::Op;
+use super::stack::Frame;
+use super::unwind::Dynamic;
+use super::{Vm, arithmetic, sequences};
+use crate::data::error::{Error, Result};
+use crate::data::heap::{Instance, Value, sym};
+use crate::data::objects::equality::{eql, equal};
+
+impl Vm {
+    /// Runs from the current frame until a `Halt`. After an error, that frame is where it happened.
+    #[inline(never)]
+    pub(super) fn execute(&mut self) -> Result<Value> {
+        let Frame { registers: mut fp, mut pc } = self.frame;
+        let tripwire: *const AtomicUsize = self.tripwire.word();
+
+        macro_rules! r {
+            ($register:expr) => {
+                *fp.add($register as usize)
+            };
+        }
+        // Anything that can fail, collect or call back needs to know the frame.
+        macro_rules! save {
+            () => {
+                self.frame = Frame { registers: fp, pc }
+            };
+        }
+        macro_rules! fail {
+            ($error:expr) => {{
+                save!();
+                return Err($error);
+            }};
+        }
+        macro_rules! poll {
+            () => {
+                if fp as usize > (*tripwire).load(Relaxed) {
+                    save!();
+                    self.safepoint()?;
+                }
+            };
+        }
+        macro_rules! jump_if {
+            ($condition:expr, $to:expr) => {
+                if $condition {
+                    poll!();
+                    pc = pc.byte_offset($to as isize);
+                }
+            };
+        }
+        // Stores the quick result if there is one, and otherwise asks the builtin.
+        macro_rules! compute {
+            ($dst:expr, $quick:expr, $builtin:expr, $($argument:expr),+) => {
+                match $quick {
+                    Some(value) => r!($dst) = value,
+                    None => {
+                        save!();
+                        r!($dst) = self.fall_back($builtin, &[$($argument),+])?;
+                        poll!();
+                    }
+                }
+            };
+        }
+        macro_rules! compare {
+            ($a:expr, $relation:tt, $b:expr, $to:expr) => {{
+                let (a, b) = ($a, $b);
+                match a.doubled_pair(b) {
+                    Some((x, y)) => jump_if!(x $relation y, $to),
+                    None => {
+                        save!();
+                        let is_equality = matches!(stringify!($relation), "==" | "!=");
+                        jump_if!(self.compare(a, b, is_equality)? $relation Ordering::Equal, $to);
+                    }
+                }
+            }};
+        }
+        macro_rules! step {
+            ($counter:expr) => {{
+                let counter = r!($counter);
+                let next =
+                    counter.doubled_pair(Value::fixnum(1)).and_then(|(x, one)| x.checked_add(one));
+                compute!($counter, next.map(Value::from_doubled), sym::ONE_PLUS, counter);
+            }};
+        }
+        macro_rules! add_last {
+            ($dst:expr, $tail:expr, $item:expr) => {{
+                let Some(last) = r!($tail).as_cons() else {
+                    fail!(Error::wrong_type(r!($tail), "cons"))
+                };
+                let new = self.cons(r!($item), Value::NIL);
+                last.set_cdr(new);
+                r!($dst) = new;
+            }};
+        }
+        macro_rules! list_step {
+            ($list:expr, $field:ident) => {{
+                let list = $list;
+                match list.as_cons() {
+                    Some(cons) => cons.$field(),
+                    None if list.is_nil() => list,
+                    None => fail!(Error::wrong_type(list, "list")),
+                }
+            }};
+        }
+        macro_rules! next {
+            ($dst:expr, $cursor:expr, $sequence:expr, $when:expr, $to:expr) => {{
+                let cursor = r!($cursor);
+                if let Some(cons) = cursor.as_cons() {
+                    (r!($cursor), r!($dst)) = (cons.cdr(), cons.car());
+                    jump_if!($when, $to);
+                } else if cursor.is_nil() {
+                    jump_if!(!$when, $to);
+                } else {
+                    save!();
+                    let step =
+                        sequences::next_in_vector(r!($sequence), cursor, $sequence != $cursor)?;
+                    if let Some(step) = step {
+                        (r!($cursor), r!($dst)) = step;
+                    }
+                    jump_if!(step.is_some() == $when, $to);
+                }
+            }};
+        }
+        macro_rules! enter {
+            ($base:expr, $closure:expr, $entry:expr) => {{
+                Frame::link($base, $closure, Frame { registers: fp, pc });
+                (fp, pc) = ($base, $entry);
+            }};
+        }
+        macro_rules! slow_call {
+            ($start:expr) => {{
+                save!();
+                $start?;
+                Frame { registers: fp, pc } = self.frame;
+            }};
+        }
+        macro_rules! call {
+            ($link:expr, $base:expr, $count:expr) => {{
+                let (link, base) =
+                    (self.links.all.get_unchecked($link as usize), fp.add($base as usize));
+                if link.direct_arity == u32::from($count) {
+                    enter!(base, link.closure, link.entry);
+                } else {
+                    slow_call!(self.start_linked_call($link, base, usize::from($count)));
+                }
+                poll!();
+            }};
+        }
+        macro_rules! builtin {
+            ($dst:expr, $run:expr, $arguments:expr) => {{
+                save!();
+                self.value_count = 1;
+                r!($dst) = $run(self, $arguments)?;
+                poll!();
+            }};
+        }
+        macro_rules! leave {
+            ($value:expr) => {{
+                let value = $value;
+                Frame { registers: fp, pc } = Frame { registers: fp, pc }.caller();
+                r!(result_register(pc)) = value;
+            }};
+        }
+        macro_rules! run_of {
+            ($first:expr, $count:expr) => {
+                slice::from_raw_parts(fp.add($first as usize), $count as usize)
+            };
+        }
+        macro_rules! slot {
+            ($object:expr, $index:expr, $class:expr) => {
+                match $object.as_instance() {
+                    Some(Instance { class, slots })
+                        if class.get() == $class && usize::from($index) < slots.len() =>
+                    {
+                        &slots[usize::from($index)]
+                    }
+                    _ => {
+                        save!();
+                        SlotAccess { class: $class.foreign_unchecked(), index: $index }
+                            .slot(self, $object)?
+                    }
+                }
+            };
+        }
+
+        // SAFETY: see the module's header.
+        unsafe {
+            poll!();
+            loop {
+                let op = &*pc;
+                pc = pc.add(1);
+                match *op {
+                    Op::Move { dst, a } => r!(dst) = r!(a),
+                    Op::Move2 { dst, a, second, b } => {
+                        r!(dst) = r!(a);
+                        r!(second) = r!(b);
+                    }
+                    Op::Clear { first, count } => {
+                        // There are at least two, and seldom more.
+                        let first = fp.add(first.into());
+                        (*first, *first.add(1)) = (Value::NIL, Value::NIL);
+                        (2..count)
+                            .for_each(|index| first.add(index.into()).write_volatile(Value::NIL));
+                    }
+                    Op::Const { dst, value } => r!(dst) = value,
+                    Op::Literal { dst, cell, .. } => r!(dst) = (*cell).get(),
+                    Op::Global { dst, cell } => match (*cell).get().bound() {
+                        Some(value) => r!(dst) = value,
+                        None => fail!(self.unbound_variable(self.frame.origin().name)),
+                    },
+                    Op::SetGlobal { a, cell } => (*cell).set(r!(a)),
+                    Op::FunctionOf { dst, link } => {
+                        save!();
+                        r!(dst) = self.linked_function(link)?;
+                    }
+
+                    Op::Closure { dst, first, count, function } => {
+                        r!(dst) = self.closure(function, run_of!(first, count))
+                    }
+                    Op::Capture { dst, index } => {
+                        r!(dst) = (*fp.sub(3)).capture_unchecked(index.into())
+                    }
+                    Op::CapturedCell { dst, index } => {
+                        r!(dst) =
+                            (*fp.sub(3)).capture_unchecked(index.into()).cell_unchecked().get()
+                    }
+                    Op::SetCapturedCell { a, index } => {
+                        (*fp.sub(3)).capture_unchecked(index.into()).cell_unchecked().set(r!(a))
+                    }
+                    Op::NewCell { dst, a } => r!(dst) = self.cell(r!(a)),
+                    Op::CellValue { dst, a } => r!(dst) = r!(a).cell_unchecked().get(),
+                    Op::SetCell { a, b } => r!(a).cell_unchecked().set(r!(b)),
+
+                    Op::Jump { to } => jump_if!(true, to),
+                    Op::OrElse { dst, a, to } => {
+                        if r!(a).is_true() {
+                            r!(dst) = r!(a);
+                            jump_if!(true, to);
+                        }
+                    }
+                    Op::IfIs { a, to, value } => jump_if!(r!(a) == value, to),
+                    Op::IfIsNot { a, to, value } => jump_if!(r!(a) != value, to),
+                    Op::IfEq { a, b, to } => jump_if!(r!(a) == r!(b), to),
+                    Op::IfNotEq { a, b, to } => jump_if!(r!(a) != r!(b), to),
+                    Op::IfEql { a, b, when, to } => jump_if!(eql(r!(a), r!(b)) == when, to),
+                    Op::IfEqual { a, b, when, to } => {
+                        save!();
+                        jump_if!(equal(self, r!(a), r!(b))? == when, to);
+                    }
+                    Op::IfCons { a, to } => jump_if!(r!(a).is_cons(), to),
+                    Op::IfAtom { a, to } => jump_if!(!r!(a).is_cons(), to),
+                    Op::IfSymbol { a, when, to } => jump_if!(r!(a).is_symbol() == when, to),
+                    Op::IfSameChar { a, b, when, to } => match (r!(a).as_char(), r!(b).as_char()) {
+                        (Some(x), Some(y)) => jump_if!((x == y) == when, to),
+                        (x, _) => fail!(Error::wrong_type(
+                            if x.is_none() { r!(a) } else { r!(b) },
+                            "character"
+                        )),
+                    },
+                    Op::If { a, check, when, to } => {
+                        save!();
+                        jump_if!(self.check(check, r!(a))? == when, to);
+                    }
+                    Op::IfLess { a, b, to } => compare!(r!(a), <, r!(b), to),
+                    Op::IfNotLess { a, b, to } => compare!(r!(a), >=, r!(b), to),
+                    Op::IfSame { a, b, to } => compare!(r!(a), ==, r!(b), to),
+                    Op::IfDifferent { a, b, to } => compare!(r!(a), !=, r!(b), to),
+                    Op::IfLessThan { a, to, value } => compare!(r!(a), <, value, to),
+                    Op::IfNotLessThan { a, to, value } => compare!(r!(a), >=, value, to),
+                    Op::IfGreaterThan { a, to, value } => compare!(r!(a), >, value, to),
+                    Op::IfNotGreaterThan { a, to, value } => compare!(r!(a), <=, value, to),
+                    Op::IfSameAs { a, to, value } => compare!(r!(a), ==, value, to),
+                    Op::IfDifferentFrom { a, to, value } => compare!(r!(a), !=, value, to),
+                    Op::StepBelow { a, b, to } => {
+                        step!(a);
+                        compare!(r!(a), <, r!(b), to);
+                    }
+                    Op::StepBelowConst { a, to, value } => {
+                        step!(a);
+                        compare!(r!(a), <, value, to);
+                    }
+                    Op::StepAndJump { a, to } => {
+                        step!(a);
+                        jump_if!(true, to);
+                    }
+                    Op::CollectIfNext { dst, cursor, tail, item, to } => {
+                        add_last!(tail, tail, item);
+                        next!(dst, cursor, cursor, true, to);
+                    }
+                    Op::IfSameCharAs { a, when, to, character } => match r!(a).as_char() {
+                        Some(own) => jump_if!((own == character) == when, to),
+                        None => fail!(Error::wrong_type(r!(a), "character")),
+                    },
+                    Op::IfNext { dst, cursor, sequence, to } => {
+                        next!(dst, cursor, sequence, true, to)
+                    }
+                    Op::IfNoNext { dst, cursor, sequence, to } => {
+                        next!(dst, cursor, sequence, false, to)
+                    }
+
+                    Op::Add { dst, a, b } => {
+                        compute!(dst, arithmetic::add(self, r!(a), r!(b)), sym::PLUS, r!(a), r!(b))
+                    }
+                    Op::AddConst { dst, a, value } => {
+                        compute!(dst, arithmetic::add(self, r!(a), value), sym::PLUS, r!(a), value)
+                    }
+                    Op::Subtract { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::subtract(self, r!(a), r!(b)),
+                        sym::MINUS,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Multiply { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::multiply(self, r!(a), r!(b)),
+                        sym::TIMES,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::MultiplyConst { dst, a, value } => compute!(
+                        dst,
+                        arithmetic::multiply(self, r!(a), value),
+                        sym::TIMES,
+                        r!(a),
+                        value
+                    ),
+                    Op::Divide { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::divide(self, r!(a), r!(b)),
+                        sym::DIVIDE,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Negate { dst, a } => compute!(
+                        dst,
+                        r!(a).as_fixnum().and_then(|x| Value::checked_fixnum(-x)),
+                        sym::MINUS,
+                        r!(a)
+                    ),
+                    Op::Abs { dst, a } => compute!(
+                        dst,
+                        r!(a).as_fixnum().and_then(|x| Value::checked_fixnum(x.abs())),
+                        sym::ABS,
+                        r!(a)
+                    ),
+                    Op::Min { dst, a, b } => compute!(
+                        dst,
+                        r!(a).doubled_pair(r!(b)).map(|(x, y)| Value::from_doubled(x.min(y))),
+                        sym::MIN,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Max { dst, a, b } => compute!(
+                        dst,
+                        r!(a).doubled_pair(r!(b)).map(|(x, y)| Value::from_doubled(x.max(y))),
+                        sym::MAX,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Mod { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::floor(r!(a), r!(b)).map(|both| both.1),
+                        sym::MOD,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Floor { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::floor(r!(a), r!(b)).map(|both| both.0),
+                        sym::FLOOR,
+                        r!(a),
+                        r!(b)
+                    ),
+
+                    Op::Car { dst, a } => r!(dst) = list_step!(r!(a), car),
+                    Op::Cdr { dst, a } => r!(dst) = list_step!(r!(a), cdr),
+                    Op::Cadr { dst, a } => r!(dst) = list_step!(list_step!(r!(a), cdr), car),
+                    Op::Caddr { dst, a } => {
+                        r!(dst) = list_step!(list_step!(list_step!(r!(a), cdr), cdr), car)
+                    }
+                    Op::Nth { dst, a, b } => compute!(
+                        dst,
+                        sequences::nth_cons(r!(a), r!(b)).map(|cons| cons.car()),
+                        sym::NTH,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Nthcdr { dst, a, b } => compute!(
+                        dst,
+                        sequences::nth_cons(r!(a), r!(b)).map(Value::from),
+                        sym::NTHCDR,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Member { dst, a, b } => {
+                        compute!(dst, sequences::member(r!(a), r!(b)), sym::MEMBER, r!(a), r!(b))
+                    }
+                    Op::Assoc { dst, a, b } => {
+                        compute!(dst, sequences::assoc(r!(a), r!(b)), sym::ASSOC, r!(a), r!(b))
+                    }
+                    Op::Count { dst, a, b } => {
+                        compute!(dst, sequences::count(r!(a), r!(b)), sym::COUNT, r!(a), r!(b))
+                    }
+                    Op::Get { dst, a, b } => {
+                        compute!(dst, sequences::get(self, r!(a), r!(b)), sym::GET, r!(a), r!(b))
+                    }
+                    Op::SymbolName { dst, a } => compute!(
+                        dst,
+                        r!(a).is_symbol().then(|| self.name_string(r!(a))),
+                        sym::SYMBOL_NAME,
+                        r!(a)
+                    ),
+                    Op::List2 { dst, a, b } => r!(dst) = self.short_list([r!(a), r!(b)]),
+                    Op::List3 { dst, a, b, c } => r!(dst) = self.short_list([r!(a), r!(b), r!(c)]),
+                    Op::ListHead { dst, copy } => {
+                        let head = self.cons(Value::NIL, Value::NIL);
+                        (r!(dst), r!(copy)) = (head, head);
+                    }
+                    Op::Cons { dst, a, b } => r!(dst) = self.cons(r!(a), r!(b)),
+                    Op::List { dst, first, count } => r!(dst) = self.list(run_of!(first, count)),
+                    Op::AddLast { dst, a, b } => add_last!(dst, a, b),
+                    Op::SetCar { a, b } => match r!(a).as_cons() {
+                        Some(cons) => cons.set_car(r!(b)),
+                        None => fail!(Error::wrong_type(r!(a), "cons")),
+                    },
+                    Op::SetCdr { a, b } => match r!(a).as_cons() {
+                        Some(cons) => cons.set_cdr(r!(b)),
+                        None => fail!(Error::wrong_type(r!(a), "cons")),
+                    },
+                    Op::Length { dst, a } => {
+                        compute!(dst, sequences::length(r!(a)), sym::LENGTH, r!(a))
+                    }
+                    Op::Aref { dst, a, b } => compute!(
+                        dst,
+                        r!(a).general_element([r!(b)]).map(|place| place.get()),
+                        sym::AREF,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Aref2 { dst, a, b, c } => {
+                        compute!(
+                            dst,
+                            r!(a).general_element([r!(b), r!(c)]).map(|place| place.get()),
+                            sym::AREF,
+                            r!(a),
+                            r!(b),
+                            r!(c)
+                        );
+                    }
+                    Op::SetAref { value, a, b } => match r!(a).general_element([r!(b)]) {
+                        Some(place) => place.set(r!(value)),
+                        None => {
+                            save!();
+                            self.fall_back(self.set_aref, &[r!(value), r!(a), r!(b)])?;
+                        }
+                    },
+                    Op::SetAref2 { value, a, b, c } => {
+                        match r!(a).general_element([r!(b), r!(c)]) {
+                            Some(place) => place.set(r!(value)),
+                            None => {
+                                save!();
+                                self.fall_back(self.set_aref, &[r!(value), r!(a), r!(b), r!(c)])?;
+                            }
+                        }
+                    }
+                    Op::Char { dst, a, b } => {
+                        compute!(dst, sequences::character(r!(a), r!(b)), sym::CHAR, r!(a), r!(b))
+                    }
+                    Op::Slot { dst, a, index, class } => r!(dst) = slot!(r!(a), index, class).get(),
+                    Op::SetSlot { value, a, index, class } => {
+                        slot!(r!(a), index, class).set(r!(value))
+                    }
+                    Op::IsInstance { dst, a, class } => {
+                        r!(dst) = is_instance(r!(a), class.foreign_unchecked()).into()
+                    }
+                    Op::NewInstance { dst, first, count, class } => {
+                        r!(dst) = self.instance(class, run_of!(first, count))
+                    }
+
+                    Op::Call { base, count, link, .. } => call!(link, base, count),
+                    Op::Call1 { base, a, link, .. } => {
+                        r!(base) = r!(a);
+                        call!(link, base, 1u16);
+                    }
+                    Op::Call2 { base, a, b, link, .. } => {
+                        (r!(base), *fp.add(usize::from(base) + 1)) = (r!(a), r!(b));
+                        call!(link, base, 2u16);
+                    }
+                    Op::Call3 { base, a, b, c, link, .. } => {
+                        let arguments = fp.add(base.into());
+                        (*arguments, *arguments.add(1), *arguments.add(2)) = (r!(a), r!(b), r!(c));
+                        call!(link, base, 3u16);
+                    }
+                    Op::Funcall { base, count, function, .. } => {
+                        let (closure, base) = (r!(function), fp.add(base.into()));
+                        match Function::of(closure) {
+                            Some(function) if function.direct_arity.get() == u32::from(count) => {
+                                enter!(base, closure, function.entry.get())
+                            }
+                            _ => slow_call!(self.start_call(closure, base, count.into())),
+                        }
+                        poll!();
+                    }
+                    Op::Apply { base, count, function, .. } => {
+                        slow_call!(self.start_apply(
+                            r!(function),
+                            fp.add(base.into()),
+                            count.into()
+                        ));
+                        poll!();
+                    }
+                    Op::Builtin { dst, first, count, run } => {
+                        builtin!(dst, run, run_of!(first, count))
+                    }
+                    Op::Builtin1 { dst, a, run } => builtin!(dst, run, run_of!(a, 1)),
+                    Op::Builtin2 { dst, a, b, run } => builtin!(dst, run, &[r!(a), r!(b)]),
+                    Op::Return { a } => {
+                        self.value_count = 1;
+                        leave!(r!(a));
+                    }
+                    Op::ReturnConst { value } => {
+                        self.value_count = 1;
+                        leave!(value);
+                    }
+                    Op::ReturnValues { a } => leave!(r!(a)),
+                    Op::Halt => return Ok(r!(0)),
+
+                    Op::OneValue => self.value_count = 1,
+                    Op::SetValues { dst, first, count } => {
+                        r!(dst) = self.set_values(run_of!(first, count))
+                    }
+                    Op::TakeValues { first, count } => {
+                        for index in 1..usize::from(count) {
+                            let value = self.values.get(index).filter(|_| index < self.value_count);
+                            *fp.add(usize::from(first) + index) =
+                                value.copied().unwrap_or_default();
+                        }
+                    }
+                    Op::ListValues { dst, a } => r!(dst) = self.list_values(r!(a)),
+
+                    Op::Bind { a, symbol } => self.bind(symbol, r!(a)),
+                    Op::Unbind => self.unbind(),
+                    Op::Progv { a, b } => {
+                        save!();
+                        self.bind_all(r!(a), r!(b))?;
+                    }
+                    Op::Catch { dst, tag, live, to } => {
+                        let landing = Frame { registers: fp, pc: pc.byte_offset(to as isize) };
+                        self.dynamic.push(Dynamic::Catch { tag: r!(tag), landing, dst, live });
+                    }
+                    Op::Protect { a } => self.dynamic.push(Dynamic::Cleanup {
+                        function: r!(a),
+                        frame: Frame { registers: fp, pc },
+                    }),
+                    Op::Unwind { count } => {
+                        save!();
+                        self.unwind(count)?;
+                    }
+                    Op::Unprotect => drop(self.dynamic.pop()),
+                    Op::Throw { tag, a, is_lexical } => {
+                        fail!(self.throw(r!(tag), r!(a), is_lexical))
+                    }
+                    Op::Fail { index } => fail!(self.mistake(index)),
+                }
+            }
+        }
+    }
+}

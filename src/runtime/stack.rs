@@ -1,0 +1,233 @@
+//! The VM's stack: every frame's registers, in one block that never moves.
+//!
+//! ```text
+//! ... caller's registers | closure | caller's frame | return address | r0 r1 ...
+//!                                                                     ^ frame
+//! ```
+//!
+//! The two addresses are even, so the collector takes them for fixnums and can scan
+//! the stack as plain values. A register may hold a dead value but never a stale
+//! one: a collection updates every word up to the top and zeroes the words above.
+
+use std::alloc::{self, Layout};
+
+use super::Vm;
+use super::function::{Function, Kind, Origin};
+use super::op::{Op, Reg};
+use crate::data::heap::{Handle, Tracer, Value};
+use crate::data::source::Site;
+
+/// The words below each frame.
+pub const LINK_WORDS: usize = 3;
+/// A frame that stands for a call from Rust has the result and the site of that call.
+pub const BOUNDARY_WORDS: usize = 2;
+const MOST_WORDS: usize = 32 << 20;
+/// Room for the handlers of a stack overflow.
+const RESERVE_WORDS: usize = 256 << 10;
+/// Room for frames that start just under a limit, before the limit is next checked.
+const SLACK_WORDS: usize = 4 * Reg::MAX as usize;
+/// How far the watermark is raised at a time.
+const STEP_WORDS: usize = 1024;
+
+pub struct Stack {
+    base: *mut Value,
+    words: usize,
+    /// No frame starts above this without passing a safepoint, so all is zero well above it.
+    watermark: *mut Value,
+    largest_frame: usize,
+    /// Whether an overflow is being handled in the reserve.
+    pub overflowed: bool,
+}
+
+impl Stack {
+    pub fn new(memory_limit: usize) -> Stack {
+        let words = (memory_limit / 4 / size_of::<Value>()).clamp(RESERVE_WORDS, MOST_WORDS);
+        let layout = Stack::layout(words);
+        // SAFETY: the size is not zero. The system gives zeroed pages as they are touched.
+        let base = unsafe { alloc::alloc_zeroed(layout) }.cast::<Value>();
+        if base.is_null() {
+            alloc::handle_alloc_error(layout);
+        }
+        Stack {
+            base,
+            words,
+            watermark: base.wrapping_add(STEP_WORDS),
+            largest_frame: BOUNDARY_WORDS,
+            overflowed: false,
+        }
+    }
+
+    fn layout(words: usize) -> Layout {
+        Layout::array::<Value>(words + RESERVE_WORDS + SLACK_WORDS).expect("the size is bounded")
+    }
+
+    /// The outermost frame, whose zeroed link words mark it as the last.
+    pub fn bottom(&self) -> *mut Value {
+        self.base.wrapping_add(LINK_WORDS)
+    }
+
+    pub fn allow_frame(&mut self, size: usize) {
+        self.largest_frame = self.largest_frame.max(size);
+    }
+
+    pub fn watermark(&self) -> usize {
+        self.watermark as usize
+    }
+
+    pub fn bytes_below(&self, top: *mut Value) -> usize {
+        top as usize - self.base as usize
+    }
+
+    /// Raises the watermark past `top`. False if that is beyond the limit.
+    #[inline]
+    pub fn reach(&mut self, top: *mut Value) -> bool {
+        if top <= self.watermark {
+            return true;
+        }
+        let limit =
+            self.base.wrapping_add(self.words + if self.overflowed { RESERVE_WORDS } else { 0 });
+        self.watermark = top.wrapping_add(STEP_WORDS).min(limit).max(self.watermark);
+        top <= limit
+    }
+
+    /// Gives the reserve back, once the frames that used it are gone.
+    pub fn leave_reserve(&mut self, top: *mut Value) {
+        let limit = self.base.wrapping_add(self.words);
+        if self.overflowed && top < limit {
+            self.clear_above(top);
+            self.overflowed = false;
+        }
+    }
+
+    pub fn clear_above(&mut self, top: *mut Value) {
+        let end = self.watermark.max(top).wrapping_add(2 * (self.largest_frame + LINK_WORDS));
+        // SAFETY: the slack keeps `end` inside the block, and nothing above `top` is in use.
+        unsafe { top.write_bytes(0, end.offset_from_unsigned(top)) };
+        self.watermark = top.wrapping_add(STEP_WORDS).min(self.watermark);
+    }
+
+    pub fn trace(&self, top: *mut Value, tracer: &mut Tracer) {
+        let mut word = self.base;
+        // SAFETY: every word below `top` is a valid value. One that does not move is not
+        // written, because a builtin further up may have it in its slice of arguments.
+        unsafe {
+            while word < top {
+                let mut value = *word;
+                tracer.update(&mut value);
+                if value != *word {
+                    *word = value;
+                }
+                word = word.add(1);
+            }
+        }
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: allocated in `new` with the same layout.
+        unsafe { alloc::dealloc(self.base.cast(), Stack::layout(self.words)) }
+    }
+}
+
+/// A running call, as backtraces see it.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub(super) registers: *mut Value,
+    /// The next instruction to run.
+    pub(super) pc: *const Op,
+}
+
+impl Frame {
+    /// Fills in the link words below `registers`.
+    ///
+    /// # Safety
+    /// `registers` is in the stack, above everything that `caller` still needs.
+    #[inline(always)]
+    pub(super) unsafe fn link(registers: *mut Value, closure: Value, caller: Frame) {
+        unsafe {
+            registers.sub(3).write(closure);
+            registers.sub(2).cast::<*mut Value>().write(caller.registers);
+            registers.sub(1).cast::<*const Op>().write(caller.pc);
+        }
+    }
+
+    /// Has null registers for the outermost frame.
+    #[inline(always)]
+    pub fn caller(self) -> Frame {
+        // SAFETY: every frame has its link words.
+        unsafe {
+            Frame { registers: *self.registers.sub(2).cast(), pc: *self.registers.sub(1).cast() }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn closure(self) -> Value {
+        // SAFETY: every frame has its link words.
+        unsafe { *self.registers.sub(3) }
+    }
+
+    /// `None` for a frame that stands for a call from Rust.
+    pub fn function(self) -> Option<Handle<Function>> {
+        Function::of(self.closure())
+    }
+
+    #[inline]
+    pub(super) fn top(self) -> *mut Value {
+        self.registers.wrapping_add(
+            self.function().map_or(BOUNDARY_WORDS, |function| function.frame_size.get()),
+        )
+    }
+
+    /// Where the instruction being run came from.
+    pub fn origin(self) -> Origin {
+        match self.function() {
+            Some(function) => function
+                .code_before(self.pc)
+                .map(|(code, index)| code.origins[index])
+                .unwrap_or_default(),
+            None if self.caller().registers.is_null() => Origin::default(),
+            // SAFETY: a boundary frame has this register.
+            None => {
+                Origin { site: Site::decode(unsafe { *self.registers.add(1) }), name: Value::NIL }
+            }
+        }
+    }
+
+    /// The arguments of the call, as the parameters hold them now.
+    pub fn arguments(self) -> Vec<Value> {
+        let Some(function) = self.function() else { return Vec::new() };
+        let Some(code) = function.current_code() else { return Vec::new() };
+        // SAFETY: the parameters are the frame's first registers.
+        let parameter = |index: usize| unsafe { *self.registers.add(index) }.outside_cell().bound();
+        if function.kind == Kind::Expander {
+            return parameter(0).unwrap_or_default().cdr().items().take(20).collect();
+        }
+        let positional = code.signature.required + code.signature.optional;
+        let mut arguments: Vec<Value> = (0..positional).filter_map(parameter).collect();
+        if code.signature.has_rest {
+            arguments.extend(parameter(positional).unwrap_or_default().items().take(20));
+        } else if let Some(keywords) = &code.signature.keywords {
+            let pair = |(index, keyword): (usize, &Value)| {
+                Some([*keyword, parameter(positional + index)?])
+            };
+            arguments.extend(keywords.iter().enumerate().filter_map(pair).flatten());
+        }
+        arguments
+    }
+}
+
+impl Vm {
+    /// The running calls, innermost first. Do not keep them across a call of Lisp.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
+        std::iter::successors(Some(self.frame), |frame| {
+            Some(frame.caller()).filter(|caller| !caller.registers.is_null())
+        })
+    }
+
+    /// The first word that no running call uses.
+    #[inline]
+    pub(super) fn top(&self) -> *mut Value {
+        self.frame.top().max(self.arguments_end)
+    }
+}

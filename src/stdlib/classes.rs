@@ -1,0 +1,196 @@
+//! Finding and defining classes.
+
+use std::cell::Cell;
+
+use super::prelude::*;
+use crate::data::objects::class::{Class, Metaclass};
+use crate::data::objects::layout::Slot;
+use crate::data::objects::standard_classes::{self, standard_class};
+
+impl LispType for Class {
+    const TYPE: &'static str = "class";
+}
+
+/// A class, or the name of one.
+#[derive(Clone, Copy)]
+pub struct ClassDesignator(pub Handle<Class>);
+
+impl FromValue for ClassDesignator {
+    #[inline]
+    fn from_value(vm: &mut Vm, value: Value) -> Result<ClassDesignator> {
+        let class = standard_classes::find_class(vm, value).or_else(|| value.foreign());
+        class.map(ClassDesignator).ok_or_else(|| fault!("ERROR", "{} does not name a class", value))
+    }
+}
+
+builtins! {
+    /// Returns the class called `name`. If there is none, signals an error unless `errorp` is NIL.
+    "FIND-CLASS" => fn find_class(vm, name: Sym, errorp: Option<bool>, _environment: Option<Value>) -> Result<Option<Handle<Class>>> {
+        match errorp {
+            Some(false) => Ok(standard_classes::find_class(vm, name.0)),
+            _ => Ok(Some(ClassDesignator::from_value(vm, name.0)?.0)),
+        }
+    }
+
+    /// Makes `name` stand for `class`, or for no class if that is NIL.
+    "(SETF FIND-CLASS)" => fn set_find_class(vm, class: Value, name: Sym, _errorp: Option<Value>, _environment: Option<Value>) -> Result<Value> {
+        class.non_nil().map(|class| Handle::<Class>::from_value(vm, class)).transpose()?;
+        vm.set_property(name.0, sym::CLASS, class);
+        Ok(class)
+    }
+
+    /// Returns the class of which `object` is a direct instance.
+    "CLASS-OF" => fn class_of(vm, object: Value) -> Result<Handle<Class>> {
+        Ok(standard_classes::class_of(vm, object))
+    }
+
+    /// Returns the symbol that names `class`.
+    "%CLASS-NAME" => fn class_name(_vm, class: Handle<Class>) -> Result<Value> {
+        Ok(class.name.get())
+    }
+
+    /// Changes what a class calls itself.
+    "%RENAME-CLASS" => fn rename_class(_vm, class: Handle<Class>, name: Sym) -> Result<Value> {
+        class.name.set(name.0);
+        Ok(name.0)
+    }
+
+    /// Returns a list of `class` and its superclasses, most specific first.
+    "%PRECEDENCE" => fn precedence(vm, class: Handle<Class>) -> Result<Value> {
+        Ok(vm.list(&class.precedence(vm)?))
+    }
+
+    /// Returns the direct default initargs of `class`, as a list of `(key . function)`.
+    "%DIRECT-DEFAULTS" => fn direct_defaults(_vm, class: Handle<Class>) -> Result<Value> {
+        Ok(if class.metaclass == Metaclass::Standard { class.details.get() } else { Value::NIL })
+    }
+
+    /// Returns the function that reports `condition`, from the most specific class that has one.
+    "%REPORTER" => fn reporter(vm, condition: Value) -> Result<Option<Value>> {
+        let classes = standard_classes::class_of(vm, condition).precedence(vm)?;
+        Ok(classes.into_iter().find_map(|class| class.foreign::<Class>()?.printer.get().non_nil()))
+    }
+
+    /// Returns the subclass of a standard condition class that carries a message, such as SIMPLE-TYPE-ERROR.
+    "%SIMPLE-CLASS" => fn simple_class(vm, name: Sym) -> Result<Value> {
+        let simple = vm.system_symbol(&format!("SIMPLE-{}", vm.symbol(name.0).name().trim_start_matches("SIMPLE-")));
+        Ok(standard_classes::find_class(vm, simple).map_or(name.0, Value::from))
+    }
+
+    /// Returns the keyword constructor of a structure class, or NIL.
+    "%STRUCTURE-CONSTRUCTOR" => fn structure_constructor(_vm, class: Handle<Class>) -> Result<Value> {
+        Ok(class.constructor.get())
+    }
+
+    /// Returns what was stored with `%set-maker`, or NIL.
+    "%MAKER" => fn maker(vm, class: Value) -> Result<Value> {
+        let class = standard_classes::find_class(vm, class).or_else(|| class.foreign());
+        Ok(class.map_or(Value::NIL, |class| class.maker.get()))
+    }
+
+    /// Stores the function that makes instances of `class`, until the class changes.
+    "%SET-MAKER" => fn set_maker(_vm, class: Handle<Class>, maker: Callable) -> Result<Value> {
+        class.maker.set(maker.0);
+        Ok(maker.0)
+    }
+
+    /// Discards what `%set-maker` has stored in every class.
+    "%FORGET-MAKERS" => fn forget_makers(vm) -> Result<()> {
+        vm.all_foreign::<Class>().iter().for_each(|class| class.maker.set(Value::NIL));
+        Ok(())
+    }
+
+    /// Has the instances of `class` and its subclasses updated before they are next used.
+    "%MAKE-OBSOLETE" => fn make_obsolete(vm, class: ClassDesignator) -> Result<()> {
+        refresh_subclasses(vm, class.0)
+    }
+
+    /// Defines or redefines a standard class. Each slot is `(name initargs initializer shared)`.
+    "%DEFINE-CLASS" => fn define_class(
+        vm, name: Sym, superclasses: Value, slots: Value, defaults: Value, reporter: Value,
+    ) -> Result<Handle<Class>> {
+        let existing = Class::named(vm, name.0)
+            .filter(|class| class.metaclass == Metaclass::Standard && class.name.get() == name.0);
+        let class = existing.unwrap_or_else(|| vm.foreign(Class::new(name.0, Metaclass::Standard)));
+        let slots = slots.to_vec()?.into_iter().map(|slot| direct_slot(vm, class, slot)).collect::<Result<_>>()?;
+        set_superclasses(vm, class, superclasses).map_err(|error| error.in_operator(vm.system_symbol("DEFCLASS")))?;
+        class.direct_slots.replace(slots);
+        class.details.set(defaults);
+        class.printer.set(reporter);
+        vm.set_property(name.0, sym::CLASS, class.value());
+        vm.set_property(name.0, sym::TYPE_EXPANDER, Value::NIL);
+        match existing {
+            Some(_) => refresh_subclasses(vm, class)?,
+            None => class.make_obsolete(),
+        }
+        Ok(class)
+    }
+}
+
+/// Leaves the class as it was if the new superclasses cannot be put in order.
+fn set_superclasses(vm: &Vm, class: Handle<Class>, names: Value) -> Result<()> {
+    let mut parents = Vec::new();
+    for name in names.to_vec()? {
+        let parent = standard_classes::find_class(vm, name);
+        if name == class.name.get()
+            || parent
+                .is_some_and(|parent| parent.metaclass != Metaclass::Standard && name != Value::T)
+        {
+            return Err(fault!("ERROR", "{} cannot be a superclass of {}", name, class.name.get()));
+        }
+        parents.extend((name != Value::T).then(|| parent.map_or(name, Value::from)));
+    }
+    if parents.is_empty() {
+        parents.push(standard_class(vm, "STANDARD-OBJECT").value());
+    }
+    let previous = class.superclasses.replace(parents);
+    class.make_obsolete();
+    if class.is_complete(vm)
+        && let Err(error) = class.layout(vm)
+    {
+        class.superclasses.replace(previous);
+        return Err(error);
+    }
+    Ok(())
+}
+
+/// A slot that was shared before a redefinition keeps its value.
+fn direct_slot(vm: &mut Vm, class: Handle<Class>, description: Value) -> Result<Slot> {
+    let Sym(name) = Sym::from_value(vm, description.car())?;
+    let initargs = description.nth(1).to_vec()?;
+    initargs.iter().try_for_each(|initarg| Sym::from_value(vm, *initarg).map(drop))?;
+    let previous = class
+        .direct_slots
+        .borrow()
+        .iter()
+        .find(|slot| slot.name == name)
+        .and_then(|slot| slot.shared.get().non_nil());
+    let shared = description
+        .nth(3)
+        .non_nil()
+        .map(|_| previous.unwrap_or_else(|| vm.list(&[Value::UNBOUND])));
+    Ok(Slot {
+        name,
+        initargs,
+        initializer: Cell::new(description.nth(2)),
+        shared: Cell::new(shared.unwrap_or_default()),
+    })
+}
+
+/// Works out afresh what `changed` and its subclasses inherit.
+fn refresh_subclasses(vm: &Vm, changed: Handle<Class>) -> Result<()> {
+    super::generics::forget_all_dispatch(vm);
+    let mut classes = vm.all_foreign::<Class>();
+    classes
+        .retain(|class| class.metaclass == Metaclass::Standard && class.is_within(changed.value()));
+    classes.iter().for_each(|class| class.make_obsolete());
+    classes
+        .iter()
+        .filter(|class| class.is_complete(vm))
+        .try_for_each(|class| class.layout(vm).map(drop))
+}
+
+/// Defines the standard variables of this topic.
+pub fn install(vm: &Vm) {
+    vm.define_variable("*BREAK-ON-SIGNALS*", Value::NIL);
+}

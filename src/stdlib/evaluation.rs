@@ -1,0 +1,230 @@
+//! Evaluating, expanding and calling.
+
+use super::prelude::*;
+use crate::compiler::macros::places::Place;
+use crate::compiler::macros::{form, literal_value};
+use crate::compiler::{self, scope::Scope};
+use crate::data::heap::Flag;
+use crate::data::source::Site;
+
+impl FromValue for Scope {
+    fn from_value(_: &mut Vm, environment: Value) -> Result<Scope> {
+        Scope::from_environment(environment).ok_or_else(|| Error::wrong_type(environment, "null"))
+    }
+}
+
+builtins! {
+    /// Evaluates `form`, with no lexical variables in sight, and returns its values.
+    "EVAL" => fn eval(vm, form: Value) -> Result<Value> {
+        eval_at(vm, form, Value::NIL)
+    }
+
+    /// Like `eval`, for a form that was read at `site`.
+    "%EVAL-AT" => fn eval_at(vm, form: Value, site: Value) -> Result<Value> {
+        if let Some(value) = literal_value(vm, form).filter(|_| !form.is_cons()) {
+            return Ok(value);
+        }
+        let site = vm.sources.site_of(form).or(Site::decode(site));
+        if site.is_none() && compiler::shortcut::applies(vm, form) {
+            return compiler::shortcut::evaluate(vm, form);
+        }
+        Err(match top_level_forms(vm, form, site, false)? {
+            TopLevel::Several(forms) => Error::delegate(sym::EVAL_FORMS, &[forms, Site::encode(site)]),
+            TopLevel::One(expansion) => {
+                let form = vm.list(&[sym::AT, Site::encode(site), expansion, form.car()]);
+                Error::delegate(compiler::compile_form(vm, form, site, false)?, &[])
+            }
+        })
+    }
+
+    /// Evaluates a form of the library's own.
+    "%EVAL-IN-LIBRARY" => fn eval_in_library(vm, form: Value) -> Result<()> {
+        match top_level_forms(vm, form, None, true)? {
+            TopLevel::Several(forms) => forms.items().try_for_each(|form| eval_in_library(vm, form)),
+            TopLevel::One(form) => compiler::compile_form(vm, form, None, true).and_then(|function| vm.call(function, &[])).map(drop),
+        }
+    }
+
+    /// Returns the expansion of a macro call and true, or else `form` and NIL.
+    "MACROEXPAND-1" => fn macroexpand_1(vm, form: Value, environment: Option<Scope>) -> Result<(Value, bool)> {
+        let expansion = compiler::expand_once(vm, form, environment.unwrap_or_default(), None, false)?;
+        Ok((expansion.unwrap_or(form), expansion.is_some()))
+    }
+
+    /// Like `macroexpand-1`, but goes on until the form is no longer a macro call.
+    "MACROEXPAND" => fn macroexpand(vm, form: Value, environment: Option<Scope>) -> Result<(Value, bool)> {
+        compiler::expand_fully(vm, form, environment.unwrap_or_default(), None, false)
+    }
+
+    /// Returns the expander of the macro `name`, or NIL.
+    "MACRO-FUNCTION" => fn macro_function(vm, name: Sym, environment: Option<Scope>) -> Result<Value> {
+        Ok(match compiler::macro_of(vm, vm.list(&[name.0]), environment.unwrap_or_default(), false)? {
+            Some(compiler::Macro::Expander(expander)) => expander,
+            _ => Value::NIL,
+        })
+    }
+
+    /// Returns the five values that say how to read and write `place`.
+    "GET-SETF-EXPANSION" => fn get_setf_expansion(vm, place: Value, environment: Option<Scope>) -> Result<Values> {
+        let Place { temporaries, subforms, stores, writer, reader } = Place::of(vm, place, environment.unwrap_or_default())?;
+        Ok(Values(vec![vm.list(&temporaries), vm.list(&subforms), vm.list(&stores), writer, reader]))
+    }
+
+    /// Returns true if `symbol` names a special operator, such as `if`.
+    "SPECIAL-OPERATOR-P" => fn special_operator_p(_vm, symbol: Sym) -> Result<bool> {
+        Ok(compiler::is_special_operator(symbol.0))
+    }
+
+    /// Returns true if `form` is known always to have the same value.
+    "CONSTANTP" => fn constantp(vm, form: Value, _environment: Option<Scope>) -> Result<bool> {
+        Ok(literal_value(vm, form).is_some() || (form.is_symbol() && vm.symbol(form).has(Flag::Constant)))
+    }
+
+    /// Makes a function of a lambda expression. With a name, defines it and returns the name.
+    "COMPILE" => fn compile(vm, name: Value, definition: Option<Value>) -> Result<(Value, bool, bool)> {
+        let function = match definition {
+            Some(lambda) if lambda.car() == sym::LAMBDA => vm.call_library("EVAL", &[form!(vm, "(function ,lambda)", lambda)])?,
+            Some(other) => vm.designated_function(other)?,
+            // Every function is compiled already.
+            None => return super::definitions::fdefinition(vm, name).map(|_| (name, false, false)),
+        };
+        if name.is_true() {
+            super::definitions::set_fdefinition(vm, function, name)?;
+        }
+        Ok((name.non_nil().unwrap_or(function), false, false))
+    }
+
+    /// Calls `function` with `arguments`.
+    "FUNCALL" => fn funcall(_vm, function: Callable, arguments: &[Value]) -> Result<Value> {
+        Err(Error::delegate(function.0, arguments))
+    }
+
+    /// Calls `function` with the arguments, the last of which is a list of further ones.
+    "APPLY" => fn apply(_vm, function: Callable, argument: Value, arguments: &[Value]) -> Result<Value> {
+        let mut all = [&[argument], arguments].concat();
+        let spread = all.pop().unwrap_or_default().to_vec()?;
+        Err(Error::delegate(function.0, &[all, spread].concat()))
+    }
+
+    /// Returns each argument as a separate value.
+    "VALUES" => fn values(_vm, objects: &[Value]) -> Result<Values> {
+        Ok(Values(objects.to_vec()))
+    }
+
+    /// Returns each element of `list` as a separate value.
+    "VALUES-LIST" => fn values_list(_vm, list: Value) -> Result<Values> {
+        list.to_vec().map(Values)
+    }
+
+    /// Returns `object`.
+    "IDENTITY" => fn identity(_vm, object: Value) -> Result<Value> {
+        Ok(object)
+    }
+
+    /// Returns true if `object` is NIL.
+    "NOT" => fn not(_vm, object: Value) -> Result<bool> {
+        Ok(object.is_nil())
+    }
+
+    /// Returns true if `object` is a function. The name of one is not.
+    "FUNCTIONP" => fn functionp(_vm, object: Value) -> Result<bool> {
+        Ok(object.is_function())
+    }
+
+    /// Ends the program with this exit status, or else 0.
+    "EXIT" => fn exit(_vm, status: Option<Value>) -> Result<()> {
+        let status = status.unwrap_or_default();
+        Err(crate::data::error::Failure::Exit(status.as_fixnum().map_or(status.is_true().into(), |status| status as i32)).into())
+    }
+
+    /// Ends the evaluation with the report of an error that nothing handled.
+    "%ABANDON" => fn abandon(vm, message: String) -> Result<()> {
+        let pieces = vec![message.trim_end().into()];
+        Err(vm.abandon(&crate::data::error::Fault { message: "{}", pieces, operator: Some(Value::NIL), ..Default::default() }))
+    }
+
+    /// Shows `message` and runs a prompt until the user goes on.
+    "%BREAK" => fn break_(vm, message: String) -> Result<()> {
+        crate::session::repl::break_loop(vm, &message)
+    }
+}
+
+pub enum TopLevel {
+    One(Value),
+    /// Each must run before the next is expanded, since it may define a macro.
+    Several(Value),
+}
+
+pub fn top_level_forms(
+    vm: &mut Vm,
+    form: Value,
+    site: Option<Site>,
+    is_library: bool,
+) -> Result<TopLevel> {
+    let (expansion, _) = compiler::expand_fully(vm, form, Scope::default(), site, is_library)?;
+    Ok(match expansion.car() {
+        _ if !expansion.is_proper_list() => TopLevel::One(expansion),
+        sym::PROGN => TopLevel::Several(expansion.cdr()),
+        sym::EVAL_WHEN if runs_now(vm, expansion.nth(1)).unwrap_or(false) => {
+            TopLevel::Several(expansion.skip(2))
+        }
+        _ => TopLevel::One(expansion),
+    })
+}
+
+/// Whether the body of an `eval-when` with these situations is evaluated.
+pub fn runs_now(vm: &Vm, situations: Value) -> Result<bool> {
+    let is_compiled = vm.variable(sym::LOADING_COMPILED_FILE).is_true();
+    let applies = |situation: &Value| match vm.name_of(*situation) {
+        Some("EXECUTE" | "EVAL") => true,
+        Some("LOAD-TOPLEVEL" | "LOAD") => is_compiled,
+        _ => false,
+    };
+    Ok(situations.to_vec()?.iter().any(applies))
+}
+
+pub fn install(vm: &mut Vm) {
+    for name in [
+        "*",
+        "**",
+        "***",
+        "+",
+        "++",
+        "+++",
+        "/",
+        "//",
+        "///",
+        "-",
+        "*ARGS*",
+        "*DEBUGGER-HOOK*",
+        "*HANDLER-CLUSTERS*",
+    ] {
+        vm.define_variable(name, Value::NIL);
+    }
+    vm.define_variable("*MACROEXPAND-HOOK*", vm.symbol(sym::FUNCALL).function.get());
+    vm.define_variable("*GENSYM-COUNTER*", Value::fixnum(1));
+    let features = [
+        "COURSELISP",
+        "COMMON-LISP",
+        "ANSI-CL",
+        "CLISP",
+        "CLOS",
+        "LOOP",
+        "UNICODE",
+        if cfg!(windows) { "WIN32" } else { "UNIX" },
+    ];
+    vm.define_variable("*FEATURES*", vm.list_of(features.map(|name| vm.keyword(name))));
+    vm.define_constant("NIL", Value::NIL);
+    vm.define_constant("T", Value::T);
+    for (name, limit) in [
+        ("CALL-ARGUMENTS-LIMIT", 4096),
+        ("LAMBDA-PARAMETERS-LIMIT", 4096),
+        ("MULTIPLE-VALUES-LIMIT", 128),
+    ] {
+        vm.define_constant(name, Value::fixnum(limit));
+    }
+    vm.define_constant(
+        "LAMBDA-LIST-KEYWORDS",
+        form!(vm, "(&optional &rest &key &allow-other-keys &aux &body &whole &environment)"),
+    );
+}

@@ -1,0 +1,184 @@
+//! Integers as strings of bits.
+
+use dashu_int::IBig;
+
+use super::Integer;
+use crate::data::number::Number;
+use crate::data::number::integer::{self, Field};
+use crate::stdlib::prelude::*;
+
+/// The `boole-` constants, in the order of their truth tables.
+const OPERATIONS: [&str; 16] = [
+    "CLR", "NOR", "ANDC2", "C2", "ANDC1", "C1", "XOR", "NAND", "AND", "EQV", "1", "ORC2", "2",
+    "ORC1", "IOR", "SET",
+];
+
+pub fn install(vm: &Vm) {
+    for (table, name) in OPERATIONS.iter().enumerate() {
+        vm.define_constant(&format!("BOOLE-{name}"), table.into());
+    }
+}
+
+/// A byte specifier is a cons of its size and its position.
+impl FromValue for Field {
+    fn from_value(vm: &mut Vm, value: Value) -> Result<Field> {
+        match (usize::from_value(vm, value.car()), usize::from_value(vm, value.cdr())) {
+            (Ok(size), Ok(position)) => Ok(Field { size, position }),
+            _ => Err(fault!("TYPE-ERROR", "{} is not a byte specifier, as made by BYTE", value)
+                .expecting(value, "(cons (integer 0 *) (integer 0 *))")),
+        }
+    }
+}
+
+#[inline(always)]
+fn fold(
+    vm: &Vm,
+    identity: i64,
+    integers: &[Value],
+    on_fixnums: fn(i64, i64) -> i64,
+    on_bignums: fn(&IBig, &IBig) -> IBig,
+) -> Result<Value> {
+    integers.iter().try_fold(Value::fixnum(identity), |total, &next| {
+        match (total.as_fixnum(), next.as_fixnum()) {
+            (Some(a), Some(b)) => Ok(Value::fixnum(on_fixnums(a, b))),
+            _ => Ok(vm.number(on_bignums(&*Integer::of(total)?, &*Integer::of(next)?).into())),
+        }
+    })
+}
+
+builtins! {
+    /// Returns the bitwise and of `integers`.
+    "LOGAND" => fn logand(vm, integers: &[Value]) -> Result<Value> {
+        fold(vm, -1, integers, |a, b| a & b, |a, b| a & b)
+    }
+
+    /// Returns the bitwise or of `integers`.
+    "LOGIOR" => fn logior(vm, integers: &[Value]) -> Result<Value> {
+        fold(vm, 0, integers, |a, b| a | b, |a, b| a | b)
+    }
+
+    /// Returns the bitwise exclusive or of `integers`.
+    "LOGXOR" => fn logxor(vm, integers: &[Value]) -> Result<Value> {
+        fold(vm, 0, integers, |a, b| a ^ b, |a, b| a ^ b)
+    }
+
+    /// Returns the bitwise equivalence of `integers`.
+    "LOGEQV" => fn logeqv(vm, integers: &[Value]) -> Result<Value> {
+        fold(vm, -1, integers, |a, b| !(a ^ b), |a, b| !(a ^ b))
+    }
+
+    /// Returns the bits of not (`a` and `b`).
+    "LOGNAND" => fn lognand(_vm, a: Integer, b: Integer) -> Result<Number> {
+        Ok((!(&*a & &*b)).into())
+    }
+
+    /// Returns the bits of not (`a` or `b`).
+    "LOGNOR" => fn lognor(_vm, a: Integer, b: Integer) -> Result<Number> {
+        Ok((!(&*a | &*b)).into())
+    }
+
+    /// Returns the bits of (not `a`) and `b`.
+    "LOGANDC1" => fn logandc1(_vm, a: Integer, b: Integer) -> Result<Number> {
+        Ok((!&*a & &*b).into())
+    }
+
+    /// Returns the bits of `a` and not `b`.
+    "LOGANDC2" => fn logandc2(_vm, a: Integer, b: Integer) -> Result<Number> {
+        Ok((&*a & !&*b).into())
+    }
+
+    /// Returns the bits of (not `a`) or `b`.
+    "LOGORC1" => fn logorc1(_vm, a: Integer, b: Integer) -> Result<Number> {
+        Ok((!&*a | &*b).into())
+    }
+
+    /// Returns the bits of `a` or not `b`.
+    "LOGORC2" => fn logorc2(_vm, a: Integer, b: Integer) -> Result<Number> {
+        Ok((&*a | !&*b).into())
+    }
+
+    /// Returns `integer` with every bit flipped.
+    "LOGNOT" => fn lognot(_vm, integer: Integer) -> Result<Number> {
+        Ok((!&*integer).into())
+    }
+
+    /// Combines the bits of `a` and `b` by `operation`, one of the `boole-` constants.
+    "BOOLE" => fn boole(_vm, operation: Value, a: Integer, b: Integer) -> Result<Number> {
+        match operation.as_index() {
+            Some(table @ 0..16) => Ok(integer::boole(table as u8, &a, &b).into()),
+            _ => Err(Error::wrong_type(operation, "(integer 0 15)")),
+        }
+    }
+
+    /// Returns true if some bit is set in both `a` and `b`.
+    "LOGTEST" => fn logtest(vm, a: Value, b: Value) -> Result<bool> {
+        Ok(logand(vm, &[a, b])? != Value::fixnum(0))
+    }
+
+    /// Returns true if the bit of `integer` that is worth 2 to the power `index` is set.
+    "LOGBITP" => fn logbitp(_vm, index: usize, integer: Value) -> Result<bool> {
+        match integer.as_fixnum() {
+            Some(integer) => Ok(integer >> index.min(63) & 1 == 1),
+            None => Ok(integer::test_bit(&*Integer::of(integer)?, index)),
+        }
+    }
+
+    /// Returns the number of one bits in `integer`, or of zero bits if it is negative.
+    "LOGCOUNT" => fn logcount(_vm, integer: Integer) -> Result<usize> {
+        Ok(integer::count_bits(&integer))
+    }
+
+    /// Returns the number of bits in `integer`, not counting its sign.
+    "INTEGER-LENGTH" => fn integer_length(_vm, integer: Integer) -> Result<usize> {
+        Ok(integer::length(&integer))
+    }
+
+    /// Shifts `integer` left by `count` bits, or right if `count` is negative.
+    "ASH" => fn ash(vm, integer: Value, count: Value) -> Result<Value> {
+        match (integer.as_fixnum(), count.as_fixnum()) {
+            (Some(small), Some(count @ ..=0)) => Ok(Value::fixnum(small >> (-count).min(63))),
+            (Some(small), Some(count @ 1..64)) if small << count >> count == small => Ok(vm.integer(small << count)),
+            _ => Ok(vm.number(integer::shift(&*Integer::of(integer)?, &*Integer::of(count)?)?.into())),
+        }
+    }
+
+    /// Returns a specifier of `size` bits, the lowest of which is at `position`.
+    "BYTE" => fn byte(vm, size: usize, position: usize) -> Result<Value> {
+        Ok(vm.cons(size.into(), position.into()))
+    }
+
+    /// Returns the number of bits in `byte`.
+    "BYTE-SIZE" => fn byte_size(_vm, byte: Field) -> Result<usize> {
+        Ok(byte.size)
+    }
+
+    /// Returns the position of the lowest bit of `byte`.
+    "BYTE-POSITION" => fn byte_position(_vm, byte: Field) -> Result<usize> {
+        Ok(byte.position)
+    }
+
+    /// Returns the bits of `integer` in `byte`, shifted down.
+    "LDB" => fn ldb(_vm, byte: Field, integer: Integer) -> Result<Number> {
+        Ok(byte.load(&integer)?.into())
+    }
+
+    /// Returns true if `integer` has a one bit in `byte`.
+    "LDB-TEST" => fn ldb_test(_vm, byte: Field, integer: Integer) -> Result<bool> {
+        Ok(!byte.load(&integer)?.is_zero())
+    }
+
+    /// Returns the bits of `integer` in `byte`, left where they are.
+    "MASK-FIELD" => fn mask_field(_vm, byte: Field, integer: Integer) -> Result<Number> {
+        Ok(byte.mask(&integer)?.into())
+    }
+
+    /// Returns `integer` with the low bits of `new` put in `byte`.
+    "DPB" => fn dpb(_vm, new: Integer, byte: Field, integer: Integer) -> Result<Number> {
+        Ok(byte.deposit(&new, &integer)?.into())
+    }
+
+    /// Returns `integer` with the bits in `byte` taken from the same place in `new`.
+    "DEPOSIT-FIELD" => fn deposit_field(_vm, new: Integer, byte: Field, integer: Integer) -> Result<Number> {
+        Ok(byte.merge(&new, &integer)?.into())
+    }
+}

@@ -1,0 +1,100 @@
+//! The Numbers chapter. These builtins check their arguments and take short cuts
+//! for fixnums and machine floats; the mathematics is in [`crate::data::number`].
+
+pub mod arithmetic;
+pub mod bits;
+pub mod comparison;
+pub mod floats;
+pub mod irrational;
+pub mod random;
+pub mod rounding;
+
+use std::borrow::Cow;
+use std::ops::Deref;
+
+use dashu_int::IBig;
+
+use super::prelude::*;
+use crate::data::heap::{MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM};
+use crate::data::number::{FloatFormat, Number};
+
+/// Any number but a complex.
+pub struct Real(Num);
+
+/// Any integer, without copying a bignum.
+pub struct Integer(Cow<'static, IBig>);
+
+/// A float, and its format.
+pub struct Float(Num, FloatFormat);
+
+impl Real {
+    #[inline]
+    fn of(value: Value) -> Result<Real> {
+        let real = value.as_number().filter(|number| number.is_real());
+        real.map(Real).ok_or_else(|| Error::wrong_type(value, "real"))
+    }
+}
+
+impl Integer {
+    #[inline]
+    fn of(value: Value) -> Result<Integer> {
+        match value.as_number() {
+            Some(Cow::Owned(Number::Integer(integer))) => Ok(Integer(Cow::Owned(integer))),
+            Some(Cow::Borrowed(Number::Integer(integer))) => Ok(Integer(Cow::Borrowed(integer))),
+            _ => Err(Error::wrong_type(value, "integer")),
+        }
+    }
+}
+
+#[inline]
+fn number_of(value: Value) -> Result<Num> {
+    value.as_number().ok_or_else(|| Error::wrong_type(value, "number"))
+}
+
+impl FromValue for Real {
+    #[inline]
+    fn from_value(_: &mut Vm, value: Value) -> Result<Real> {
+        Real::of(value)
+    }
+}
+
+impl FromValue for Integer {
+    #[inline]
+    fn from_value(_: &mut Vm, value: Value) -> Result<Integer> {
+        Integer::of(value)
+    }
+}
+
+impl FromValue for Float {
+    fn from_value(_: &mut Vm, value: Value) -> Result<Float> {
+        let float = value
+            .as_number()
+            .and_then(|number| number.float_format().map(|format| Float(number, format)));
+        float.ok_or_else(|| Error::wrong_type(value, "float"))
+    }
+}
+
+impl Deref for Real {
+    type Target = Number;
+
+    fn deref(&self) -> &Number {
+        &self.0
+    }
+}
+
+impl Deref for Integer {
+    type Target = IBig;
+
+    fn deref(&self) -> &IBig {
+        &self.0
+    }
+}
+
+/// Defines the chapter's constants and `*random-state*`.
+pub fn install(vm: &Vm) {
+    vm.define_constant("MOST-POSITIVE-FIXNUM", Value::fixnum(MOST_POSITIVE_FIXNUM));
+    vm.define_constant("MOST-NEGATIVE-FIXNUM", Value::fixnum(MOST_NEGATIVE_FIXNUM));
+    bits::install(vm);
+    floats::install(vm);
+    random::install(vm);
+}

@@ -1,0 +1,67 @@
+//! Random numbers. Every interpreter starts with the same state, as in CLISP.
+
+use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use crate::data::heap::Foreign;
+use crate::data::number::{Number, Random};
+use crate::stdlib::prelude::*;
+
+pub struct RandomState(pub Cell<Random>);
+
+impl Foreign for RandomState {}
+
+impl LispType for RandomState {
+    const TYPE: &'static str = "random-state";
+}
+
+pub fn install(vm: &Vm) {
+    vm.define_variable("*RANDOM-STATE*", vm.foreign(RandomState(Cell::default())).value());
+}
+
+fn current_state(vm: &mut Vm) -> Result<Handle<RandomState>> {
+    Handle::from_value(vm, vm.variable(sym::RANDOM_STATE))
+}
+
+fn is_limit(number: &Number) -> bool {
+    let has_right_type = matches!(number, Number::Integer(_)) || number.float_format().is_some();
+    has_right_type && !number.is_negative() && !number.is_zero()
+}
+
+builtins! {
+    /// Returns a random number of the same type as `limit`, from zero up to but not including it.
+    "RANDOM" => fn random(vm, limit: Value, state: Option<Handle<RandomState>>) -> Result<Value> {
+        let state = state.map_or_else(|| current_state(vm), Ok)?;
+        let mut generator = state.0.get();
+        let result = if let Some(small @ 1..) = limit.as_index() {
+            Value::fixnum(generator.below(small as u64) as i64)
+        } else if let Some(number) = limit.as_number().filter(|number| is_limit(number)) {
+            vm.number(generator.number_below(&number))
+        } else {
+            let error = fault!("TYPE-ERROR", "the limit must be a positive integer or float, not {}", limit);
+            return Err(error.expecting(limit, "(or (integer 1 *) (float (0.0) *))"));
+        };
+        state.0.set(generator);
+        Ok(result)
+    }
+
+    /// Returns a copy of `state`, or of the current one for NIL. Given T, returns a state that
+    /// differs from run to run.
+    "MAKE-RANDOM-STATE" => fn make_random_state(vm, state: OrNil<Value>) -> Result<Handle<RandomState>> {
+        let generator = match state.0 {
+            None => current_state(vm)?.0.get(),
+            // The standard library's hashers are seeded by the operating system.
+            Some(Value::T) => Random::new(std::hash::RandomState::new().hash_one(0)),
+            Some(other) => {
+                let state = other.foreign::<RandomState>();
+                state.ok_or_else(|| Error::wrong_type(other, "(or random-state boolean)"))?.0.get()
+            }
+        };
+        Ok(vm.foreign(RandomState(generator.into())))
+    }
+
+    /// Returns true if `object` is a random state.
+    "RANDOM-STATE-P" => fn random_state_p(_vm, object: Value) -> Result<bool> {
+        Ok(object.foreign::<RandomState>().is_some())
+    }
+}

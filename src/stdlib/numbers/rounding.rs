@@ -1,0 +1,99 @@
+//! Division to a whole quotient and a remainder.
+
+use super::Real;
+use crate::data::number::{Number, Rounding};
+use crate::stdlib::prelude::*;
+
+#[inline(always)]
+fn divide(
+    vm: &Vm,
+    number: Value,
+    divisor: Option<Value>,
+    rounding: Rounding,
+) -> Result<(Value, Value)> {
+    if let (Some(number), Some(divisor)) =
+        (number.as_fixnum(), divisor.map_or(Some(1), Value::as_fixnum))
+        && let Some((quotient, remainder)) = rounding.divide_small(number, divisor)
+    {
+        return Ok((vm.integer(quotient), Value::fixnum(remainder)));
+    }
+    divide_reals(vm, number, divisor, rounding)
+}
+
+fn divide_reals(
+    vm: &Vm,
+    number: Value,
+    divisor: Option<Value>,
+    rounding: Rounding,
+) -> Result<(Value, Value)> {
+    let number = Real::of(number)?;
+    let (quotient, remainder) = match divisor {
+        Some(divisor) => number.divide_rounding(&*Real::of(divisor)?, rounding)?,
+        None => number.round(rounding)?,
+    };
+    Ok((vm.number(quotient), vm.number(remainder)))
+}
+
+fn divide_to_float(
+    number: &Number,
+    divisor: Option<Real>,
+    rounding: Rounding,
+) -> Result<(Number, Number)> {
+    Ok(number.divide_rounding_to_float(divisor.as_deref().unwrap_or(&Number::ONE), rounding)?)
+}
+
+builtins! {
+    /// Divides `number` by `divisor` (or 1), rounding down.
+    /// Returns the quotient and the remainder.
+    "FLOOR" => fn floor(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+        divide(vm, number, divisor, Rounding::Floor)
+    }
+
+    /// Divides `number` by `divisor` (or 1), rounding up.
+    /// Returns the quotient and the remainder.
+    "CEILING" => fn ceiling(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+        divide(vm, number, divisor, Rounding::Ceiling)
+    }
+
+    /// Divides `number` by `divisor` (or 1), rounding towards zero.
+    /// Returns the quotient and the remainder.
+    "TRUNCATE" => fn truncate(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+        divide(vm, number, divisor, Rounding::Truncate)
+    }
+
+    /// Divides `number` by `divisor` (or 1), rounding to the nearest integer, or from halfway to the even one.
+    /// Returns the quotient and the remainder.
+    "ROUND" => fn round(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+        divide(vm, number, divisor, Rounding::Round)
+    }
+
+    /// Like `floor`, but the quotient is a float.
+    "FFLOOR" => fn ffloor(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+        divide_to_float(&number, divisor, Rounding::Floor)
+    }
+
+    /// Like `ceiling`, but the quotient is a float.
+    "FCEILING" => fn fceiling(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+        divide_to_float(&number, divisor, Rounding::Ceiling)
+    }
+
+    /// Like `truncate`, but the quotient is a float.
+    "FTRUNCATE" => fn ftruncate(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+        divide_to_float(&number, divisor, Rounding::Truncate)
+    }
+
+    /// Like `round`, but the quotient is a float.
+    "FROUND" => fn fround(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+        divide_to_float(&number, divisor, Rounding::Round)
+    }
+
+    /// Returns the remainder of `floor`, which has the sign of `divisor`.
+    "MOD" => fn modulo(vm, number: Value, divisor: Value) -> Result<Value> {
+        Ok(divide(vm, number, Some(divisor), Rounding::Floor)?.1)
+    }
+
+    /// Returns the remainder of `truncate`, which has the sign of `number`.
+    "REM" => fn rem(vm, number: Value, divisor: Value) -> Result<Value> {
+        Ok(divide(vm, number, Some(divisor), Rounding::Truncate)?.1)
+    }
+}

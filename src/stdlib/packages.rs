@@ -1,0 +1,196 @@
+//! Packages: making, finding and listing them.
+
+use super::prelude::*;
+use crate::data::objects::package::{Package, Status};
+
+impl LispType for Package {
+    const TYPE: &'static str = "package";
+}
+
+/// A package that has not been deleted, or the name of one.
+#[derive(Clone, Copy)]
+pub struct PackageDesignator(pub Handle<Package>);
+
+impl FromValue for PackageDesignator {
+    fn from_value(vm: &mut Vm, value: Value) -> Result<PackageDesignator> {
+        let error = match find_package(vm, value)? {
+            Some(package) if !package.is_deleted() => return Ok(PackageDesignator(package)),
+            Some(_) => fault!("PACKAGE-ERROR", "the package has been deleted"),
+            None => {
+                let name = StringDesignator::from_value(vm, value)?.to_text();
+                fault!("PACKAGE-ERROR", "There is no package with name {}", vm.string(&name))
+            }
+        };
+        Err(error.with_slot("PACKAGE", value))
+    }
+}
+
+/// The package given, or else the current one.
+pub fn or_current(vm: &Vm, package: Option<PackageDesignator>) -> Handle<Package> {
+    package.map_or_else(|| vm.current_package(), |package| package.0)
+}
+
+/// The elements of a list, or a single object that stands for a list of it.
+pub fn each<T: FromValue>(vm: &mut Vm, designator: Value) -> Result<Vec<T>> {
+    let items = if designator.is_list() { designator.to_vec()? } else { vec![designator] };
+    items.into_iter().map(|item| T::from_value(vm, item)).collect()
+}
+
+builtins! {
+    /// Returns true if `object` is a package.
+    "PACKAGEP" => fn packagep(_vm, object: Value) -> Result<bool> {
+        Ok(object.foreign::<Package>().is_some())
+    }
+
+    /// Returns the package with this name or nickname, or NIL.
+    "FIND-PACKAGE" => fn find_package(vm, name: Value) -> Result<Option<Handle<Package>>> {
+        if let Some(package) = name.foreign() {
+            return Ok(Some(package));
+        }
+        let name = StringDesignator::from_value(vm, name)?.to_text();
+        Ok(vm.packages.find(&name))
+    }
+
+    /// Returns the package that `name` designates, which must exist.
+    "%THE-PACKAGE" => fn the_package(_vm, name: PackageDesignator) -> Result<Handle<Package>> {
+        Ok(name.0)
+    }
+
+    /// Returns a new package, which uses COMMON-LISP unless `use` says otherwise.
+    "MAKE-PACKAGE" => fn make_package(vm, name: StringDesignator; nicknames: Option<Value>, use_: Option<Value>) -> Result<Handle<Package>> {
+        if let Some(existing) = vm.packages.find(&name.to_text()) {
+            let name = vm.string(&name.to_text());
+            continuable(vm, "MAKE-PACKAGE: a package with name ~S already exists.", name, "Return the existing package.")?;
+            return Ok(existing);
+        }
+        let package = vm.foreign(Package::default());
+        let names = unclaimed_names(vm, package, name, nicknames)?;
+        package.names.replace(names);
+        let used = use_.unwrap_or(vm.packages.lisp.value());
+        super::packages_symbols::use_package(vm, used, Some(PackageDesignator(package)))?;
+        vm.packages.all.push(package);
+        Ok(package)
+    }
+
+    /// Replaces the name and the nicknames of `package`.
+    "RENAME-PACKAGE" => fn rename_package(vm, package: PackageDesignator, name: Value, nicknames: Option<Value>) -> Result<Handle<Package>> {
+        let name = name.foreign::<Package>().map_or(name, |package| vm.string(&package.name()));
+        let name = StringDesignator::from_value(vm, name)?;
+        let names = unclaimed_names(vm, package.0, name, nicknames)?;
+        package.0.names.replace(names);
+        Ok(package.0)
+    }
+
+    /// Deletes a package. Its own symbols become uninterned.
+    "DELETE-PACKAGE" => fn delete_package(vm, package: Value) -> Result<bool> {
+        if package.foreign::<Package>().is_some_and(|package| package.is_deleted()) {
+            return Ok(false);
+        }
+        let Some(package) = find_package(vm, package)? else {
+            continuable(vm, "DELETE-PACKAGE: There is no package with name ~S.", package, "Ignore.")?;
+            return Ok(false);
+        };
+        let essential = [vm.packages.keyword, vm.packages.user, vm.current_package()];
+        if vm.packages.is_library_home(package.value()) || essential.contains(&package) {
+            let error = fault!("PACKAGE-ERROR", "{} is the current package or a standard one", package.value());
+            return Err(error.with_slot("PACKAGE", package.value()));
+        }
+        if vm.packages.users_of(package).next().is_some() {
+            continuable(vm, "DELETE-PACKAGE: other packages use ~S.", package.value(), "Delete it anyway.")?;
+        }
+        vm.packages.all.retain(|other| *other != package);
+        vm.packages.all.iter().for_each(|other| other.used.borrow_mut().retain(|used| *used != package));
+        package.present.take().values().for_each(|entry| package.disown(vm, entry.symbol));
+        package.names.take();
+        package.used.take();
+        package.shadowing.take();
+        Ok(true)
+    }
+
+    /// Returns the name of `package`, or NIL if it has been deleted.
+    "PACKAGE-NAME" => fn package_name(vm, package: Value) -> Result<Option<String>> {
+        let package = package.foreign().map_or_else(|| PackageDesignator::from_value(vm, package).map(|found| found.0), Ok)?;
+        Ok(package.names.borrow().first().cloned())
+    }
+
+    /// Returns a list of the other names of `package`.
+    "PACKAGE-NICKNAMES" => fn package_nicknames(vm, package: PackageDesignator) -> Result<Value> {
+        Ok(vm.list_of(package.0.names.borrow().iter().skip(1).map(|name| vm.string(name))))
+    }
+
+    /// Returns a list of the packages that `package` uses.
+    "PACKAGE-USE-LIST" => fn package_use_list(vm, package: PackageDesignator) -> Result<Value> {
+        Ok(vm.list_of(package.0.used.borrow().iter().map(|used| used.value())))
+    }
+
+    /// Returns a list of the packages that use `package`.
+    "PACKAGE-USED-BY-LIST" => fn package_used_by_list(vm, package: PackageDesignator) -> Result<Value> {
+        Ok(vm.list_of(vm.packages.users_of(package.0).map(Value::from)))
+    }
+
+    /// Returns a list of the symbols that hide others of their name in `package`.
+    "PACKAGE-SHADOWING-SYMBOLS" => fn package_shadowing_symbols(vm, package: PackageDesignator) -> Result<Value> {
+        Ok(vm.list(&package.0.shadowing.borrow()))
+    }
+
+    /// Returns a list of every package.
+    "LIST-ALL-PACKAGES" => fn list_all_packages(vm) -> Result<Value> {
+        Ok(vm.list_of(vm.packages.all.iter().rev().map(|package| package.value())))
+    }
+
+    /// Returns `(symbol status package)` for each symbol that is accessible in one of `packages`
+    /// with one of `statuses`.
+    "%PACKAGE-ENTRIES" => fn package_entries(vm, packages: Value, statuses: Value) -> Result<Value> {
+        let (mut entries, statuses) = (Vec::new(), statuses.to_vec()?);
+        for PackageDesignator(package) in each(vm, packages)? {
+            for (symbol, status) in package.accessible() {
+                let status = status_keyword(vm, status);
+                entries.extend(statuses.contains(&status).then(|| vm.list(&[symbol, status, package.value()])));
+            }
+        }
+        Ok(vm.list(&entries))
+    }
+}
+
+/// Signals a package error that the program goes on from, as it does in CLISP.
+fn continuable(vm: &mut Vm, control: &str, package: Value, remedy: &str) -> Result<Value> {
+    vm.call_library("%CONTINUABLE-PACKAGE-ERROR", &[vm.string(control), package, vm.string(remedy)])
+}
+
+pub fn status_keyword(vm: &Vm, status: Status) -> Value {
+    vm.keyword(match status {
+        Status::Internal => "INTERNAL",
+        Status::External => "EXTERNAL",
+        Status::Inherited => "INHERITED",
+    })
+}
+
+/// The name and then the nicknames, each once, if no package but `owner` has any of them.
+fn unclaimed_names(
+    vm: &mut Vm,
+    owner: Handle<Package>,
+    name: StringDesignator,
+    nicknames: Option<Value>,
+) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for name in [name]
+        .into_iter()
+        .chain(each(vm, nicknames.unwrap_or_default())?)
+        .map(StringDesignator::to_text)
+    {
+        if let Some(other) = vm.packages.find(&name).filter(|other| *other != owner) {
+            let error =
+                fault!("PACKAGE-ERROR", "a package with name {} already exists.", vm.string(&name));
+            return Err(error.with_slot("PACKAGE", other.value()));
+        }
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+/// Defines the standard variables of this topic.
+pub fn install(vm: &Vm) {
+    vm.define_variable("*MODULES*", Value::NIL);
+}

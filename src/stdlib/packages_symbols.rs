@@ -1,0 +1,166 @@
+//! The symbols of a package: interning, exporting, importing and shadowing them.
+//!
+//! Each operation looks for name conflicts first, so a refused one changes nothing.
+
+use super::packages::{PackageDesignator, each, or_current, status_keyword};
+use super::prelude::*;
+use crate::data::objects::package::{Package, Status};
+
+builtins! {
+    /// Returns the symbol called `name` in `package` and how it is accessible there, or NIL and NIL.
+    "FIND-SYMBOL" => fn find_symbol(vm, name: String, package: Option<PackageDesignator>) -> Result<(Value, Value)> {
+        let found = or_current(vm, package).find(&name);
+        Ok(found.map(|(symbol, status)| (symbol, status_keyword(vm, status))).unwrap_or_default())
+    }
+
+    /// Like `find-symbol`, but makes the symbol if there is none.
+    "INTERN" => fn intern(vm, name: String, package: Option<PackageDesignator>) -> Result<(Value, Value)> {
+        let package = or_current(vm, package);
+        Ok(match package.find(&name) {
+            Some((symbol, status)) => (symbol, status_keyword(vm, status)),
+            None => (vm.packages.create(vm, name, package), Value::NIL),
+        })
+    }
+
+    /// Returns a list of every symbol of this name that is in some package.
+    "FIND-ALL-SYMBOLS" => fn find_all_symbols(vm, name: StringDesignator) -> Result<Value> {
+        let name = name.to_text();
+        Ok(vm.list(&distinct(vm.packages.all.iter().filter_map(|package| Some(package.entry(&name)?.symbol)))))
+    }
+
+    /// Removes `symbol` from `package`, and returns true if it was there.
+    "UNINTERN" => fn unintern(vm, symbol: Sym, package: Option<PackageDesignator>) -> Result<bool> {
+        let (package, name) = (or_current(vm, package), vm.symbol(symbol.0).name());
+        if package.entry(name).is_none_or(|entry| entry.symbol != symbol.0) {
+            return Ok(false);
+        }
+        if let [first, second, ..] = distinct(package.used.borrow().iter().filter_map(|used| used.external(name)))[..] {
+            return Err(conflict(package, first, second));
+        }
+        package.remove(vm, symbol.0);
+        Ok(true)
+    }
+
+    /// Makes `symbols` external in `package`.
+    "EXPORT" => fn export(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let (package, symbols) = (or_current(vm, package), each::<Sym>(vm, symbols)?);
+        for &Sym(symbol) in &symbols {
+            check_accessible(vm, package, symbol)?;
+            vm.packages.users_of(package).try_for_each(|user| check_inheritable(vm, user, symbol))?;
+        }
+        symbols.iter().for_each(|symbol| package.enter(vm, symbol.0, true));
+        Ok(true)
+    }
+
+    /// Makes `symbols` internal in `package` again.
+    "UNEXPORT" => fn unexport(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let package = or_current(vm, package);
+        for Sym(symbol) in each(vm, symbols)? {
+            if check_accessible(vm, package, symbol)? == Status::External && package != vm.packages.keyword {
+                package.enter(vm, symbol, false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Makes `symbols` present in `package`.
+    "IMPORT" => fn import(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let package = or_current(vm, package);
+        for Sym(symbol) in each(vm, symbols)? {
+            match package.find(vm.symbol(symbol).name()) {
+                Some((other, _)) if other != symbol => return Err(conflict(package, symbol, other)),
+                Some((_, Status::External)) => package.enter(vm, symbol, true),
+                _ => package.enter(vm, symbol, package == vm.packages.keyword),
+            }
+        }
+        Ok(true)
+    }
+
+    /// Like `import`, but each symbol replaces or hides any other of its name.
+    "SHADOWING-IMPORT" => fn shadowing_import(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let package = or_current(vm, package);
+        for Sym(symbol) in each(vm, symbols)? {
+            let present = package.entry(vm.symbol(symbol).name());
+            if let Some(other) = present.filter(|entry| entry.symbol != symbol) {
+                package.remove(vm, other.symbol);
+            }
+            package.enter(vm, symbol, present.is_some_and(|entry| entry.symbol == symbol && entry.exported));
+            package.mark_shadowing(symbol);
+        }
+        Ok(true)
+    }
+
+    /// Gives `package` symbols of its own with these names, which hide any inherited ones.
+    "SHADOW" => fn shadow(vm, names: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let package = or_current(vm, package);
+        for name in each(vm, names)?.into_iter().map(StringDesignator::to_text) {
+            let present = package.entry(&name).map(|entry| entry.symbol);
+            package.mark_shadowing(present.unwrap_or_else(|| vm.packages.create(vm, name, package)));
+        }
+        Ok(true)
+    }
+
+    /// Lets `package` inherit the external symbols of `packages`.
+    "USE-PACKAGE" => fn use_package(vm, packages: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let package = or_current(vm, package);
+        for PackageDesignator(used) in each(vm, packages)? {
+            if used == vm.packages.keyword || package == vm.packages.keyword {
+                return Err(fault!("PACKAGE-ERROR", "KEYWORD can neither use nor be used").with_slot("PACKAGE", package.value()));
+            }
+            if used != package && !package.used.borrow().contains(&used) {
+                let present = used.present.borrow();
+                present.values().filter(|entry| entry.exported).try_for_each(|entry| check_inheritable(vm, package, entry.symbol))?;
+                package.used.borrow_mut().insert(0, used);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Stops `package` from inheriting from `packages`.
+    "UNUSE-PACKAGE" => fn unuse_package(vm, packages: Value, package: Option<PackageDesignator>) -> Result<bool> {
+        let package = or_current(vm, package);
+        for PackageDesignator(unused) in each(vm, packages)? {
+            package.used.borrow_mut().retain(|used| *used != unused);
+        }
+        Ok(true)
+    }
+}
+
+fn distinct(symbols: impl Iterator<Item = Value>) -> Vec<Value> {
+    let mut found = Vec::new();
+    for symbol in symbols {
+        if !found.contains(&symbol) {
+            found.push(symbol);
+        }
+    }
+    found
+}
+
+fn check_accessible(vm: &Vm, package: Handle<Package>, symbol: Value) -> Result<Status> {
+    match package.find(vm.symbol(symbol).name()) {
+        Some((found, status)) if found == symbol => Ok(status),
+        _ => Err(fault!("PACKAGE-ERROR", "{} is not accessible in {}", symbol, package.value())
+            .with_slot("PACKAGE", package.value())),
+    }
+}
+
+fn check_inheritable(vm: &Vm, package: Handle<Package>, symbol: Value) -> Result<()> {
+    match package.find(vm.symbol(symbol).name()) {
+        Some((other, _)) if other != symbol && !package.shadowing.borrow().contains(&other) => {
+            Err(conflict(package, symbol, other))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn conflict(package: Handle<Package>, symbol: Value, other: Value) -> Error {
+    fault!(
+        "PACKAGE-ERROR",
+        "the names of {} and {} would conflict in {}",
+        symbol,
+        other,
+        package.value()
+    )
+    .with_slot("PACKAGE", package.value())
+    .with_hint("choose one with SHADOWING-IMPORT, or remove the other with UNINTERN")
+}

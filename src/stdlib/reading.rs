@@ -1,0 +1,192 @@
+//! `read` and its kin, and readtables.
+
+use std::rc::Rc;
+
+use super::prelude::*;
+use crate::text::reader::readtable::{Case, Readtable, Syntax};
+use crate::text::reader::{Input, Reader, Start};
+use crate::text::streams;
+
+impl LispType for Readtable {
+    const TYPE: &'static str = "readtable";
+}
+
+const CASES: [(Case, &str); 4] = [
+    (Case::Upcase, "UPCASE"),
+    (Case::Downcase, "DOWNCASE"),
+    (Case::Preserve, "PRESERVE"),
+    (Case::Invert, "INVERT"),
+];
+
+builtins! {
+    /// Reads one form. At the end of input, returns `eof-value` if `eof-error-p` is NIL.
+    "READ" => fn read(vm, stream: Option<Value>, eof_error_p: Option<bool>, eof_value: Option<Value>, recursive_p: Option<bool>) -> Result<Value> {
+        let stream = streams::input_stream(vm, stream.unwrap_or_default())?;
+        let form = reader_on(vm, stream, recursive_p)?.read(Start::Anywhere)?;
+        or_at_end(form, stream, eof_error_p, eof_value)
+    }
+
+    /// Like `read`, but leaves the white space after the form unread.
+    "READ-PRESERVING-WHITESPACE" => fn read_preserving_whitespace(
+        vm, stream: Option<Value>, eof_error_p: Option<bool>, eof_value: Option<Value>, recursive_p: Option<bool>,
+    ) -> Result<Value> {
+        let stream = streams::input_stream(vm, stream.unwrap_or_default())?;
+        let mut reader = reader_on(vm, stream, recursive_p)?;
+        reader.preserves_whitespace = true;
+        or_at_end(reader.read(Start::Anywhere)?, stream, eof_error_p, eof_value)
+    }
+
+    /// Reads one form from `string`. Also returns the index of the first character not read.
+    "READ-FROM-STRING" => fn read_from_string(
+        vm, string: Chars, eof_error_p: Option<bool>, eof_value: Option<Value>;
+        start: Option<usize>, end: OrNil<usize>, preserve_whitespace: Option<bool>,
+    ) -> Result<(Value, usize)> {
+        let (start, end) = (start.unwrap_or(0), end.0.unwrap_or(string.0.len()));
+        let bounds = || fault!("TYPE-ERROR", "{} to {} is not a part of a string of length {}", start, end, string.0.len()).expecting(start.into(), "null");
+        let stream = streams::from_text(vm, Rc::new(string.0.get(start..end).ok_or_else(bounds)?.iter().map(|cell| cell.get()).collect()), None);
+        let read = if preserve_whitespace == Some(true) { read_preserving_whitespace } else { read };
+        let form = read(vm, Some(stream), eof_error_p, eof_value, None)?;
+        let left = streams::lookahead(vm, stream)?;
+        Ok((form, end - left.text[left.offset..].chars().count()))
+    }
+
+    /// Reads forms up to the character `closer`, and returns a list of them.
+    "READ-DELIMITED-LIST" => fn read_delimited_list(vm, closer: char, stream: Option<Value>, recursive_p: Option<bool>) -> Result<Option<Value>> {
+        let stream = streams::input_stream(vm, stream.unwrap_or_default())?;
+        reader_on(vm, stream, recursive_p)?.read(Start::InList(closer))
+    }
+
+    /// Reads as the standard syntax does after `character`, or after `#`, `argument` and `character`.
+    "%READ-STANDARD" => fn read_standard(vm, stream: Value, character: char, argument: Option<Value>) -> Result<Values> {
+        let stream = streams::input_stream(vm, stream)?;
+        let start = argument.map_or(Start::After(character), |argument| Start::AfterSharp(argument.as_index(), character));
+        Ok(Values(reader_on(vm, stream, Some(true))?.read(start)?.into_iter().collect()))
+    }
+
+    /// Returns true if `object` is a readtable.
+    "READTABLEP" => fn readtablep(_vm, object: Value) -> Result<bool> {
+        Ok(object.foreign::<Readtable>().is_some())
+    }
+
+    /// Copies the readtable `from` (NIL for the standard one) into `to`, or into a new one.
+    "COPY-READTABLE" => fn copy_readtable(vm, from: Option<Value>, to: OrNil<Handle<Readtable>>) -> Result<Handle<Readtable>> {
+        let Readtable { case, characters, dispatch } = (*readtable(vm, from)?).clone();
+        let to = to.0.unwrap_or_else(|| vm.foreign(Readtable::default()));
+        to.case.swap(&case);
+        to.characters.swap(&characters);
+        to.dispatch.swap(&dispatch);
+        Ok(to)
+    }
+
+    /// Returns what the reader does with letters: `:upcase`, `:downcase`, `:preserve` or `:invert`.
+    "READTABLE-CASE" => fn readtable_case(vm, table: Handle<Readtable>) -> Result<Option<Value>> {
+        Ok(CASES.iter().find(|(case, _)| *case == table.case.get()).map(|(_, name)| vm.keyword(name)))
+    }
+
+    /// Sets what the reader does with letters.
+    "(SETF READTABLE-CASE)" => fn set_readtable_case(vm, mode: Value, table: Handle<Readtable>) -> Result<Value> {
+        let case = CASES.iter().find(|(_, name)| vm.keyword_name(mode) == Some(name));
+        table.case.set(case.ok_or_else(|| Error::wrong_type(mode, "(member :upcase :downcase :preserve :invert)"))?.0);
+        Ok(mode)
+    }
+
+    /// Makes the reader call `function`, with the stream and the character, when it meets `character`.
+    "SET-MACRO-CHARACTER" => fn set_macro_character(vm, character: char, function: Value, non_terminating_p: Option<bool>, table: Option<Value>) -> Result<bool> {
+        set_syntax(vm, character, Syntax::Macro { function, terminates: non_terminating_p != Some(true) }, table)
+    }
+
+    /// Returns the function of a macro character, or NIL, and whether it can be inside a symbol.
+    "GET-MACRO-CHARACTER" => fn get_macro_character(vm, character: char, table: Option<Value>) -> Result<(Value, bool)> {
+        let syntax = readtable(vm, table)?.syntax(character);
+        let function = match syntax {
+            Syntax::Macro { function, .. } => function,
+            Syntax::Like(like) if !"()'\";`,#".contains(like) => return Ok((Value::NIL, false)),
+            Syntax::Like(like) => vm.call_library("%STANDARD-READER", &[like.into()])?,
+            Syntax::Dispatch { .. } => vm.call_library("%STANDARD-READER", &['#'.into()])?,
+        };
+        Ok((function, !syntax.ends_atom()))
+    }
+
+    /// Makes `character` work like `#`, with no sub-characters yet.
+    "MAKE-DISPATCH-MACRO-CHARACTER" => fn make_dispatch_macro_character(vm, character: char, non_terminating_p: Option<bool>, table: Option<Value>) -> Result<bool> {
+        set_syntax(vm, character, Syntax::Dispatch { terminates: non_terminating_p != Some(true) }, table)
+    }
+
+    /// Makes the reader call `function`, with the stream, `sub` and any number, after `character` and `sub`.
+    "SET-DISPATCH-MACRO-CHARACTER" => fn set_dispatch_macro_character(vm, character: char, sub: char, function: Value, table: Option<Value>) -> Result<bool> {
+        dispatching_table(vm, character, table)?.dispatch.borrow_mut().insert((character, sub.to_ascii_uppercase()), function);
+        Ok(true)
+    }
+
+    /// Returns the function for `character` followed by `sub`, or NIL.
+    "GET-DISPATCH-MACRO-CHARACTER" => fn get_dispatch_macro_character(vm, character: char, sub: char, table: Option<Value>) -> Result<Value> {
+        let sub = sub.to_ascii_uppercase();
+        let own = dispatching_table(vm, character, table)?.dispatch.borrow().get(&(character, sub)).copied();
+        match own {
+            None if character == '#' && "'(|\\:*BOXR+-=#ACSP.<".contains(sub) => vm.call_library("%STANDARD-READER", &[sub.into()]),
+            _ => Ok(own.unwrap_or_default()),
+        }
+    }
+
+    /// Gives the character `to` the syntax that `from` has in `from-table`, or else the standard one.
+    "SET-SYNTAX-FROM-CHAR" => fn set_syntax_from_char(vm, to: char, from: char, to_table: Option<Value>, from_table: Option<Value>) -> Result<bool> {
+        let syntax = readtable(vm, Some(from_table.unwrap_or_default()))?.syntax(from);
+        set_syntax(vm, to, syntax, to_table)
+    }
+}
+
+fn reader_on(
+    vm: &mut Vm,
+    stream: Value,
+    is_recursive: Option<bool>,
+) -> Result<Reader<'_, 'static>> {
+    let input = Input::from_stream(vm, stream)?;
+    Reader::new(vm, input)
+        .map(|reader| if is_recursive == Some(true) { reader.recursive() } else { reader })
+}
+
+fn or_at_end(
+    form: Option<Value>,
+    stream: Value,
+    is_error: Option<bool>,
+    eof_value: Option<Value>,
+) -> Result<Value> {
+    form.or((is_error == Some(false)).then(|| eof_value.unwrap_or_default()))
+        .ok_or_else(|| streams::end_of_file(stream))
+}
+
+/// The current readtable if none is given, and a standard one for NIL.
+fn readtable(vm: &mut Vm, designator: Option<Value>) -> Result<Handle<Readtable>> {
+    match designator.unwrap_or(vm.variable(sym::READTABLE)) {
+        Value::NIL => Ok(vm.foreign(Readtable::default())),
+        table => Handle::from_value(vm, table),
+    }
+}
+
+fn dispatching_table(
+    vm: &mut Vm,
+    character: char,
+    designator: Option<Value>,
+) -> Result<Handle<Readtable>> {
+    let table = readtable(vm, designator)?;
+    let dispatches = matches!(table.syntax(character), Syntax::Like('#') | Syntax::Dispatch { .. });
+    if dispatches {
+        Ok(table)
+    } else {
+        Err(fault!("ERROR", "{} is not a dispatching macro character", Value::from(character)))
+    }
+}
+
+fn set_syntax(vm: &mut Vm, character: char, syntax: Syntax, table: Option<Value>) -> Result<bool> {
+    readtable(vm, table)?.characters.borrow_mut().insert(character, syntax);
+    Ok(true)
+}
+
+pub fn install(vm: &mut Vm) {
+    vm.define_variable("*PACKAGE*", vm.packages.user.value());
+    vm.define_variable("*READTABLE*", vm.foreign(Readtable::default()).value());
+    vm.define_variable("*READ-BASE*", Value::fixnum(10));
+    vm.define_variable("*READ-DEFAULT-FLOAT-FORMAT*", sym::SINGLE_FLOAT);
+    vm.define_variable("*READ-EVAL*", Value::T);
+    vm.define_variable("*READ-SUPPRESS*", Value::NIL);
+}

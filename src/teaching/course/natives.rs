@@ -1,0 +1,193 @@
+//! Rust versions of `won?` and `board-value`.
+//!
+//! **A native never changes a result.** It answers only while the functions that it stands
+//! for are, word for word, the bundled ones, and only for ordinary boards, players and
+//! lines. It reads `*all-c4-lines*` afresh on every call. Anything else runs the Lisp.
+
+use std::cell::Cell;
+
+use super::files::BUNDLED;
+use crate::data::heap::{Flag, Foreign, Tracer};
+use crate::runtime::function::{Function, Role};
+use crate::stdlib::prelude::*;
+use crate::text::reader::scan;
+
+const COLUMNS: usize = 7;
+const ROWS: usize = 6;
+const LINE_SCORES: [i64; 5] = [0, 1, 2, 4, 1000];
+/// More lines than this may be a circular list, which is for Lisp to run into.
+const MOST_LINES: usize = 1000;
+
+#[derive(Clone, Copy)]
+enum Native {
+    Won,
+    BoardValue,
+}
+
+impl Native {
+    /// The functions that the Lisp definition calls, directly or not.
+    fn helpers(self) -> &'static [&'static str] {
+        match self {
+            Native::Won => &["CHECK-LINE", "GETVAL"],
+            Native::BoardValue => &["LINE-SCORE", "GETLINE", "GET-ELEMENT", "OPPOSITE", "GETVAL"],
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Lists,
+    Array,
+}
+
+pub struct Shortcut {
+    native: Native,
+    /// The function that this stands in for.
+    function: Handle<Function>,
+    helpers: Vec<Value>,
+    lines: Value,
+    players: [Value; 2],
+    /// How boards are stored if every definition is intact, as of a count of redefinitions.
+    verdict: Cell<Option<(u64, Option<Layout>)>>,
+}
+
+impl Foreign for Shortcut {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.helpers
+            .iter()
+            .chain(&self.players)
+            .chain(&[self.lines, self.function.value()])
+            .for_each(|value| tracer.keep(*value));
+    }
+}
+
+builtins! {
+    /// Lets Rust stand in for the bundled `won?` or `board-value`, where it gives the same answer.
+    "ATTACH-NATIVE" => fn attach_native(vm, name: Sym) -> Result<bool> {
+        let native = match vm.name_of(name.0) {
+            Some("WON?") => Native::Won,
+            Some("BOARD-VALUE") => Native::BoardValue,
+            _ => return Err(fault!("ERROR", "there is no native version of {}", name.0)),
+        };
+        let Some(function) = Function::of(vm.symbol(name.0).function.get()).filter(|_| vm.options.natives) else { return Ok(false) };
+        let symbol = |name: &str| vm.packages.intern(vm, name, vm.current_package());
+        let helpers = native.helpers().iter().map(|name| symbol(name)).collect();
+        let shortcut = Shortcut { native, function, helpers, lines: symbol("*ALL-C4-LINES*"), players: ["X", "O"].map(symbol), verdict: Cell::new(None) };
+        function.set_role(Role::Native(vm.foreign(shortcut)));
+        vm.forget_links();
+        Ok(true)
+    }
+}
+
+/// Each cell as 0 if it is empty, 1 if it is the player's, and `THEIRS` if not.
+type Board = [[u8; ROWS]; COLUMNS];
+const THEIRS: u8 = 5;
+
+impl Shortcut {
+    pub fn answer(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
+        let &[board, player] = arguments else { return None };
+        let board = self.board(self.layout(vm)?, board, player)?;
+        let (mut lines, mut total) = (vm.symbol(self.lines).value.get(), 0);
+        for _ in 0..MOST_LINES {
+            let Some(line) = lines.as_cons() else { break };
+            match self.native {
+                Native::Won if holds_line(&board, line.car())? => return Some(Value::T),
+                Native::Won => {}
+                Native::BoardValue => {
+                    total += LINE_SCORES.get(sum_line(&board, line.car())?).unwrap_or(&0)
+                }
+            }
+            lines = line.cdr();
+        }
+        lines.is_nil().then_some(match self.native {
+            Native::Won => Value::NIL,
+            Native::BoardValue => Value::fixnum(total),
+        })
+    }
+
+    fn layout(&self, vm: &Vm) -> Option<Layout> {
+        if self.verdict.get().is_none_or(|(when, _)| when != vm.redefinitions) {
+            self.verdict.set(Some((vm.redefinitions, self.inspect(vm))));
+        }
+        self.verdict.get()?.1
+    }
+
+    fn inspect(&self, vm: &Vm) -> Option<Layout> {
+        let mut file = bundled_in(vm, &self.function)?;
+        for helper in &self.helpers {
+            file = bundled_in(vm, &*Function::of(vm.symbol(*helper).function.get())?)?;
+        }
+        // The last helper is GETVAL, which alone knows how a board is stored.
+        Some(if file == "c4-array.lisp" { Layout::Array } else { Layout::Lists })
+    }
+
+    fn board(&self, layout: Layout, board: Value, player: Value) -> Option<Board> {
+        let opponent = self.players[1 - self.players.iter().position(|own| *own == player)?];
+        let code = |cell: Value| {
+            if cell == player {
+                Some(1)
+            } else if cell == opponent {
+                Some(THEIRS)
+            } else {
+                cell.is_nil().then_some(0)
+            }
+        };
+        let (mut cells, mut columns) = ([[0; ROWS]; COLUMNS], board.items());
+        for (column, codes) in cells.iter_mut().enumerate() {
+            let mut list = columns.next().unwrap_or_default().items();
+            for (row, place) in codes.iter_mut().enumerate() {
+                *place = code(match layout {
+                    Layout::Lists => list.next()?,
+                    Layout::Array => board.general_element([column.into(), row.into()])?.get(),
+                })?;
+            }
+        }
+        Some(cells)
+    }
+}
+
+/// The cell at the first coordinates of `line`, which then moves on to the next.
+#[inline(always)]
+fn next_cell(board: &Board, line: &mut Value) -> Option<u8> {
+    let cons = line.as_cons()?;
+    let coordinates = cons.car().as_cons()?;
+    *line = cons.cdr();
+    board
+        .get(coordinates.car().as_index()?)?
+        .get(coordinates.cdr().as_cons()?.car().as_index()?)
+        .copied()
+}
+
+fn sum_line(board: &Board, mut line: Value) -> Option<usize> {
+    let sum = (0..4).try_fold(0, |sum, _| Some(sum + next_cell(board, &mut line)?))?;
+    line.is_nil().then_some(sum.into())
+}
+
+/// Stops at the first cell that is not the player's, as the Lisp does.
+fn holds_line(board: &Board, mut line: Value) -> Option<bool> {
+    for _ in 0..4 {
+        if next_cell(board, &mut line)? != 1 {
+            return Some(false);
+        }
+    }
+    line.is_nil().then_some(true)
+}
+
+/// The bundled file that has this very definition, if the names in it still mean the same.
+fn bundled_in(vm: &Vm, function: &Function) -> Option<&'static str> {
+    let (source, start) = vm.sources.find(function.site?)?;
+    let text = &source.text[scan::form_at(&source.text, start)?];
+    let is_definition =
+        text.to_uppercase().starts_with(&format!("(DEFUN {} ", vm.name_of(function.name.get())?));
+    let file = BUNDLED.iter().find(|file| file.text.contains(text))?;
+    (is_definition && means_the_same(vm, function.source.get())).then_some(file.name)
+}
+
+fn means_the_same(vm: &Vm, form: Value) -> bool {
+    if !form.is_symbol() {
+        return form.items().all(|part| means_the_same(vm, part));
+    }
+    let symbol = vm.symbol(form);
+    let is_redefined = symbol.has(Flag::Shadowed) && symbol.function.get() != symbol.original.get();
+    !is_redefined && (!symbol.has(Flag::Constant) || symbol.value.get() == form)
+}

@@ -1,0 +1,49 @@
+//! JUnit XML: a suite for each student, and a case for each example that carries marks.
+
+use std::io;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::{describe_example, describe_set_up};
+use crate::teaching::batch::table::printable;
+use crate::teaching::marking::marks::{Marks, rounded};
+use crate::teaching::marking::scheme::{Part, Scheme};
+
+pub fn render(scheme: &Scheme, class: &[Marks]) -> io::Result<String> {
+    let mut report = Report::new(xml_text(&scheme.name));
+    for marks in class {
+        let mut suite = TestSuite::new(xml_text(&marks.name));
+        suite.add_property(("score", rounded(marks.score).to_string().as_str()));
+        suite.add_property(("max_score", rounded(scheme.max_score()).to_string().as_str()));
+        suite.add_property(("note", xml_text(&marks.note()).as_str()));
+        for part in &scheme.parts {
+            suite.add_test_cases(
+                part.examples.clone().map(|example| case(scheme, marks, part, example)),
+            );
+        }
+        suite.set_system_err(xml_text(&describe_set_up(scheme, marks)));
+        report.add_test_suite(suite);
+    }
+    report.to_string().map_err(io::Error::other)
+}
+
+fn case(scheme: &Scheme, marks: &Marks, part: &Part, example: usize) -> TestCase {
+    let verdict = marks.verdicts.get(example);
+    let mut status = TestCaseStatus::success();
+    if !marks.has_passed(example) {
+        let message = verdict.map_or(Some(marks.note()), |verdict| verdict.trouble.clone());
+        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(xml_text(message.as_deref().unwrap_or("gave another result")));
+        status.set_description(xml_text(&describe_example(scheme, marks, example)));
+    }
+    let name = format!("{} (line {})", part.name, scheme.examples[example].line);
+    let mut case = TestCase::new(xml_text(&name), status);
+    case.set_classname(xml_text(&marks.name));
+    case.set_time(verdict.map(|verdict| verdict.time).unwrap_or_default());
+    case
+}
+
+/// XML has no way to write these characters, even escaped.
+fn xml_text(text: &str) -> String {
+    printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

@@ -1,0 +1,7 @@
+//! The course: its files and natives, transcripts, marking and the arena.
+
+pub mod arena;
+pub mod batch;
+pub mod course;
+pub mod marking;
+pub mod transcript;

@@ -1,0 +1,25 @@
+//! The reader: from text to forms.
+//!
+//! nom parses the tokens, and an explicit stack builds the forms, so nesting of any
+//! depth is safe. Each list read from a source text is recorded with its position.
+
+mod atoms;
+pub mod decode;
+mod input;
+mod parentheses;
+mod parser;
+pub mod readtable;
+pub mod scan;
+mod sharp;
+mod tokens;
+
+use crate::data::error::Result;
+use crate::data::heap::Value;
+use crate::runtime::Vm;
+pub use input::Input;
+pub use parser::{Reader, Start};
+
+/// Reads text that is part of the interpreter, in the SYSTEM package and the standard syntax.
+pub fn read_library_form(vm: &mut Vm, text: &str) -> Result<Value> {
+    Ok(Reader::for_library(vm, text).read(Start::Anywhere)?.unwrap_or_default())
+}

@@ -1,0 +1,163 @@
+//! Finds where a parenthesis or a closing quote probably went missing.
+//!
+//! The reader notices too late: often at the end of the file. But people indent code
+//! as they mean it, so the first line whose indentation disagrees with its nesting
+//! comes just after the mistake.
+
+use std::ops::Range;
+
+use super::scan::{self, Kind, Token};
+use crate::data::error::Fault;
+use crate::data::source::Site;
+
+pub const UNCLOSED: &str = "this form is never closed: {} missing";
+pub const SPARE: &str = "this closing parenthesis has no opening one";
+
+/// Improves a fault that the reader found at `offset`, in the form that begins at `form_start`.
+pub fn explain(fault: &mut Fault, text: &str, origin: Site, form_start: usize, offset: usize) {
+    if !text.is_char_boundary(form_start) || !matches!(fault.class, "READER-ERROR" | "END-OF-FILE")
+    {
+        return;
+    }
+    if let Some(string) = runaway_string(text, offset) {
+        fault.message = "this string is never closed";
+        fault.pieces.clear();
+        fault.site = Some(Site::at(origin.position + string.start as u32));
+        fault.hint = Some(format!(
+            "a closing \" is probably missing on line {}",
+            line_of(text, string.start)
+        ));
+    } else if fault.message == UNCLOSED {
+        fault.hint = missing_closer(text, form_start);
+    } else if fault.message == SPARE {
+        fault.hint = spare_closer(text, form_start);
+    }
+}
+
+fn line_of(text: &str, offset: usize) -> usize {
+    text[..offset].matches('\n').count() + 1
+}
+
+fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+/// The column, if tabs stop every `tab` columns.
+fn column(text: &str, offset: usize, tab: usize) -> usize {
+    let advance = |column: usize, character| {
+        if character == '\t' { (column / tab + 1) * tab } else { column + 1 }
+    };
+    text[line_start(text, offset)..offset].chars().take(1000).fold(0, advance)
+}
+
+/// Whether `later` is to the right of `earlier`, for some usual width of a tab.
+fn is_indented_past(text: &str, later: usize, earlier: usize) -> bool {
+    [4, 8].into_iter().any(|tab| column(text, later, tab) > column(text, earlier, tab))
+}
+
+fn is_surely_indented_past(text: &str, later: usize, earlier: usize) -> bool {
+    [4, 8].into_iter().all(|tab| column(text, later, tab) > column(text, earlier, tab))
+}
+
+/// The first string before `end` that seems to have swallowed code. Its real closing quote
+/// is missing, so it is "closed" by the quote that should open the next one.
+fn runaway_string(text: &str, end: usize) -> Option<Range<usize>> {
+    let mut strings = scan::tokens(text, 0)
+        .take_while(|token| token.range.start < end)
+        .filter(|token| text[token.range.clone()].starts_with('"'));
+    let is_unbalanced =
+        scan::tokens(text, 0).last().is_some_and(|token| token.kind == Kind::Unfinished);
+    let swallowed_code = |Token { kind, range }: &Token| {
+        let contents = &text[range.clone()];
+        let runs_into_text =
+            text[range.end..].starts_with(|next: char| !next.is_whitespace() && next != ')');
+        let first_line_ends_a_form =
+            contents.split_once('\n').is_some_and(|(line, _)| line.trim_end().ends_with(')'));
+        *kind == Kind::Unfinished
+            || (is_unbalanced
+                && contents.contains('\n')
+                && (runs_into_text || first_line_ends_a_form || contents.contains("\n(def")))
+    };
+    strings.find(swallowed_code).map(|token| token.range)
+}
+
+/// The tokens of code from `start` on, each with the end of the one before if it begins a line.
+fn lines(text: &str, start: usize) -> impl Iterator<Item = (Token, Option<usize>)> {
+    let mut previous_end = start;
+    scan::tokens(text, start).filter(|token| token.kind != Kind::Comment).map(move |token| {
+        let end = std::mem::replace(&mut previous_end, token.range.end);
+        let begins_line = token.kind != Kind::Close && text[end..token.range.start].contains('\n');
+        (token, begins_line.then_some(end))
+    })
+}
+
+/// The first few words of the form at `start`.
+fn excerpt(text: &str, start: usize) -> String {
+    let words: Vec<&str> =
+        text[start..].lines().next().unwrap_or_default().split_whitespace().take(2).collect();
+    format!("{} ...", words.join(" ").chars().take(40).collect::<String>())
+}
+
+fn missing_closer(text: &str, form_start: usize) -> Option<String> {
+    let mut open: Vec<usize> = Vec::new();
+    let mut last_end = form_start;
+    for (Token { kind, range }, previous_line_end) in lines(text, form_start) {
+        if let (Some(end), Some(&innermost)) = (previous_line_end, open.last())
+            && !is_indented_past(text, range.start, innermost)
+        {
+            return Some(format!(
+                "by the indentation, a ) is missing at the end of line {}, to close {} from line {}",
+                line_of(text, end),
+                excerpt(text, innermost),
+                line_of(text, innermost)
+            ));
+        }
+        match kind {
+            Kind::Open => open.push(range.start),
+            Kind::Close => drop(open.pop()),
+            _ => {}
+        }
+        last_end = range.end;
+    }
+    Some(format!("a ) is probably missing at the end of line {}", line_of(text, last_end)))
+}
+
+fn spare_closer(text: &str, closer: usize) -> Option<String> {
+    let starts_line =
+        |start: &usize| text[*start..].starts_with('(') && line_start(text, *start) == *start;
+    let top = scan::tokens(text, 0)
+        .map(|token| token.range.start)
+        .take_while(|start| *start < closer)
+        .filter(starts_line)
+        .last()?;
+    let (mut open, mut closed_on_line): (Vec<usize>, Option<usize>) = (Vec::new(), None);
+    for (Token { kind, range }, previous_line_end) in
+        lines(text, top).take_while(|(token, _)| token.range.start < closer)
+    {
+        // The list that the previous line closed last should have stayed open.
+        if let (Some(end), Some(opener)) = (previous_line_end, closed_on_line)
+            && line_start(text, opener) < line_start(text, end)
+            && is_surely_indented_past(text, range.start, opener)
+        {
+            return Some(format!(
+                "by the indentation, line {} has one ) too many, which closes {} from line {} too early",
+                line_of(text, end),
+                excerpt(text, opener),
+                line_of(text, opener)
+            ));
+        }
+        closed_on_line = match kind {
+            Kind::Open => {
+                open.push(range.start);
+                None
+            }
+            Kind::Close => open.pop(),
+            _ => None,
+        };
+    }
+    Some(format!(
+        "{} from line {} is already closed, so remove this )",
+        excerpt(text, top),
+        line_of(text, top)
+    ))
+}

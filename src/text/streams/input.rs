@@ -1,0 +1,194 @@
+//! Character input: looking ahead, asking for more, and consuming.
+
+use std::rc::Rc;
+
+use super::{Direction, Kind, stream_error, terminal, working_end, write};
+use crate::data::error::Result;
+use crate::data::heap::Value;
+use crate::runtime::Vm;
+
+/// Text, of which what comes before `offset` has been read.
+#[derive(Default)]
+pub struct Buffer {
+    pub text: Rc<String>,
+    pub offset: usize,
+    pub origin: Option<u32>,
+    /// For part of a string, the index at which the part starts.
+    pub first_index: usize,
+}
+
+impl Buffer {
+    pub fn characters_read(&self) -> usize {
+        self.text[..self.offset].chars().count()
+    }
+}
+
+pub struct Lookahead {
+    pub text: Rc<String>,
+    pub offset: usize,
+    pub origin: Option<u32>,
+}
+
+impl Lookahead {
+    pub fn unread(&self) -> &str {
+        &self.text[self.offset..]
+    }
+}
+
+/// What is buffered and unread. It never waits for input.
+pub fn lookahead(vm: &mut Vm, stream: Value) -> Result<Lookahead> {
+    let stream = working_end(vm, stream, Direction::Input)?;
+    match &stream.kind {
+        Kind::Terminal(buffer) | Kind::Text(buffer) => {
+            let Buffer { text, offset, origin, .. } = &*buffer.borrow();
+            Ok(Lookahead { text: Rc::clone(text), offset: *offset, origin: *origin })
+        }
+        Kind::Echo { input, .. } => vm.check_depth().and_then(|()| lookahead(vm, *input)),
+        Kind::Concatenated(streams) => {
+            vm.check_depth()?;
+            let mut text = String::new();
+            for part in streams.borrow().iter().rev() {
+                text += lookahead(vm, *part)?.unread();
+            }
+            Ok(Lookahead { text: Rc::new(text), offset: 0, origin: None })
+        }
+        _ => Err(stream_error(stream.value(), "holds bytes, not characters")),
+    }
+}
+
+/// Appends more to the unread text. Returns false at the end of input.
+pub fn extend(vm: &mut Vm, stream: Value) -> Result<bool> {
+    vm.check_depth()?;
+    let stream = working_end(vm, stream, Direction::Input)?;
+    match &stream.kind {
+        Kind::Terminal(buffer) => {
+            // Ctrl-C throws away what has been typed of a form.
+            let line = terminal::read_line(vm, &stream).inspect_err(|_| drop(buffer.take()))?;
+            let Some(line) = line else { return Ok(false) };
+            let Buffer { text, offset, .. } = &mut *buffer.borrow_mut();
+            vm.reserve(text.len() + line.len(), 1)?;
+            let text = Rc::make_mut(text);
+            text.drain(..std::mem::take(offset));
+            text.push_str(&line);
+            Ok(true)
+        }
+        Kind::Echo { input, .. } => extend(vm, *input),
+        Kind::Concatenated(streams) => {
+            for part in streams.borrow().iter().rev() {
+                if extend(vm, *part)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        }
+        _ => Ok(false),
+    }
+}
+
+/// Consumes this much of the unread text.
+pub fn advance(vm: &mut Vm, stream: Value, mut bytes: usize) -> Result<()> {
+    let stream = working_end(vm, stream, Direction::Input)?;
+    match &stream.kind {
+        Kind::Terminal(buffer) | Kind::Text(buffer) => {
+            let buffer = &mut *buffer.borrow_mut();
+            buffer.offset = (buffer.offset + bytes).min(buffer.text.len());
+        }
+        Kind::Echo { input, output, echoed } => {
+            let ahead = lookahead(vm, *input)?;
+            advance(vm, *input, bytes)?;
+            let already = echoed.replace(echoed.get().saturating_sub(bytes));
+            write(vm, *output, ahead.unread().get(already..bytes).unwrap_or_default())?;
+        }
+        Kind::Concatenated(streams) => loop {
+            let Some(first) = streams.borrow().last().copied() else { break };
+            let share = lookahead(vm, first)?.unread().len().min(bytes);
+            advance(vm, first, share)?;
+            bytes -= share;
+            if bytes == 0 {
+                break;
+            }
+            streams.borrow_mut().pop();
+        },
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The next character, which stays unread. It waits for one if it must.
+pub fn peek_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
+    if let Kind::Concatenated(streams) = &working_end(vm, stream, Direction::Input)?.kind {
+        vm.check_depth()?;
+        loop {
+            let Some(first) = streams.borrow().last().copied() else { return Ok(None) };
+            match peek_char(vm, first)? {
+                None => streams.borrow_mut().pop(),
+                found => return Ok(found),
+            };
+        }
+    }
+    loop {
+        let next = lookahead(vm, stream)?.unread().chars().next();
+        if next.is_some() || !extend(vm, stream)? {
+            return Ok(next);
+        }
+    }
+}
+
+pub fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
+    let Some(character) = peek_char(vm, stream)? else { return Ok(None) };
+    advance(vm, stream, character.len_utf8())?;
+    Ok(Some(character))
+}
+
+pub fn unread_char(vm: &mut Vm, stream: Value, character: char) -> Result<()> {
+    vm.check_depth()?;
+    let stream = working_end(vm, stream, Direction::Input)?;
+    match &stream.kind {
+        Kind::Terminal(buffer) | Kind::Text(buffer) => {
+            let buffer = &mut *buffer.borrow_mut();
+            if let Some(before) = buffer.text[..buffer.offset].strip_suffix(character) {
+                buffer.offset = before.len();
+                return Ok(());
+            }
+        }
+        Kind::Echo { input, echoed, .. } => {
+            unread_char(vm, *input, character)?;
+            echoed.set(echoed.get() + character.len_utf8());
+            return Ok(());
+        }
+        Kind::Concatenated(streams) => {
+            if let Some(first) = streams.borrow().last() {
+                return unread_char(vm, *first, character);
+            }
+        }
+        _ => {}
+    }
+    Err(stream_error(stream.value(), "did not give that character last"))
+}
+
+/// The next line without its newline, and whether the input ended before one.
+pub fn read_line(vm: &mut Vm, stream: Value) -> Result<Option<(String, bool)>> {
+    let mut line = String::new();
+    while peek_char(vm, stream)?.is_some() {
+        let ahead = lookahead(vm, stream)?;
+        let unread = ahead.unread();
+        let newline = unread.find('\n');
+        line += &unread[..newline.unwrap_or(unread.len())];
+        advance(vm, stream, newline.map_or(unread.len(), |index| index + 1))?;
+        if newline.is_some() {
+            return Ok(Some((line, false)));
+        }
+    }
+    Ok((!line.is_empty()).then_some((line, true)))
+}
+
+/// Drops the rest of a line that was typed at the console.
+pub fn clear_input(vm: &mut Vm, stream: Value) -> Result<()> {
+    if let Kind::Terminal(buffer) = &working_end(vm, stream, Direction::Input)?.kind
+        && vm.console.echoes_input()
+    {
+        buffer.take();
+        vm.console.discard_input();
+    }
+    Ok(())
+}

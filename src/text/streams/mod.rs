@@ -1,0 +1,252 @@
+//! Streams: the console, strings, files, and the streams that are made of others.
+//!
+//! The reader parses buffered text, so character input is text and a byte offset.
+//! A file is read whole when it is opened, and the console gives a line at a time.
+//! Every output stream knows its column, which `fresh-line` and wrapping need.
+
+mod bytes;
+mod file;
+mod input;
+mod output;
+mod pathname;
+mod terminal;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub use bytes::{ByteFormat, byte_format, read_byte, write_byte};
+pub use file::{File, FileOutput, close, close_all, file_error, flush};
+pub use input::{
+    Buffer, Lookahead, advance, clear_input, extend, lookahead, peek_char, read_char, read_line,
+    unread_char,
+};
+pub use output::{column, column_after, elastic_newline, fresh_line, write, write_coloured};
+pub use pathname::{Directory, Pathname, path_of, pathname_from};
+pub use terminal::{Terminal, set_dribble};
+
+use crate::data::error::{Error, Result, fault};
+use crate::data::heap::{Foreign, Handle, Tracer, Value, sym};
+use crate::runtime::Vm;
+use crate::runtime::arguments::LispType;
+use crate::text::printer::Page;
+
+pub struct Stream {
+    pub kind: Kind,
+    pub is_open: Cell<bool>,
+    pub column: Cell<usize>,
+    /// Whether the last output was an elastic newline, which a newline after it merges with.
+    pub is_elastic: Cell<bool>,
+    pub file: Option<Box<File>>,
+}
+
+pub enum Kind {
+    Terminal(RefCell<Buffer>),
+    ErrorTerminal,
+    /// A string or a text file that is being read. A file may be written as well.
+    Text(RefCell<Buffer>),
+    /// A binary file that is being read, and perhaps written, with the position in it.
+    Bytes(RefCell<Vec<u8>>, Cell<usize>),
+    FileOutput(RefCell<FileOutput>),
+    StringOutput(RefCell<String>),
+    /// Output to a string that has a fill pointer.
+    FillPointer(Cell<Value>),
+    /// What a `print-object` method writes to: the printer's unfinished work.
+    Page(RefCell<Page>),
+    Synonym(Value),
+    TwoWay {
+        input: Value,
+        output: Value,
+    },
+    Echo {
+        input: Value,
+        output: Value,
+        /// Bytes that were unread, and must not be echoed twice.
+        echoed: Cell<usize>,
+    },
+    Broadcast(Vec<Value>),
+    /// The streams that have not been used up, in reverse order.
+    Concatenated(RefCell<Vec<Value>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Input,
+    Output,
+}
+
+impl Stream {
+    pub fn new(kind: Kind) -> Stream {
+        Stream {
+            kind,
+            is_open: Cell::new(true),
+            column: Cell::new(0),
+            is_elastic: Cell::new(false),
+            file: None,
+        }
+    }
+
+    /// The name of the stream's class.
+    pub fn class_name(&self) -> &'static str {
+        match self.kind {
+            _ if self.file.is_some() => "FILE-STREAM",
+            Kind::Text(_) | Kind::StringOutput(_) | Kind::FillPointer(_) => "STRING-STREAM",
+            Kind::Synonym(_) => "SYNONYM-STREAM",
+            Kind::TwoWay { .. } => "TWO-WAY-STREAM",
+            Kind::Echo { .. } => "ECHO-STREAM",
+            Kind::Broadcast(_) => "BROADCAST-STREAM",
+            Kind::Concatenated(_) => "CONCATENATED-STREAM",
+            _ => "STREAM",
+        }
+    }
+
+    /// Whether data can flow this way. A synonym stream must be resolved first.
+    pub fn allows(&self, direction: Direction) -> bool {
+        match (&self.kind, &self.file) {
+            (_, Some(file)) => file.directions.contains(&direction),
+            (Kind::Terminal(_) | Kind::Synonym(_) | Kind::TwoWay { .. } | Kind::Echo { .. }, _) => {
+                true
+            }
+            (Kind::Text(_) | Kind::Concatenated(_), _) => direction == Direction::Input,
+            _ => direction == Direction::Output,
+        }
+    }
+}
+
+impl LispType for Stream {
+    const TYPE: &'static str = "stream";
+}
+
+impl Foreign for Stream {
+    fn trace(&self, tracer: &mut Tracer) {
+        use crate::data::heap::Trace;
+        match &self.kind {
+            Kind::FillPointer(string) => string.trace(tracer),
+            Kind::Synonym(symbol) => tracer.keep(*symbol),
+            Kind::TwoWay { input, output } | Kind::Echo { input, output, .. } => {
+                tracer.keep(*input);
+                tracer.keep(*output);
+            }
+            Kind::Broadcast(streams) => streams.iter().for_each(|stream| tracer.keep(*stream)),
+            Kind::Concatenated(streams) => streams.trace(tracer),
+            _ => {}
+        }
+    }
+
+    fn owned_bytes(&self) -> usize {
+        match &self.kind {
+            Kind::Text(buffer) => buffer.borrow().text.len(),
+            Kind::Bytes(bytes, _) => bytes.borrow().len(),
+            Kind::StringOutput(text) => text.borrow().len(),
+            // Counted high, so that forgotten files are closed before descriptors run out.
+            Kind::FileOutput(_) if self.is_open.get() => 32 << 10,
+            _ => 0,
+        }
+    }
+}
+
+/// Defines the standard streams.
+pub fn install(vm: &mut Vm) {
+    let terminal = make(vm, Kind::Terminal(RefCell::default()));
+    let error_terminal = make(vm, Kind::ErrorTerminal);
+    (vm.terminal.stream, vm.terminal.error_stream) = (terminal, error_terminal);
+    // A property of a permanent symbol keeps both alive, whatever the variables come to hold.
+    vm.set_property(sym::TERMINAL_IO, sym::TERMINAL_IO, vm.cons(terminal, error_terminal));
+    for name in [
+        "*STANDARD-INPUT*",
+        "*STANDARD-OUTPUT*",
+        "*TRACE-OUTPUT*",
+        "*TERMINAL-IO*",
+        "*QUERY-IO*",
+        "*DEBUG-IO*",
+    ] {
+        vm.define_variable(name, terminal);
+    }
+    vm.define_variable("*ERROR-OUTPUT*", error_terminal);
+    vm.define_variable("*DEFAULT-PATHNAME-DEFAULTS*", vm.foreign(Pathname::default()).value());
+}
+
+pub fn make(vm: &Vm, kind: Kind) -> Value {
+    vm.foreign(Stream::new(kind)).value()
+}
+
+/// The console's own stream, whatever the variables hold.
+pub fn terminal(vm: &Vm) -> Value {
+    vm.terminal.stream
+}
+
+pub fn error_terminal(vm: &Vm) -> Value {
+    vm.terminal.error_stream
+}
+
+/// A string input stream. `origin` is only handed back in a [`Lookahead`].
+pub fn from_text(vm: &Vm, text: Rc<String>, origin: Option<u32>) -> Value {
+    make(vm, Kind::Text(RefCell::new(Buffer { text, origin, ..Buffer::default() })))
+}
+
+pub fn input_stream(vm: &mut Vm, designator: Value) -> Result<Value> {
+    designated(vm, designator, sym::STANDARD_INPUT)
+}
+
+pub fn output_stream(vm: &mut Vm, designator: Value) -> Result<Value> {
+    designated(vm, designator, sym::STANDARD_OUTPUT)
+}
+
+fn designated(vm: &Vm, designator: Value, standard: Value) -> Result<Value> {
+    let stream = match designator {
+        Value::NIL => vm.variable(standard),
+        Value::T => vm.variable(sym::TERMINAL_IO),
+        _ => designator,
+    };
+    as_stream(stream).map(Handle::value)
+}
+
+fn as_stream(value: Value) -> Result<Handle<Stream>> {
+    value.foreign().ok_or_else(|| Error::wrong_type(value, "stream"))
+}
+
+/// Synonym streams can be tied in a ring, so a chain of streams is followed only this far.
+const LONGEST_CHAIN: usize = 1000;
+
+/// The stream itself or, for a synonym stream, the one that it stands for.
+pub fn without_synonyms(vm: &Vm, stream: Value) -> Result<Handle<Stream>> {
+    follow(vm, stream, None)
+}
+
+/// The open stream that does the work of `stream` in one direction.
+#[inline]
+pub fn working_end(vm: &Vm, stream: Value, direction: Direction) -> Result<Handle<Stream>> {
+    let end = follow(vm, stream, Some(direction))?;
+    let problem = match direction {
+        _ if end.is_open.get() && end.allows(direction) => return Ok(end),
+        _ if !end.is_open.get() => "has been closed",
+        Direction::Input => "is not an input stream",
+        Direction::Output => "is not an output stream",
+    };
+    Err(stream_error(end.value(), problem))
+}
+
+fn follow(vm: &Vm, start: Value, direction: Option<Direction>) -> Result<Handle<Stream>> {
+    let mut stream = as_stream(start)?;
+    for _ in 0..LONGEST_CHAIN {
+        stream = as_stream(match (&stream.kind, direction) {
+            _ if !stream.is_open.get() => return Ok(stream),
+            (Kind::Synonym(symbol), _) => vm.variable(*symbol),
+            (Kind::TwoWay { input, .. }, Some(Direction::Input)) => *input,
+            (Kind::TwoWay { output, .. } | Kind::Echo { output, .. }, Some(Direction::Output)) => {
+                *output
+            }
+            _ => return Ok(stream),
+        })?;
+    }
+    Err(stream_error(start, "leads back to itself"))
+}
+
+#[cold]
+pub fn stream_error(stream: Value, problem: &str) -> Error {
+    fault!("STREAM-ERROR", "{} {}", stream, problem).with_slot("STREAM", stream)
+}
+
+#[cold]
+pub fn end_of_file(stream: Value) -> Error {
+    fault!("END-OF-FILE", "input stream {} has reached its end", stream).with_slot("STREAM", stream)
+}

@@ -1,0 +1,117 @@
+//! Character output, and the column that it leaves a stream at.
+
+use std::cell::Cell;
+
+use unicode_width::UnicodeWidthChar;
+
+use super::{Direction, Kind, Stream, file, terminal, working_end};
+use crate::data::error::Result;
+use crate::data::heap::{Handle, Value};
+use crate::runtime::Vm;
+
+/// The column that writing `text` at `column` leads to.
+pub fn column_after(column: usize, text: &str) -> usize {
+    let (column, line) = match text.bytes().rposition(|byte| byte == b'\n') {
+        Some(newline) => (0, &text[newline + 1..]),
+        None => (column, text),
+    };
+    if line.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return column + line.len();
+    }
+    line.chars().fold(column, |column, character| match character {
+        '\t' => (column + 1).next_multiple_of(8),
+        _ => column + character.width().unwrap_or(0),
+    })
+}
+
+pub fn write(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
+    let stream = working_end(vm, stream, Direction::Output)?;
+    let merges = !text.is_empty() && stream.is_elastic.take();
+    let text = text.strip_prefix('\n').filter(|_| merges).unwrap_or(text);
+    match &stream.kind {
+        Kind::Terminal(_) => {
+            terminal::record(vm, text);
+            vm.console.write(text).map_err(terminal::closed)?;
+        }
+        Kind::ErrorTerminal => {
+            terminal::record(vm, text);
+            vm.console.write_error(text).map_err(terminal::closed)?;
+        }
+        Kind::StringOutput(collected) => {
+            let collected = &mut *collected.borrow_mut();
+            if collected.len() + text.len() > collected.capacity() {
+                vm.reserve(collected.len() + text.len(), size_of::<char>())?;
+            }
+            vm.note_growth(text.len());
+            collected.push_str(text);
+        }
+        Kind::FillPointer(string) => {
+            let push = vm.system_symbol("VECTOR-PUSH-EXTEND");
+            let push = vm.symbol(push).original.get();
+            for character in text.chars() {
+                vm.call(push, &[character.into(), string.get()])?;
+            }
+        }
+        Kind::Page(page) => page.borrow_mut().write(vm, text)?,
+        Kind::Broadcast(streams) => {
+            vm.check_depth()?;
+            streams.iter().try_for_each(|part| write(vm, *part, text))?;
+        }
+        _ => file::write_text(vm, stream, text)?,
+    }
+    let column = column_cell(vm, stream);
+    column.set(column_after(column.get(), text));
+    Ok(())
+}
+
+/// On a screen, errors and ordinary output share their lines.
+fn column_cell<'a>(vm: &Vm, stream: Handle<Stream>) -> &'a Cell<usize> {
+    let shares_screen = matches!(stream.kind, Kind::ErrorTerminal)
+        && (vm.console.is_terminal() || vm.console.echoes_input());
+    let screen = if shares_screen { vm.terminal.stream.foreign() } else { None };
+    &screen.unwrap_or(stream).object().column
+}
+
+pub fn column(vm: &Vm, stream: Value) -> usize {
+    let Ok(stream) = working_end(vm, stream, Direction::Output) else { return 0 };
+    match &stream.kind {
+        Kind::Page(page) => page.borrow().column(),
+        Kind::Broadcast(streams) if vm.check_depth().is_ok() => {
+            streams.last().map_or(0, |last| column(vm, *last))
+        }
+        _ => column_cell(vm, stream).get(),
+    }
+}
+
+/// Ends the line unless it is empty, and returns whether it did.
+pub fn fresh_line(vm: &mut Vm, stream: Value) -> Result<bool> {
+    let end = working_end(vm, stream, Direction::Output)?;
+    if let Kind::Broadcast(streams) = &end.kind {
+        vm.check_depth()?;
+        return streams.iter().try_fold(false, |_, part| fresh_line(vm, *part));
+    }
+    let needed = column(vm, stream) != 0;
+    if needed {
+        write(vm, stream, "\n")?;
+    }
+    Ok(end.is_elastic.take() || needed)
+}
+
+/// Ends the line in a way that leaves no blank line if `print` comes next. CLISP ends
+/// its own notices so, and `format` has `~.` for it.
+pub fn elastic_newline(vm: &mut Vm, stream: Value) -> Result<()> {
+    write(vm, stream, "\n")?;
+    working_end(vm, stream, Direction::Output).map(|end| end.is_elastic.set(true))
+}
+
+/// Writes `text` in an ANSI style if it goes to a console that wants colour.
+/// The codes reach neither the column nor the dribble.
+pub fn write_coloured(vm: &mut Vm, stream: Value, text: &str, style: &str) -> Result<()> {
+    let end = working_end(vm, stream, Direction::Output)?;
+    if !matches!(end.kind, Kind::Terminal(_)) || !vm.console.wants_colour() {
+        return write(vm, stream, text);
+    }
+    vm.console.write(&format!("\x1b[{style}m")).map_err(terminal::closed)?;
+    write(vm, stream, text)?;
+    vm.console.write("\x1b[0m").map_err(terminal::closed)
+}
