@@ -65,16 +65,17 @@ pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Problem>
     Ok(checker.problems)
 }
 
-builtins! {
+builtins!(
     /// Reports the malformed forms of a file on standard error. Returns their number, and 0.
-    "%CHECK-FILE" => fn check_file(vm, file: Value) -> Result<(usize, usize)> {
+    #[lisp("%CHECK-FILE")]
+    fn check_file(vm: &mut Vm, file: Value) -> Result<(usize, usize)> {
         let problems = check(vm, &[file], false)?;
         for problem in &problems {
             streams::write(vm, streams::error_terminal(vm), &format!("{}\n", problem.text))?;
         }
         Ok((problems.len(), 0))
     }
-}
+);
 
 impl Checker {
     fn add(

@@ -95,12 +95,17 @@ impl Arity {
 /// Declares Rust functions, and a `BUILTINS` table that gives them to Lisp.
 ///
 /// A parameter's type says whether it is required, optional (`Option<T>`, `OrNil<T>`)
-/// or the rest (`&[Value]`). Parameters after a semicolon are keywords.
+/// or the rest (`&[Value]`). One marked `#[key]` is a keyword. The invocation has round
+/// brackets, because rustfmt leaves whatever is in curly ones alone.
 macro_rules! builtins {
     ($(
         $(#[doc = $doc:literal])*
-        $name:literal => fn $function:ident(
-            $vm:ident $(, $parameter:ident: $type:ty)* $(; $($key:ident: $key_type:ty),+)? $(,)?
+        #[lisp($name:literal)]
+        fn $function:ident(
+            $vm:ident: &mut Vm
+            $(, $parameter:ident: $type:ty)*
+            $($(, #[key] $key:ident: $key_type:ty)+)?
+            $(,)?
         ) -> $result:ty $body:block
     )*) => {
         $(
@@ -108,17 +113,19 @@ macro_rules! builtins {
             #[allow(clippy::too_many_arguments)]
             #[inline]
             pub fn $function(
-                $vm: &mut $crate::runtime::Vm $(, $parameter: $type)* $($(, $key: $key_type)+)?
+                $vm: &mut Vm $(, $parameter: $type)* $($(, $key: $key_type)+)?
             ) -> $result $body
         )*
 
         pub static BUILTINS: &[$crate::runtime::builtin::Builtin] = &[$({
-            use $crate::runtime::arguments::{IntoValue, Parameter, ParameterKind};
-            use $crate::runtime::builtin::{Arity, Builtin};
             #[allow(unused_imports)]
-            use Parameter as _;
+            use $crate::runtime::arguments::{
+                IntoValue, Parameter, ParameterKind, keywords, without_padding,
+            };
+            use $crate::runtime::builtin::{Arity, Builtin};
+
             const KINDS: &[ParameterKind] = &[$(<$type as Parameter>::KIND),*];
-            const KEYS: &[&str] = &[$($($crate::runtime::arguments::without_padding(stringify!($key))),+)?];
+            const KEYS: &[&str] = &[$($(without_padding(stringify!($key))),+)?];
             Builtin {
                 name: $name,
                 doc: concat!($($doc, "\n"),*),
@@ -130,7 +137,7 @@ macro_rules! builtins {
                     const { Arity::of(KINDS, !KEYS.is_empty()) }.check(arguments.len())?;
                     $(let $parameter = <$type as Parameter>::take(vm, &mut arguments)?;)*
                     $(
-                        let [$($key),+] = $crate::runtime::arguments::keywords(vm, arguments, KEYS)?;
+                        let [$($key),+] = keywords(vm, arguments, KEYS)?;
                         $(let $key = <$key_type as Parameter>::take(vm, &mut $key.as_slice())?;)+
                     )?
                     Ok(self::$function(vm $(, $parameter)* $($(, $key)+)?)?.into_value(vm))

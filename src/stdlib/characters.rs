@@ -180,157 +180,195 @@ fn all_different(first: char, others: &[Value], fold: fn(char) -> char) -> Resul
     Ok(folded.is_sorted_by(|a, b| a != b))
 }
 
-builtins! {
+builtins!(
     /// Returns true if each character is the same as the next.
-    "CHAR=" => fn char_equal(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR=")]
+    fn char_equal(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, identity, Ordering::is_eq)
     }
 
     /// Returns true if each character is before the next.
-    "CHAR<" => fn char_less(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR<")]
+    fn char_less(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, identity, Ordering::is_lt)
     }
 
     /// Returns true if each character is after the next.
-    "CHAR>" => fn char_greater(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR>")]
+    fn char_greater(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, identity, Ordering::is_gt)
     }
 
     /// Returns true if each character is not after the next.
-    "CHAR<=" => fn char_not_greater(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR<=")]
+    fn char_not_greater(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, identity, Ordering::is_le)
     }
 
     /// Returns true if each character is not before the next.
-    "CHAR>=" => fn char_not_less(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR>=")]
+    fn char_not_less(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, identity, Ordering::is_ge)
     }
 
     /// Returns true if no two of the characters are the same.
-    "CHAR/=" => fn char_not_equal(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR/=")]
+    fn char_not_equal(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         all_different(character, others, identity)
     }
 
     /// Like `char=`, but ignores letter case.
-    "CHAR-EQUAL" => fn char_equal_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR-EQUAL")]
+    fn char_equal_folded(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, upcase, Ordering::is_eq)
     }
 
     /// Like `char<`, but ignores letter case.
-    "CHAR-LESSP" => fn char_less_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR-LESSP")]
+    fn char_less_folded(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, upcase, Ordering::is_lt)
     }
 
     /// Like `char>`, but ignores letter case.
-    "CHAR-GREATERP" => fn char_greater_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR-GREATERP")]
+    fn char_greater_folded(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, upcase, Ordering::is_gt)
     }
 
     /// Like `char<=`, but ignores letter case.
-    "CHAR-NOT-GREATERP" => fn char_not_greater_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR-NOT-GREATERP")]
+    fn char_not_greater_folded(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, upcase, Ordering::is_le)
     }
 
     /// Like `char>=`, but ignores letter case.
-    "CHAR-NOT-LESSP" => fn char_not_less_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR-NOT-LESSP")]
+    fn char_not_less_folded(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         chain(character, others, upcase, Ordering::is_ge)
     }
 
     /// Like `char/=`, but ignores letter case.
-    "CHAR-NOT-EQUAL" => fn char_not_equal_folded(_vm, character: char, others: &[Value]) -> Result<bool> {
+    #[lisp("CHAR-NOT-EQUAL")]
+    fn char_not_equal_folded(_vm: &mut Vm, character: char, others: &[Value]) -> Result<bool> {
         all_different(character, others, upcase)
     }
 
     /// Returns true if `object` is a character.
-    "CHARACTERP" => fn characterp(_vm, object: Value) -> Result<bool> {
+    #[lisp("CHARACTERP")]
+    fn characterp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.as_char().is_some())
     }
 
     /// Returns the character that `designator` is, or is a string, a symbol or the code of.
-    "CHARACTER" => fn character(vm, designator: Value) -> Result<char> {
+    #[lisp("CHARACTER")]
+    fn character(vm: &mut Vm, designator: Value) -> Result<char> {
         designated(vm, designator).ok_or_else(|| {
-            fault!("TYPE-ERROR", "{} is not a character, or a string or symbol of length 1", designator)
-                .expecting(designator, "(or character (string 1))")
+            fault!(
+                "TYPE-ERROR",
+                "{} is not a character, or a string or symbol of length 1",
+                designator
+            )
+            .expecting(designator, "(or character (string 1))")
         })
     }
 
     /// Returns true if `character` is a letter.
-    "ALPHA-CHAR-P" => fn alpha_char_p(_vm, character: char) -> Result<bool> {
+    #[lisp("ALPHA-CHAR-P")]
+    fn alpha_char_p(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(character.is_alphabetic())
     }
 
     /// Returns true if `character` is a letter or a digit.
-    "ALPHANUMERICP" => fn alphanumericp(_vm, character: char) -> Result<bool> {
+    #[lisp("ALPHANUMERICP")]
+    fn alphanumericp(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(is_alphanumeric(character))
     }
 
     /// Returns true if `character` is an upper-case letter.
-    "UPPER-CASE-P" => fn upper_case_p(_vm, character: char) -> Result<bool> {
+    #[lisp("UPPER-CASE-P")]
+    fn upper_case_p(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(downcase(character) != character)
     }
 
     /// Returns true if `character` is a lower-case letter.
-    "LOWER-CASE-P" => fn lower_case_p(_vm, character: char) -> Result<bool> {
+    #[lisp("LOWER-CASE-P")]
+    fn lower_case_p(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(upcase(character) != character)
     }
 
     /// Returns true if `character` is a letter that has two cases.
-    "BOTH-CASE-P" => fn both_case_p(_vm, character: char) -> Result<bool> {
+    #[lisp("BOTH-CASE-P")]
+    fn both_case_p(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(upcase(character) != downcase(character))
     }
 
     /// Returns true if `character` is not a control character.
-    "GRAPHIC-CHAR-P" => fn graphic_char_p(_vm, character: char) -> Result<bool> {
+    #[lisp("GRAPHIC-CHAR-P")]
+    fn graphic_char_p(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(!character.is_control())
     }
 
     /// Returns true if `character` is a newline or a printing character of ASCII.
-    "STANDARD-CHAR-P" => fn standard_char_p(_vm, character: char) -> Result<bool> {
+    #[lisp("STANDARD-CHAR-P")]
+    fn standard_char_p(_vm: &mut Vm, character: char) -> Result<bool> {
         Ok(matches!(character, '\n' | ' '..='~'))
     }
 
     /// Returns `character` in upper case.
-    "CHAR-UPCASE" => fn char_upcase(_vm, character: char) -> Result<char> {
+    #[lisp("CHAR-UPCASE")]
+    fn char_upcase(_vm: &mut Vm, character: char) -> Result<char> {
         Ok(upcase(character))
     }
 
     /// Returns `character` in lower case.
-    "CHAR-DOWNCASE" => fn char_downcase(_vm, character: char) -> Result<char> {
+    #[lisp("CHAR-DOWNCASE")]
+    fn char_downcase(_vm: &mut Vm, character: char) -> Result<char> {
         Ok(downcase(character))
     }
 
     /// Returns the value of `character` as a digit in `radix` (or 10), or NIL if it is not one.
-    "DIGIT-CHAR-P" => fn digit_char_p(_vm, character: char, radix: Option<Radix>) -> Result<Option<i64>> {
+    #[lisp("DIGIT-CHAR-P")]
+    fn digit_char_p(_vm: &mut Vm, character: char, radix: Option<Radix>) -> Result<Option<i64>> {
         Ok(character.to_digit(radix.unwrap_or_default().0).map(i64::from))
     }
 
     /// Returns the digit for `weight` in `radix` (or 10), or NIL if there is none.
-    "DIGIT-CHAR" => fn digit_char(_vm, weight: Integer, radix: Option<Radix>) -> Result<Option<char>> {
-        Ok(char::from_digit(u32::try_from(&*weight).unwrap_or(u32::MAX), radix.unwrap_or_default().0).map(upcase))
+    #[lisp("DIGIT-CHAR")]
+    fn digit_char(_vm: &mut Vm, weight: Integer, radix: Option<Radix>) -> Result<Option<char>> {
+        Ok(char::from_digit(
+            u32::try_from(&*weight).unwrap_or(u32::MAX),
+            radix.unwrap_or_default().0,
+        )
+        .map(upcase))
     }
 
     /// Returns the Unicode number of `character`.
-    "CHAR-CODE" => fn char_code(_vm, character: char) -> Result<usize> {
+    #[lisp("CHAR-CODE")]
+    fn char_code(_vm: &mut Vm, character: char) -> Result<usize> {
         Ok(character as usize)
     }
 
     /// The same as `char-code`.
-    "CHAR-INT" => fn char_int(_vm, character: char) -> Result<usize> {
+    #[lisp("CHAR-INT")]
+    fn char_int(_vm: &mut Vm, character: char) -> Result<usize> {
         Ok(character as usize)
     }
 
     /// Returns the character whose Unicode number is `code`, or NIL if there is none.
-    "CODE-CHAR" => fn code_char(_vm, code: Integer) -> Result<Option<char>> {
+    #[lisp("CODE-CHAR")]
+    fn code_char(_vm: &mut Vm, code: Integer) -> Result<Option<char>> {
         Ok(u32::try_from(&*code).ok().and_then(char::from_u32))
     }
 
     /// Returns the name of `character`, such as "Space", or NIL if it prints as itself.
-    "CHAR-NAME" => fn char_name(_vm, character: char) -> Result<Option<String>> {
+    #[lisp("CHAR-NAME")]
+    fn char_name(_vm: &mut Vm, character: char) -> Result<Option<String>> {
         Ok(name_of(character))
     }
 
     /// Returns the character called `name`, or NIL.
-    "NAME-CHAR" => fn name_char(_vm, name: StringDesignator) -> Result<Option<char>> {
+    #[lisp("NAME-CHAR")]
+    fn name_char(_vm: &mut Vm, name: StringDesignator) -> Result<Option<char>> {
         Ok(named(&name.to_text()))
     }
-}
+);

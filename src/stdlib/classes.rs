@@ -23,9 +23,15 @@ impl FromValue for ClassDesignator {
     }
 }
 
-builtins! {
+builtins!(
     /// Returns the class called `name`. If there is none, signals an error unless `errorp` is NIL.
-    "FIND-CLASS" => fn find_class(vm, name: Sym, errorp: Option<bool>, _environment: Option<Value>) -> Result<Option<Handle<Class>>> {
+    #[lisp("FIND-CLASS")]
+    fn find_class(
+        vm: &mut Vm,
+        name: Sym,
+        errorp: Option<bool>,
+        _environment: Option<Value>,
+    ) -> Result<Option<Handle<Class>>> {
         match errorp {
             Some(false) => Ok(standard_classes::find_class(vm, name.0)),
             _ => Ok(Some(ClassDesignator::from_value(vm, name.0)?.0)),
@@ -33,87 +39,120 @@ builtins! {
     }
 
     /// Makes `name` stand for `class`, or for no class if that is NIL.
-    "(SETF FIND-CLASS)" => fn set_find_class(vm, class: Value, name: Sym, _errorp: Option<Value>, _environment: Option<Value>) -> Result<Value> {
+    #[lisp("(SETF FIND-CLASS)")]
+    fn set_find_class(
+        vm: &mut Vm,
+        class: Value,
+        name: Sym,
+        _errorp: Option<Value>,
+        _environment: Option<Value>,
+    ) -> Result<Value> {
         class.non_nil().map(|class| Handle::<Class>::from_value(vm, class)).transpose()?;
         vm.set_property(name.0, sym::CLASS, class);
         Ok(class)
     }
 
     /// Returns the class of which `object` is a direct instance.
-    "CLASS-OF" => fn class_of(vm, object: Value) -> Result<Handle<Class>> {
+    #[lisp("CLASS-OF")]
+    fn class_of(vm: &mut Vm, object: Value) -> Result<Handle<Class>> {
         Ok(standard_classes::class_of(vm, object))
     }
 
     /// Returns the symbol that names `class`.
-    "%CLASS-NAME" => fn class_name(_vm, class: Handle<Class>) -> Result<Value> {
+    #[lisp("%CLASS-NAME")]
+    fn class_name(_vm: &mut Vm, class: Handle<Class>) -> Result<Value> {
         Ok(class.name.get())
     }
 
     /// Changes what a class calls itself.
-    "%RENAME-CLASS" => fn rename_class(_vm, class: Handle<Class>, name: Sym) -> Result<Value> {
+    #[lisp("%RENAME-CLASS")]
+    fn rename_class(_vm: &mut Vm, class: Handle<Class>, name: Sym) -> Result<Value> {
         class.name.set(name.0);
         Ok(name.0)
     }
 
     /// Returns a list of `class` and its superclasses, most specific first.
-    "%PRECEDENCE" => fn precedence(vm, class: Handle<Class>) -> Result<Value> {
+    #[lisp("%PRECEDENCE")]
+    fn precedence(vm: &mut Vm, class: Handle<Class>) -> Result<Value> {
         Ok(vm.list(&class.precedence(vm)?))
     }
 
     /// Returns the direct default initargs of `class`, as a list of `(key . function)`.
-    "%DIRECT-DEFAULTS" => fn direct_defaults(_vm, class: Handle<Class>) -> Result<Value> {
+    #[lisp("%DIRECT-DEFAULTS")]
+    fn direct_defaults(_vm: &mut Vm, class: Handle<Class>) -> Result<Value> {
         Ok(if class.metaclass == Metaclass::Standard { class.details.get() } else { Value::NIL })
     }
 
     /// Returns the function that reports `condition`, from the most specific class that has one.
-    "%REPORTER" => fn reporter(vm, condition: Value) -> Result<Option<Value>> {
+    #[lisp("%REPORTER")]
+    fn reporter(vm: &mut Vm, condition: Value) -> Result<Option<Value>> {
         let classes = standard_classes::class_of(vm, condition).precedence(vm)?;
         Ok(classes.into_iter().find_map(|class| class.foreign::<Class>()?.printer.get().non_nil()))
     }
 
     /// Returns the subclass of a standard condition class that carries a message, such as SIMPLE-TYPE-ERROR.
-    "%SIMPLE-CLASS" => fn simple_class(vm, name: Sym) -> Result<Value> {
-        let simple = vm.system_symbol(&format!("SIMPLE-{}", vm.symbol(name.0).name().trim_start_matches("SIMPLE-")));
+    #[lisp("%SIMPLE-CLASS")]
+    fn simple_class(vm: &mut Vm, name: Sym) -> Result<Value> {
+        let simple = vm.system_symbol(&format!(
+            "SIMPLE-{}",
+            vm.symbol(name.0).name().trim_start_matches("SIMPLE-")
+        ));
         Ok(standard_classes::find_class(vm, simple).map_or(name.0, Value::from))
     }
 
     /// Returns the keyword constructor of a structure class, or NIL.
-    "%STRUCTURE-CONSTRUCTOR" => fn structure_constructor(_vm, class: Handle<Class>) -> Result<Value> {
+    #[lisp("%STRUCTURE-CONSTRUCTOR")]
+    fn structure_constructor(_vm: &mut Vm, class: Handle<Class>) -> Result<Value> {
         Ok(class.constructor.get())
     }
 
     /// Returns what was stored with `%set-maker`, or NIL.
-    "%MAKER" => fn maker(vm, class: Value) -> Result<Value> {
+    #[lisp("%MAKER")]
+    fn maker(vm: &mut Vm, class: Value) -> Result<Value> {
         let class = standard_classes::find_class(vm, class).or_else(|| class.foreign());
         Ok(class.map_or(Value::NIL, |class| class.maker.get()))
     }
 
     /// Stores the function that makes instances of `class`, until the class changes.
-    "%SET-MAKER" => fn set_maker(_vm, class: Handle<Class>, maker: Callable) -> Result<Value> {
+    #[lisp("%SET-MAKER")]
+    fn set_maker(_vm: &mut Vm, class: Handle<Class>, maker: Callable) -> Result<Value> {
         class.maker.set(maker.0);
         Ok(maker.0)
     }
 
     /// Discards what `%set-maker` has stored in every class.
-    "%FORGET-MAKERS" => fn forget_makers(vm) -> Result<()> {
+    #[lisp("%FORGET-MAKERS")]
+    fn forget_makers(vm: &mut Vm) -> Result<()> {
         vm.all_foreign::<Class>().iter().for_each(|class| class.maker.set(Value::NIL));
         Ok(())
     }
 
     /// Has the instances of `class` and its subclasses updated before they are next used.
-    "%MAKE-OBSOLETE" => fn make_obsolete(vm, class: ClassDesignator) -> Result<()> {
+    #[lisp("%MAKE-OBSOLETE")]
+    fn make_obsolete(vm: &mut Vm, class: ClassDesignator) -> Result<()> {
         refresh_subclasses(vm, class.0)
     }
 
     /// Defines or redefines a standard class. Each slot is `(name initargs initializer shared)`.
-    "%DEFINE-CLASS" => fn define_class(
-        vm, name: Sym, superclasses: Value, slots: Value, defaults: Value, reporter: Value,
+    #[lisp("%DEFINE-CLASS")]
+    fn define_class(
+        vm: &mut Vm,
+        name: Sym,
+        superclasses: Value,
+        slots: Value,
+        defaults: Value,
+        reporter: Value,
     ) -> Result<Handle<Class>> {
         let existing = Class::named(vm, name.0)
             .filter(|class| class.metaclass == Metaclass::Standard && class.name.get() == name.0);
         let class = existing.unwrap_or_else(|| vm.foreign(Class::new(name.0, Metaclass::Standard)));
-        let slots = slots.to_vec()?.into_iter().map(|slot| direct_slot(vm, class, slot)).collect::<Result<_>>()?;
-        set_superclasses(vm, class, superclasses).map_err(|error| error.in_operator(vm.system_symbol("DEFCLASS")))?;
+        let slots = slots
+            .to_vec()?
+            .into_iter()
+            .map(|slot| direct_slot(vm, class, slot))
+            .collect::<Result<_>>()?;
+        set_superclasses(vm, class, superclasses)
+            .map_err(|error| error.in_operator(vm.system_symbol("DEFCLASS")))?;
         class.direct_slots.replace(slots);
         class.details.set(defaults);
         class.printer.set(reporter);
@@ -125,7 +164,7 @@ builtins! {
         }
         Ok(class)
     }
-}
+);
 
 /// Leaves the class as it was if the new superclasses cannot be put in order.
 fn set_superclasses(vm: &Vm, class: Handle<Class>, names: Value) -> Result<()> {

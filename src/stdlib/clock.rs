@@ -16,68 +16,109 @@ pub fn install(vm: &mut Vm) {
     vm.define_constant("INTERNAL-TIME-UNITS-PER-SECOND", Value::fixnum(1_000_000));
 }
 
-builtins! {
+builtins!(
     /// Returns the number of seconds since the start of 1900.
-    "GET-UNIVERSAL-TIME" => fn get_universal_time(_vm) -> Result<i64> {
+    #[lisp("GET-UNIVERSAL-TIME")]
+    fn get_universal_time(_vm: &mut Vm) -> Result<i64> {
         Ok(Utc::now().timestamp() + UNIX_EPOCH_AS_UNIVERSAL)
     }
 
     /// Returns the present time as `decode-universal-time` does.
-    "GET-DECODED-TIME" => fn get_decoded_time(vm) -> Result<Values> {
+    #[lisp("GET-DECODED-TIME")]
+    fn get_decoded_time(vm: &mut Vm) -> Result<Values> {
         let now = get_universal_time(vm)?;
         decode_universal_time(vm, now as usize, OrNil(None))
     }
 
     /// Returns the second, minute, hour, date, month, year, day of the week (0 is Monday),
     /// whether it is summer time, and the time zone in hours west of Greenwich.
-    "DECODE-UNIVERSAL-TIME" => fn decode_universal_time(vm, time: usize, zone: OrNil<Value>) -> Result<Values> {
-        let at = |offset: i64| DateTime::from_timestamp(time as i64 - UNIX_EPOCH_AS_UNIVERSAL + offset, 0).ok_or_else(too_distant);
+    #[lisp("DECODE-UNIVERSAL-TIME")]
+    fn decode_universal_time(vm: &mut Vm, time: usize, zone: OrNil<Value>) -> Result<Values> {
+        let at = |offset: i64| {
+            DateTime::from_timestamp(time as i64 - UNIX_EPOCH_AS_UNIVERSAL + offset, 0)
+                .ok_or_else(too_distant)
+        };
         let (offset, standard_offset) = match zone.0 {
             Some(zone) => zone_offset(zone).map(|offset| (offset, offset))?,
             None => local_offsets(at(0)?),
         };
         let there = at(offset)?;
-        let fields = [there.second(), there.minute(), there.hour(), there.day(), there.month(), there.year() as u32, there.weekday().num_days_from_monday()];
-        let zone = Number::Integer((-standard_offset).into()).divide(&Number::Integer(SECONDS_PER_HOUR.into()))?;
+        let fields = [
+            there.second(),
+            there.minute(),
+            there.hour(),
+            there.day(),
+            there.month(),
+            there.year() as u32,
+            there.weekday().num_days_from_monday(),
+        ];
+        let zone = Number::Integer((-standard_offset).into())
+            .divide(&Number::Integer(SECONDS_PER_HOUR.into()))?;
         let numbers = fields.into_iter().map(|field| Value::fixnum(field.into()));
         Ok(Values(numbers.chain([(offset != standard_offset).into(), vm.number(zone)]).collect()))
     }
 
     /// Returns the universal time of a date, in the local time zone unless another is given.
-    "ENCODE-UNIVERSAL-TIME" => fn encode_universal_time(
-        _vm, second: i64, minute: i64, hour: i64, date: i64, month: i64, year: usize, zone: OrNil<Value>,
+    #[lisp("ENCODE-UNIVERSAL-TIME")]
+    fn encode_universal_time(
+        _vm: &mut Vm,
+        second: i64,
+        minute: i64,
+        hour: i64,
+        date: i64,
+        month: i64,
+        year: usize,
+        zone: OrNil<Value>,
     ) -> Result<i64> {
-        for (field, least, most) in [(second, 0, 59), (minute, 0, 59), (hour, 0, 23), (date, 1, 31), (month, 1, 12)] {
+        for (field, least, most) in
+            [(second, 0, 59), (minute, 0, 59), (hour, 0, 23), (date, 1, 31), (month, 1, 12)]
+        {
             if !(least..=most).contains(&field) {
-                return Err(Error::wrong_type(Value::fixnum(field), format!("(integer {least} {most})")));
+                return Err(Error::wrong_type(
+                    Value::fixnum(field),
+                    format!("(integer {least} {most})"),
+                ));
             }
         }
         let year = i32::try_from(year).map_err(|_| too_distant())?;
         // A year of two digits is the one within fifty years of now.
         let earliest = Utc::now().year() - 50;
         let year = if year < 100 { earliest + (year - earliest).rem_euclid(100) } else { year };
-        let seconds = TimeDelta::seconds(second + 60 * minute + SECONDS_PER_HOUR * (hour + 24 * (date - 1)));
-        let start = NaiveDate::from_ymd_opt(year, month as u32, 1).and_then(|day| day.and_hms_opt(0, 0, 0));
-        let wall = start.and_then(|start| start.checked_add_signed(seconds)).ok_or_else(too_distant)?;
-        let local = || Local.offset_from_local_datetime(&wall).earliest().map_or_else(|| local_offsets(wall.and_utc()).1, |offset| offset.local_minus_utc().into());
-        Ok(wall.and_utc().timestamp() + UNIX_EPOCH_AS_UNIVERSAL - zone.0.map_or_else(|| Ok(local()), zone_offset)?)
+        let seconds =
+            TimeDelta::seconds(second + 60 * minute + SECONDS_PER_HOUR * (hour + 24 * (date - 1)));
+        let start =
+            NaiveDate::from_ymd_opt(year, month as u32, 1).and_then(|day| day.and_hms_opt(0, 0, 0));
+        let wall =
+            start.and_then(|start| start.checked_add_signed(seconds)).ok_or_else(too_distant)?;
+        let local = || {
+            Local.offset_from_local_datetime(&wall).earliest().map_or_else(
+                || local_offsets(wall.and_utc()).1,
+                |offset| offset.local_minus_utc().into(),
+            )
+        };
+        Ok(wall.and_utc().timestamp() + UNIX_EPOCH_AS_UNIVERSAL
+            - zone.0.map_or_else(|| Ok(local()), zone_offset)?)
     }
 
     /// Returns the time on the clock, in microseconds.
-    "GET-INTERNAL-REAL-TIME" => fn get_internal_real_time(vm) -> Result<i64> {
+    #[lisp("GET-INTERNAL-REAL-TIME")]
+    fn get_internal_real_time(vm: &mut Vm) -> Result<i64> {
         Ok(vm.terminal.stopwatch.real_time().as_micros() as i64)
     }
 
     /// Returns the microseconds that the session has spent working, not sleeping or waiting for input.
-    "GET-INTERNAL-RUN-TIME" => fn get_internal_run_time(vm) -> Result<i64> {
+    #[lisp("GET-INTERNAL-RUN-TIME")]
+    fn get_internal_run_time(vm: &mut Vm) -> Result<i64> {
         Ok(vm.terminal.stopwatch.run_time().as_micros() as i64)
     }
 
     /// Waits for a number of seconds.
-    "SLEEP" => fn sleep(vm, seconds: Value) -> Result<()> {
+    #[lisp("SLEEP")]
+    fn sleep(vm: &mut Vm, seconds: Value) -> Result<()> {
         let length = seconds.as_number().filter(|number| number.is_real() && !number.is_negative());
         let length = length.ok_or_else(|| Error::wrong_type(seconds, "(real 0 *)"))?.to_f64();
-        let (length, start) = (Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX), Instant::now());
+        let (length, start) =
+            (Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX), Instant::now());
         streams::flush(vm, streams::terminal(vm))?;
         while let Some(left) = length.checked_sub(start.elapsed()) {
             let nap = Instant::now();
@@ -89,35 +130,45 @@ builtins! {
     }
 
     /// Returns the bytes allocated so far, the bytes in the heap now, and the memory limit.
-    "%MEMORY-USE" => fn memory_use(vm) -> Result<(i64, i64, i64)> {
-        Ok((vm.total_allocation() as i64, vm.bytes() as i64, vm.limit.min(i64::MAX as usize) as i64))
+    #[lisp("%MEMORY-USE")]
+    fn memory_use(vm: &mut Vm) -> Result<(i64, i64, i64)> {
+        Ok((
+            vm.total_allocation() as i64,
+            vm.bytes() as i64,
+            vm.limit.min(i64::MAX as usize) as i64,
+        ))
     }
 
     /// Returns the name of this Lisp.
-    "LISP-IMPLEMENTATION-TYPE" => fn lisp_implementation_type(_vm) -> Result<String> {
+    #[lisp("LISP-IMPLEMENTATION-TYPE")]
+    fn lisp_implementation_type(_vm: &mut Vm) -> Result<String> {
         Ok(env!("CARGO_PKG_NAME").to_owned())
     }
 
     /// Returns the version of this Lisp.
-    "LISP-IMPLEMENTATION-VERSION" => fn lisp_implementation_version(_vm) -> Result<String> {
+    #[lisp("LISP-IMPLEMENTATION-VERSION")]
+    fn lisp_implementation_version(_vm: &mut Vm) -> Result<String> {
         Ok(env!("CARGO_PKG_VERSION").to_owned())
     }
 
     /// Returns the kind of processor.
-    "MACHINE-TYPE" => fn machine_type(_vm) -> Result<String> {
+    #[lisp("MACHINE-TYPE")]
+    fn machine_type(_vm: &mut Vm) -> Result<String> {
         Ok(std::env::consts::ARCH.to_uppercase())
     }
 
     /// Returns the name of the operating system.
-    "SOFTWARE-TYPE" => fn software_type(_vm) -> Result<String> {
+    #[lisp("SOFTWARE-TYPE")]
+    fn software_type(_vm: &mut Vm) -> Result<String> {
         Ok(std::env::consts::OS.to_owned())
     }
 
     /// Returns the value of an environment variable, or NIL.
-    "GETENV" => fn getenv(vm, name: String) -> Result<Option<String>> {
+    #[lisp("GETENV")]
+    fn getenv(vm: &mut Vm, name: String) -> Result<Option<String>> {
         Ok(vm.options.files.environment_variable(&name))
     }
-}
+);
 
 fn too_distant() -> Error {
     fault!("ERROR", "the date is too far in the future")

@@ -9,28 +9,41 @@ use crate::stdlib::library::usage;
 use crate::text::printer;
 use crate::text::streams;
 
-builtins! {
+builtins!(
     /// What `defun` calls.
-    "%DEFINE-FUNCTION" => fn define_function(vm, name: Value, function: Callable) -> Result<Value> {
+    #[lisp("%DEFINE-FUNCTION")]
+    fn define_function(vm: &mut Vm, name: Value, function: Callable) -> Result<Value> {
         define(vm, name, function.0).map(|()| name)
     }
 
     /// What `defmacro` calls.
-    "%DEFINE-MACRO" => fn define_macro(vm, name: Sym, expander: Callable) -> Result<Value> {
+    #[lisp("%DEFINE-MACRO")]
+    fn define_macro(vm: &mut Vm, name: Sym, expander: Callable) -> Result<Value> {
         define(vm, name.0, vm.macro_definition(expander.0)).map(|()| name.0)
     }
 
     /// Makes `name` special.
-    "%DEFINE-VARIABLE" => fn define_variable(vm, name: Sym, documentation: Option<Value>) -> Result<()> {
+    #[lisp("%DEFINE-VARIABLE")]
+    fn define_variable(vm: &mut Vm, name: Sym, documentation: Option<Value>) -> Result<()> {
         if vm.symbol(name.0).has(Flag::Constant) {
-            return Err(fault!("PROGRAM-ERROR", "{} is a constant, and cannot be turned into a variable", name.0));
+            return Err(fault!(
+                "PROGRAM-ERROR",
+                "{} is a constant, and cannot be turned into a variable",
+                name.0
+            ));
         }
         vm.proclaim_special(name.0);
         document_variable(vm, name, documentation)
     }
 
     /// What `defconstant` calls.
-    "%DEFINE-CONSTANT" => fn define_constant(vm, name: Sym, value: Value, documentation: Option<Value>) -> Result<Value> {
+    #[lisp("%DEFINE-CONSTANT")]
+    fn define_constant(
+        vm: &mut Vm,
+        name: Sym,
+        value: Value,
+        documentation: Option<Value>,
+    ) -> Result<Value> {
         let symbol = vm.symbol(name.0);
         if matches!(name.0, Value::NIL | Value::T) || vm.is_keyword(name.0) {
             return Err(fault!("PROGRAM-ERROR", "{} cannot be given another value", name.0));
@@ -44,7 +57,8 @@ builtins! {
     }
 
     /// Makes a global declaration. Only `special` has any effect.
-    "PROCLAIM" => fn proclaim(vm, specifier: Cons) -> Result<()> {
+    #[lisp("PROCLAIM")]
+    fn proclaim(vm: &mut Vm, specifier: Cons) -> Result<()> {
         let names = specifier.cdr().to_vec()?;
         for name in names.into_iter().filter(|_| specifier.car() == sym::SPECIAL) {
             let name = Sym::from_value(vm, name)?;
@@ -54,23 +68,28 @@ builtins! {
     }
 
     /// Returns true if `name` is defined as a function, a macro or a special operator.
-    "FBOUNDP" => fn fboundp(vm, name: Value) -> Result<bool> {
+    #[lisp("FBOUNDP")]
+    fn fboundp(vm: &mut Vm, name: Value) -> Result<bool> {
         let symbol = symbol_behind(vm, name)?;
         Ok(vm.definition(symbol, false)?.is_some() || compiler::is_special_operator(symbol))
     }
 
     /// Returns the function called `name`, which is a symbol or `(setf symbol)`.
-    "FDEFINITION" => fn fdefinition(vm, name: Value) -> Result<Value> {
+    #[lisp("FDEFINITION")]
+    fn fdefinition(vm: &mut Vm, name: Value) -> Result<Value> {
         let symbol = symbol_behind(vm, name)?;
         match vm.definition(symbol, false)? {
             Some(definition) => Ok(definition),
-            None if compiler::is_special_operator(symbol) => Ok(vm.list(&[vm.system_symbol("SPECIAL-OPERATOR"), symbol])),
+            None if compiler::is_special_operator(symbol) => {
+                Ok(vm.list(&[vm.system_symbol("SPECIAL-OPERATOR"), symbol]))
+            }
             None => vm.designated_function(symbol),
         }
     }
 
     /// Makes `function` the definition of `name`.
-    "(SETF FDEFINITION)" => fn set_fdefinition(vm, function: Value, name: Value) -> Result<Value> {
+    #[lisp("(SETF FDEFINITION)")]
+    fn set_fdefinition(vm: &mut Vm, function: Value, name: Value) -> Result<Value> {
         if !function.is_function() && function.as_macro().is_none() {
             return Err(Error::wrong_type(function, "function"));
         }
@@ -80,80 +99,121 @@ builtins! {
     }
 
     /// Returns the function that `symbol` names.
-    "SYMBOL-FUNCTION" => fn symbol_function(vm, symbol: Sym) -> Result<Value> {
+    #[lisp("SYMBOL-FUNCTION")]
+    fn symbol_function(vm: &mut Vm, symbol: Sym) -> Result<Value> {
         fdefinition(vm, symbol.0)
     }
 
     /// Makes `function` the definition of `symbol`.
-    "(SETF SYMBOL-FUNCTION)" => fn set_symbol_function(vm, function: Value, symbol: Sym) -> Result<Value> {
+    #[lisp("(SETF SYMBOL-FUNCTION)")]
+    fn set_symbol_function(vm: &mut Vm, function: Value, symbol: Sym) -> Result<Value> {
         set_fdefinition(vm, function, symbol.0)
     }
 
     /// Makes `name` a macro, whose `expander` takes a form and an environment.
-    "(SETF MACRO-FUNCTION)" => fn set_macro_function(vm, expander: Callable, name: Sym, _environment: Option<Value>) -> Result<Value> {
+    #[lisp("(SETF MACRO-FUNCTION)")]
+    fn set_macro_function(
+        vm: &mut Vm,
+        expander: Callable,
+        name: Sym,
+        _environment: Option<Value>,
+    ) -> Result<Value> {
         set_fdefinition(vm, vm.macro_definition(expander.0), name.0).map(|_| expander.0)
     }
 
     /// Removes the function or macro called `name`.
-    "FMAKUNBOUND" => fn fmakunbound(vm, name: Value) -> Result<Value> {
+    #[lisp("FMAKUNBOUND")]
+    fn fmakunbound(vm: &mut Vm, name: Value) -> Result<Value> {
         let symbol = redefinable(vm, name)?;
         vm.set_function(symbol, Value::UNBOUND);
         Ok(name)
     }
 
     /// Returns the library's own definition of `name`, if it is loaded.
-    "%LIBRARY-DEFINITION" => fn library_definition(vm, name: Value) -> Result<Option<Value>> {
+    #[lisp("%LIBRARY-DEFINITION")]
+    fn library_definition(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
         Ok(vm.symbol(symbol_behind(vm, name)?).original.get().bound())
     }
 
     /// Returns a string for each instruction of `function`.
-    "%INSTRUCTIONS" => fn instructions(vm, function: Callable) -> Result<Value> {
+    #[lisp("%INSTRUCTIONS")]
+    fn instructions(vm: &mut Vm, function: Callable) -> Result<Value> {
         let lines = vm.instructions(function.0)?;
         Ok(vm.list_of(lines.iter().map(|line| vm.string(line))))
     }
 
     /// Returns true for any function, since all are compiled.
-    "COMPILED-FUNCTION-P" => fn compiled_function_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("COMPILED-FUNCTION-P")]
+    fn compiled_function_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_function())
     }
 
     /// Returns the lambda expression of a function, whether it is a closure, and its name.
-    "FUNCTION-LAMBDA-EXPRESSION" => fn function_lambda_expression(vm, function: Callable) -> Result<(Option<Value>, bool, Value)> {
-        let is_closure = function.0.as_closure().is_some_and(|closure| !closure.captures.is_empty());
-        Ok((vm.function_source(function.0).map(|source| vm.cons(sym::LAMBDA, source)), is_closure, vm.function_name(function.0)))
+    #[lisp("FUNCTION-LAMBDA-EXPRESSION")]
+    fn function_lambda_expression(
+        vm: &mut Vm,
+        function: Callable,
+    ) -> Result<(Option<Value>, bool, Value)> {
+        let is_closure =
+            function.0.as_closure().is_some_and(|closure| !closure.captures.is_empty());
+        Ok((
+            vm.function_source(function.0).map(|source| vm.cons(sym::LAMBDA, source)),
+            is_closure,
+            vm.function_name(function.0),
+        ))
     }
 
     /// Returns the documentation string of `object`. `kind` is `function`, `variable`, `type`, ...
-    "DOCUMENTATION" => fn documentation(vm, object: Value, kind: Sym) -> Result<Option<Value>> {
+    #[lisp("DOCUMENTATION")]
+    fn documentation(vm: &mut Vm, object: Value, kind: Sym) -> Result<Option<Value>> {
         let (object, kind) = documented(vm, object, kind.0);
         let symbol = documented_symbol(vm, object);
-        if let Some(stored) = symbol.and_then(|symbol| vm.property(symbol, sym::DOCUMENTATION)?.items().find(|entry| entry.car() == kind)) {
+        if let Some(stored) = symbol.and_then(|symbol| {
+            vm.property(symbol, sym::DOCUMENTATION)?.items().find(|entry| entry.car() == kind)
+        }) {
             return Ok(Some(stored.cdr()));
         }
-        let Some(function) = callable_behind(vm, object)?.filter(|_| kind == sym::FUNCTION) else { return Ok(None) };
+        let Some(function) = callable_behind(vm, object)?.filter(|_| kind == sym::FUNCTION) else {
+            return Ok(None);
+        };
         Ok(match (vm.builtin(function), Function::of(function)) {
-            (Some(builtin), _) => Some(vm.string(&builtin.doc.lines().map(str::trim).collect::<Vec<_>>().join("\n"))),
-            (_, Some(function)) => Body::parse(&function.source.get().cdr().to_vec()?, true).documentation,
+            (Some(builtin), _) => {
+                Some(vm.string(&builtin.doc.lines().map(str::trim).collect::<Vec<_>>().join("\n")))
+            }
+            (_, Some(function)) => {
+                Body::parse(&function.source.get().cdr().to_vec()?, true).documentation
+            }
             _ => None,
         })
     }
 
     /// Sets the documentation string of `object`.
-    "(SETF DOCUMENTATION)" => fn set_documentation(vm, text: Value, object: Value, kind: Sym) -> Result<Value> {
+    #[lisp("(SETF DOCUMENTATION)")]
+    fn set_documentation(vm: &mut Vm, text: Value, object: Value, kind: Sym) -> Result<Value> {
         let (object, kind) = documented(vm, object, kind.0);
         if let Some(symbol) = documented_symbol(vm, object) {
-            let others = vm.property(symbol, sym::DOCUMENTATION).unwrap_or_default().items().filter(|entry| entry.car() != kind);
-            vm.set_property(symbol, sym::DOCUMENTATION, vm.cons(vm.cons(kind, text), vm.list_of(others)));
+            let others = vm
+                .property(symbol, sym::DOCUMENTATION)
+                .unwrap_or_default()
+                .items()
+                .filter(|entry| entry.car() != kind);
+            vm.set_property(
+                symbol,
+                sym::DOCUMENTATION,
+                vm.cons(vm.cons(kind, text), vm.list_of(others)),
+            );
         }
         Ok(text)
     }
 
     /// Returns the text of a call of a function or macro, with its lambda list for arguments.
-    "%USAGE" => fn usage(vm, designator: Value) -> Result<Option<String>> {
+    #[lisp("%USAGE")]
+    fn usage(vm: &mut Vm, designator: Value) -> Result<Option<String>> {
         let name = vm.name_of(designator).filter(|_| vm.is_library_symbol(designator));
-        Ok(usage::of_definition(vm, designator).or_else(|| usage::in_library(&name?.to_lowercase())))
+        Ok(usage::of_definition(vm, designator)
+            .or_else(|| usage::in_library(&name?.to_lowercase())))
     }
-}
+);
 
 fn symbol_behind(vm: &Vm, name: Value) -> Result<Value> {
     let error = || {

@@ -13,14 +13,16 @@ impl FromValue for Scope {
     }
 }
 
-builtins! {
+builtins!(
     /// Evaluates `form`, with no lexical variables in sight, and returns its values.
-    "EVAL" => fn eval(vm, form: Value) -> Result<Value> {
+    #[lisp("EVAL")]
+    fn eval(vm: &mut Vm, form: Value) -> Result<Value> {
         eval_at(vm, form, Value::NIL)
     }
 
     /// Like `eval`, for a form that was read at `site`.
-    "%EVAL-AT" => fn eval_at(vm, form: Value, site: Value) -> Result<Value> {
+    #[lisp("%EVAL-AT")]
+    fn eval_at(vm: &mut Vm, form: Value, site: Value) -> Result<Value> {
         if let Some(value) = literal_value(vm, form).filter(|_| !form.is_cons()) {
             return Ok(value);
         }
@@ -29,7 +31,9 @@ builtins! {
             return compiler::shortcut::evaluate(vm, form);
         }
         Err(match top_level_forms(vm, form, site, false)? {
-            TopLevel::Several(forms) => Error::delegate(sym::EVAL_FORMS, &[forms, Site::encode(site)]),
+            TopLevel::Several(forms) => {
+                Error::delegate(sym::EVAL_FORMS, &[forms, Site::encode(site)])
+            }
             TopLevel::One(expansion) => {
                 let form = vm.list(&[sym::AT, Site::encode(site), expansion, form.car()]);
                 Error::delegate(compiler::compile_form(vm, form, site, false)?, &[])
@@ -38,52 +42,86 @@ builtins! {
     }
 
     /// Evaluates a form of the library's own.
-    "%EVAL-IN-LIBRARY" => fn eval_in_library(vm, form: Value) -> Result<()> {
+    #[lisp("%EVAL-IN-LIBRARY")]
+    fn eval_in_library(vm: &mut Vm, form: Value) -> Result<()> {
         match top_level_forms(vm, form, None, true)? {
-            TopLevel::Several(forms) => forms.items().try_for_each(|form| eval_in_library(vm, form)),
-            TopLevel::One(form) => compiler::compile_form(vm, form, None, true).and_then(|function| vm.call(function, &[])).map(drop),
+            TopLevel::Several(forms) => {
+                forms.items().try_for_each(|form| eval_in_library(vm, form))
+            }
+            TopLevel::One(form) => compiler::compile_form(vm, form, None, true)
+                .and_then(|function| vm.call(function, &[]))
+                .map(drop),
         }
     }
 
     /// Returns the expansion of a macro call and true, or else `form` and NIL.
-    "MACROEXPAND-1" => fn macroexpand_1(vm, form: Value, environment: Option<Scope>) -> Result<(Value, bool)> {
-        let expansion = compiler::expand_once(vm, form, environment.unwrap_or_default(), None, false)?;
+    #[lisp("MACROEXPAND-1")]
+    fn macroexpand_1(
+        vm: &mut Vm,
+        form: Value,
+        environment: Option<Scope>,
+    ) -> Result<(Value, bool)> {
+        let expansion =
+            compiler::expand_once(vm, form, environment.unwrap_or_default(), None, false)?;
         Ok((expansion.unwrap_or(form), expansion.is_some()))
     }
 
     /// Like `macroexpand-1`, but goes on until the form is no longer a macro call.
-    "MACROEXPAND" => fn macroexpand(vm, form: Value, environment: Option<Scope>) -> Result<(Value, bool)> {
+    #[lisp("MACROEXPAND")]
+    fn macroexpand(vm: &mut Vm, form: Value, environment: Option<Scope>) -> Result<(Value, bool)> {
         compiler::expand_fully(vm, form, environment.unwrap_or_default(), None, false)
     }
 
     /// Returns the expander of the macro `name`, or NIL.
-    "MACRO-FUNCTION" => fn macro_function(vm, name: Sym, environment: Option<Scope>) -> Result<Value> {
-        Ok(match compiler::macro_of(vm, vm.list(&[name.0]), environment.unwrap_or_default(), false)? {
-            Some(compiler::Macro::Expander(expander)) => expander,
-            _ => Value::NIL,
-        })
+    #[lisp("MACRO-FUNCTION")]
+    fn macro_function(vm: &mut Vm, name: Sym, environment: Option<Scope>) -> Result<Value> {
+        Ok(
+            match compiler::macro_of(
+                vm,
+                vm.list(&[name.0]),
+                environment.unwrap_or_default(),
+                false,
+            )? {
+                Some(compiler::Macro::Expander(expander)) => expander,
+                _ => Value::NIL,
+            },
+        )
     }
 
     /// Returns the five values that say how to read and write `place`.
-    "GET-SETF-EXPANSION" => fn get_setf_expansion(vm, place: Value, environment: Option<Scope>) -> Result<Values> {
-        let Place { temporaries, subforms, stores, writer, reader } = Place::of(vm, place, environment.unwrap_or_default())?;
-        Ok(Values(vec![vm.list(&temporaries), vm.list(&subforms), vm.list(&stores), writer, reader]))
+    #[lisp("GET-SETF-EXPANSION")]
+    fn get_setf_expansion(vm: &mut Vm, place: Value, environment: Option<Scope>) -> Result<Values> {
+        let Place { temporaries, subforms, stores, writer, reader } =
+            Place::of(vm, place, environment.unwrap_or_default())?;
+        Ok(Values(vec![
+            vm.list(&temporaries),
+            vm.list(&subforms),
+            vm.list(&stores),
+            writer,
+            reader,
+        ]))
     }
 
     /// Returns true if `symbol` names a special operator, such as `if`.
-    "SPECIAL-OPERATOR-P" => fn special_operator_p(_vm, symbol: Sym) -> Result<bool> {
+    #[lisp("SPECIAL-OPERATOR-P")]
+    fn special_operator_p(_vm: &mut Vm, symbol: Sym) -> Result<bool> {
         Ok(compiler::is_special_operator(symbol.0))
     }
 
     /// Returns true if `form` is known always to have the same value.
-    "CONSTANTP" => fn constantp(vm, form: Value, _environment: Option<Scope>) -> Result<bool> {
-        Ok(literal_value(vm, form).is_some() || (form.is_symbol() && vm.symbol(form).has(Flag::Constant)))
+    #[lisp("CONSTANTP")]
+    fn constantp(vm: &mut Vm, form: Value, _environment: Option<Scope>) -> Result<bool> {
+        Ok(literal_value(vm, form).is_some()
+            || (form.is_symbol() && vm.symbol(form).has(Flag::Constant)))
     }
 
     /// Makes a function of a lambda expression. With a name, defines it and returns the name.
-    "COMPILE" => fn compile(vm, name: Value, definition: Option<Value>) -> Result<(Value, bool, bool)> {
+    #[lisp("COMPILE")]
+    fn compile(vm: &mut Vm, name: Value, definition: Option<Value>) -> Result<(Value, bool, bool)> {
         let function = match definition {
-            Some(lambda) if lambda.car() == sym::LAMBDA => vm.call_library("EVAL", &[form!(vm, "(function ,lambda)", lambda)])?,
+            Some(lambda) if lambda.car() == sym::LAMBDA => {
+                vm.call_library("EVAL", &[form!(vm, "(function ,lambda)", lambda)])?
+            }
             Some(other) => vm.designated_function(other)?,
             // Every function is compiled already.
             None => return super::definitions::fdefinition(vm, name).map(|_| (name, false, false)),
@@ -95,59 +133,82 @@ builtins! {
     }
 
     /// Calls `function` with `arguments`.
-    "FUNCALL" => fn funcall(_vm, function: Callable, arguments: &[Value]) -> Result<Value> {
+    #[lisp("FUNCALL")]
+    fn funcall(_vm: &mut Vm, function: Callable, arguments: &[Value]) -> Result<Value> {
         Err(Error::delegate(function.0, arguments))
     }
 
     /// Calls `function` with the arguments, the last of which is a list of further ones.
-    "APPLY" => fn apply(_vm, function: Callable, argument: Value, arguments: &[Value]) -> Result<Value> {
+    #[lisp("APPLY")]
+    fn apply(
+        _vm: &mut Vm,
+        function: Callable,
+        argument: Value,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let mut all = [&[argument], arguments].concat();
         let spread = all.pop().unwrap_or_default().to_vec()?;
         Err(Error::delegate(function.0, &[all, spread].concat()))
     }
 
     /// Returns each argument as a separate value.
-    "VALUES" => fn values(_vm, objects: &[Value]) -> Result<Values> {
+    #[lisp("VALUES")]
+    fn values(_vm: &mut Vm, objects: &[Value]) -> Result<Values> {
         Ok(Values(objects.to_vec()))
     }
 
     /// Returns each element of `list` as a separate value.
-    "VALUES-LIST" => fn values_list(_vm, list: Value) -> Result<Values> {
+    #[lisp("VALUES-LIST")]
+    fn values_list(_vm: &mut Vm, list: Value) -> Result<Values> {
         list.to_vec().map(Values)
     }
 
     /// Returns `object`.
-    "IDENTITY" => fn identity(_vm, object: Value) -> Result<Value> {
+    #[lisp("IDENTITY")]
+    fn identity(_vm: &mut Vm, object: Value) -> Result<Value> {
         Ok(object)
     }
 
     /// Returns true if `object` is NIL.
-    "NOT" => fn not(_vm, object: Value) -> Result<bool> {
+    #[lisp("NOT")]
+    fn not(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_nil())
     }
 
     /// Returns true if `object` is a function. The name of one is not.
-    "FUNCTIONP" => fn functionp(_vm, object: Value) -> Result<bool> {
+    #[lisp("FUNCTIONP")]
+    fn functionp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_function())
     }
 
     /// Ends the program with this exit status, or else 0.
-    "EXIT" => fn exit(_vm, status: Option<Value>) -> Result<()> {
+    #[lisp("EXIT")]
+    fn exit(_vm: &mut Vm, status: Option<Value>) -> Result<()> {
         let status = status.unwrap_or_default();
-        Err(crate::data::error::Failure::Exit(status.as_fixnum().map_or(status.is_true().into(), |status| status as i32)).into())
+        Err(crate::data::error::Failure::Exit(
+            status.as_fixnum().map_or(status.is_true().into(), |status| status as i32),
+        )
+        .into())
     }
 
     /// Ends the evaluation with the report of an error that nothing handled.
-    "%ABANDON" => fn abandon(vm, message: String) -> Result<()> {
+    #[lisp("%ABANDON")]
+    fn abandon(vm: &mut Vm, message: String) -> Result<()> {
         let pieces = vec![message.trim_end().into()];
-        Err(vm.abandon(&crate::data::error::Fault { message: "{}", pieces, operator: Some(Value::NIL), ..Default::default() }))
+        Err(vm.abandon(&crate::data::error::Fault {
+            message: "{}",
+            pieces,
+            operator: Some(Value::NIL),
+            ..Default::default()
+        }))
     }
 
     /// Shows `message` and runs a prompt until the user goes on.
-    "%BREAK" => fn break_(vm, message: String) -> Result<()> {
+    #[lisp("%BREAK")]
+    fn break_(vm: &mut Vm, message: String) -> Result<()> {
         crate::session::repl::break_loop(vm, &message)
     }
-}
+);
 
 pub enum TopLevel {
     One(Value),

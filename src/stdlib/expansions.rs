@@ -5,20 +5,23 @@ use super::prelude::*;
 use crate::data::heap::{Cons, ListEnd};
 use crate::runtime::arguments::check_keywords;
 
-builtins! {
+builtins!(
     /// Returns a cons to collect a list behind.
-    "%LIST-HEAD" => fn list_head(vm) -> Result<Value> {
+    #[lisp("%LIST-HEAD")]
+    fn list_head(vm: &mut Vm) -> Result<Value> {
         Ok(vm.cons(Value::NIL, Value::NIL))
     }
 
     /// Makes a new last cons that holds `item` follow `last`, and returns it.
-    "%ADD-LAST" => fn add_last(vm, last: Cons, item: Value) -> Result<Value> {
+    #[lisp("%ADD-LAST")]
+    fn add_last(vm: &mut Vm, last: Cons, item: Value) -> Result<Value> {
         last.set_cdr(vm.list(&[item]));
         Ok(last.cdr())
     }
 
     /// Makes `list` follow `last`, and returns the new last cons.
-    "%JOIN-LAST" => fn join_last(_vm, last: Cons, list: Value) -> Result<Cons> {
+    #[lisp("%JOIN-LAST")]
+    fn join_last(_vm: &mut Vm, last: Cons, list: Value) -> Result<Cons> {
         if list.measure().1 == ListEnd::Circular {
             return Err(Error::improper(list));
         }
@@ -28,7 +31,8 @@ builtins! {
     }
 
     /// Makes a copy of `list` follow `last`, and returns the new last cons.
-    "%APPEND-LAST" => fn append_last(vm, last: Cons, list: Value) -> Result<Cons> {
+    #[lisp("%APPEND-LAST")]
+    fn append_last(vm: &mut Vm, last: Cons, list: Value) -> Result<Cons> {
         // Only the last list may be dotted.
         if !last.cdr().is_list() {
             return Err(Error::wrong_type(last.cdr(), "list"));
@@ -44,7 +48,14 @@ builtins! {
     /// Returns what was kept of `sequence`, which has been collected behind `head`. The last
     /// removal came when `cut` was the last cons and `rest` was still to walk. As in CLISP, the
     /// result shares that rest, so it is `sequence` itself if nothing was removed.
-    "%REMAINDER" => fn remainder(vm, sequence: Value, head: Cons, cut: Cons, rest: Value) -> Result<Value> {
+    #[lisp("%REMAINDER")]
+    fn remainder(
+        vm: &mut Vm,
+        sequence: Value,
+        head: Cons,
+        cut: Cons,
+        rest: Value,
+    ) -> Result<Value> {
         let Some(elements) = sequence.as_vector() else {
             cut.set_cdr(rest);
             return Ok(head.cdr());
@@ -59,13 +70,29 @@ builtins! {
     }
 
     /// Returns `object`, which must be a vector.
-    "%THE-VECTOR" => fn the_vector(_vm, object: Value) -> Result<Value> {
+    #[lisp("%THE-VECTOR")]
+    fn the_vector(_vm: &mut Vm, object: Value) -> Result<Value> {
         let error = || Error::wrong_type(object, "vector");
-        object.as_vector().map(|_| object).ok_or_else(|| if object.is_list() { error().with_hint("use IN for a list, and ACROSS for a vector") } else { error() })
+        object.as_vector().map(|_| object).ok_or_else(|| {
+            if object.is_list() {
+                error().with_hint("use IN for a list, and ACROSS for a vector")
+            } else {
+                error()
+            }
+        })
     }
 
     /// Checks that `list` has the length that a destructuring `pattern` needs.
-    "%CHECK-SHAPE" => fn check_shape(vm, list: Value, least: usize, most: usize, is_open: bool, pattern: Value, name: Value) -> Result<()> {
+    #[lisp("%CHECK-SHAPE")]
+    fn check_shape(
+        vm: &mut Vm,
+        list: Value,
+        least: usize,
+        most: usize,
+        is_open: bool,
+        pattern: Value,
+        name: Value,
+    ) -> Result<()> {
         let length = list.conses().take(most).count();
         let why = match list.skip(length) {
             _ if length < least && !list.is_list() => "it is not a list",
@@ -73,20 +100,31 @@ builtins! {
             rest if rest.is_nil() || is_open => return Ok(()),
             _ => "it has too many elements",
         };
-        let error = fault!("PROGRAM-ERROR", "{} does not match the parameters {}: {}", list, pattern, why);
+        let error =
+            fault!("PROGRAM-ERROR", "{} does not match the parameters {}: {}", list, pattern, why);
         // The mistake is in the call of a macro, which the compiler is waiting at.
-        let call = vm.frames().find(|frame| frame.function().is_none()).and_then(|frame| frame.origin().site);
+        let call = vm
+            .frames()
+            .find(|frame| frame.function().is_none())
+            .and_then(|frame| frame.origin().site);
         Err(if name.is_true() { error.in_operator(name).at(call) } else { error })
     }
 
     /// Checks the keywords of a list that is being destructured.
-    "%CHECK-KEYWORDS" => fn check_keyword_list(vm, plist: Value, known: Value, allows_others: bool) -> Result<()> {
+    #[lisp("%CHECK-KEYWORDS")]
+    fn check_keyword_list(
+        vm: &mut Vm,
+        plist: Value,
+        known: Value,
+        allows_others: bool,
+    ) -> Result<()> {
         check_keywords(vm, &plist.to_vec()?, &known.to_vec()?, allows_others)
     }
 
     /// Returns the tail of `plist` that starts with the value of `keyword`, or NIL.
-    "%KEYWORD-TAIL" => fn keyword_tail(_vm, plist: Value, keyword: Value) -> Result<Option<Value>> {
+    #[lisp("%KEYWORD-TAIL")]
+    fn keyword_tail(_vm: &mut Vm, plist: Value, keyword: Value) -> Result<Option<Value>> {
         plist.proper_length()?;
         Ok(plist.conses().step_by(2).find(|cons| cons.car() == keyword).map(Cons::cdr))
     }
-}
+);

@@ -13,24 +13,41 @@ use crate::text::streams::{
     self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Pathname, Stream, file_error,
 };
 
-builtins! {
+builtins!(
     /// Opens a file and returns a stream. `direction` is `:input`, `:output`, `:io` or `:probe`.
     /// `if-exists` is `:supersede`, `:append`, `:overwrite`, `:rename`, `:error` or NIL, and
     /// `if-does-not-exist` is `:create`, `:error` or NIL.
-    "OPEN" => fn open(
-        vm, file: Pathname; direction: Option<Value>, element_type: Option<Value>, if_exists: Option<Value>,
-        if_does_not_exist: Option<Value>, _external_format: Option<Value>,
+    #[lisp("OPEN")]
+    fn open(
+        vm: &mut Vm,
+        file: Pathname,
+        #[key] direction: Option<Value>,
+        #[key] element_type: Option<Value>,
+        #[key] if_exists: Option<Value>,
+        #[key] if_does_not_exist: Option<Value>,
+        #[key] _external_format: Option<Value>,
     ) -> Result<Option<Handle<Stream>>> {
-        let directions: &[Direction] = match choice(vm, direction, ":input :output :io :probe")?.unwrap_or("INPUT") {
-            "INPUT" => &[Direction::Input],
-            "OUTPUT" => &[Direction::Output],
-            "IO" => &[Direction::Input, Direction::Output],
-            _ => &[],
-        };
+        let directions: &[Direction] =
+            match choice(vm, direction, ":input :output :io :probe")?.unwrap_or("INPUT") {
+                "INPUT" => &[Direction::Input],
+                "OUTPUT" => &[Direction::Output],
+                "IO" => &[Direction::Input, Direction::Output],
+                _ => &[],
+            };
         let writes = directions.contains(&Direction::Output);
-        let if_exists = choice(vm, if_exists, ":supersede :append :overwrite :new-version :rename :rename-and-delete :error nil")?;
+        let if_exists = choice(
+            vm,
+            if_exists,
+            ":supersede :append :overwrite :new-version :rename :rename-and-delete :error nil",
+        )?;
         let keeps_contents = !writes || matches!(if_exists, Some("APPEND" | "OVERWRITE"));
-        let usual = if directions.is_empty() { "NIL" } else if keeps_contents { "ERROR" } else { "CREATE" };
+        let usual = if directions.is_empty() {
+            "NIL"
+        } else if keeps_contents {
+            "ERROR"
+        } else {
+            "CREATE"
+        };
         let if_missing = choice(vm, if_does_not_exist, ":create :error nil")?.unwrap_or(usual);
         let bytes = element_type.map(|specifier| byte_format(vm, specifier)).transpose()?.flatten();
 
@@ -46,7 +63,9 @@ builtins! {
                 fs::copy(&path, backup).and_then(|_| fs::write(&path, ""))
             }
             (true, ..) if keeps_contents => Ok(()),
-            (false, _, "CREATE") if path.parent().is_some_and(|folder| folder != "" && !folder.exists()) => {
+            (false, _, "CREATE")
+                if path.parent().is_some_and(|folder| folder != "" && !folder.exists()) =>
+            {
                 Err(io::Error::other("its folder does not exist"))
             }
             (true, ..) | (false, _, "CREATE") => fs::write(&path, ""),
@@ -55,7 +74,13 @@ builtins! {
         prepared.map_err(|error| file_error(vm, &pathname, &error))?;
         let file = File { pathname, path, directions, bytes, is_changed: Cell::new(false) };
         let kind = contents(vm, &file)?;
-        let stream = vm.foreign(Stream { kind, is_open: Cell::new(!directions.is_empty()), column: Cell::new(0), is_elastic: Cell::new(false), file: Some(Box::new(file)) });
+        let stream = vm.foreign(Stream {
+            kind,
+            is_open: Cell::new(!directions.is_empty()),
+            column: Cell::new(0),
+            is_elastic: Cell::new(false),
+            file: Some(Box::new(file)),
+        });
         if writes && if_exists == Some("APPEND") {
             seek(stream, None)?;
         }
@@ -64,19 +89,27 @@ builtins! {
 
     /// Returns the position in a file or string. Given a `position`, which may be `:start`
     /// or `:end`, moves there and returns true if it could.
-    "FILE-POSITION" => fn file_position(vm, stream: Value, position: Option<Value>) -> Result<Value> {
+    #[lisp("FILE-POSITION")]
+    fn file_position(vm: &mut Vm, stream: Value, position: Option<Value>) -> Result<Value> {
         let Some(stream) = positioned(vm, stream)? else { return Ok(Value::fixnum(0)) };
-        let Some(position) = position else { return Ok(tell(stream)?.map_or(Value::NIL, |bytes| (bytes / unit(&stream)).into())) };
+        let Some(position) = position else {
+            return Ok(tell(stream)?.map_or(Value::NIL, |bytes| (bytes / unit(&stream)).into()));
+        };
         let target = match vm.keyword_name(position) {
             Some("START") => Some(0),
             Some("END") => None,
             _ => Some(usize::from_value(vm, position)?.saturating_mul(unit(&stream))),
         };
-        Ok(if seek(stream, target)? { tell(stream)?.map_or(Value::T, |bytes| (bytes / unit(&stream)).into()) } else { Value::NIL })
+        Ok(if seek(stream, target)? {
+            tell(stream)?.map_or(Value::T, |bytes| (bytes / unit(&stream)).into())
+        } else {
+            Value::NIL
+        })
     }
 
     /// Returns the length of the file that `stream` is open to.
-    "FILE-LENGTH" => fn file_length(vm, stream: Value) -> Result<usize> {
+    #[lisp("FILE-LENGTH")]
+    fn file_length(vm: &mut Vm, stream: Value) -> Result<usize> {
         let Some(end) = positioned(vm, stream)? else { return Ok(0) };
         let file = end.file.as_ref().ok_or_else(|| Error::wrong_type(stream, "file-stream"))?;
         if end.is_open.get() && end.allows(Direction::Output) {
@@ -86,10 +119,11 @@ builtins! {
     }
 
     /// Returns how far writing a character or a string would move the file's position.
-    "FILE-STRING-LENGTH" => fn file_string_length(vm, stream: Value, text: StringDesignator) -> Result<usize> {
+    #[lisp("FILE-STRING-LENGTH")]
+    fn file_string_length(vm: &mut Vm, stream: Value, text: StringDesignator) -> Result<usize> {
         Ok(positioned(vm, stream)?.map_or(1, |_| text.to_text().len()))
     }
-}
+);
 
 /// The name of an option that must be one of `choices`, if it was given.
 fn choice(vm: &Vm, option: Option<Value>, choices: &str) -> Result<Option<&'static str>> {

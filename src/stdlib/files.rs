@@ -10,48 +10,72 @@ use super::prelude::*;
 use crate::host::Access;
 use crate::text::streams::{Directory, Pathname, file_error};
 
-builtins! {
+builtins!(
     /// Returns the full pathname of a file, or NIL if there is no such file.
-    "PROBE-FILE" => fn probe_file(vm, file: Pathname) -> Result<Option<Pathname>> {
+    #[lisp("PROBE-FILE")]
+    fn probe_file(vm: &mut Vm, file: Pathname) -> Result<Option<Pathname>> {
         Ok(truename(vm, tame(vm, file)?).ok())
     }
 
     /// Returns the full pathname of a file that exists.
-    "TRUENAME" => fn truename(vm, file: Pathname) -> Result<Pathname> {
+    #[lisp("TRUENAME")]
+    fn truename(vm: &mut Vm, file: Pathname) -> Result<Pathname> {
         let path = on_file(vm, &file, Access::Read, |path| fs::canonicalize(path))?;
         Ok(Pathname::parse(&format!("{}{}", path.display(), if path.is_dir() { "/" } else { "" })))
     }
 
     /// Deletes a file. Returns its pathname, or NIL if there was no such file.
-    "DELETE-FILE" => fn delete_file(vm, file: Pathname) -> Result<Option<Pathname>> {
+    #[lisp("DELETE-FILE")]
+    fn delete_file(vm: &mut Vm, file: Pathname) -> Result<Option<Pathname>> {
         let Some(found) = probe_file(vm, file.clone())? else { return Ok(None) };
         on_file(vm, &file, Access::Write, |path| fs::remove_file(path)).map(|()| Some(found))
     }
 
     /// Renames a file, and returns the new name and the full old and new ones.
     /// It will not replace another file, unless `if-exists` is `:overwrite`.
-    "RENAME-FILE" => fn rename_file(vm, file: Pathname, new_name: Pathname; if_exists: Option<Value>) -> Result<(Pathname, Pathname, Pathname)> {
+    #[lisp("RENAME-FILE")]
+    fn rename_file(
+        vm: &mut Vm,
+        file: Pathname,
+        new_name: Pathname,
+        #[key] if_exists: Option<Value>,
+    ) -> Result<(Pathname, Pathname, Pathname)> {
         let (old, new) = (truename(vm, file.clone())?, new_name.merged(file.clone()));
-        let (source, may_replace) = (file.resolve(vm, Access::Write)?, if_exists == Some(vm.keyword("OVERWRITE")));
+        let (source, may_replace) =
+            (file.resolve(vm, Access::Write)?, if_exists == Some(vm.keyword("OVERWRITE")));
         on_file(vm, &new, Access::Write, |path| {
-            if path.exists() && !may_replace { Err(io::ErrorKind::AlreadyExists.into()) } else { fs::rename(&source, path) }
+            if path.exists() && !may_replace {
+                Err(io::ErrorKind::AlreadyExists.into())
+            } else {
+                fs::rename(&source, path)
+            }
         })?;
         Ok((new.clone(), old, truename(vm, new)?))
     }
 
     /// Returns the universal time at which a file was last written.
-    "FILE-WRITE-DATE" => fn file_write_date(vm, file: Pathname) -> Result<Option<i64>> {
+    #[lisp("FILE-WRITE-DATE")]
+    fn file_write_date(vm: &mut Vm, file: Pathname) -> Result<Option<i64>> {
         let written = on_file(vm, &file, Access::Read, |path| fs::metadata(path)?.modified())?;
-        Ok(written.duration_since(UNIX_EPOCH).ok().map(|age| age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL))
+        Ok(written
+            .duration_since(UNIX_EPOCH)
+            .ok()
+            .map(|age| age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL))
     }
 
     /// Returns NIL, since the author of a file is not known.
-    "FILE-AUTHOR" => fn file_author(vm, file: Pathname) -> Result<()> {
+    #[lisp("FILE-AUTHOR")]
+    fn file_author(vm: &mut Vm, file: Pathname) -> Result<()> {
         truename(vm, file).map(drop)
     }
 
     /// Creates the folders that `file` lies in. The second value is true if any was missing.
-    "ENSURE-DIRECTORIES-EXIST" => fn ensure_directories_exist(vm, file: Value; _verbose: Option<bool>) -> Result<(Value, bool)> {
+    #[lisp("ENSURE-DIRECTORIES-EXIST")]
+    fn ensure_directories_exist(
+        vm: &mut Vm,
+        file: Value,
+        #[key] _verbose: Option<bool>,
+    ) -> Result<(Value, bool)> {
         let folder = Pathname { name: None, extension: None, ..Pathname::designated(vm, file)? };
         if probe_file(vm, folder.clone())?.is_some() {
             return Ok((file, false));
@@ -60,18 +84,30 @@ builtins! {
     }
 
     /// Returns the files that match a pattern such as `"*.lisp"`, or the folders that match one such as `"*/"`.
-    "DIRECTORY" => fn directory(vm, pattern: OrNil<Pathname>; _full: Option<bool>) -> Result<Value> {
-        let pattern = pattern.0.unwrap_or_else(|| Pathname::parse("*")).merged(Pathname::defaults(vm)?);
+    #[lisp("DIRECTORY")]
+    fn directory(
+        vm: &mut Vm,
+        pattern: OrNil<Pathname>,
+        #[key] _full: Option<bool>,
+    ) -> Result<Value> {
+        let pattern =
+            pattern.0.unwrap_or_else(|| Pathname::parse("*")).merged(Pathname::defaults(vm)?);
         let Directory { is_absolute, steps } = pattern.directory.clone().unwrap_or_default();
-        let root = Pathname { directory: Some(Directory { is_absolute, steps: Vec::new() }), name: None, extension: None, ..pattern.clone() };
+        let root = Pathname {
+            directory: Some(Directory { is_absolute, steps: Vec::new() }),
+            name: None,
+            extension: None,
+            ..pattern.clone()
+        };
         let mut found = Vec::new();
         search(vm, root, &steps, &pattern, &mut found)?;
-        let mut found: Vec<Pathname> = found.into_iter().filter_map(|file| truename(vm, file).ok()).collect();
+        let mut found: Vec<Pathname> =
+            found.into_iter().filter_map(|file| truename(vm, file).ok()).collect();
         found.sort_by_cached_key(Pathname::to_string);
         found.dedup();
         Ok(vm.list_of(found.into_iter().map(|file| vm.foreign(file).value())))
     }
-}
+);
 
 /// The pathname, unless it has wildcards.
 pub fn tame(vm: &Vm, file: Pathname) -> Result<Pathname> {

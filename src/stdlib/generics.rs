@@ -16,15 +16,17 @@ impl FromValue for Dispatcher {
     }
 }
 
-builtins! {
+builtins!(
     /// Returns a generic function that passes each call that it has no cached answer for to `on-miss`.
-    "%MAKE-GENERIC" => fn make_generic(vm, name: Value, details: Value, on_miss: Callable) -> Result<Value> {
+    #[lisp("%MAKE-GENERIC")]
+    fn make_generic(vm: &mut Vm, name: Value, details: Value, on_miss: Callable) -> Result<Value> {
         let generic = vm.foreign(Generic::new(details, on_miss.0));
         Ok(vm.make_dispatcher(name, generic))
     }
 
     /// Makes `function` the library's own definition of `name`, and so the user's as well.
-    "%SET-LIBRARY-DEFINITION" => fn set_library_definition(vm, name: Value, function: Callable) -> Result<Value> {
+    #[lisp("%SET-LIBRARY-DEFINITION")]
+    fn set_library_definition(vm: &mut Vm, name: Value, function: Callable) -> Result<Value> {
         let symbol = vm.symbol_behind(name).ok_or_else(|| Error::wrong_type(name, "symbol"))?;
         let was_loading = std::mem::replace(&mut vm.library.is_loading, true);
         vm.set_function(symbol, function.0);
@@ -33,16 +35,20 @@ builtins! {
     }
 
     /// Returns the instance that describes a generic function, and NIL for any other object.
-    "%DETAILS" => fn details(vm, object: Value) -> Result<Option<Value>> {
+    #[lisp("%DETAILS")]
+    fn details(vm: &mut Vm, object: Value) -> Result<Option<Value>> {
         Ok(vm.generic_of(object).map(|generic| generic.details.get()))
     }
 
     /// Empties the cache. `specialised` lists `(position . eql-objects)` for the arguments that matter.
-    "%RESET-DISPATCH" => fn reset_dispatch(vm, generic: Dispatcher, specialised: Value) -> Result<()> {
+    #[lisp("%RESET-DISPATCH")]
+    fn reset_dispatch(vm: &mut Vm, generic: Dispatcher, specialised: Value) -> Result<()> {
         let mut tests = Vec::new();
         for entry in specialised.to_vec()? {
             let (position, objects) = (usize::from_value(vm, entry.car())?, entry.cdr().to_vec()?);
-            tests.extend((!objects.is_empty()).then(|| Test { position, objects: Some(objects.into()) }));
+            tests.extend(
+                (!objects.is_empty()).then(|| Test { position, objects: Some(objects.into()) }),
+            );
             tests.push(Test { position, objects: None });
         }
         generic.0.reset(tests);
@@ -50,17 +56,27 @@ builtins! {
     }
 
     /// Returns true if nothing has been cached since the last reset.
-    "%DISPATCH-EMPTY-P" => fn dispatch_empty_p(_vm, generic: Dispatcher) -> Result<bool> {
+    #[lisp("%DISPATCH-EMPTY-P")]
+    fn dispatch_empty_p(_vm: &mut Vm, generic: Dispatcher) -> Result<bool> {
         Ok(generic.0.is_empty())
     }
 
     /// Caches the effective method for arguments like these. If it only reads or writes
     /// a slot of the last argument, `slot-name` says which.
-    "%REMEMBER-DISPATCH" => fn remember_dispatch(vm, generic: Dispatcher, arguments: Value, function: Callable, slot_name: Value) -> Result<()> {
+    #[lisp("%REMEMBER-DISPATCH")]
+    fn remember_dispatch(
+        vm: &mut Vm,
+        generic: Dispatcher,
+        arguments: Value,
+        function: Callable,
+        slot_name: Value,
+    ) -> Result<()> {
         let arguments = arguments.to_vec()?;
         let position = |object: Value| {
             let layout = Object::of(object)?.layout;
-            layout.position(slot_name.non_nil()?).filter(|position| !layout.slots[*position].is_shared())
+            layout
+                .position(slot_name.non_nil()?)
+                .filter(|position| !layout.slots[*position].is_shared())
         };
         let shortcut = match arguments[..] {
             [object] => position(object).map(Shortcut::Read),
@@ -70,7 +86,7 @@ builtins! {
         generic.0.remember(vm, &arguments, function.0, shortcut.unwrap_or_default());
         Ok(())
     }
-}
+);
 
 /// Empties every cache, for when the order of classes may have changed.
 pub fn forget_all_dispatch(vm: &Vm) {

@@ -159,35 +159,58 @@ pub fn is_loading(frame: &Frame) -> bool {
     frame.function().is_some_and(|function| function.is_library && function.name.get() == sym::LOAD)
 }
 
-builtins! {
+builtins!(
     /// Finds a source file. Returns a stream on it, its pathname and truename, its folder, and
     /// its name for notices; or NIL if there is none and that is no error.
-    "%OPEN-SOURCE" => fn open_source(vm, designator: Value, must_exist: bool) -> Result<Values> {
-        if vm.frames().take(100 * MOST_NESTED_LOADS).filter(is_loading).count() >= MOST_NESTED_LOADS {
-            let error = fault!("STORAGE-CONDITION", "Stack overflow: {} files are being loaded inside each other", MOST_NESTED_LOADS);
+    #[lisp("%OPEN-SOURCE")]
+    fn open_source(vm: &mut Vm, designator: Value, must_exist: bool) -> Result<Values> {
+        if vm.frames().take(100 * MOST_NESTED_LOADS).filter(is_loading).count() >= MOST_NESTED_LOADS
+        {
+            let error = fault!(
+                "STORAGE-CONDITION",
+                "Stack overflow: {} files are being loaded inside each other",
+                MOST_NESTED_LOADS
+            );
             return Err(error.with_hint("a file loads itself, directly or through another file"));
         }
         let Some(file) = SourceFile::find(vm, designator)? else {
-            return if must_exist { Err(missing_file(vm, designator)) } else { Ok(Values(vec![Value::NIL])) };
+            return if must_exist {
+                Err(missing_file(vm, designator))
+            } else {
+                Ok(Values(vec![Value::NIL]))
+            };
         };
         let (path, notice) = match (&file.path, file.name.strip_prefix(BUNDLED_PREFIX)) {
             (None, Some(name)) => (Path::new(name), format!("{name} (bundled)")),
             (path, _) => (path.as_deref().unwrap_or(Path::new("")), file.name.clone()),
         };
-        let truename = streams::pathname_from(vm, &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-        let (pathname, folder, is_compiled) = (streams::pathname_from(vm, path), file.folder(vm), file.name.ends_with(".fas"));
-        Ok(Values(vec![source_stream(vm, &file.name, file.text), pathname, truename, folder, vm.string(&notice), is_compiled.into()]))
+        let truename = streams::pathname_from(
+            vm,
+            &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+        );
+        let (pathname, folder, is_compiled) =
+            (streams::pathname_from(vm, path), file.folder(vm), file.name.ends_with(".fas"));
+        Ok(Values(vec![
+            source_stream(vm, &file.name, file.text),
+            pathname,
+            truename,
+            folder,
+            vm.string(&notice),
+            is_compiled.into(),
+        ]))
     }
 
     /// Reads a form and returns it with true, or NIL and NIL at the end. Notes where it began.
-    "%READ-SOURCE-FORM" => fn read_source_form(vm, stream: Value) -> Result<(Value, bool)> {
+    #[lisp("%READ-SOURCE-FORM")]
+    fn read_source_form(vm: &mut Vm, stream: Value) -> Result<(Value, bool)> {
         let (before, input) = (streams::lookahead(vm, stream)?, Input::from_stream(vm, stream)?);
         let mut reader = Reader::new(vm, input)?;
         let (form, site) = (reader.read(Start::Anywhere), reader.form_site());
         vm.symbol(sym::LOADING_SITE).value.set(Site::encode(site));
         if form.is_err() && before.origin.is_some() {
             // Whoever goes on should start at the next form, not in the middle of this one.
-            let end = scan::form_at(&before.text, before.offset).map_or(before.text.len(), |form| form.end);
+            let end = scan::form_at(&before.text, before.offset)
+                .map_or(before.text.len(), |form| form.end);
             let reached = streams::lookahead(vm, stream)?.offset;
             streams::advance(vm, stream, end.saturating_sub(reached))?;
         }
@@ -195,17 +218,19 @@ builtins! {
     }
 
     /// Returns true if `load` should go on after a form that fails.
-    "%KEEPS-LOADING-P" => fn keeps_loading_p(vm) -> Result<bool> {
+    #[lisp("%KEEPS-LOADING-P")]
+    fn keeps_loading_p(vm: &mut Vm) -> Result<bool> {
         Ok(vm.options.keep_loading)
     }
 
     /// Returns the text of a source file, and its truename.
-    "%SOURCE-TEXT" => fn source_text(vm, designator: Value) -> Result<(String, Value)> {
+    #[lisp("%SOURCE-TEXT")]
+    fn source_text(vm: &mut Vm, designator: Value) -> Result<(String, Value)> {
         let file = SourceFile::find(vm, designator)?.ok_or_else(|| missing_file(vm, designator))?;
         let path = file.path.unwrap_or_else(|| file.name.trim_start_matches(BUNDLED_PREFIX).into());
         Ok((file.text, streams::pathname_from(vm, &std::path::absolute(&path).unwrap_or(path))))
     }
-}
+);
 
 pub fn install(vm: &mut Vm) {
     for name in [

@@ -36,14 +36,16 @@ pub fn each<T: FromValue>(vm: &mut Vm, designator: Value) -> Result<Vec<T>> {
     items.into_iter().map(|item| T::from_value(vm, item)).collect()
 }
 
-builtins! {
+builtins!(
     /// Returns true if `object` is a package.
-    "PACKAGEP" => fn packagep(_vm, object: Value) -> Result<bool> {
+    #[lisp("PACKAGEP")]
+    fn packagep(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.foreign::<Package>().is_some())
     }
 
     /// Returns the package with this name or nickname, or NIL.
-    "FIND-PACKAGE" => fn find_package(vm, name: Value) -> Result<Option<Handle<Package>>> {
+    #[lisp("FIND-PACKAGE")]
+    fn find_package(vm: &mut Vm, name: Value) -> Result<Option<Handle<Package>>> {
         if let Some(package) = name.foreign() {
             return Ok(Some(package));
         }
@@ -52,15 +54,27 @@ builtins! {
     }
 
     /// Returns the package that `name` designates, which must exist.
-    "%THE-PACKAGE" => fn the_package(_vm, name: PackageDesignator) -> Result<Handle<Package>> {
+    #[lisp("%THE-PACKAGE")]
+    fn the_package(_vm: &mut Vm, name: PackageDesignator) -> Result<Handle<Package>> {
         Ok(name.0)
     }
 
     /// Returns a new package, which uses COMMON-LISP unless `use` says otherwise.
-    "MAKE-PACKAGE" => fn make_package(vm, name: StringDesignator; nicknames: Option<Value>, use_: Option<Value>) -> Result<Handle<Package>> {
+    #[lisp("MAKE-PACKAGE")]
+    fn make_package(
+        vm: &mut Vm,
+        name: StringDesignator,
+        #[key] nicknames: Option<Value>,
+        #[key] use_: Option<Value>,
+    ) -> Result<Handle<Package>> {
         if let Some(existing) = vm.packages.find(&name.to_text()) {
             let name = vm.string(&name.to_text());
-            continuable(vm, "MAKE-PACKAGE: a package with name ~S already exists.", name, "Return the existing package.")?;
+            continuable(
+                vm,
+                "MAKE-PACKAGE: a package with name ~S already exists.",
+                name,
+                "Return the existing package.",
+            )?;
             return Ok(existing);
         }
         let package = vm.foreign(Package::default());
@@ -73,7 +87,13 @@ builtins! {
     }
 
     /// Replaces the name and the nicknames of `package`.
-    "RENAME-PACKAGE" => fn rename_package(vm, package: PackageDesignator, name: Value, nicknames: Option<Value>) -> Result<Handle<Package>> {
+    #[lisp("RENAME-PACKAGE")]
+    fn rename_package(
+        vm: &mut Vm,
+        package: PackageDesignator,
+        name: Value,
+        nicknames: Option<Value>,
+    ) -> Result<Handle<Package>> {
         let name = name.foreign::<Package>().map_or(name, |package| vm.string(&package.name()));
         let name = StringDesignator::from_value(vm, name)?;
         let names = unclaimed_names(vm, package.0, name, nicknames)?;
@@ -82,24 +102,42 @@ builtins! {
     }
 
     /// Deletes a package. Its own symbols become uninterned.
-    "DELETE-PACKAGE" => fn delete_package(vm, package: Value) -> Result<bool> {
+    #[lisp("DELETE-PACKAGE")]
+    fn delete_package(vm: &mut Vm, package: Value) -> Result<bool> {
         if package.foreign::<Package>().is_some_and(|package| package.is_deleted()) {
             return Ok(false);
         }
         let Some(package) = find_package(vm, package)? else {
-            continuable(vm, "DELETE-PACKAGE: There is no package with name ~S.", package, "Ignore.")?;
+            continuable(
+                vm,
+                "DELETE-PACKAGE: There is no package with name ~S.",
+                package,
+                "Ignore.",
+            )?;
             return Ok(false);
         };
         let essential = [vm.packages.keyword, vm.packages.user, vm.current_package()];
         if vm.packages.is_library_home(package.value()) || essential.contains(&package) {
-            let error = fault!("PACKAGE-ERROR", "{} is the current package or a standard one", package.value());
+            let error = fault!(
+                "PACKAGE-ERROR",
+                "{} is the current package or a standard one",
+                package.value()
+            );
             return Err(error.with_slot("PACKAGE", package.value()));
         }
         if vm.packages.users_of(package).next().is_some() {
-            continuable(vm, "DELETE-PACKAGE: other packages use ~S.", package.value(), "Delete it anyway.")?;
+            continuable(
+                vm,
+                "DELETE-PACKAGE: other packages use ~S.",
+                package.value(),
+                "Delete it anyway.",
+            )?;
         }
         vm.packages.all.retain(|other| *other != package);
-        vm.packages.all.iter().for_each(|other| other.used.borrow_mut().retain(|used| *used != package));
+        vm.packages
+            .all
+            .iter()
+            .for_each(|other| other.used.borrow_mut().retain(|used| *used != package));
         package.present.take().values().for_each(|entry| package.disown(vm, entry.symbol));
         package.names.take();
         package.used.take();
@@ -108,49 +146,60 @@ builtins! {
     }
 
     /// Returns the name of `package`, or NIL if it has been deleted.
-    "PACKAGE-NAME" => fn package_name(vm, package: Value) -> Result<Option<String>> {
-        let package = package.foreign().map_or_else(|| PackageDesignator::from_value(vm, package).map(|found| found.0), Ok)?;
+    #[lisp("PACKAGE-NAME")]
+    fn package_name(vm: &mut Vm, package: Value) -> Result<Option<String>> {
+        let package = package
+            .foreign()
+            .map_or_else(|| PackageDesignator::from_value(vm, package).map(|found| found.0), Ok)?;
         Ok(package.names.borrow().first().cloned())
     }
 
     /// Returns a list of the other names of `package`.
-    "PACKAGE-NICKNAMES" => fn package_nicknames(vm, package: PackageDesignator) -> Result<Value> {
+    #[lisp("PACKAGE-NICKNAMES")]
+    fn package_nicknames(vm: &mut Vm, package: PackageDesignator) -> Result<Value> {
         Ok(vm.list_of(package.0.names.borrow().iter().skip(1).map(|name| vm.string(name))))
     }
 
     /// Returns a list of the packages that `package` uses.
-    "PACKAGE-USE-LIST" => fn package_use_list(vm, package: PackageDesignator) -> Result<Value> {
+    #[lisp("PACKAGE-USE-LIST")]
+    fn package_use_list(vm: &mut Vm, package: PackageDesignator) -> Result<Value> {
         Ok(vm.list_of(package.0.used.borrow().iter().map(|used| used.value())))
     }
 
     /// Returns a list of the packages that use `package`.
-    "PACKAGE-USED-BY-LIST" => fn package_used_by_list(vm, package: PackageDesignator) -> Result<Value> {
+    #[lisp("PACKAGE-USED-BY-LIST")]
+    fn package_used_by_list(vm: &mut Vm, package: PackageDesignator) -> Result<Value> {
         Ok(vm.list_of(vm.packages.users_of(package.0).map(Value::from)))
     }
 
     /// Returns a list of the symbols that hide others of their name in `package`.
-    "PACKAGE-SHADOWING-SYMBOLS" => fn package_shadowing_symbols(vm, package: PackageDesignator) -> Result<Value> {
+    #[lisp("PACKAGE-SHADOWING-SYMBOLS")]
+    fn package_shadowing_symbols(vm: &mut Vm, package: PackageDesignator) -> Result<Value> {
         Ok(vm.list(&package.0.shadowing.borrow()))
     }
 
     /// Returns a list of every package.
-    "LIST-ALL-PACKAGES" => fn list_all_packages(vm) -> Result<Value> {
+    #[lisp("LIST-ALL-PACKAGES")]
+    fn list_all_packages(vm: &mut Vm) -> Result<Value> {
         Ok(vm.list_of(vm.packages.all.iter().rev().map(|package| package.value())))
     }
 
     /// Returns `(symbol status package)` for each symbol that is accessible in one of `packages`
     /// with one of `statuses`.
-    "%PACKAGE-ENTRIES" => fn package_entries(vm, packages: Value, statuses: Value) -> Result<Value> {
+    #[lisp("%PACKAGE-ENTRIES")]
+    fn package_entries(vm: &mut Vm, packages: Value, statuses: Value) -> Result<Value> {
         let (mut entries, statuses) = (Vec::new(), statuses.to_vec()?);
         for PackageDesignator(package) in each(vm, packages)? {
             for (symbol, status) in package.accessible() {
                 let status = status_keyword(vm, status);
-                entries.extend(statuses.contains(&status).then(|| vm.list(&[symbol, status, package.value()])));
+                entries.extend(
+                    statuses.contains(&status).then(|| vm.list(&[symbol, status, package.value()])),
+                );
             }
         }
         Ok(vm.list(&entries))
     }
-}
+);
 
 /// Signals a package error that the program goes on from, as it does in CLISP.
 fn continuable(vm: &mut Vm, control: &str, package: Value, remedy: &str) -> Result<Value> {

@@ -6,15 +6,25 @@ use super::packages::{PackageDesignator, each, or_current, status_keyword};
 use super::prelude::*;
 use crate::data::objects::package::{Package, Status};
 
-builtins! {
+builtins!(
     /// Returns the symbol called `name` in `package` and how it is accessible there, or NIL and NIL.
-    "FIND-SYMBOL" => fn find_symbol(vm, name: String, package: Option<PackageDesignator>) -> Result<(Value, Value)> {
+    #[lisp("FIND-SYMBOL")]
+    fn find_symbol(
+        vm: &mut Vm,
+        name: String,
+        package: Option<PackageDesignator>,
+    ) -> Result<(Value, Value)> {
         let found = or_current(vm, package).find(&name);
         Ok(found.map(|(symbol, status)| (symbol, status_keyword(vm, status))).unwrap_or_default())
     }
 
     /// Like `find-symbol`, but makes the symbol if there is none.
-    "INTERN" => fn intern(vm, name: String, package: Option<PackageDesignator>) -> Result<(Value, Value)> {
+    #[lisp("INTERN")]
+    fn intern(
+        vm: &mut Vm,
+        name: String,
+        package: Option<PackageDesignator>,
+    ) -> Result<(Value, Value)> {
         let package = or_current(vm, package);
         Ok(match package.find(&name) {
             Some((symbol, status)) => (symbol, status_keyword(vm, status)),
@@ -23,18 +33,24 @@ builtins! {
     }
 
     /// Returns a list of every symbol of this name that is in some package.
-    "FIND-ALL-SYMBOLS" => fn find_all_symbols(vm, name: StringDesignator) -> Result<Value> {
+    #[lisp("FIND-ALL-SYMBOLS")]
+    fn find_all_symbols(vm: &mut Vm, name: StringDesignator) -> Result<Value> {
         let name = name.to_text();
-        Ok(vm.list(&distinct(vm.packages.all.iter().filter_map(|package| Some(package.entry(&name)?.symbol)))))
+        Ok(vm.list(&distinct(
+            vm.packages.all.iter().filter_map(|package| Some(package.entry(&name)?.symbol)),
+        )))
     }
 
     /// Removes `symbol` from `package`, and returns true if it was there.
-    "UNINTERN" => fn unintern(vm, symbol: Sym, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("UNINTERN")]
+    fn unintern(vm: &mut Vm, symbol: Sym, package: Option<PackageDesignator>) -> Result<bool> {
         let (package, name) = (or_current(vm, package), vm.symbol(symbol.0).name());
         if package.entry(name).is_none_or(|entry| entry.symbol != symbol.0) {
             return Ok(false);
         }
-        if let [first, second, ..] = distinct(package.used.borrow().iter().filter_map(|used| used.external(name)))[..] {
+        if let [first, second, ..] =
+            distinct(package.used.borrow().iter().filter_map(|used| used.external(name)))[..]
+        {
             return Err(conflict(package, first, second));
         }
         package.remove(vm, symbol.0);
@@ -42,21 +58,27 @@ builtins! {
     }
 
     /// Makes `symbols` external in `package`.
-    "EXPORT" => fn export(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("EXPORT")]
+    fn export(vm: &mut Vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
         let (package, symbols) = (or_current(vm, package), each::<Sym>(vm, symbols)?);
         for &Sym(symbol) in &symbols {
             check_accessible(vm, package, symbol)?;
-            vm.packages.users_of(package).try_for_each(|user| check_inheritable(vm, user, symbol))?;
+            vm.packages
+                .users_of(package)
+                .try_for_each(|user| check_inheritable(vm, user, symbol))?;
         }
         symbols.iter().for_each(|symbol| package.enter(vm, symbol.0, true));
         Ok(true)
     }
 
     /// Makes `symbols` internal in `package` again.
-    "UNEXPORT" => fn unexport(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("UNEXPORT")]
+    fn unexport(vm: &mut Vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
         let package = or_current(vm, package);
         for Sym(symbol) in each(vm, symbols)? {
-            if check_accessible(vm, package, symbol)? == Status::External && package != vm.packages.keyword {
+            if check_accessible(vm, package, symbol)? == Status::External
+                && package != vm.packages.keyword
+            {
                 package.enter(vm, symbol, false);
             }
         }
@@ -64,11 +86,14 @@ builtins! {
     }
 
     /// Makes `symbols` present in `package`.
-    "IMPORT" => fn import(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("IMPORT")]
+    fn import(vm: &mut Vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
         let package = or_current(vm, package);
         for Sym(symbol) in each(vm, symbols)? {
             match package.find(vm.symbol(symbol).name()) {
-                Some((other, _)) if other != symbol => return Err(conflict(package, symbol, other)),
+                Some((other, _)) if other != symbol => {
+                    return Err(conflict(package, symbol, other));
+                }
                 Some((_, Status::External)) => package.enter(vm, symbol, true),
                 _ => package.enter(vm, symbol, package == vm.packages.keyword),
             }
@@ -77,39 +102,59 @@ builtins! {
     }
 
     /// Like `import`, but each symbol replaces or hides any other of its name.
-    "SHADOWING-IMPORT" => fn shadowing_import(vm, symbols: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("SHADOWING-IMPORT")]
+    fn shadowing_import(
+        vm: &mut Vm,
+        symbols: Value,
+        package: Option<PackageDesignator>,
+    ) -> Result<bool> {
         let package = or_current(vm, package);
         for Sym(symbol) in each(vm, symbols)? {
             let present = package.entry(vm.symbol(symbol).name());
             if let Some(other) = present.filter(|entry| entry.symbol != symbol) {
                 package.remove(vm, other.symbol);
             }
-            package.enter(vm, symbol, present.is_some_and(|entry| entry.symbol == symbol && entry.exported));
+            package.enter(
+                vm,
+                symbol,
+                present.is_some_and(|entry| entry.symbol == symbol && entry.exported),
+            );
             package.mark_shadowing(symbol);
         }
         Ok(true)
     }
 
     /// Gives `package` symbols of its own with these names, which hide any inherited ones.
-    "SHADOW" => fn shadow(vm, names: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("SHADOW")]
+    fn shadow(vm: &mut Vm, names: Value, package: Option<PackageDesignator>) -> Result<bool> {
         let package = or_current(vm, package);
         for name in each(vm, names)?.into_iter().map(StringDesignator::to_text) {
             let present = package.entry(&name).map(|entry| entry.symbol);
-            package.mark_shadowing(present.unwrap_or_else(|| vm.packages.create(vm, name, package)));
+            package
+                .mark_shadowing(present.unwrap_or_else(|| vm.packages.create(vm, name, package)));
         }
         Ok(true)
     }
 
     /// Lets `package` inherit the external symbols of `packages`.
-    "USE-PACKAGE" => fn use_package(vm, packages: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("USE-PACKAGE")]
+    fn use_package(
+        vm: &mut Vm,
+        packages: Value,
+        package: Option<PackageDesignator>,
+    ) -> Result<bool> {
         let package = or_current(vm, package);
         for PackageDesignator(used) in each(vm, packages)? {
             if used == vm.packages.keyword || package == vm.packages.keyword {
-                return Err(fault!("PACKAGE-ERROR", "KEYWORD can neither use nor be used").with_slot("PACKAGE", package.value()));
+                return Err(fault!("PACKAGE-ERROR", "KEYWORD can neither use nor be used")
+                    .with_slot("PACKAGE", package.value()));
             }
             if used != package && !package.used.borrow().contains(&used) {
                 let present = used.present.borrow();
-                present.values().filter(|entry| entry.exported).try_for_each(|entry| check_inheritable(vm, package, entry.symbol))?;
+                present
+                    .values()
+                    .filter(|entry| entry.exported)
+                    .try_for_each(|entry| check_inheritable(vm, package, entry.symbol))?;
                 package.used.borrow_mut().insert(0, used);
             }
         }
@@ -117,14 +162,19 @@ builtins! {
     }
 
     /// Stops `package` from inheriting from `packages`.
-    "UNUSE-PACKAGE" => fn unuse_package(vm, packages: Value, package: Option<PackageDesignator>) -> Result<bool> {
+    #[lisp("UNUSE-PACKAGE")]
+    fn unuse_package(
+        vm: &mut Vm,
+        packages: Value,
+        package: Option<PackageDesignator>,
+    ) -> Result<bool> {
         let package = or_current(vm, package);
         for PackageDesignator(unused) in each(vm, packages)? {
             package.used.borrow_mut().retain(|used| *used != unused);
         }
         Ok(true)
     }
-}
+);
 
 fn distinct(symbols: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut found = Vec::new();

@@ -8,43 +8,72 @@ use crate::text::streams::{Directory, Pathname};
 const SPECIAL_PARTS: [(&str, &str); 4] =
     [("WILD", "*"), ("WILD-INFERIORS", "**"), ("UP", ".."), ("BACK", "..")];
 
-builtins! {
+builtins!(
     /// Returns the pathname that a string or a file stream stands for.
-    "PATHNAME" => fn pathname(vm, file: Value) -> Result<Value> {
-        Ok(if file.foreign::<Pathname>().is_some() { file } else { vm.foreign(Pathname::designated(vm, file)?).value() })
+    #[lisp("PATHNAME")]
+    fn pathname(vm: &mut Vm, file: Value) -> Result<Value> {
+        Ok(if file.foreign::<Pathname>().is_some() {
+            file
+        } else {
+            vm.foreign(Pathname::designated(vm, file)?).value()
+        })
     }
 
     /// Returns true if `object` is a pathname.
-    "PATHNAMEP" => fn pathnamep(_vm, object: Value) -> Result<bool> {
+    #[lisp("PATHNAMEP")]
+    fn pathnamep(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.foreign::<Pathname>().is_some())
     }
 
     /// Builds a pathname. `directory` is a list such as `(:relative "data")`.
-    "MAKE-PATHNAME" => fn make_pathname(
-        vm; _host: Option<Value>, device: Option<Value>, directory: Option<Value>, name: Option<Value>,
-        type_: Option<Value>, _version: Option<Value>, defaults: OrNil<Pathname>, _case: Option<Value>,
+    #[lisp("MAKE-PATHNAME")]
+    fn make_pathname(
+        vm: &mut Vm,
+        #[key] _host: Option<Value>,
+        #[key] device: Option<Value>,
+        #[key] directory: Option<Value>,
+        #[key] name: Option<Value>,
+        #[key] type_: Option<Value>,
+        #[key] _version: Option<Value>,
+        #[key] defaults: OrNil<Pathname>,
+        #[key] _case: Option<Value>,
     ) -> Result<Pathname> {
         let defaults = defaults.0.unwrap_or_default();
         Ok(Pathname {
-            device: device.filter(|_| cfg!(windows)).map_or(Ok(defaults.device), |device| part_text(vm, device))?,
-            directory: directory.map_or(Ok(defaults.directory), |directory| parse_directory(vm, directory))?,
+            device: device
+                .filter(|_| cfg!(windows))
+                .map_or(Ok(defaults.device), |device| part_text(vm, device))?,
+            directory: directory
+                .map_or(Ok(defaults.directory), |directory| parse_directory(vm, directory))?,
             name: name.map_or(Ok(defaults.name), |name| part_text(vm, name))?,
-            extension: type_.map_or(Ok(defaults.extension), |extension| part_text(vm, extension))?,
+            extension: type_
+                .map_or(Ok(defaults.extension), |extension| part_text(vm, extension))?,
         })
     }
 
     /// Returns NIL, since pathnames have no host.
-    "PATHNAME-HOST" => fn pathname_host(_vm, _file: Pathname; _case: Option<Value>) -> Result<()> {
+    #[lisp("PATHNAME-HOST")]
+    fn pathname_host(_vm: &mut Vm, _file: Pathname, #[key] _case: Option<Value>) -> Result<()> {
         Ok(())
     }
 
     /// Returns the drive letter on Windows, and NIL elsewhere.
-    "PATHNAME-DEVICE" => fn pathname_device(_vm, file: Pathname; _case: Option<Value>) -> Result<Option<String>> {
+    #[lisp("PATHNAME-DEVICE")]
+    fn pathname_device(
+        _vm: &mut Vm,
+        file: Pathname,
+        #[key] _case: Option<Value>,
+    ) -> Result<Option<String>> {
         Ok(file.device)
     }
 
     /// Returns the folders of a pathname, as a list that starts with `:absolute` or `:relative`.
-    "PATHNAME-DIRECTORY" => fn pathname_directory(vm, file: Pathname; _case: Option<Value>) -> Result<Option<Value>> {
+    #[lisp("PATHNAME-DIRECTORY")]
+    fn pathname_directory(
+        vm: &mut Vm,
+        file: Pathname,
+        #[key] _case: Option<Value>,
+    ) -> Result<Option<Value>> {
         Ok(file.directory.map(|Directory { is_absolute, steps }| {
             let start = vm.keyword(if is_absolute { "ABSOLUTE" } else { "RELATIVE" });
             vm.cons(start, vm.list_of(steps.iter().map(|step| part_value(vm, step))))
@@ -52,63 +81,101 @@ builtins! {
     }
 
     /// Returns the file's name without its type.
-    "PATHNAME-NAME" => fn pathname_name(vm, file: Pathname; _case: Option<Value>) -> Result<Option<Value>> {
+    #[lisp("PATHNAME-NAME")]
+    fn pathname_name(
+        vm: &mut Vm,
+        file: Pathname,
+        #[key] _case: Option<Value>,
+    ) -> Result<Option<Value>> {
         Ok(file.name.map(|name| part_value(vm, &name)))
     }
 
     /// Returns what follows the last dot of the file's name.
-    "PATHNAME-TYPE" => fn pathname_type(vm, file: Pathname; _case: Option<Value>) -> Result<Option<Value>> {
+    #[lisp("PATHNAME-TYPE")]
+    fn pathname_type(
+        vm: &mut Vm,
+        file: Pathname,
+        #[key] _case: Option<Value>,
+    ) -> Result<Option<Value>> {
         Ok(file.extension.map(|extension| part_value(vm, &extension)))
     }
 
     /// Returns NIL, since files have no versions.
-    "PATHNAME-VERSION" => fn pathname_version(_vm, _file: Pathname) -> Result<()> {
+    #[lisp("PATHNAME-VERSION")]
+    fn pathname_version(_vm: &mut Vm, _file: Pathname) -> Result<()> {
         Ok(())
     }
 
     /// Returns a pathname as a string.
-    "NAMESTRING" => fn namestring(_vm, file: Pathname) -> Result<String> {
+    #[lisp("NAMESTRING")]
+    fn namestring(_vm: &mut Vm, file: Pathname) -> Result<String> {
         Ok(file.to_string())
     }
 
     /// Returns the name and type of a pathname as a string.
-    "FILE-NAMESTRING" => fn file_namestring(_vm, file: Pathname) -> Result<String> {
+    #[lisp("FILE-NAMESTRING")]
+    fn file_namestring(_vm: &mut Vm, file: Pathname) -> Result<String> {
         Ok(file.file_text())
     }
 
     /// Returns the folders of a pathname as a string.
-    "DIRECTORY-NAMESTRING" => fn directory_namestring(_vm, file: Pathname) -> Result<String> {
+    #[lisp("DIRECTORY-NAMESTRING")]
+    fn directory_namestring(_vm: &mut Vm, file: Pathname) -> Result<String> {
         Ok(file.directory_text())
     }
 
     /// Returns an empty string, since pathnames have no host.
-    "HOST-NAMESTRING" => fn host_namestring(_vm, _file: Pathname) -> Result<String> {
+    #[lisp("HOST-NAMESTRING")]
+    fn host_namestring(_vm: &mut Vm, _file: Pathname) -> Result<String> {
         Ok(String::new())
     }
 
     /// Returns a string that names `file` when it starts from the folder of `defaults`.
-    "ENOUGH-NAMESTRING" => fn enough_namestring(vm, file: Pathname, defaults: Option<Pathname>) -> Result<String> {
-        let (text, base) = (file.to_string(), defaults.map_or_else(|| Pathname::defaults(vm), Ok)?.directory_text());
+    #[lisp("ENOUGH-NAMESTRING")]
+    fn enough_namestring(
+        vm: &mut Vm,
+        file: Pathname,
+        defaults: Option<Pathname>,
+    ) -> Result<String> {
+        let (text, base) = (
+            file.to_string(),
+            defaults.map_or_else(|| Pathname::defaults(vm), Ok)?.directory_text(),
+        );
         Ok(text.strip_prefix(&base).unwrap_or(&text).to_owned())
     }
 
     /// Returns the pathname that a string spells, and the index at which the string ended.
-    "PARSE-NAMESTRING" => fn parse_namestring(
-        vm, thing: Value, _host: Option<Value>, _defaults: Option<Value>;
-        start: Option<usize>, end: OrNil<usize>, _junk_allowed: Option<bool>,
+    #[lisp("PARSE-NAMESTRING")]
+    fn parse_namestring(
+        vm: &mut Vm,
+        thing: Value,
+        _host: Option<Value>,
+        _defaults: Option<Value>,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+        #[key] _junk_allowed: Option<bool>,
     ) -> Result<(Value, usize)> {
-        let Some(characters) = thing.as_string() else { return Ok((pathname(vm, thing)?, start.unwrap_or(0))) };
+        let Some(characters) = thing.as_string() else {
+            return Ok((pathname(vm, thing)?, start.unwrap_or(0)));
+        };
         let parsed = Pathname::parse(&part_of_string(vm, thing, start, end)?);
         Ok((vm.foreign(parsed).value(), end.0.unwrap_or(characters.len())))
     }
 
     /// Fills in what `file` lacks from `defaults`.
-    "MERGE-PATHNAMES" => fn merge_pathnames(vm, file: Pathname, defaults: OrNil<Pathname>, _version: Option<Value>) -> Result<Pathname> {
+    #[lisp("MERGE-PATHNAMES")]
+    fn merge_pathnames(
+        vm: &mut Vm,
+        file: Pathname,
+        defaults: OrNil<Pathname>,
+        _version: Option<Value>,
+    ) -> Result<Pathname> {
         Ok(file.merged(defaults.0.map_or_else(|| Pathname::defaults(vm), Ok)?))
     }
 
     /// Returns true if a pathname, or the `field` of it, has a wildcard.
-    "WILD-PATHNAME-P" => fn wild_pathname_p(vm, file: Pathname, field: OrNil<Sym>) -> Result<bool> {
+    #[lisp("WILD-PATHNAME-P")]
+    fn wild_pathname_p(vm: &mut Vm, file: Pathname, field: OrNil<Sym>) -> Result<bool> {
         Ok(is_wild(&match field.0.and_then(|field| vm.name_of(field.0)) {
             None => file.to_string(),
             Some("DIRECTORY") => file.directory_text(),
@@ -119,15 +186,17 @@ builtins! {
     }
 
     /// Returns true if `file` fits `pattern`, in which `*` stands for any text.
-    "PATHNAME-MATCH-P" => fn pathname_match_p(_vm, file: Pathname, pattern: Pathname) -> Result<bool> {
+    #[lisp("PATHNAME-MATCH-P")]
+    fn pathname_match_p(_vm: &mut Vm, file: Pathname, pattern: Pathname) -> Result<bool> {
         Ok(matches(&file, &pattern))
     }
 
     /// Returns the user's home folder.
-    "USER-HOMEDIR-PATHNAME" => fn user_homedir_pathname(_vm, _host: Option<Value>) -> Result<Pathname> {
+    #[lisp("USER-HOMEDIR-PATHNAME")]
+    fn user_homedir_pathname(_vm: &mut Vm, _host: Option<Value>) -> Result<Pathname> {
         Ok(Pathname::parse("~/"))
     }
-}
+);
 
 fn part_value(vm: &Vm, text: &str) -> Value {
     SPECIAL_PARTS

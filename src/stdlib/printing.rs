@@ -10,9 +10,10 @@ use crate::text::streams::{self, Stream};
 const WRITE_KEYWORDS: &str = "ARRAY BASE CASE CIRCLE ESCAPE GENSYM LENGTH LEVEL LINES MISER-WIDTH \
                               PPRINT-DISPATCH PRETTY RADIX READABLY RIGHT-MARGIN";
 
-builtins! {
+builtins!(
     /// Prints `object` on a new line, so that it could be read back, and then a space.
-    "PRINT" => fn print(vm, object: Value, stream: Output) -> Result<Value> {
+    #[lisp("PRINT")]
+    fn print(vm: &mut Vm, object: Value, stream: Output) -> Result<Value> {
         streams::write(vm, stream.0, "\n")?;
         printer::write_object(vm, stream.0, object, true)?;
         streams::write(vm, stream.0, " ")?;
@@ -20,76 +21,108 @@ builtins! {
     }
 
     /// Prints `object` so that it could be read back, and returns it.
-    "PRIN1" => fn prin1(vm, object: Value, stream: Output) -> Result<Value> {
+    #[lisp("PRIN1")]
+    fn prin1(vm: &mut Vm, object: Value, stream: Output) -> Result<Value> {
         printer::write_object(vm, stream.0, object, true).map(|()| object)
     }
 
     /// Prints `object` for a person to read, without quotes or escapes, and returns it.
-    "PRINC" => fn princ(vm, object: Value, stream: Output) -> Result<Value> {
+    #[lisp("PRINC")]
+    fn princ(vm: &mut Vm, object: Value, stream: Output) -> Result<Value> {
         printer::write_object(vm, stream.0, object, false).map(|()| object)
     }
 
     /// Prints `object` on a new line, wrapping it if it is long.
-    "PPRINT" => fn pprint(vm, object: Value, stream: Output) -> Result<Values> {
+    #[lisp("PPRINT")]
+    fn pprint(vm: &mut Vm, object: Value, stream: Output) -> Result<Values> {
         streams::write(vm, stream.0, "\n")?;
-        vm.with_bindings(&[(sym::PRINT_PRETTY, Value::T)], |vm| printer::write_object(vm, stream.0, object, true))?;
+        vm.with_bindings(&[(sym::PRINT_PRETTY, Value::T)], |vm| {
+            printer::write_object(vm, stream.0, object, true)
+        })?;
         Ok(Values(Vec::new()))
     }
 
     /// Prints `object` to `:stream`. Any other option, such as `:base` or `:escape`,
     /// sets the printer variable of that name.
-    "WRITE" => fn write(vm, object: Value, options: &[Value]) -> Result<Value> {
+    #[lisp("WRITE")]
+    fn write(vm: &mut Vm, object: Value, options: &[Value]) -> Result<Value> {
         let key = vm.keyword("STREAM");
         let bindings = printer_bindings(vm, options, &[key])?;
         let stream = streams::output_stream(vm, option(options, key).unwrap_or_default())?;
-        vm.with_bindings(&bindings, |vm| printer::write_item(vm, stream, Item::Object(object), Settings::current(vm, None)?))?;
+        vm.with_bindings(&bindings, |vm| {
+            printer::write_item(vm, stream, Item::Object(object), Settings::current(vm, None)?)
+        })?;
         Ok(object)
     }
 
     /// Returns what `write` would print.
-    "WRITE-TO-STRING" => fn write_to_string(vm, object: Value, options: &[Value]) -> Result<Value> {
+    #[lisp("WRITE-TO-STRING")]
+    fn write_to_string(vm: &mut Vm, object: Value, options: &[Value]) -> Result<Value> {
         let bindings = printer_bindings(vm, options, &[])?;
-        let text = vm.with_bindings(&bindings, |vm| printer::render(vm, Item::Object(object), Settings::current(vm, None)?, 0))?;
+        let text = vm.with_bindings(&bindings, |vm| {
+            printer::render(vm, Item::Object(object), Settings::current(vm, None)?, 0)
+        })?;
         long_string(vm, &text)
     }
 
     /// Returns what `prin1` would print.
-    "PRIN1-TO-STRING" => fn prin1_to_string(vm, object: Value) -> Result<Value> {
+    #[lisp("PRIN1-TO-STRING")]
+    fn prin1_to_string(vm: &mut Vm, object: Value) -> Result<Value> {
         printer::to_text(vm, object, true).and_then(|text| long_string(vm, &text))
     }
 
     /// Returns what `princ` would print.
-    "PRINC-TO-STRING" => fn princ_to_string(vm, object: Value) -> Result<Value> {
+    #[lisp("PRINC-TO-STRING")]
+    fn princ_to_string(vm: &mut Vm, object: Value) -> Result<Value> {
         printer::to_text(vm, object, false).and_then(|text| long_string(vm, &text))
     }
 
     /// Prints `control`, with directives such as `~a` and `~%` filled in from the arguments.
     /// The `destination` T is the screen, and NIL returns the text as a string.
-    "FORMAT" => fn format(vm, destination: Value, control: Value, arguments: &[Value]) -> Result<Value> {
+    #[lisp("FORMAT")]
+    fn format(
+        vm: &mut Vm,
+        destination: Value,
+        control: Value,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let stream = match destination {
-            Value::NIL => return format::to_text(vm, control, arguments).and_then(|text| long_string(vm, &text)),
+            Value::NIL => {
+                return format::to_text(vm, control, arguments)
+                    .and_then(|text| long_string(vm, &text));
+            }
             Value::T => streams::output_stream(vm, Value::NIL)?,
             _ if destination.foreign::<Stream>().is_some() => destination,
-            _ => super::streams::fill_pointer_stream(vm, destination).map_err(|_| bad_destination(destination))?,
+            _ => super::streams::fill_pointer_stream(vm, destination)
+                .map_err(|_| bad_destination(destination))?,
         };
         format::write(vm, stream, control, arguments).map(|_| Value::NIL)
     }
 
     /// Like `format` to a stream, but returns the arguments that were not used.
-    "%FORMAT-SOME" => fn format_some(vm, stream: Value, control: Value, arguments: Value) -> Result<Value> {
+    #[lisp("%FORMAT-SOME")]
+    fn format_some(vm: &mut Vm, stream: Value, control: Value, arguments: Value) -> Result<Value> {
         let stream = streams::output_stream(vm, stream)?;
         format::write(vm, stream, control, &arguments.to_vec()?).map(|used| arguments.skip(used))
     }
 
     /// Prints a structure or an instance as if there were no `print-object` method.
-    "%PRINT-STRUCTURE" => fn print_structure(vm, object: Value, stream: Output) -> Result<Value> {
-        let item = if object.as_instance().is_some() { Item::Plain(object) } else { Item::Object(object) };
+    #[lisp("%PRINT-STRUCTURE")]
+    fn print_structure(vm: &mut Vm, object: Value, stream: Output) -> Result<Value> {
+        let item =
+            if object.as_instance().is_some() { Item::Plain(object) } else { Item::Object(object) };
         printer::write_item(vm, stream.0, item, Settings::current(vm, None)?).map(|()| object)
     }
 
     /// Does the work of `print-unreadable-object`. `body` is a function of no arguments, or NIL.
-    "%PRINT-UNREADABLE" => fn print_unreadable(
-        vm, object: Value, stream: Value, with_type: bool, with_identity: bool, body: Value,
+    #[lisp("%PRINT-UNREADABLE")]
+    fn print_unreadable(
+        vm: &mut Vm,
+        object: Value,
+        stream: Value,
+        with_type: bool,
+        with_identity: bool,
+        body: Value,
     ) -> Result<()> {
         let stream = streams::output_stream(vm, stream)?;
         let type_name = with_type.then(|| vm.call_library("TYPE-OF", &[object])).transpose()?;
@@ -97,14 +130,15 @@ builtins! {
     }
 
     /// Prints `string`, in `:red` or `:yellow` if it goes to a screen that shows colour.
-    "WRITE-COLOURED" => fn write_coloured(vm, string: String, colour: Value, stream: Output) -> Result<()> {
+    #[lisp("WRITE-COLOURED")]
+    fn write_coloured(vm: &mut Vm, string: String, colour: Value, stream: Output) -> Result<()> {
         match vm.keyword_name(colour) {
             Some("RED") => streams::write_coloured(vm, stream.0, &string, "1;31"),
             Some("YELLOW") => streams::write_coloured(vm, stream.0, &string, "1;33"),
             _ => Err(Error::wrong_type(colour, "(member :red :yellow)")),
         }
     }
-}
+);
 
 /// A Lisp string, if there is room for it.
 pub fn long_string(vm: &Vm, text: &str) -> Result<Value> {

@@ -18,17 +18,29 @@ const CASES: [(Case, &str); 4] = [
     (Case::Invert, "INVERT"),
 ];
 
-builtins! {
+builtins!(
     /// Reads one form. At the end of input, returns `eof-value` if `eof-error-p` is NIL.
-    "READ" => fn read(vm, stream: Option<Value>, eof_error_p: Option<bool>, eof_value: Option<Value>, recursive_p: Option<bool>) -> Result<Value> {
+    #[lisp("READ")]
+    fn read(
+        vm: &mut Vm,
+        stream: Option<Value>,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+        recursive_p: Option<bool>,
+    ) -> Result<Value> {
         let stream = streams::input_stream(vm, stream.unwrap_or_default())?;
         let form = reader_on(vm, stream, recursive_p)?.read(Start::Anywhere)?;
         or_at_end(form, stream, eof_error_p, eof_value)
     }
 
     /// Like `read`, but leaves the white space after the form unread.
-    "READ-PRESERVING-WHITESPACE" => fn read_preserving_whitespace(
-        vm, stream: Option<Value>, eof_error_p: Option<bool>, eof_value: Option<Value>, recursive_p: Option<bool>,
+    #[lisp("READ-PRESERVING-WHITESPACE")]
+    fn read_preserving_whitespace(
+        vm: &mut Vm,
+        stream: Option<Value>,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+        recursive_p: Option<bool>,
     ) -> Result<Value> {
         let stream = streams::input_stream(vm, stream.unwrap_or_default())?;
         let mut reader = reader_on(vm, stream, recursive_p)?;
@@ -37,39 +49,87 @@ builtins! {
     }
 
     /// Reads one form from `string`. Also returns the index of the first character not read.
-    "READ-FROM-STRING" => fn read_from_string(
-        vm, string: Chars, eof_error_p: Option<bool>, eof_value: Option<Value>;
-        start: Option<usize>, end: OrNil<usize>, preserve_whitespace: Option<bool>,
+    #[lisp("READ-FROM-STRING")]
+    fn read_from_string(
+        vm: &mut Vm,
+        string: Chars,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+        #[key] preserve_whitespace: Option<bool>,
     ) -> Result<(Value, usize)> {
         let (start, end) = (start.unwrap_or(0), end.0.unwrap_or(string.0.len()));
-        let bounds = || fault!("TYPE-ERROR", "{} to {} is not a part of a string of length {}", start, end, string.0.len()).expecting(start.into(), "null");
-        let stream = streams::from_text(vm, Rc::new(string.0.get(start..end).ok_or_else(bounds)?.iter().map(|cell| cell.get()).collect()), None);
-        let read = if preserve_whitespace == Some(true) { read_preserving_whitespace } else { read };
+        let bounds = || {
+            fault!(
+                "TYPE-ERROR",
+                "{} to {} is not a part of a string of length {}",
+                start,
+                end,
+                string.0.len()
+            )
+            .expecting(start.into(), "null")
+        };
+        let stream = streams::from_text(
+            vm,
+            Rc::new(
+                string
+                    .0
+                    .get(start..end)
+                    .ok_or_else(bounds)?
+                    .iter()
+                    .map(|cell| cell.get())
+                    .collect(),
+            ),
+            None,
+        );
+        let read =
+            if preserve_whitespace == Some(true) { read_preserving_whitespace } else { read };
         let form = read(vm, Some(stream), eof_error_p, eof_value, None)?;
         let left = streams::lookahead(vm, stream)?;
         Ok((form, end - left.text[left.offset..].chars().count()))
     }
 
     /// Reads forms up to the character `closer`, and returns a list of them.
-    "READ-DELIMITED-LIST" => fn read_delimited_list(vm, closer: char, stream: Option<Value>, recursive_p: Option<bool>) -> Result<Option<Value>> {
+    #[lisp("READ-DELIMITED-LIST")]
+    fn read_delimited_list(
+        vm: &mut Vm,
+        closer: char,
+        stream: Option<Value>,
+        recursive_p: Option<bool>,
+    ) -> Result<Option<Value>> {
         let stream = streams::input_stream(vm, stream.unwrap_or_default())?;
         reader_on(vm, stream, recursive_p)?.read(Start::InList(closer))
     }
 
     /// Reads as the standard syntax does after `character`, or after `#`, `argument` and `character`.
-    "%READ-STANDARD" => fn read_standard(vm, stream: Value, character: char, argument: Option<Value>) -> Result<Values> {
+    #[lisp("%READ-STANDARD")]
+    fn read_standard(
+        vm: &mut Vm,
+        stream: Value,
+        character: char,
+        argument: Option<Value>,
+    ) -> Result<Values> {
         let stream = streams::input_stream(vm, stream)?;
-        let start = argument.map_or(Start::After(character), |argument| Start::AfterSharp(argument.as_index(), character));
+        let start = argument.map_or(Start::After(character), |argument| {
+            Start::AfterSharp(argument.as_index(), character)
+        });
         Ok(Values(reader_on(vm, stream, Some(true))?.read(start)?.into_iter().collect()))
     }
 
     /// Returns true if `object` is a readtable.
-    "READTABLEP" => fn readtablep(_vm, object: Value) -> Result<bool> {
+    #[lisp("READTABLEP")]
+    fn readtablep(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.foreign::<Readtable>().is_some())
     }
 
     /// Copies the readtable `from` (NIL for the standard one) into `to`, or into a new one.
-    "COPY-READTABLE" => fn copy_readtable(vm, from: Option<Value>, to: OrNil<Handle<Readtable>>) -> Result<Handle<Readtable>> {
+    #[lisp("COPY-READTABLE")]
+    fn copy_readtable(
+        vm: &mut Vm,
+        from: Option<Value>,
+        to: OrNil<Handle<Readtable>>,
+    ) -> Result<Handle<Readtable>> {
         let Readtable { case, characters, dispatch } = (*readtable(vm, from)?).clone();
         let to = to.0.unwrap_or_else(|| vm.foreign(Readtable::default()));
         to.case.swap(&case);
@@ -79,24 +139,51 @@ builtins! {
     }
 
     /// Returns what the reader does with letters: `:upcase`, `:downcase`, `:preserve` or `:invert`.
-    "READTABLE-CASE" => fn readtable_case(vm, table: Handle<Readtable>) -> Result<Option<Value>> {
-        Ok(CASES.iter().find(|(case, _)| *case == table.case.get()).map(|(_, name)| vm.keyword(name)))
+    #[lisp("READTABLE-CASE")]
+    fn readtable_case(vm: &mut Vm, table: Handle<Readtable>) -> Result<Option<Value>> {
+        Ok(CASES
+            .iter()
+            .find(|(case, _)| *case == table.case.get())
+            .map(|(_, name)| vm.keyword(name)))
     }
 
     /// Sets what the reader does with letters.
-    "(SETF READTABLE-CASE)" => fn set_readtable_case(vm, mode: Value, table: Handle<Readtable>) -> Result<Value> {
+    #[lisp("(SETF READTABLE-CASE)")]
+    fn set_readtable_case(vm: &mut Vm, mode: Value, table: Handle<Readtable>) -> Result<Value> {
         let case = CASES.iter().find(|(_, name)| vm.keyword_name(mode) == Some(name));
-        table.case.set(case.ok_or_else(|| Error::wrong_type(mode, "(member :upcase :downcase :preserve :invert)"))?.0);
+        table.case.set(
+            case.ok_or_else(|| {
+                Error::wrong_type(mode, "(member :upcase :downcase :preserve :invert)")
+            })?
+            .0,
+        );
         Ok(mode)
     }
 
     /// Makes the reader call `function`, with the stream and the character, when it meets `character`.
-    "SET-MACRO-CHARACTER" => fn set_macro_character(vm, character: char, function: Value, non_terminating_p: Option<bool>, table: Option<Value>) -> Result<bool> {
-        set_syntax(vm, character, Syntax::Macro { function, terminates: non_terminating_p != Some(true) }, table)
+    #[lisp("SET-MACRO-CHARACTER")]
+    fn set_macro_character(
+        vm: &mut Vm,
+        character: char,
+        function: Value,
+        non_terminating_p: Option<bool>,
+        table: Option<Value>,
+    ) -> Result<bool> {
+        set_syntax(
+            vm,
+            character,
+            Syntax::Macro { function, terminates: non_terminating_p != Some(true) },
+            table,
+        )
     }
 
     /// Returns the function of a macro character, or NIL, and whether it can be inside a symbol.
-    "GET-MACRO-CHARACTER" => fn get_macro_character(vm, character: char, table: Option<Value>) -> Result<(Value, bool)> {
+    #[lisp("GET-MACRO-CHARACTER")]
+    fn get_macro_character(
+        vm: &mut Vm,
+        character: char,
+        table: Option<Value>,
+    ) -> Result<(Value, bool)> {
         let syntax = readtable(vm, table)?.syntax(character);
         let function = match syntax {
             Syntax::Macro { function, .. } => function,
@@ -108,32 +195,72 @@ builtins! {
     }
 
     /// Makes `character` work like `#`, with no sub-characters yet.
-    "MAKE-DISPATCH-MACRO-CHARACTER" => fn make_dispatch_macro_character(vm, character: char, non_terminating_p: Option<bool>, table: Option<Value>) -> Result<bool> {
-        set_syntax(vm, character, Syntax::Dispatch { terminates: non_terminating_p != Some(true) }, table)
+    #[lisp("MAKE-DISPATCH-MACRO-CHARACTER")]
+    fn make_dispatch_macro_character(
+        vm: &mut Vm,
+        character: char,
+        non_terminating_p: Option<bool>,
+        table: Option<Value>,
+    ) -> Result<bool> {
+        set_syntax(
+            vm,
+            character,
+            Syntax::Dispatch { terminates: non_terminating_p != Some(true) },
+            table,
+        )
     }
 
     /// Makes the reader call `function`, with the stream, `sub` and any number, after `character` and `sub`.
-    "SET-DISPATCH-MACRO-CHARACTER" => fn set_dispatch_macro_character(vm, character: char, sub: char, function: Value, table: Option<Value>) -> Result<bool> {
-        dispatching_table(vm, character, table)?.dispatch.borrow_mut().insert((character, sub.to_ascii_uppercase()), function);
+    #[lisp("SET-DISPATCH-MACRO-CHARACTER")]
+    fn set_dispatch_macro_character(
+        vm: &mut Vm,
+        character: char,
+        sub: char,
+        function: Value,
+        table: Option<Value>,
+    ) -> Result<bool> {
+        dispatching_table(vm, character, table)?
+            .dispatch
+            .borrow_mut()
+            .insert((character, sub.to_ascii_uppercase()), function);
         Ok(true)
     }
 
     /// Returns the function for `character` followed by `sub`, or NIL.
-    "GET-DISPATCH-MACRO-CHARACTER" => fn get_dispatch_macro_character(vm, character: char, sub: char, table: Option<Value>) -> Result<Value> {
+    #[lisp("GET-DISPATCH-MACRO-CHARACTER")]
+    fn get_dispatch_macro_character(
+        vm: &mut Vm,
+        character: char,
+        sub: char,
+        table: Option<Value>,
+    ) -> Result<Value> {
         let sub = sub.to_ascii_uppercase();
-        let own = dispatching_table(vm, character, table)?.dispatch.borrow().get(&(character, sub)).copied();
+        let own = dispatching_table(vm, character, table)?
+            .dispatch
+            .borrow()
+            .get(&(character, sub))
+            .copied();
         match own {
-            None if character == '#' && "'(|\\:*BOXR+-=#ACSP.<".contains(sub) => vm.call_library("%STANDARD-READER", &[sub.into()]),
+            None if character == '#' && "'(|\\:*BOXR+-=#ACSP.<".contains(sub) => {
+                vm.call_library("%STANDARD-READER", &[sub.into()])
+            }
             _ => Ok(own.unwrap_or_default()),
         }
     }
 
     /// Gives the character `to` the syntax that `from` has in `from-table`, or else the standard one.
-    "SET-SYNTAX-FROM-CHAR" => fn set_syntax_from_char(vm, to: char, from: char, to_table: Option<Value>, from_table: Option<Value>) -> Result<bool> {
+    #[lisp("SET-SYNTAX-FROM-CHAR")]
+    fn set_syntax_from_char(
+        vm: &mut Vm,
+        to: char,
+        from: char,
+        to_table: Option<Value>,
+        from_table: Option<Value>,
+    ) -> Result<bool> {
         let syntax = readtable(vm, Some(from_table.unwrap_or_default()))?.syntax(from);
         set_syntax(vm, to, syntax, to_table)
     }
-}
+);
 
 fn reader_on(
     vm: &mut Vm,

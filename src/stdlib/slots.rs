@@ -9,42 +9,56 @@ use crate::data::objects::class::{Class, Metaclass};
 use crate::data::objects::layout::{Object, pairs};
 use crate::data::objects::standard_classes::class_of;
 
-builtins! {
+builtins!(
     /// Returns the value of the slot called `slot-name`.
-    "SLOT-VALUE" => fn slot_value(vm, object: Value, slot_name: Value) -> Result<Value> {
+    #[lisp("SLOT-VALUE")]
+    fn slot_value(vm: &mut Vm, object: Value, slot_name: Value) -> Result<Value> {
         match read(object, slot_name) {
-            Some(Value::UNBOUND) => Err(Error::delegate(vm.system_symbol("%SLOT-UNBOUND"), &[object, slot_name])),
+            Some(Value::UNBOUND) => {
+                Err(Error::delegate(vm.system_symbol("%SLOT-UNBOUND"), &[object, slot_name]))
+            }
             Some(value) => Ok(value),
             None => Err(not_found(vm, "SLOT-VALUE", &[object, slot_name])),
         }
     }
 
     /// Stores `value` in the slot called `slot-name`.
-    "(SETF SLOT-VALUE)" => fn set_slot_value(vm, value: Value, object: Value, slot_name: Value) -> Result<Value> {
-        write(object, slot_name, value).map(|()| value).ok_or_else(|| not_found(vm, "SETF", &[object, slot_name, value]))
+    #[lisp("(SETF SLOT-VALUE)")]
+    fn set_slot_value(vm: &mut Vm, value: Value, object: Value, slot_name: Value) -> Result<Value> {
+        write(object, slot_name, value)
+            .map(|()| value)
+            .ok_or_else(|| not_found(vm, "SETF", &[object, slot_name, value]))
     }
 
     /// Returns true if the slot called `slot-name` has a value.
-    "SLOT-BOUNDP" => fn slot_boundp(vm, object: Value, slot_name: Value) -> Result<bool> {
-        let value = read(object, slot_name).ok_or_else(|| not_found(vm, "SLOT-BOUNDP", &[object, slot_name]))?;
+    #[lisp("SLOT-BOUNDP")]
+    fn slot_boundp(vm: &mut Vm, object: Value, slot_name: Value) -> Result<bool> {
+        let value = read(object, slot_name)
+            .ok_or_else(|| not_found(vm, "SLOT-BOUNDP", &[object, slot_name]))?;
         Ok(value != Value::UNBOUND)
     }
 
     /// Takes the value out of the slot called `slot-name`, and returns `object`.
-    "SLOT-MAKUNBOUND" => fn slot_makunbound(vm, object: Value, slot_name: Value) -> Result<Value> {
+    #[lisp("SLOT-MAKUNBOUND")]
+    fn slot_makunbound(vm: &mut Vm, object: Value, slot_name: Value) -> Result<Value> {
         if Class::of_structure(object).is_some() {
             return Err(fault!("ERROR", "the slots of the structure {} cannot be unbound", object));
         }
-        write(object, slot_name, Value::UNBOUND).map(|()| object).ok_or_else(|| not_found(vm, "SLOT-MAKUNBOUND", &[object, slot_name]))
+        write(object, slot_name, Value::UNBOUND)
+            .map(|()| object)
+            .ok_or_else(|| not_found(vm, "SLOT-MAKUNBOUND", &[object, slot_name]))
     }
 
     /// Returns true if `object` has a slot called `slot-name`.
-    "SLOT-EXISTS-P" => fn slot_exists_p(_vm, object: Value, slot_name: Value) -> Result<bool> {
-        Ok(Class::of_instance(object).is_some_and(|class| class.slot_names.borrow().contains(&slot_name)))
+    #[lisp("SLOT-EXISTS-P")]
+    fn slot_exists_p(_vm: &mut Vm, object: Value, slot_name: Value) -> Result<bool> {
+        Ok(Class::of_instance(object)
+            .is_some_and(|class| class.slot_names.borrow().contains(&slot_name)))
     }
 
     /// Returns the names of all the slots of `object`.
-    "%SLOT-NAMES" => fn slot_names(vm, object: Value) -> Result<Value> {
+    #[lisp("%SLOT-NAMES")]
+    fn slot_names(vm: &mut Vm, object: Value) -> Result<Value> {
         Ok(match Object::of(object) {
             Some(object) => vm.list_of(object.layout.slots.iter().map(|slot| slot.name)),
             None => vm.list(&class_of(vm, object).slot_names.borrow()),
@@ -52,22 +66,36 @@ builtins! {
     }
 
     /// Returns the names of the slots that `instance` does not share with others.
-    "%LOCAL-SLOT-NAMES" => fn local_slot_names(vm, instance: Object) -> Result<Value> {
-        Ok(vm.list_of(instance.layout.slots.iter().filter(|slot| !slot.is_shared()).map(|slot| slot.name)))
+    #[lisp("%LOCAL-SLOT-NAMES")]
+    fn local_slot_names(vm: &mut Vm, instance: Object) -> Result<Value> {
+        Ok(vm.list_of(
+            instance.layout.slots.iter().filter(|slot| !slot.is_shared()).map(|slot| slot.name),
+        ))
     }
 
     /// Returns the initargs that fill the slots of an instance of `class`.
-    "%SLOT-INITARGS" => fn slot_initargs(vm, class: Handle<Class>) -> Result<Value> {
-        Ok(vm.list_of(class.layout(vm)?.slots.iter().flat_map(|slot| slot.initargs.iter().copied())))
+    #[lisp("%SLOT-INITARGS")]
+    fn slot_initargs(vm: &mut Vm, class: Handle<Class>) -> Result<Value> {
+        Ok(vm
+            .list_of(class.layout(vm)?.slots.iter().flat_map(|slot| slot.initargs.iter().copied())))
     }
 
     /// Returns an instance of `class` with no slot bound.
-    "%ALLOCATE" => fn allocate(vm, class: ClassDesignator) -> Result<Value> {
+    #[lisp("%ALLOCATE")]
+    fn allocate(vm: &mut Vm, class: ClassDesignator) -> Result<Value> {
         let ClassDesignator(class) = class;
         Ok(match class.metaclass {
-            Metaclass::Structure => vm.instance(class.value(), &vec![Value::NIL; class.slot_names.borrow().len()]),
-            _ if class.metaclass == Metaclass::BuiltIn && class.direct_slots.borrow().is_empty() => {
-                return Err(fault!("ERROR", "{} is a built-in class, which has no instances to make", class.name.get()));
+            Metaclass::Structure => {
+                vm.instance(class.value(), &vec![Value::NIL; class.slot_names.borrow().len()])
+            }
+            _ if class.metaclass == Metaclass::BuiltIn
+                && class.direct_slots.borrow().is_empty() =>
+            {
+                return Err(fault!(
+                    "ERROR",
+                    "{} is a built-in class, which has no instances to make",
+                    class.name.get()
+                ));
             }
             _ => class.layout(vm)?.allocate(vm, class.value()),
         })
@@ -75,46 +103,75 @@ builtins! {
 
     /// Fills slots from `initargs`, and those in `slot-names` (T for all) from constant initforms.
     /// Returns `(name . function)` for each slot whose initform has yet to be run.
-    "%FILL-SLOTS" => fn fill_slots(vm, instance: Object, slot_names: Value, initargs: Value) -> Result<Value> {
+    #[lisp("%FILL-SLOTS")]
+    fn fill_slots(
+        vm: &mut Vm,
+        instance: Object,
+        slot_names: Value,
+        initargs: Value,
+    ) -> Result<Value> {
         if slot_names != Value::T {
             slot_names.proper_length()?;
         }
         initargs.proper_length()?;
-        Ok(instance.fill(vm, initargs, |name| slot_names == Value::T || slot_names.items().any(|wanted| wanted == name)))
+        Ok(instance.fill(vm, initargs, |name| {
+            slot_names == Value::T || slot_names.items().any(|wanted| wanted == name)
+        }))
     }
 
     /// Returns an instance of a standard class, filled from `initargs` and constant initforms alone.
-    "%INSTANTIATE" => fn instantiate(vm, class: ClassDesignator, initargs: &[Value]) -> Result<Value> {
+    #[lisp("%INSTANTIATE")]
+    fn instantiate(vm: &mut Vm, class: ClassDesignator, initargs: &[Value]) -> Result<Value> {
         let instance = allocate(vm, class)?;
         Object::from_value(vm, instance)?.fill(vm, vm.list(initargs), |_| true);
         Ok(instance)
     }
 
     /// Signals an error in `operator` unless `arguments` are pairs whose keys are in `valid` (T for any).
-    "%CHECK-KEYS" => fn check_keys(vm, operator: Value, arguments: Value, valid: Value) -> Result<()> {
+    #[lisp("%CHECK-KEYS")]
+    fn check_keys(vm: &mut Vm, operator: Value, arguments: Value, valid: Value) -> Result<()> {
         valid.is_cons().then(|| valid.proper_length()).transpose()?;
         let is_even = arguments.proper_length()?.is_multiple_of(2);
-        let is_valid = |key: Value| if valid == Value::T { key.is_symbol() } else { valid.items().any(|known| known == key) };
+        let is_valid = |key: Value| {
+            if valid == Value::T {
+                key.is_symbol()
+            } else {
+                valid.items().any(|known| known == key)
+            }
+        };
         if is_even && pairs(arguments).all(|(key, _)| is_valid(key)) {
             return Ok(());
         }
         let known: Vec<Value> = valid.items().collect();
-        crate::runtime::arguments::check_keywords(vm, &arguments.to_vec()?, &known, valid == Value::T)
-            .map_err(|error| error.in_operator(operator))
+        crate::runtime::arguments::check_keywords(
+            vm,
+            &arguments.to_vec()?,
+            &known,
+            valid == Value::T,
+        )
+        .map_err(|error| error.in_operator(operator))
     }
 
     /// Returns true if `object` is an instance of a class that has been redefined since its last use.
-    "%OBSOLETE-P" => fn obsolete_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("%OBSOLETE-P")]
+    fn obsolete_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(Object::of(object).is_some_and(|object| object.layout.is_obsolete.get()))
     }
 
     /// Gives `instance` the present slots of `class`, keeping the values of those that it had.
     /// Returns a copy of the instance as it was.
-    "%RESHAPE" => fn reshape(vm, instance: Value, class: Handle<Class>) -> Result<Value> {
-        let (old, replacement) = (Object::from_value(vm, instance)?, allocate(vm, ClassDesignator(class))?);
+    #[lisp("%RESHAPE")]
+    fn reshape(vm: &mut Vm, instance: Value, class: Handle<Class>) -> Result<Value> {
+        let (old, replacement) =
+            (Object::from_value(vm, instance)?, allocate(vm, ClassDesignator(class))?);
         let new = Object::from_value(vm, replacement)?;
-        for (position, slot) in new.layout.slots.iter().enumerate().filter(|(_, slot)| !slot.is_shared()) {
-            new.set(position, old.layout.position(slot.name).map_or(Value::UNBOUND, |position| old.get(position)));
+        for (position, slot) in
+            new.layout.slots.iter().enumerate().filter(|(_, slot)| !slot.is_shared())
+        {
+            new.set(
+                position,
+                old.layout.position(slot.name).map_or(Value::UNBOUND, |position| old.get(position)),
+            );
         }
         if let (Some(kept), Some(spare)) = (instance.as_instance(), replacement.as_instance()) {
             kept.class.swap(spare.class);
@@ -124,11 +181,13 @@ builtins! {
     }
 
     /// Returns a property list of those slots in `slot-names` that are bound, even in an obsolete instance.
-    "%BOUND-SLOTS" => fn bound_slots(vm, instance: Object, slot_names: Value) -> Result<Value> {
-        let entry = |name: Value| Some([name, instance.get(instance.layout.position(name)?).bound()?]);
+    #[lisp("%BOUND-SLOTS")]
+    fn bound_slots(vm: &mut Vm, instance: Object, slot_names: Value) -> Result<Value> {
+        let entry =
+            |name: Value| Some([name, instance.get(instance.layout.position(name)?).bound()?]);
         Ok(vm.list_of(slot_names.to_vec()?.into_iter().filter_map(entry).flatten()))
     }
-}
+);
 
 impl FromValue for Object {
     #[inline]

@@ -35,41 +35,66 @@ impl Parameter<'_> for Output {
     }
 }
 
-builtins! {
+builtins!(
     /// Ends the line.
-    "TERPRI" => fn terpri(vm, stream: Output) -> Result<()> {
+    #[lisp("TERPRI")]
+    fn terpri(vm: &mut Vm, stream: Output) -> Result<()> {
         streams::write(vm, stream.0, "\n")
     }
 
     /// Ends the line unless it is empty, and returns true if it did.
-    "FRESH-LINE" => fn fresh_line(vm, stream: Output) -> Result<bool> {
+    #[lisp("FRESH-LINE")]
+    fn fresh_line(vm: &mut Vm, stream: Output) -> Result<bool> {
         streams::fresh_line(vm, stream.0)
     }
 
     /// Writes one character, and returns it.
-    "WRITE-CHAR" => fn write_char(vm, character: char, stream: Output) -> Result<char> {
+    #[lisp("WRITE-CHAR")]
+    fn write_char(vm: &mut Vm, character: char, stream: Output) -> Result<char> {
         streams::write(vm, stream.0, character.encode_utf8(&mut [0; 4])).map(|()| character)
     }
 
     /// Writes the characters of `string`, and returns it.
-    "WRITE-STRING" => fn write_string(vm, string: Value, stream: Output; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("WRITE-STRING")]
+    fn write_string(
+        vm: &mut Vm,
+        string: Value,
+        stream: Output,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         let text = part_of_string(vm, string, start, end)?;
         streams::write(vm, stream.0, &text).map(|()| string)
     }
 
     /// Writes the characters of `string` and ends the line.
-    "WRITE-LINE" => fn write_line(vm, string: Value, stream: Output; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("WRITE-LINE")]
+    fn write_line(
+        vm: &mut Vm,
+        string: Value,
+        stream: Output,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         let text = part_of_string(vm, string, start, end)? + "\n";
         streams::write(vm, stream.0, &text).map(|()| string)
     }
 
     /// Writes an integer to a binary stream, and returns it.
-    "WRITE-BYTE" => fn write_byte(vm, byte: Value, stream: Value) -> Result<Value> {
+    #[lisp("WRITE-BYTE")]
+    fn write_byte(vm: &mut Vm, byte: Value, stream: Value) -> Result<Value> {
         streams::write_byte(vm, stream, byte).map(|()| byte)
     }
 
     /// Writes the characters or bytes of `sequence`, and returns it.
-    "WRITE-SEQUENCE" => fn write_sequence(vm, sequence: Value, stream: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("WRITE-SEQUENCE")]
+    fn write_sequence(
+        vm: &mut Vm,
+        sequence: Value,
+        stream: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         let stream = streams::output_stream(vm, stream)?;
         if sequence.as_string().is_some() {
             return write_string(vm, sequence, Output(stream), start, end);
@@ -88,45 +113,71 @@ builtins! {
     }
 
     /// Sends on any output that is waiting.
-    "FINISH-OUTPUT" => fn finish_output(vm, stream: Output) -> Result<()> {
+    #[lisp("FINISH-OUTPUT")]
+    fn finish_output(vm: &mut Vm, stream: Output) -> Result<()> {
         streams::flush(vm, stream.0)
     }
 
     /// Sends on any output that is waiting.
-    "FORCE-OUTPUT" => fn force_output(vm, stream: Output) -> Result<()> {
+    #[lisp("FORCE-OUTPUT")]
+    fn force_output(vm: &mut Vm, stream: Output) -> Result<()> {
         streams::flush(vm, stream.0)
     }
 
     /// Does nothing, since output that has been written is never taken back.
-    "CLEAR-OUTPUT" => fn clear_output(vm, stream: Output) -> Result<()> {
+    #[lisp("CLEAR-OUTPUT")]
+    fn clear_output(vm: &mut Vm, stream: Output) -> Result<()> {
         streams::working_end(vm, stream.0, Direction::Output).map(drop)
     }
 
     /// Reads one character. At the end it signals an error, or returns `eof-value` if `eof-error-p` is NIL.
-    "READ-CHAR" => fn read_char(
-        vm, stream: Input, eof_error_p: Option<bool>, eof_value: Option<Value>, _recursive_p: Option<bool>,
+    #[lisp("READ-CHAR")]
+    fn read_char(
+        vm: &mut Vm,
+        stream: Input,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+        _recursive_p: Option<bool>,
     ) -> Result<Value> {
         or_end(streams::read_char(vm, stream.0)?, stream, eof_error_p, eof_value)
     }
 
     /// Like `read-char`, but returns NIL if nothing has been typed yet.
-    "READ-CHAR-NO-HANG" => fn read_char_no_hang(
-        vm, stream: Input, eof_error_p: Option<bool>, eof_value: Option<Value>, _recursive_p: Option<bool>,
+    #[lisp("READ-CHAR-NO-HANG")]
+    fn read_char_no_hang(
+        vm: &mut Vm,
+        stream: Input,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+        _recursive_p: Option<bool>,
     ) -> Result<Value> {
-        if would_wait(vm, stream)? { Ok(Value::NIL) } else { read_char(vm, stream, eof_error_p, eof_value, None) }
+        if would_wait(vm, stream)? {
+            Ok(Value::NIL)
+        } else {
+            read_char(vm, stream, eof_error_p, eof_value, None)
+        }
     }
 
     /// Returns the next character without using it up. A `peek-type` of T first skips
     /// whitespace, and a character first skips up to that character.
-    "PEEK-CHAR" => fn peek_char(
-        vm, peek_type: Option<Value>, stream: Input, eof_error_p: Option<bool>, eof_value: Option<Value>,
+    #[lisp("PEEK-CHAR")]
+    fn peek_char(
+        vm: &mut Vm,
+        peek_type: Option<Value>,
+        stream: Input,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
         _recursive_p: Option<bool>,
     ) -> Result<Value> {
         let peek_type = peek_type.unwrap_or_default();
         if !matches!(peek_type, Value::NIL | Value::T) && peek_type.as_char().is_none() {
             return Err(Error::wrong_type(peek_type, "(or boolean character)"));
         }
-        let is_skipped = |next: char| peek_type.as_char().map_or(peek_type.is_true() && next.is_whitespace(), |wanted| next != wanted);
+        let is_skipped = |next: char| {
+            peek_type
+                .as_char()
+                .map_or(peek_type.is_true() && next.is_whitespace(), |wanted| next != wanted)
+        };
         while streams::peek_char(vm, stream.0)?.is_some_and(is_skipped) {
             streams::read_char(vm, stream.0)?;
         }
@@ -134,13 +185,19 @@ builtins! {
     }
 
     /// Puts back the character that was read last.
-    "UNREAD-CHAR" => fn unread_char(vm, character: char, stream: Input) -> Result<()> {
+    #[lisp("UNREAD-CHAR")]
+    fn unread_char(vm: &mut Vm, character: char, stream: Input) -> Result<()> {
         streams::unread_char(vm, stream.0, character)
     }
 
     /// Reads a line as a string. The second value is true if the input ended before a newline.
-    "READ-LINE" => fn read_line(
-        vm, stream: Input, eof_error_p: Option<bool>, eof_value: Option<Value>, _recursive_p: Option<bool>,
+    #[lisp("READ-LINE")]
+    fn read_line(
+        vm: &mut Vm,
+        stream: Input,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+        _recursive_p: Option<bool>,
     ) -> Result<(Value, bool)> {
         Ok(match streams::read_line(vm, stream.0)? {
             Some((line, is_unfinished)) => (long_string(vm, &line)?, is_unfinished),
@@ -149,12 +206,25 @@ builtins! {
     }
 
     /// Reads an integer from a binary stream.
-    "READ-BYTE" => fn read_byte(vm, stream: Value, eof_error_p: Option<bool>, eof_value: Option<Value>) -> Result<Value> {
+    #[lisp("READ-BYTE")]
+    fn read_byte(
+        vm: &mut Vm,
+        stream: Value,
+        eof_error_p: Option<bool>,
+        eof_value: Option<Value>,
+    ) -> Result<Value> {
         or_end(streams::read_byte(vm, stream)?, Input(stream), eof_error_p, eof_value)
     }
 
     /// Fills `sequence` from a stream, and returns the index of the first element that it left alone.
-    "READ-SEQUENCE" => fn read_sequence(vm, sequence: Value, stream: Value; start: Option<usize>, end: OrNil<usize>) -> Result<usize> {
+    #[lisp("READ-SEQUENCE")]
+    fn read_sequence(
+        vm: &mut Vm,
+        sequence: Value,
+        stream: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<usize> {
         let stream = streams::input_stream(vm, stream)?;
         let is_binary = streams::byte_format(vm, stream, Direction::Input)?.is_some();
         let (elements, mut conses) = (sequence.as_vector(), Vec::<Cons>::new());
@@ -162,14 +232,21 @@ builtins! {
             as_list(sequence)?.proper_length()?;
             conses.extend(sequence.conses());
         }
-        let range = bounds(sequence, elements.map_or(conses.len(), |elements| elements.len()), start, end)?;
+        let range =
+            bounds(sequence, elements.map_or(conses.len(), |elements| elements.len()), start, end)?;
         for index in range.clone() {
-            let item = if is_binary { streams::read_byte(vm, stream)? } else { streams::read_char(vm, stream)?.map(Value::from) };
+            let item = if is_binary {
+                streams::read_byte(vm, stream)?
+            } else {
+                streams::read_char(vm, stream)?.map(Value::from)
+            };
             match (item, elements) {
                 (None, _) => return Ok(index),
                 (Some(item), None) => conses[index].set_car(item),
                 (Some(item), Some(elements)) => {
-                    elements.set(index, item).ok_or_else(|| Error::wrong_type(item, elements.element_type().specifier()))?;
+                    elements.set(index, item).ok_or_else(|| {
+                        Error::wrong_type(item, elements.element_type().specifier())
+                    })?;
                 }
             }
         }
@@ -177,18 +254,22 @@ builtins! {
     }
 
     /// Returns true if there is input that can be read at once.
-    "LISTEN" => fn listen(vm, stream: Input) -> Result<bool> {
-        if let Kind::Bytes(bytes, position) = &streams::working_end(vm, stream.0, Direction::Input)?.kind {
+    #[lisp("LISTEN")]
+    fn listen(vm: &mut Vm, stream: Input) -> Result<bool> {
+        if let Kind::Bytes(bytes, position) =
+            &streams::working_end(vm, stream.0, Direction::Input)?.kind
+        {
             return Ok(position.get() < bytes.borrow().len());
         }
         Ok(!would_wait(vm, stream)? && streams::peek_char(vm, stream.0)?.is_some())
     }
 
     /// Throws away what has been typed at the keyboard and not yet read.
-    "CLEAR-INPUT" => fn clear_input(vm, stream: Input) -> Result<()> {
+    #[lisp("CLEAR-INPUT")]
+    fn clear_input(vm: &mut Vm, stream: Input) -> Result<()> {
         streams::clear_input(vm, stream.0)
     }
-}
+);
 
 /// What was read or, at the end of input, what the caller has asked for then.
 fn or_end(

@@ -8,159 +8,228 @@ use super::printing::long_string;
 use super::stream_data::part_of_string;
 use crate::text::streams::{self, Buffer, Direction, Kind, Stream};
 
-builtins! {
+builtins!(
     /// Returns true if `object` is a stream.
-    "STREAMP" => fn streamp(_vm, object: Value) -> Result<bool> {
+    #[lisp("STREAMP")]
+    fn streamp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.foreign::<Stream>().is_some())
     }
 
     /// Returns true if `stream` can be read from.
-    "INPUT-STREAM-P" => fn input_stream_p(vm, stream: Value) -> Result<bool> {
+    #[lisp("INPUT-STREAM-P")]
+    fn input_stream_p(vm: &mut Vm, stream: Value) -> Result<bool> {
         Ok(streams::without_synonyms(vm, stream)?.allows(Direction::Input))
     }
 
     /// Returns true if `stream` can be written to.
-    "OUTPUT-STREAM-P" => fn output_stream_p(vm, stream: Value) -> Result<bool> {
+    #[lisp("OUTPUT-STREAM-P")]
+    fn output_stream_p(vm: &mut Vm, stream: Value) -> Result<bool> {
         Ok(streams::without_synonyms(vm, stream)?.allows(Direction::Output))
     }
 
     /// Returns true if `stream` has not been closed.
-    "OPEN-STREAM-P" => fn open_stream_p(_vm, stream: Handle<Stream>) -> Result<bool> {
+    #[lisp("OPEN-STREAM-P")]
+    fn open_stream_p(_vm: &mut Vm, stream: Handle<Stream>) -> Result<bool> {
         Ok(stream.is_open.get())
     }
 
     /// Returns true if `stream` is a screen and keyboard.
-    "INTERACTIVE-STREAM-P" => fn interactive_stream_p(vm, stream: Value) -> Result<bool> {
-        Ok(matches!(streams::without_synonyms(vm, stream)?.kind, Kind::Terminal(_)) && vm.console.is_terminal())
+    #[lisp("INTERACTIVE-STREAM-P")]
+    fn interactive_stream_p(vm: &mut Vm, stream: Value) -> Result<bool> {
+        Ok(matches!(streams::without_synonyms(vm, stream)?.kind, Kind::Terminal(_))
+            && vm.console.is_terminal())
     }
 
     /// Returns the type of what `stream` carries.
-    "STREAM-ELEMENT-TYPE" => fn stream_element_type(vm, stream: Value) -> Result<Value> {
+    #[lisp("STREAM-ELEMENT-TYPE")]
+    fn stream_element_type(vm: &mut Vm, stream: Value) -> Result<Value> {
         let stream = streams::without_synonyms(vm, stream)?;
-        let direction = if stream.allows(Direction::Input) { Direction::Input } else { Direction::Output };
+        let direction =
+            if stream.allows(Direction::Input) { Direction::Input } else { Direction::Output };
         let own = stream.file.as_ref().and_then(|file| file.bytes);
-        Ok(match (&stream.kind, own.or_else(|| streams::byte_format(vm, stream.value(), direction).ok()?)) {
-            (Kind::Broadcast(parts), _) if parts.is_empty() => Value::T,
-            (_, Some(format)) => vm.list(&[vm.system_symbol(format.type_name()), format.bits.into()]),
-            (_, None) => vm.system_symbol("CHARACTER"),
-        })
+        Ok(
+            match (
+                &stream.kind,
+                own.or_else(|| streams::byte_format(vm, stream.value(), direction).ok()?),
+            ) {
+                (Kind::Broadcast(parts), _) if parts.is_empty() => Value::T,
+                (_, Some(format)) => {
+                    vm.list(&[vm.system_symbol(format.type_name()), format.bits.into()])
+                }
+                (_, None) => vm.system_symbol("CHARACTER"),
+            },
+        )
     }
 
     /// Returns `:default`: text is written as UTF-8, and its encoding is detected when it is read.
-    "STREAM-EXTERNAL-FORMAT" => fn stream_external_format(vm, _stream: Handle<Stream>) -> Result<Value> {
+    #[lisp("STREAM-EXTERNAL-FORMAT")]
+    fn stream_external_format(vm: &mut Vm, _stream: Handle<Stream>) -> Result<Value> {
         Ok(vm.keyword("DEFAULT"))
     }
 
     /// Closes `stream`. As in CLISP, what has been written is kept even with `abort`.
-    "CLOSE" => fn close(_vm, stream: Handle<Stream>; _abort: Option<bool>) -> Result<bool> {
+    #[lisp("CLOSE")]
+    fn close(_vm: &mut Vm, stream: Handle<Stream>, #[key] _abort: Option<bool>) -> Result<bool> {
         streams::close(stream).map(|()| true)
     }
 
     /// Returns a stream that reads the characters of `string`.
-    "MAKE-STRING-INPUT-STREAM" => fn make_string_input_stream(vm, string: Value, start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("MAKE-STRING-INPUT-STREAM")]
+    fn make_string_input_stream(
+        vm: &mut Vm,
+        string: Value,
+        start: Option<usize>,
+        end: OrNil<usize>,
+    ) -> Result<Value> {
         let text = Rc::new(part_of_string(vm, string, start, end)?);
-        Ok(streams::make(vm, Kind::Text(RefCell::new(Buffer { text, first_index: start.unwrap_or(0), ..Buffer::default() }))))
+        Ok(streams::make(
+            vm,
+            Kind::Text(RefCell::new(Buffer {
+                text,
+                first_index: start.unwrap_or(0),
+                ..Buffer::default()
+            })),
+        ))
     }
 
     /// Returns the index in its string of the next character that a string stream would give.
-    "%STRING-STREAM-INDEX" => fn string_stream_index(_vm, stream: Handle<Stream>) -> Result<Option<usize>> {
+    #[lisp("%STRING-STREAM-INDEX")]
+    fn string_stream_index(_vm: &mut Vm, stream: Handle<Stream>) -> Result<Option<usize>> {
         let Kind::Text(buffer) = &stream.kind else { return Ok(None) };
         let buffer = buffer.borrow();
         Ok(Some(buffer.first_index + buffer.characters_read()))
     }
 
     /// Returns a stream that collects its output for `get-output-stream-string`.
-    "MAKE-STRING-OUTPUT-STREAM" => fn make_string_output_stream(vm; _element_type: Option<Value>) -> Result<Value> {
+    #[lisp("MAKE-STRING-OUTPUT-STREAM")]
+    fn make_string_output_stream(
+        vm: &mut Vm,
+        #[key] _element_type: Option<Value>,
+    ) -> Result<Value> {
         Ok(streams::make(vm, Kind::StringOutput(RefCell::default())))
     }
 
     /// Returns what has been written to a string stream since the last call.
-    "GET-OUTPUT-STREAM-STRING" => fn get_output_stream_string(vm, stream: Handle<Stream>) -> Result<Value> {
-        let Kind::StringOutput(text) = &stream.kind else { return Err(Error::wrong_type(stream.value(), "string-stream")) };
+    #[lisp("GET-OUTPUT-STREAM-STRING")]
+    fn get_output_stream_string(vm: &mut Vm, stream: Handle<Stream>) -> Result<Value> {
+        let Kind::StringOutput(text) = &stream.kind else {
+            return Err(Error::wrong_type(stream.value(), "string-stream"));
+        };
         stream.column.set(0);
         long_string(vm, &text.take())
     }
 
     /// Returns a stream that adds its output to a string with a fill pointer.
-    "%FILL-POINTER-STREAM" => fn fill_pointer_stream(vm, string: Value) -> Result<Value> {
-        let characters = string.as_string().filter(|_| string.as_array().is_some_and(|array| array.fill_pointer().is_some()));
-        let characters = characters.ok_or_else(|| Error::wrong_type(string, "(and string (satisfies array-has-fill-pointer-p))"))?;
-        let last_line = characters.rsplit(|character| character.get() == '\n').next().unwrap_or_default();
+    #[lisp("%FILL-POINTER-STREAM")]
+    fn fill_pointer_stream(vm: &mut Vm, string: Value) -> Result<Value> {
+        let characters = string
+            .as_string()
+            .filter(|_| string.as_array().is_some_and(|array| array.fill_pointer().is_some()));
+        let characters = characters.ok_or_else(|| {
+            Error::wrong_type(string, "(and string (satisfies array-has-fill-pointer-p))")
+        })?;
+        let last_line =
+            characters.rsplit(|character| character.get() == '\n').next().unwrap_or_default();
         let stream = vm.foreign(Stream::new(Kind::FillPointer(Cell::new(string))));
         stream.column.set(last_line.len());
         Ok(stream.value())
     }
 
     /// Returns a stream that stands for whatever stream the variable `symbol` holds.
-    "MAKE-SYNONYM-STREAM" => fn make_synonym_stream(vm, symbol: Sym) -> Result<Value> {
+    #[lisp("MAKE-SYNONYM-STREAM")]
+    fn make_synonym_stream(vm: &mut Vm, symbol: Sym) -> Result<Value> {
         Ok(streams::make(vm, Kind::Synonym(symbol.0)))
     }
 
     /// Returns a stream that reads from `input` and writes to `output`.
-    "MAKE-TWO-WAY-STREAM" => fn make_two_way_stream(vm, input: Value, output: Value) -> Result<Value> {
-        let (input, output) = (flowing(vm, input, Direction::Input)?, flowing(vm, output, Direction::Output)?);
+    #[lisp("MAKE-TWO-WAY-STREAM")]
+    fn make_two_way_stream(vm: &mut Vm, input: Value, output: Value) -> Result<Value> {
+        let (input, output) =
+            (flowing(vm, input, Direction::Input)?, flowing(vm, output, Direction::Output)?);
         Ok(streams::make(vm, Kind::TwoWay { input, output }))
     }
 
     /// Returns a two-way stream that also copies what it reads to `output`.
-    "MAKE-ECHO-STREAM" => fn make_echo_stream(vm, input: Value, output: Value) -> Result<Value> {
-        let (input, output) = (flowing(vm, input, Direction::Input)?, flowing(vm, output, Direction::Output)?);
+    #[lisp("MAKE-ECHO-STREAM")]
+    fn make_echo_stream(vm: &mut Vm, input: Value, output: Value) -> Result<Value> {
+        let (input, output) =
+            (flowing(vm, input, Direction::Input)?, flowing(vm, output, Direction::Output)?);
         Ok(streams::make(vm, Kind::Echo { input, output, echoed: Cell::new(0) }))
     }
 
     /// Returns a stream that writes to all of `outputs`.
-    "MAKE-BROADCAST-STREAM" => fn make_broadcast_stream(vm, outputs: &[Value]) -> Result<Value> {
-        let outputs = outputs.iter().map(|output| flowing(vm, *output, Direction::Output)).collect::<Result<_>>()?;
+    #[lisp("MAKE-BROADCAST-STREAM")]
+    fn make_broadcast_stream(vm: &mut Vm, outputs: &[Value]) -> Result<Value> {
+        let outputs = outputs
+            .iter()
+            .map(|output| flowing(vm, *output, Direction::Output))
+            .collect::<Result<_>>()?;
         Ok(streams::make(vm, Kind::Broadcast(outputs)))
     }
 
     /// Returns a stream that reads each of `inputs` in turn.
-    "MAKE-CONCATENATED-STREAM" => fn make_concatenated_stream(vm, inputs: &[Value]) -> Result<Value> {
-        let inputs = inputs.iter().rev().map(|input| flowing(vm, *input, Direction::Input)).collect::<Result<_>>()?;
+    #[lisp("MAKE-CONCATENATED-STREAM")]
+    fn make_concatenated_stream(vm: &mut Vm, inputs: &[Value]) -> Result<Value> {
+        let inputs = inputs
+            .iter()
+            .rev()
+            .map(|input| flowing(vm, *input, Direction::Input))
+            .collect::<Result<_>>()?;
         Ok(streams::make(vm, Kind::Concatenated(RefCell::new(inputs))))
     }
 
     /// Returns the variable of a synonym stream.
-    "SYNONYM-STREAM-SYMBOL" => fn synonym_stream_symbol(vm, stream: Value) -> Result<Value> {
+    #[lisp("SYNONYM-STREAM-SYMBOL")]
+    fn synonym_stream_symbol(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "SYNONYM-STREAM").map(Value::car)
     }
 
     /// Returns the stream that a two-way stream reads from.
-    "TWO-WAY-STREAM-INPUT-STREAM" => fn two_way_stream_input_stream(vm, stream: Value) -> Result<Value> {
+    #[lisp("TWO-WAY-STREAM-INPUT-STREAM")]
+    fn two_way_stream_input_stream(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "TWO-WAY-STREAM").map(Value::car)
     }
 
     /// Returns the stream that a two-way stream writes to.
-    "TWO-WAY-STREAM-OUTPUT-STREAM" => fn two_way_stream_output_stream(vm, stream: Value) -> Result<Value> {
+    #[lisp("TWO-WAY-STREAM-OUTPUT-STREAM")]
+    fn two_way_stream_output_stream(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "TWO-WAY-STREAM").map(|parts| parts.nth(1))
     }
 
     /// Returns the stream that an echo stream reads from.
-    "ECHO-STREAM-INPUT-STREAM" => fn echo_stream_input_stream(vm, stream: Value) -> Result<Value> {
+    #[lisp("ECHO-STREAM-INPUT-STREAM")]
+    fn echo_stream_input_stream(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "ECHO-STREAM").map(Value::car)
     }
 
     /// Returns the stream that an echo stream writes to.
-    "ECHO-STREAM-OUTPUT-STREAM" => fn echo_stream_output_stream(vm, stream: Value) -> Result<Value> {
+    #[lisp("ECHO-STREAM-OUTPUT-STREAM")]
+    fn echo_stream_output_stream(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "ECHO-STREAM").map(|parts| parts.nth(1))
     }
 
     /// Returns the streams that a broadcast stream writes to.
-    "BROADCAST-STREAM-STREAMS" => fn broadcast_stream_streams(vm, stream: Value) -> Result<Value> {
+    #[lisp("BROADCAST-STREAM-STREAMS")]
+    fn broadcast_stream_streams(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "BROADCAST-STREAM")
     }
 
     /// Returns the streams that a concatenated stream has not yet used up.
-    "CONCATENATED-STREAM-STREAMS" => fn concatenated_stream_streams(vm, stream: Value) -> Result<Value> {
+    #[lisp("CONCATENATED-STREAM-STREAMS")]
+    fn concatenated_stream_streams(vm: &mut Vm, stream: Value) -> Result<Value> {
         parts(vm, stream, "CONCATENATED-STREAM")
     }
 
     /// Copies all that passes through the console to a file stream, or stops if given NIL.
     /// Returns the stream that was being copied to.
-    "%RECORD-CONSOLE" => fn record_console(vm, stream: OrNil<Handle<Stream>>) -> Result<Option<Handle<Stream>>> {
+    #[lisp("%RECORD-CONSOLE")]
+    fn record_console(
+        vm: &mut Vm,
+        stream: OrNil<Handle<Stream>>,
+    ) -> Result<Option<Handle<Stream>>> {
         Ok(streams::set_dribble(vm, stream.0))
     }
-}
+);
 
 /// The stream, if data can flow through it in this direction.
 fn flowing(vm: &Vm, stream: Value, direction: Direction) -> Result<Value> {

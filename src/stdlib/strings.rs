@@ -88,31 +88,41 @@ fn is_blank(character: char) -> bool {
     character.is_ascii_whitespace()
 }
 
-builtins! {
+builtins!(
     /// Returns true if `object` is a string.
-    "STRINGP" => fn stringp(_vm, object: Value) -> Result<bool> {
+    #[lisp("STRINGP")]
+    fn stringp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.as_string().is_some())
     }
 
     /// Returns true if `object` is a plain string, with no fill pointer or the like.
-    "SIMPLE-STRING-P" => fn simple_string_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("SIMPLE-STRING-P")]
+    fn simple_string_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.as_string().is_some() && object.as_array().is_some_and(Array::is_simple))
     }
 
     /// Returns a string as it is, the name of a symbol, or a string of one character.
-    "STRING" => fn string(vm, designator: Value) -> Result<Value> {
+    #[lisp("STRING")]
+    fn string(vm: &mut Vm, designator: Value) -> Result<Value> {
         match designator.as_string() {
             Some(_) => Ok(designator),
             None if designator.is_symbol() => Ok(vm.name_string(designator)),
-            None if designator.is_number() || designator.is_cons() => copy_designated(vm, designator)
-                .map_err(|error| error.with_hint("(princ-to-string x) gives the printed text of any object")),
+            None if designator.is_number() || designator.is_cons() => {
+                copy_designated(vm, designator).map_err(|error| {
+                    error.with_hint("(princ-to-string x) gives the printed text of any object")
+                })
+            }
             None => copy_designated(vm, designator),
         }
     }
 
     /// Returns a string of `size` copies of `initial-element`.
-    "MAKE-STRING" => fn make_string(
-        vm, size: usize; initial_element: Option<char>, element_type: OrNil<Value>,
+    #[lisp("MAKE-STRING")]
+    fn make_string(
+        vm: &mut Vm,
+        size: usize,
+        #[key] initial_element: Option<char>,
+        #[key] element_type: OrNil<Value>,
     ) -> Result<Value> {
         if let Some(specifier) = element_type.0
             && upgraded_element_type(vm, specifier)? != ElementType::Character
@@ -124,163 +134,291 @@ builtins! {
     }
 
     /// Returns true if the strings have the same characters.
-    "STRING=" => fn string_equal(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING=")]
+    fn string_equal(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<bool> {
-        let (order, _) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
+        let (order, _) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
         Ok(order.is_eq())
     }
 
     /// If `string1` is not the same as `string2`, returns the index where they stop matching.
-    "STRING/=" => fn string_not_equal(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING/=")]
+    fn string_not_equal(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
         Ok(order.is_ne().then_some(index))
     }
 
     /// If `string1` is before `string2`, returns the index where they stop matching.
-    "STRING<" => fn string_less(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING<")]
+    fn string_less(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
         Ok(order.is_lt().then_some(index))
     }
 
     /// If `string1` is after `string2`, returns the index where they stop matching.
-    "STRING>" => fn string_greater(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING>")]
+    fn string_greater(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
         Ok(order.is_gt().then_some(index))
     }
 
     /// If `string1` is not after `string2`, returns the index where they stop matching.
-    "STRING<=" => fn string_not_greater(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING<=")]
+    fn string_not_greater(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
         Ok(order.is_le().then_some(index))
     }
 
     /// If `string1` is not before `string2`, returns the index where they stop matching.
-    "STRING>=" => fn string_not_less(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING>=")]
+    fn string_not_less(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, identity);
         Ok(order.is_ge().then_some(index))
     }
 
     /// Like `string=`, but ignores letter case.
-    "STRING-EQUAL" => fn string_equal_folded(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING-EQUAL")]
+    fn string_equal_folded(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<bool> {
-        let (order, _) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
+        let (order, _) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
         Ok(order.is_eq())
     }
 
     /// Like `string/=`, but ignores letter case.
-    "STRING-NOT-EQUAL" => fn string_not_equal_folded(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING-NOT-EQUAL")]
+    fn string_not_equal_folded(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
         Ok(order.is_ne().then_some(index))
     }
 
     /// Like `string<`, but ignores letter case.
-    "STRING-LESSP" => fn string_less_folded(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING-LESSP")]
+    fn string_less_folded(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
         Ok(order.is_lt().then_some(index))
     }
 
     /// Like `string>`, but ignores letter case.
-    "STRING-GREATERP" => fn string_greater_folded(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING-GREATERP")]
+    fn string_greater_folded(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
         Ok(order.is_gt().then_some(index))
     }
 
     /// Like `string<=`, but ignores letter case.
-    "STRING-NOT-GREATERP" => fn string_not_greater_folded(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING-NOT-GREATERP")]
+    fn string_not_greater_folded(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
         Ok(order.is_le().then_some(index))
     }
 
     /// Like `string>=`, but ignores letter case.
-    "STRING-NOT-LESSP" => fn string_not_less_folded(
-        vm, string1: Value, string2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("STRING-NOT-LESSP")]
+    fn string_not_less_folded(
+        vm: &mut Vm,
+        string1: Value,
+        string2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
-        let (order, index) = compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
+        let (order, index) =
+            compare(part(vm, string1, start1, end1)?, part(vm, string2, start2, end2)?, upcase);
         Ok(order.is_ge().then_some(index))
     }
 
     /// Returns a copy of `string` in upper case.
-    "STRING-UPCASE" => fn string_upcase(vm, string: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("STRING-UPCASE")]
+    fn string_upcase(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         copy_designated(vm, string).and_then(|copy| nstring_upcase(vm, copy, start, end))
     }
 
     /// Returns a copy of `string` in lower case.
-    "STRING-DOWNCASE" => fn string_downcase(vm, string: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("STRING-DOWNCASE")]
+    fn string_downcase(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         copy_designated(vm, string).and_then(|copy| nstring_downcase(vm, copy, start, end))
     }
 
     /// Returns a copy of `string` with each word capitalised.
-    "STRING-CAPITALIZE" => fn string_capitalize(vm, string: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("STRING-CAPITALIZE")]
+    fn string_capitalize(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         copy_designated(vm, string).and_then(|copy| nstring_capitalize(vm, copy, start, end))
     }
 
     /// Like `string-upcase`, but changes `string` itself.
-    "NSTRING-UPCASE" => fn nstring_upcase(vm, string: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("NSTRING-UPCASE")]
+    fn nstring_upcase(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         change_case(vm, string, start, end, |character, _| upcase(character))
     }
 
     /// Like `string-downcase`, but changes `string` itself.
-    "NSTRING-DOWNCASE" => fn nstring_downcase(vm, string: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("NSTRING-DOWNCASE")]
+    fn nstring_downcase(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         change_case(vm, string, start, end, |character, _| downcase(character))
     }
 
     /// Like `string-capitalize`, but changes `string` itself.
-    "NSTRING-CAPITALIZE" => fn nstring_capitalize(vm, string: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("NSTRING-CAPITALIZE")]
+    fn nstring_capitalize(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         change_case(vm, string, start, end, capitalize)
     }
 
     /// Returns `string` without the characters of `bag` at either end.
-    "STRING-TRIM" => fn string_trim(vm, bag: Value, string: Value) -> Result<Value> {
+    #[lisp("STRING-TRIM")]
+    fn string_trim(vm: &mut Vm, bag: Value, string: Value) -> Result<Value> {
         trim(vm, bag, string, true, true)
     }
 
     /// Returns `string` without the characters of `bag` at its start.
-    "STRING-LEFT-TRIM" => fn string_left_trim(vm, bag: Value, string: Value) -> Result<Value> {
+    #[lisp("STRING-LEFT-TRIM")]
+    fn string_left_trim(vm: &mut Vm, bag: Value, string: Value) -> Result<Value> {
         trim(vm, bag, string, true, false)
     }
 
     /// Returns `string` without the characters of `bag` at its end.
-    "STRING-RIGHT-TRIM" => fn string_right_trim(vm, bag: Value, string: Value) -> Result<Value> {
+    #[lisp("STRING-RIGHT-TRIM")]
+    fn string_right_trim(vm: &mut Vm, bag: Value, string: Value) -> Result<Value> {
         trim(vm, bag, string, false, true)
     }
 
     /// Returns the integer written in `string`, and the index where it stopped reading. With
     /// `junk-allowed`, other text is no error, and the integer is NIL if there is none.
-    "PARSE-INTEGER" => fn parse_integer(
-        vm, string: Value;
-        start: Option<usize>, end: OrNil<usize>, radix: Option<Radix>, junk_allowed: Option<bool>,
+    #[lisp("PARSE-INTEGER")]
+    fn parse_integer(
+        vm: &mut Vm,
+        string: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+        #[key] radix: Option<Radix>,
+        #[key] junk_allowed: Option<bool>,
     ) -> Result<(Option<Number>, usize)> {
         let Chars(characters) = Chars::from_value(vm, string)?;
         let range = bounds(string, characters.len(), start, end)?;
@@ -293,10 +431,19 @@ builtins! {
         if junk_allowed != Some(true) {
             stop = if digits.is_empty() { stop } else { skip_while(characters, stop, is_blank) };
             if digits.is_empty() || stop < range.end {
-                return Err(fault!("PARSE-ERROR", "substring {} does not have integer syntax at position {}", string, stop));
+                return Err(fault!(
+                    "PARSE-ERROR",
+                    "substring {} does not have integer syntax at position {}",
+                    string,
+                    stop
+                ));
             }
         }
         let magnitude = (!digits.is_empty()).then(|| parse_digits(&digits, radix)).transpose()?;
-        Ok((magnitude.map(|integer| Number::from(if sign == Some('-') { -integer } else { integer })), stop))
+        Ok((
+            magnitude
+                .map(|integer| Number::from(if sign == Some('-') { -integer } else { integer })),
+            stop,
+        ))
     }
-}
+);

@@ -8,9 +8,16 @@ use crate::data::heap::Flag;
 use crate::data::objects::class::{Class, Metaclass};
 use crate::runtime::function::{Function, Role, SlotAccess};
 
-builtins! {
+builtins!(
     /// Defines a structure's class, accessors and predicate. A slot is `(name reader read-only)`.
-    "%DEFINE-STRUCTURE" => fn define_structure(vm, name: Sym, parent: Sym, slots: Value, predicate: Sym) -> Result<()> {
+    #[lisp("%DEFINE-STRUCTURE")]
+    fn define_structure(
+        vm: &mut Vm,
+        name: Sym,
+        parent: Sym,
+        slots: Value,
+        predicate: Sym,
+    ) -> Result<()> {
         let slots = slots.to_vec()?;
         let parent = parent.0.non_nil().map(|parent| structure_class(vm, parent)).transpose()?;
         let class = class_for(vm, name.0, parent, slots.iter().map(|slot| slot.car()).collect());
@@ -20,70 +27,118 @@ builtins! {
             define(vm, predicate.0, vm.make_role(predicate.0, Role::Predicate(class)))?;
         }
         for (index, slot) in slots.into_iter().enumerate() {
-            let index = u16::try_from(index).map_err(|_| fault!("PROGRAM-ERROR", "{} has too many slots", name.0))?;
-            let (access, Sym(reader)) = (SlotAccess { class, index }, Sym::from_value(vm, slot.nth(1))?);
+            let index = u16::try_from(index)
+                .map_err(|_| fault!("PROGRAM-ERROR", "{} has too many slots", name.0))?;
+            let (access, Sym(reader)) =
+                (SlotAccess { class, index }, Sym::from_value(vm, slot.nth(1))?);
             // An accessor of an included structure already works, and for more objects.
-            let role = Function::of(vm.symbol(reader).function.get()).map(|function| function.role());
-            if matches!(role, Some(Role::Reader(old)) if old.index == index && old.class != class && class.is_within(old.class.value())) {
+            let role =
+                Function::of(vm.symbol(reader).function.get()).map(|function| function.role());
+            if matches!(role, Some(Role::Reader(old)) if old.index == index && old.class != class && class.is_within(old.class.value()))
+            {
                 continue;
             }
             define(vm, reader, vm.make_role(reader, Role::Reader(access)))?;
             let writer = vm.list(&[sym::SETF, reader]);
-            let function = if slot.nth(2).is_nil() { vm.make_role(writer, Role::Writer(access)) } else { Value::UNBOUND };
+            let function = if slot.nth(2).is_nil() {
+                vm.make_role(writer, Role::Writer(access))
+            } else {
+                Value::UNBOUND
+            };
             vm.set_function(vm.setf_symbol(reader), function);
         }
         Ok(())
     }
 
     /// Makes a structure from the values of all its slots.
-    "%MAKE-STRUCTURE" => fn make_structure(vm, name: Sym, values: &[Value]) -> Result<Value> {
+    #[lisp("%MAKE-STRUCTURE")]
+    fn make_structure(vm: &mut Vm, name: Sym, values: &[Value]) -> Result<Value> {
         let class = structure_class(vm, name.0)?;
         if class.slot_names.borrow().len() != values.len() {
-            return Err(fault!("ERROR", "this constructor belongs to an earlier definition of {}", name.0));
+            return Err(fault!(
+                "ERROR",
+                "this constructor belongs to an earlier definition of {}",
+                name.0
+            ));
         }
         Ok(vm.instance(class.value(), values))
     }
 
     /// Notes that the function `constructor` makes this structure from keywords.
-    "%MARK-CONSTRUCTOR" => fn mark_constructor(vm, name: Sym, constructor: Sym) -> Result<()> {
+    #[lisp("%MARK-CONSTRUCTOR")]
+    fn mark_constructor(vm: &mut Vm, name: Sym, constructor: Sym) -> Result<()> {
         let class = structure_class(vm, name.0)?;
         class.constructor.set(constructor.0);
-        Function::of(vm.symbol(constructor.0).function.get()).inspect(|function| function.set_role(Role::Constructor(class)));
+        Function::of(vm.symbol(constructor.0).function.get())
+            .inspect(|function| function.set_role(Role::Constructor(class)));
         Ok(())
     }
 
     /// Gives a structure a function of an object and a stream that prints it.
-    "%SET-STRUCTURE-PRINTER" => fn set_structure_printer(vm, name: Sym, printer: Value) -> Result<()> {
+    #[lisp("%SET-STRUCTURE-PRINTER")]
+    fn set_structure_printer(vm: &mut Vm, name: Sym, printer: Value) -> Result<()> {
         structure_class(vm, name.0).map(|class| class.printer.set(printer))
     }
 
     /// Returns a new structure with the same slot values.
-    "COPY-STRUCTURE" => fn copy_structure(vm, structure: Value) -> Result<Value> {
+    #[lisp("COPY-STRUCTURE")]
+    fn copy_structure(vm: &mut Vm, structure: Value) -> Result<Value> {
         let instance = structure.as_instance().filter(|_| Class::of_structure(structure).is_some());
         let instance = instance.ok_or_else(|| Error::wrong_type(structure, "structure-object"))?;
-        Ok(vm.instance(instance.class.get(), &instance.slots.iter().map(Cell::get).collect::<Vec<Value>>()))
+        Ok(vm.instance(
+            instance.class.get(),
+            &instance.slots.iter().map(Cell::get).collect::<Vec<Value>>(),
+        ))
     }
 
     /// Like `copy-structure`, for a structure that must have the type `name`.
-    "%COPY-STRUCTURE" => fn copy_structure_of(vm, structure: Value, name: Sym) -> Result<Value> {
+    #[lisp("%COPY-STRUCTURE")]
+    fn copy_structure_of(vm: &mut Vm, structure: Value, name: Sym) -> Result<Value> {
         let class = structure_class(vm, name.0)?;
         if !Class::of_structure(structure).is_some_and(|own| own.is_within(class.value())) {
-            return Err(fault!("TYPE-ERROR", "{} is not a structure of type {}", structure, name.0).with_slot("DATUM", structure).with_slot("EXPECTED-TYPE", name.0));
+            return Err(fault!(
+                "TYPE-ERROR",
+                "{} is not a structure of type {}",
+                structure,
+                name.0
+            )
+            .with_slot("DATUM", structure)
+            .with_slot("EXPECTED-TYPE", name.0));
         }
         copy_structure(vm, structure)
     }
 
     /// Returns true if `object` is a list, or else a vector, with `name` at `index`.
-    "%HOLDS-NAME-P" => fn holds_name_p(_vm, object: Value, is_list: bool, index: usize, name: Value) -> Result<bool> {
-        let element = if is_list { object.items().nth(index.min(1 << 20)) } else { object.as_vector().and_then(|elements| elements.get(index)) };
+    #[lisp("%HOLDS-NAME-P")]
+    fn holds_name_p(
+        _vm: &mut Vm,
+        object: Value,
+        is_list: bool,
+        index: usize,
+        name: Value,
+    ) -> Result<bool> {
+        let element = if is_list {
+            object.items().nth(index.min(1 << 20))
+        } else {
+            object.as_vector().and_then(|elements| elements.get(index))
+        };
         Ok(element == Some(name))
     }
 
     /// Makes the structure that `#S(name slot value ...)` stands for.
-    "%READ-STRUCTURE" => fn read_structure(vm, description: Value) -> Result<Value> {
-        let class = description.car().is_symbol().then(|| structure_class(vm, description.car()).ok()).flatten();
+    #[lisp("%READ-STRUCTURE")]
+    fn read_structure(vm: &mut Vm, description: Value) -> Result<Value> {
+        let class = description
+            .car()
+            .is_symbol()
+            .then(|| structure_class(vm, description.car()).ok())
+            .flatten();
         let Some(constructor) = class.and_then(|class| class.constructor.get().non_nil()) else {
-            return Err(fault!("READER-ERROR", "#S{} does not name a structure that has a keyword constructor", description));
+            return Err(fault!(
+                "READER-ERROR",
+                "#S{} does not name a structure that has a keyword constructor",
+                description
+            ));
         };
         let mut arguments = description.cdr().to_vec()?;
         for slot in arguments.iter_mut().step_by(2) {
@@ -92,7 +147,7 @@ builtins! {
         }
         vm.call(constructor, &arguments)
     }
-}
+);
 
 pub fn structure_class(vm: &Vm, name: Value) -> Result<Handle<Class>> {
     let class = Class::named(vm, name).filter(|class| class.metaclass == Metaclass::Structure);

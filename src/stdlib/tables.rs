@@ -9,30 +9,35 @@ impl LispType for Table {
     const TYPE: &'static str = "hash-table";
 }
 
-builtins! {
+builtins!(
     /// Returns true if `a` and `b` are the very same object.
-    "EQ" => fn eq(_vm, a: Value, b: Value) -> Result<bool> {
+    #[lisp("EQ")]
+    fn eq(_vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
         Ok(a == b)
     }
 
     /// Returns true if `a` and `b` are `eq`, or are numbers of the same type and value.
-    "EQL" => fn eql(_vm, a: Value, b: Value) -> Result<bool> {
+    #[lisp("EQL")]
+    fn eql(_vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
         Ok(equality::eql(a, b))
     }
 
     /// Returns true if `a` and `b` are `eql`, or are lists or strings with `equal` parts.
-    "EQUAL" => fn equal(vm, a: Value, b: Value) -> Result<bool> {
+    #[lisp("EQUAL")]
+    fn equal(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
         equality::equal(vm, a, b)
     }
 
     /// Like `equal`, but also looks inside arrays, structures and hash tables, and
     /// ignores letter case and the types of numbers.
-    "EQUALP" => fn equalp(vm, a: Value, b: Value) -> Result<bool> {
+    #[lisp("EQUALP")]
+    fn equalp(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
         equality::equalp(vm, a, b)
     }
 
     /// Returns a non-negative integer that is the same for objects that are `equal`.
-    "SXHASH" => fn sxhash(vm, object: Value) -> Result<usize> {
+    #[lisp("SXHASH")]
+    fn sxhash(vm: &mut Vm, object: Value) -> Result<usize> {
         // Similar symbols hash alike, and a collection must not change the result.
         let object = if object.is_symbol() { vm.name_string(object) } else { object };
         let hash = Hash::of(Test::Equal, object);
@@ -40,14 +45,21 @@ builtins! {
     }
 
     /// Returns an empty hash table. `test` is `eq`, `eql` (the default), `equal` or `equalp`.
-    "MAKE-HASH-TABLE" => fn make_hash_table(
-        vm; test: Option<Value>, _size: Option<usize>, _rehash_size: Option<Num>,
-        _rehash_threshold: Option<Num>, initial_contents: OrNil<Value>,
+    #[lisp("MAKE-HASH-TABLE")]
+    fn make_hash_table(
+        vm: &mut Vm,
+        #[key] test: Option<Value>,
+        #[key] _size: Option<usize>,
+        #[key] _rehash_size: Option<Num>,
+        #[key] _rehash_threshold: Option<Num>,
+        #[key] initial_contents: OrNil<Value>,
     ) -> Result<Handle<Table>> {
         let designator = test.unwrap_or(sym::EQL);
-        let Some(test) = Test::designated_by(vm, designator).or_else(|| test_named(vm, designator)) else {
+        let Some(test) = Test::designated_by(vm, designator).or_else(|| test_named(vm, designator))
+        else {
             let message = "the test must be EQ, EQL, EQUAL or EQUALP, not {}";
-            return Err(fault!("TYPE-ERROR", message, designator).expecting(designator, "(member eq eql equal equalp)"));
+            return Err(fault!("TYPE-ERROR", message, designator)
+                .expecting(designator, "(member eq eql equal equalp)"));
         };
         let table = vm.foreign(Table::new(test));
         for entry in initial_contents.0.unwrap_or_default().to_vec()?.into_iter().rev() {
@@ -57,64 +69,92 @@ builtins! {
     }
 
     /// Returns true if `object` is a hash table.
-    "HASH-TABLE-P" => fn hash_table_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("HASH-TABLE-P")]
+    fn hash_table_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.foreign::<Table>().is_some())
     }
 
     /// Returns the value under `key`, or else `default`, and whether the key was there.
-    "GETHASH" => fn gethash(vm, key: Value, table: Handle<Table>, default: Option<Value>) -> Result<(Value, bool)> {
+    #[lisp("GETHASH")]
+    fn gethash(
+        vm: &mut Vm,
+        key: Value,
+        table: Handle<Table>,
+        default: Option<Value>,
+    ) -> Result<(Value, bool)> {
         let found = table.get(vm, key)?;
         Ok((found.or(default).unwrap_or_default(), found.is_some()))
     }
 
     /// Stores `value` under `key`.
-    "(SETF GETHASH)" => fn set_gethash(vm, value: Value, key: Value, table: Handle<Table>, _default: Option<Value>) -> Result<Value> {
+    #[lisp("(SETF GETHASH)")]
+    fn set_gethash(
+        vm: &mut Vm,
+        value: Value,
+        key: Value,
+        table: Handle<Table>,
+        _default: Option<Value>,
+    ) -> Result<Value> {
         table.insert(vm, key, value)?;
         Ok(value)
     }
 
     /// Removes the entry under `key`, and returns true if there was one.
-    "REMHASH" => fn remhash(vm, key: Value, table: Handle<Table>) -> Result<bool> {
+    #[lisp("REMHASH")]
+    fn remhash(vm: &mut Vm, key: Value, table: Handle<Table>) -> Result<bool> {
         table.remove(vm, key)
     }
 
     /// Removes every entry, and returns the table.
-    "CLRHASH" => fn clrhash(_vm, table: Handle<Table>) -> Result<Handle<Table>> {
+    #[lisp("CLRHASH")]
+    fn clrhash(_vm: &mut Vm, table: Handle<Table>) -> Result<Handle<Table>> {
         table.clear();
         Ok(table)
     }
 
     /// Returns the number of entries.
-    "HASH-TABLE-COUNT" => fn hash_table_count(_vm, table: Handle<Table>) -> Result<usize> {
+    #[lisp("HASH-TABLE-COUNT")]
+    fn hash_table_count(_vm: &mut Vm, table: Handle<Table>) -> Result<usize> {
         Ok(table.len())
     }
 
     /// Returns a number of entries that the table has room for.
-    "HASH-TABLE-SIZE" => fn hash_table_size(_vm, table: Handle<Table>) -> Result<usize> {
+    #[lisp("HASH-TABLE-SIZE")]
+    fn hash_table_size(_vm: &mut Vm, table: Handle<Table>) -> Result<usize> {
         Ok(table.len().next_power_of_two())
     }
 
     /// Returns the name of the table's test.
-    "HASH-TABLE-TEST" => fn hash_table_test(_vm, table: Handle<Table>) -> Result<Value> {
+    #[lisp("HASH-TABLE-TEST")]
+    fn hash_table_test(_vm: &mut Vm, table: Handle<Table>) -> Result<Value> {
         Ok(table.test.name())
     }
 
     /// Returns the factor by which a full table grows.
-    "HASH-TABLE-REHASH-SIZE" => fn hash_table_rehash_size(_vm, _table: Handle<Table>) -> Result<Value> {
+    #[lisp("HASH-TABLE-REHASH-SIZE")]
+    fn hash_table_rehash_size(_vm: &mut Vm, _table: Handle<Table>) -> Result<Value> {
         Ok(2.0.into())
     }
 
     /// Returns how full a table gets before it grows.
-    "HASH-TABLE-REHASH-THRESHOLD" => fn hash_table_rehash_threshold(_vm, _table: Handle<Table>) -> Result<Value> {
+    #[lisp("HASH-TABLE-REHASH-THRESHOLD")]
+    fn hash_table_rehash_threshold(_vm: &mut Vm, _table: Handle<Table>) -> Result<Value> {
         Ok(0.875.into())
     }
 
     /// Steps through a table. Given T and then its own first value, returns a cursor, a key
     /// and a value, or NIL at the end.
-    "%NEXT-ENTRY" => fn next_entry(_vm, table: Handle<Table>, cursor: Value) -> Result<Option<(usize, Value, Value)>> {
-        Ok(cursor.non_nil().and_then(|_| table.entry_below(cursor.as_index().unwrap_or(usize::MAX))))
+    #[lisp("%NEXT-ENTRY")]
+    fn next_entry(
+        _vm: &mut Vm,
+        table: Handle<Table>,
+        cursor: Value,
+    ) -> Result<Option<(usize, Value, Value)>> {
+        Ok(cursor
+            .non_nil()
+            .and_then(|_| table.entry_below(cursor.as_index().unwrap_or(usize::MAX))))
     }
-}
+);
 
 /// Accepts the names that a printed table shows, such as `FASTHASH-EQUAL`.
 fn test_named(vm: &Vm, designator: Value) -> Option<Test> {

@@ -5,25 +5,43 @@ use super::prelude::*;
 use crate::data::number::{FloatFormat, Number};
 use crate::stdlib::types::{self, expand, head, is_of_type, is_subtype, standard_name};
 
-builtins! {
+builtins!(
     /// Returns true if `object` is of the type `type`.
-    "TYPEP" => fn typep(vm, object: Value, type_: Value, _environment: Option<Value>) -> Result<bool> {
+    #[lisp("TYPEP")]
+    fn typep(
+        vm: &mut Vm,
+        object: Value,
+        type_: Value,
+        _environment: Option<Value>,
+    ) -> Result<bool> {
         is_of_type(vm, object, type_)
     }
 
     /// Returns a type that `object` belongs to.
-    "TYPE-OF" => fn type_of(vm, object: Value) -> Result<Value> {
+    #[lisp("TYPE-OF")]
+    fn type_of(vm: &mut Vm, object: Value) -> Result<Value> {
         Ok(types::type_of(vm, object))
     }
 
     /// Returns whether every object of `type-1` is of `type-2`, and whether that answer is certain.
-    "SUBTYPEP" => fn subtypep(vm, type_1: Value, type_2: Value, _environment: Option<Value>) -> Result<(bool, bool)> {
+    #[lisp("SUBTYPEP")]
+    fn subtypep(
+        vm: &mut Vm,
+        type_1: Value,
+        type_2: Value,
+        _environment: Option<Value>,
+    ) -> Result<(bool, bool)> {
         let answer = is_subtype(vm, type_1, type_2)?;
         Ok((answer == Some(true), answer.is_some()))
     }
 
     /// Returns the type that the parts of a `(complex type)` have.
-    "UPGRADED-COMPLEX-PART-TYPE" => fn upgraded_complex_part_type(vm, type_: Value, _environment: Option<Value>) -> Result<Value> {
+    #[lisp("UPGRADED-COMPLEX-PART-TYPE")]
+    fn upgraded_complex_part_type(
+        vm: &mut Vm,
+        type_: Value,
+        _environment: Option<Value>,
+    ) -> Result<Value> {
         match is_subtype(vm, type_, vm.system_symbol("REAL"))? {
             Some(false) => Err(fault!("ERROR", "{} is not a subtype of REAL", type_)),
             _ => Ok(type_),
@@ -31,25 +49,28 @@ builtins! {
     }
 
     /// Converts `object` to `result-type`: a kind of sequence, float or complex, a character or a function.
-    "COERCE" => fn coerce(vm, object: Value, result_type: Value) -> Result<Value> {
+    #[lisp("COERCE")]
+    fn coerce(vm: &mut Vm, object: Value, result_type: Value) -> Result<Value> {
         if is_of_type(vm, object, result_type)? {
             return Ok(object);
         }
         match convert(vm, object, result_type)? {
             Some(result) => Ok(result),
             None => {
-                let error = fault!("TYPE-ERROR", "{} cannot be coerced to type {}", object, result_type);
+                let error =
+                    fault!("TYPE-ERROR", "{} cannot be coerced to type {}", object, result_type);
                 Err(error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", result_type))
             }
         }
     }
 
     /// Makes `expander`, a macro function, the meaning of the type `name`.
-    "%DEFINE-TYPE" => fn define_type(vm, name: Sym, expander: Callable) -> Result<Value> {
+    #[lisp("%DEFINE-TYPE")]
+    fn define_type(vm: &mut Vm, name: Sym, expander: Callable) -> Result<Value> {
         vm.set_property(name.0, sym::TYPE_EXPANDER, expander.0);
         Ok(name.0)
     }
-}
+);
 
 /// Converts an object that is not of the type already.
 fn convert(vm: &mut Vm, object: Value, specifier: Value) -> Result<Option<Value>> {

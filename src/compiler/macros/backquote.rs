@@ -1,21 +1,24 @@
 //! Backquote. The reader leaves `(backquote x)`, `(unquote x)` and `(splice x)` in place.
 
+use super::Call;
 use super::{form, literal_value, macros, quoted};
 use crate::data::error::{Result, fault};
 use crate::data::heap::{ListEnd, Value, sym};
 use crate::runtime::Vm;
 
-macros! {
+macros!(
     /// What `` `template `` reads as.
-    "BACKQUOTE" => fn backquote(vm, _call, template: Value) {
+    #[lisp("BACKQUOTE")]
+    fn backquote(vm: &mut Vm, _call: Call, template: Value) -> Result<Value> {
         expand(vm, template)
     }
 
     /// What `,form` reads as.
-    "UNQUOTE" => fn unquote(_vm, _call, _form: Value) {
+    #[lisp("UNQUOTE")]
+    fn unquote(_vm: &mut Vm, _call: Call, _form: Value) -> Result<Value> {
         Err(fault!("PROGRAM-ERROR", "comma is illegal outside of backquote"))
     }
-}
+);
 
 fn marker(form: Value) -> Option<Value> {
     let is_marked =

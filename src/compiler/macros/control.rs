@@ -1,39 +1,51 @@
 //! Conditionals, sequencing and multiple values.
 
+use super::Call;
 use super::{form, macros, malformed, parts_of, placed, quoted};
 use crate::compiler::Body;
 use crate::data::error::{Result, fault};
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
-macros! {
+macros!(
     /// Evaluates `body` if `test` is true.
-    "WHEN" => fn when(vm, _call, test: Value, body: &[Value]) {
+    #[lisp("WHEN")]
+    fn when(vm: &mut Vm, _call: Call, test: Value, body: &[Value]) -> Result<Value> {
         Ok(form!(vm, "(if ,test (progn ,@body))", test, body))
     }
 
     /// Evaluates `body` if `test` is false.
-    "UNLESS" => fn unless(vm, _call, test: Value, body: &[Value]) {
+    #[lisp("UNLESS")]
+    fn unless(vm: &mut Vm, _call: Call, test: Value, body: &[Value]) -> Result<Value> {
         Ok(form!(vm, "(if (not ,test) (progn ,@body))", test, body))
     }
 
     /// Evaluates `forms` until one is false, and returns the last value.
-    "AND" => fn and(vm, _call, forms: &[Value]) {
+    #[lisp("AND")]
+    fn and(vm: &mut Vm, _call: Call, forms: &[Value]) -> Result<Value> {
         let Some((last, tests)) = forms.split_last() else { return Ok(Value::T) };
         Ok(tests.iter().rfold(*last, |then, test| vm.list(&[sym::IF, *test, then])))
     }
 
     /// Evaluates `forms` until one is true, and returns that value.
-    "OR" => fn or(vm, _call, forms: &[Value]) {
+    #[lisp("OR")]
+    fn or(vm: &mut Vm, _call: Call, forms: &[Value]) -> Result<Value> {
         let Some((last, tests)) = forms.split_last() else { return Ok(Value::NIL) };
-        Ok(tests.iter().rfold(*last, |otherwise, test| form!(vm, "(let (($value ,test)) (if $value $value ,otherwise))", test, otherwise)))
+        Ok(tests.iter().rfold(*last, |otherwise, test| {
+            form!(vm, "(let (($value ,test)) (if $value $value ,otherwise))", test, otherwise)
+        }))
     }
 
     /// Each clause is `(test form ...)`. Evaluates the forms of the first whose test is true.
-    "COND" => fn cond(vm, _call, clauses: &[Value]) {
+    #[lisp("COND")]
+    fn cond(vm: &mut Vm, _call: Call, clauses: &[Value]) -> Result<Value> {
         clauses.iter().try_rfold(Value::NIL, |otherwise, clause| {
-            let parts = parts_of(vm, *clause, 1, usize::MAX, "(test form ...)")
-                .map_err(|error| error.with_hint("each clause has its own parentheses: (cond ((= x 0) 'zero) (t 'other))"))?;
+            let parts =
+                parts_of(vm, *clause, 1, usize::MAX, "(test form ...)").map_err(|error| {
+                    error.with_hint(
+                        "each clause has its own parentheses: (cond ((= x 0) 'zero) (t 'other))",
+                    )
+                })?;
             let (test, body) = (parts[0], &parts[1..]);
             Ok(match test {
                 _ if body.is_empty() => form!(vm, "(or ,test ,otherwise)", test, otherwise),
@@ -45,81 +57,127 @@ macros! {
 
     /// Each clause is `(keys form ...)`. Evaluates the forms of the first with a key that is
     /// `eql` to the value of `key`. The keys are not evaluated; `t` or `otherwise` matches anything.
-    "CASE" => fn case(vm, _call, key: Value, clauses: &[Value]) {
+    #[lisp("CASE")]
+    fn case(vm: &mut Vm, _call: Call, key: Value, clauses: &[Value]) -> Result<Value> {
         select(vm, key, clauses, Selector::Keys, false)
     }
 
     /// Like `case`, but it is an error if no clause matches.
-    "ECASE" => fn ecase(vm, _call, key: Value, clauses: &[Value]) {
+    #[lisp("ECASE")]
+    fn ecase(vm: &mut Vm, _call: Call, key: Value, clauses: &[Value]) -> Result<Value> {
         select(vm, key, clauses, Selector::Keys, true)
     }
 
     /// Each clause is `(type form ...)`. Evaluates the forms of the first type that `key` has.
-    "TYPECASE" => fn typecase(vm, _call, key: Value, clauses: &[Value]) {
+    #[lisp("TYPECASE")]
+    fn typecase(vm: &mut Vm, _call: Call, key: Value, clauses: &[Value]) -> Result<Value> {
         select(vm, key, clauses, Selector::Type, false)
     }
 
     /// Like `typecase`, but it is an error if no clause matches.
-    "ETYPECASE" => fn etypecase(vm, _call, key: Value, clauses: &[Value]) {
+    #[lisp("ETYPECASE")]
+    fn etypecase(vm: &mut Vm, _call: Call, key: Value, clauses: &[Value]) -> Result<Value> {
         select(vm, key, clauses, Selector::Type, true)
     }
 
     /// Evaluates all the forms, and returns the value of the first.
-    "PROG1" => fn prog1(vm, _call, first: Value, others: &[Value]) {
+    #[lisp("PROG1")]
+    fn prog1(vm: &mut Vm, _call: Call, first: Value, others: &[Value]) -> Result<Value> {
         Ok(form!(vm, "(let (($first ,first)) (progn ,@others) $first)", first, others))
     }
 
     /// Evaluates all the forms, and returns the value of the second.
-    "PROG2" => fn prog2(vm, _call, first: Value, second: Value, others: &[Value]) {
+    #[lisp("PROG2")]
+    fn prog2(
+        vm: &mut Vm,
+        _call: Call,
+        first: Value,
+        second: Value,
+        others: &[Value],
+    ) -> Result<Value> {
         Ok(form!(vm, "(progn ,first (prog1 ,second ,@others))", first, second, others))
     }
 
     /// A `let` around a `tagbody`, in a block named NIL.
-    "PROG" => fn prog(vm, _call, bindings: Value, body: &[Value]) {
+    #[lisp("PROG")]
+    fn prog(vm: &mut Vm, _call: Call, bindings: Value, body: &[Value]) -> Result<Value> {
         Ok(program(vm, sym::LET, bindings, body))
     }
 
     /// A `let*` around a `tagbody`, in a block named NIL.
-    "PROG*" => fn prog_star(vm, _call, bindings: Value, body: &[Value]) {
+    #[lisp("PROG*")]
+    fn prog_star(vm: &mut Vm, _call: Call, bindings: Value, body: &[Value]) -> Result<Value> {
         Ok(program(vm, sym::LET_STAR, bindings, body))
     }
 
     /// Leaves the innermost loop, or block named NIL, with the value of `result`.
-    "RETURN" => fn return_(vm, _call, result: Option<Value>) {
+    #[lisp("RETURN")]
+    fn return_(vm: &mut Vm, _call: Call, result: Option<Value>) -> Result<Value> {
         Ok(form!(vm, "(return-from nil ,@result)", result))
     }
 
     /// Makes a function with no name.
-    "LAMBDA" => fn lambda(vm, call, _parameters: Value, _body: &[Value]) {
+    #[lisp("LAMBDA")]
+    fn lambda(vm: &mut Vm, call: Call, _parameters: Value, _body: &[Value]) -> Result<Value> {
         Ok(vm.list(&[sym::FUNCTION, call.form]))
     }
 
     /// Binds `variables` to the values of `form`, and evaluates `body`.
-    "MULTIPLE-VALUE-BIND" => fn multiple_value_bind(vm, _call, variables: Value, form: Value, body: &[Value]) {
+    #[lisp("MULTIPLE-VALUE-BIND")]
+    fn multiple_value_bind(
+        vm: &mut Vm,
+        _call: Call,
+        variables: Value,
+        form: Value,
+        body: &[Value],
+    ) -> Result<Value> {
         parts_of(vm, variables, 0, usize::MAX, "(variable ...)")?;
         Ok(form!(vm, "(%receive ,variables ,form ,@body)", variables, form, body))
     }
 
     /// Returns a list of the values of `form`.
-    "MULTIPLE-VALUE-LIST" => fn multiple_value_list(vm, _call, form: Value) {
+    #[lisp("MULTIPLE-VALUE-LIST")]
+    fn multiple_value_list(vm: &mut Vm, _call: Call, form: Value) -> Result<Value> {
         Ok(vm.list(&[sym::LIST_VALUES, form]))
     }
 
     /// Assigns the values of `form` to `variables`, and returns the first.
-    "MULTIPLE-VALUE-SETQ" => fn multiple_value_setq(vm, _call, variables: Value, form: Value) {
+    #[lisp("MULTIPLE-VALUE-SETQ")]
+    fn multiple_value_setq(
+        vm: &mut Vm,
+        _call: Call,
+        variables: Value,
+        form: Value,
+    ) -> Result<Value> {
         let variables = parts_of(vm, variables, 0, usize::MAX, "(variable ...)")?;
-        Ok(form!(vm, if variables.is_empty() { "(values ,form)" } else { "(values (setf (values ,@variables) ,form))" }, variables, form))
+        Ok(form!(
+            vm,
+            if variables.is_empty() {
+                "(values ,form)"
+            } else {
+                "(values (setf (values ,@variables) ,form))"
+            },
+            variables,
+            form
+        ))
     }
 
     /// Returns the value of `form` at `index`, counting from 0.
-    "NTH-VALUE" => fn nth_value(vm, _call, index: Value, form: Value) {
+    #[lisp("NTH-VALUE")]
+    fn nth_value(vm: &mut Vm, _call: Call, index: Value, form: Value) -> Result<Value> {
         let Some(index) = index.as_index().filter(|index| *index < 8) else {
             return Ok(form!(vm, "(nth ,index (%list-values ,form))", index, form));
         };
         let variables: Vec<Value> = (0..=index).map(|_| vm.temporary("VALUE")).collect();
-        Ok(form!(vm, "(%receive ,variables ,form ,wanted)", variables, form, wanted = variables[index]))
+        Ok(form!(
+            vm,
+            "(%receive ,variables ,form ,wanted)",
+            variables,
+            form,
+            wanted = variables[index]
+        ))
     }
-}
+);
 
 fn progn(vm: &Vm, forms: &[Value]) -> Value {
     if let [only] = forms { *only } else { vm.cons(sym::PROGN, vm.list(forms)) }

@@ -1,58 +1,120 @@
 //! The macros that define functions, macros and variables.
 
+use super::Call;
 use super::{form, macros};
 use crate::compiler::{Body, LambdaList};
 use crate::data::error::{Result, fault};
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
-macros! {
+macros!(
     /// Defines a function. A string at the start of `body` is its documentation.
-    "DEFUN" => fn defun(vm, call, name: Value, parameters: Value, _body: &[Value]) {
+    #[lisp("DEFUN")]
+    fn defun(
+        vm: &mut Vm,
+        call: Call,
+        name: Value,
+        parameters: Value,
+        _body: &[Value],
+    ) -> Result<Value> {
         let source = source_with_block(vm, name, call.form.skip(2))?;
         let list = LambdaList::parse(vm, parameters, false)?;
         if let Some(bad) = list.required.iter().find(|parameter| !parameter.is_symbol()) {
-            let error = fault!("PROGRAM-ERROR", "{} is not a symbol, so it cannot be a parameter of {}", *bad, name);
-            return Err(error.at(vm.sources.site_of(parameters)).with_hint("the name is followed by a list of parameters, which is () if there are none"));
+            let error = fault!(
+                "PROGRAM-ERROR",
+                "{} is not a symbol, so it cannot be a parameter of {}",
+                *bad,
+                name
+            );
+            return Err(error.at(vm.sources.site_of(parameters)).with_hint(
+                "the name is followed by a list of parameters, which is () if there are none",
+            ));
         }
         Ok(form!(vm, "(%define-function ',name (%named-lambda ,name ,@source))", name, source))
     }
 
     /// Defines a macro, whose `body` computes the form that replaces a call of it.
-    "DEFMACRO" => fn defmacro(vm, call, name: Value, parameters: Value, _body: &[Value]) {
+    #[lisp("DEFMACRO")]
+    fn defmacro(
+        vm: &mut Vm,
+        call: Call,
+        name: Value,
+        parameters: Value,
+        _body: &[Value],
+    ) -> Result<Value> {
         let source = source_with_block(vm, symbol(name)?, call.form.skip(2))?;
         LambdaList::parse(vm, parameters, true)?;
         Ok(form!(vm, "(%define-macro ',name (%macro-lambda ,name ,@source))", name, source))
     }
 
     /// Declares a special variable, and gives it `value` only if it has none yet.
-    "DEFVAR" => fn defvar(vm, _call, name: Value, value: Option<Value>, documentation: Option<Value>) {
+    #[lisp("DEFVAR")]
+    fn defvar(
+        vm: &mut Vm,
+        _call: Call,
+        name: Value,
+        value: Option<Value>,
+        documentation: Option<Value>,
+    ) -> Result<Value> {
         let name = symbol(name)?;
-        let assignment = value.map(|value| form!(vm, "(if (boundp ',name) nil (set ',name ,value))", name, value));
+        let assignment = value
+            .map(|value| form!(vm, "(if (boundp ',name) nil (set ',name ,value))", name, value));
         Ok(variable_definition(vm, name, assignment, documentation))
     }
 
     /// Declares a special variable, and gives it `value`.
-    "DEFPARAMETER" => fn defparameter(vm, _call, name: Value, value: Value, documentation: Option<Value>) {
+    #[lisp("DEFPARAMETER")]
+    fn defparameter(
+        vm: &mut Vm,
+        _call: Call,
+        name: Value,
+        value: Value,
+        documentation: Option<Value>,
+    ) -> Result<Value> {
         let name = symbol(name)?;
-        Ok(variable_definition(vm, name, Some(form!(vm, "(set ',name ,value)", name, value)), documentation))
+        Ok(variable_definition(
+            vm,
+            name,
+            Some(form!(vm, "(set ',name ,value)", name, value)),
+            documentation,
+        ))
     }
 
     /// Defines a name for a value that cannot be assigned or bound.
-    "DEFCONSTANT" => fn defconstant(vm, _call, name: Value, value: Value, documentation: Option<Value>) {
+    #[lisp("DEFCONSTANT")]
+    fn defconstant(
+        vm: &mut Vm,
+        _call: Call,
+        name: Value,
+        value: Value,
+        documentation: Option<Value>,
+    ) -> Result<Value> {
         let name = symbol(name)?;
-        Ok(form!(vm, "(%define-constant (progn (%will-be-special ,name) ',name) ,value ,@documentation)", name, value, documentation))
+        Ok(form!(
+            vm,
+            "(%define-constant (progn (%will-be-special ,name) ',name) ,value ,@documentation)",
+            name,
+            value,
+            documentation
+        ))
     }
 
     /// Makes global declarations. Only `special` has any effect.
-    "DECLAIM" => fn declaim(vm, _call, specifiers: &[Value]) {
-        let is_special = |specifier: &&Value| specifier.car() == sym::SPECIAL && specifier.is_proper_list();
-        let specials = specifiers.iter().filter(is_special).flat_map(|specifier| specifier.cdr().items());
-        let notes: Vec<Value> = specials.map(|name| vm.list(&[sym::WILL_BE_SPECIAL, name])).collect();
-        let calls: Vec<Value> = specifiers.iter().map(|specifier| form!(vm, "(proclaim ',specifier)", specifier)).collect();
+    #[lisp("DECLAIM")]
+    fn declaim(vm: &mut Vm, _call: Call, specifiers: &[Value]) -> Result<Value> {
+        let is_special =
+            |specifier: &&Value| specifier.car() == sym::SPECIAL && specifier.is_proper_list();
+        let specials =
+            specifiers.iter().filter(is_special).flat_map(|specifier| specifier.cdr().items());
+        let notes: Vec<Value> =
+            specials.map(|name| vm.list(&[sym::WILL_BE_SPECIAL, name])).collect();
+        let calls: Vec<Value> = specifiers
+            .iter()
+            .map(|specifier| form!(vm, "(proclaim ',specifier)", specifier))
+            .collect();
         Ok(form!(vm, "(progn ,@notes ,@calls)", notes, calls))
     }
-}
+);
 
 fn symbol(name: Value) -> Result<Value> {
     if name.is_symbol() {

@@ -1,20 +1,28 @@
 //! Destructuring lambda lists, as the bindings of a `let*`.
 
+use super::Call;
 use super::{form, macros};
 use crate::compiler::{Body, LambdaList, Parameter};
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::runtime::Vm;
 
-macros! {
+macros!(
     /// Binds the variables in `pattern` to the matching parts of a list, and evaluates `body`.
-    "DESTRUCTURING-BIND" => fn destructuring_bind(vm, _call, pattern: Value, list: Value, body: &[Value]) {
+    #[lisp("DESTRUCTURING-BIND")]
+    fn destructuring_bind(
+        vm: &mut Vm,
+        _call: Call,
+        pattern: Value,
+        list: Value,
+        body: &[Value],
+    ) -> Result<Value> {
         let mut destructurer = Destructurer { vm, bindings: Vec::new(), name: Value::NIL };
         let whole = destructurer.temporary(list);
         destructurer.list(pattern, whole, whole)?;
         Ok(form!(vm, "(let* ,bindings ,@body)", bindings = destructurer.bindings, body))
     }
-}
+);
 
 /// Turns a macro's `(lambda-list . body)` into that of a function of a form and an environment.
 pub fn expander_source(vm: &Vm, name: Value, source: Value) -> Result<Value> {

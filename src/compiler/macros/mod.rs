@@ -49,13 +49,16 @@ impl Call {
 macro_rules! macros {
     ($(
         $(#[doc = $doc:literal])*
-        $name:literal => fn $function:ident($vm:ident, $call:ident $(, $parameter:ident: $type:ty)*) $body:block
+        #[lisp($name:literal)]
+        fn $function:ident(
+            $vm:ident: &mut Vm, $call:ident: $call_type:ty $(, $parameter:ident: $type:ty)* $(,)?
+        ) -> $result:ty $body:block
     )*) => {
         $(
             $(#[doc = $doc])*
             fn $function(
-                $vm: &mut $crate::runtime::Vm, $call: $crate::compiler::macros::Call $(, $parameter: $type)*
-            ) -> $crate::data::error::Result<Value> $body
+                $vm: &mut Vm, $call: $call_type $(, $parameter: $type)*
+            ) -> $result $body
         )*
 
         pub static MACROS: &[$crate::runtime::builtin::Builtin] = &[$({

@@ -138,9 +138,10 @@ impl Place {
     }
 }
 
-macros! {
+macros!(
     /// Takes pairs of a place and a value. Stores each value in its place, and returns the last.
-    "SETF" => fn setf(vm, call, pairs: &[Value]) {
+    #[lisp("SETF")]
+    fn setf(vm: &mut Vm, call: Call, pairs: &[Value]) -> Result<Value> {
         let mut forms = Vec::new();
         for [place, value] in paired(pairs)? {
             let place = Place::located(vm, *place, call.scope)?;
@@ -150,15 +151,19 @@ macros! {
     }
 
     /// Like `setf`, but evaluates every value before it stores any. Returns NIL.
-    "PSETF" => fn psetf(vm, call, pairs: &[Value]) {
+    #[lisp("PSETF")]
+    fn psetf(vm: &mut Vm, call: Call, pairs: &[Value]) -> Result<Value> {
         let pairs = paired(pairs)?;
         let places = places(vm, call, pairs.iter().map(|[place, _]| *place))?;
         let writers = writing_all(vm, &places);
-        Ok(places.iter().zip(pairs).rfold(writers, |body, (place, [_, value])| place.around(vm, place.receiving(vm, *value, body))))
+        Ok(places.iter().zip(pairs).rfold(writers, |body, (place, [_, value])| {
+            place.around(vm, place.receiving(vm, *value, body))
+        }))
     }
 
     /// Like `setq`, but evaluates every value before it assigns any. Returns NIL.
-    "PSETQ" => fn psetq(vm, call, pairs: &[Value]) {
+    #[lisp("PSETQ")]
+    fn psetq(vm: &mut Vm, call: Call, pairs: &[Value]) -> Result<Value> {
         match pairs.iter().step_by(2).find(|name| !name.is_symbol()) {
             Some(name) => Err(fault!("PROGRAM-ERROR", "{} is not a symbol", *name)),
             None => psetf(vm, call, pairs),
@@ -166,47 +171,80 @@ macros! {
     }
 
     /// Gives each place the value of the next, and the last place that of the first. Returns NIL.
-    "ROTATEF" => fn rotatef(vm, call, forms: &[Value]) {
+    #[lisp("ROTATEF")]
+    fn rotatef(vm: &mut Vm, call: Call, forms: &[Value]) -> Result<Value> {
         let places = places(vm, call, forms.iter().copied())?;
         let last = places.first().map_or(Value::NIL, |first| first.reader);
         Ok(places.iter().rfold(shifted(vm, &places, last), |body, place| place.around(vm, body)))
     }
 
     /// Gives each place the value of the next argument, and returns the old value of the first.
-    "SHIFTF" => fn shiftf(vm, call, place: Value, second: Value, others: &[Value]) {
+    #[lisp("SHIFTF")]
+    fn shiftf(
+        vm: &mut Vm,
+        call: Call,
+        place: Value,
+        second: Value,
+        others: &[Value],
+    ) -> Result<Value> {
         let forms = [&[place, second], others].concat();
         let places = places(vm, call, forms[..forms.len() - 1].iter().copied())?;
-        let body = form!(vm, "(multiple-value-prog1 ,old ,shift)", old = places[0].reader, shift = shifted(vm, &places, forms[forms.len() - 1]));
+        let body = form!(
+            vm,
+            "(multiple-value-prog1 ,old ,shift)",
+            old = places[0].reader,
+            shift = shifted(vm, &places, forms[forms.len() - 1])
+        );
         Ok(places.iter().rfold(body, |body, place| place.around(vm, body)))
     }
 
     /// Adds `delta`, or else 1, to the number in `place`, and returns the sum.
-    "INCF" => fn incf(vm, call, place: Value, delta: Option<Value>) {
+    #[lisp("INCF")]
+    fn incf(vm: &mut Vm, call: Call, place: Value, delta: Option<Value>) -> Result<Value> {
         update(vm, call, place, sym::PLUS, delta)
     }
 
     /// Subtracts `delta`, or else 1, from the number in `place`, and returns the difference.
-    "DECF" => fn decf(vm, call, place: Value, delta: Option<Value>) {
+    #[lisp("DECF")]
+    fn decf(vm: &mut Vm, call: Call, place: Value, delta: Option<Value>) -> Result<Value> {
         update(vm, call, place, sym::MINUS, delta)
     }
 
     /// Puts `item` at the front of the list in `place`, and returns the new list.
-    "PUSH" => fn push(vm, call, item: Value, place: Value) {
+    #[lisp("PUSH")]
+    fn push(vm: &mut Vm, call: Call, item: Value, place: Value) -> Result<Value> {
         extend(vm, call, item, place, "(cons ,item ,old)", &[])
     }
 
     /// Like `push`, unless `item` is in the list already. Takes the keywords of `adjoin`.
-    "PUSHNEW" => fn pushnew(vm, call, item: Value, place: Value, keywords: &[Value]) {
+    #[lisp("PUSHNEW")]
+    fn pushnew(
+        vm: &mut Vm,
+        call: Call,
+        item: Value,
+        place: Value,
+        keywords: &[Value],
+    ) -> Result<Value> {
         extend(vm, call, item, place, "(adjoin ,item ,old ,@keywords)", keywords)
     }
 
     /// Removes the first element of the list in `place`, and returns it.
-    "POP" => fn pop(vm, call, place: Value) {
+    #[lisp("POP")]
+    fn pop(vm: &mut Vm, call: Call, place: Value) -> Result<Value> {
         let (place, list) = (Place::located(vm, place, call.scope)?, vm.temporary("LIST"));
         let store = place.storing(vm, form!(vm, "(cdr ,list)", list));
-        Ok(place.around(vm, form!(vm, "(let* ((,list ,old) ($first (car ,list))) ,store $first)", list, old = place.reader, store)))
+        Ok(place.around(
+            vm,
+            form!(
+                vm,
+                "(let* ((,list ,old) ($first (car ,list))) ,store $first)",
+                list,
+                old = place.reader,
+                store
+            ),
+        ))
     }
-}
+);
 
 fn paired(forms: &[Value]) -> Result<&[[Value; 2]]> {
     match forms.as_chunks() {

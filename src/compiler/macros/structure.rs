@@ -1,5 +1,6 @@
 //! `defstruct`.
 
+use super::Call;
 use super::{form, literal_value, macros, malformed, parts_of, quoted};
 use crate::compiler::{LambdaList, Parameter};
 use crate::data::error::{Result, fault};
@@ -8,17 +9,23 @@ use crate::data::objects::class::Class;
 use crate::runtime::Vm;
 use crate::runtime::arguments::{FromValue, StringDesignator};
 
-macros! {
+macros!(
     /// Defines a structure type, with a constructor, a predicate, a copier and an accessor for
     /// each slot. A slot is a name or `(name default)`.
-    "DEFSTRUCT" => fn defstruct(vm, _call, name_and_options: Value, slots: &[Value]) {
+    #[lisp("DEFSTRUCT")]
+    fn defstruct(
+        vm: &mut Vm,
+        _call: Call,
+        name_and_options: Value,
+        slots: &[Value],
+    ) -> Result<Value> {
         let mut structure = Structure::parse(vm, name_and_options)?;
         let documentation = slots.first().copied().filter(|first| first.as_string().is_some());
         structure.add_slots(vm, &slots[usize::from(documentation.is_some())..])?;
         structure.remember(vm);
         structure.definitions(vm, documentation)
     }
-}
+);
 
 #[derive(Clone, Copy)]
 struct Slot {

@@ -115,89 +115,107 @@ pub fn bit_array(value: Value) -> Result<Array> {
     require(value, "(array bit)", |array| array.element_type() == ElementType::Bit)
 }
 
-builtins! {
+builtins!(
     /// Returns the element of `array` at `subscripts`, which count from 0.
-    "AREF" => fn aref(vm, array: Array, subscripts: &[Value]) -> Result<Value> {
+    #[lisp("AREF")]
+    fn aref(vm: &mut Vm, array: Array, subscripts: &[Value]) -> Result<Value> {
         Place::subscripted(vm, array, subscripts)?.get()
     }
 
     /// Replaces the element of `array` at `subscripts`, which count from 0.
-    "(SETF AREF)" => fn set_aref(vm, new: Value, array: Array, subscripts: &[Value]) -> Result<Value> {
+    #[lisp("(SETF AREF)")]
+    fn set_aref(vm: &mut Vm, new: Value, array: Array, subscripts: &[Value]) -> Result<Value> {
         Place::subscripted(vm, array, subscripts)?.set(new)
     }
 
     /// Returns the element at `index` when `array` is read row by row.
-    "ROW-MAJOR-AREF" => fn row_major_aref(_vm, array: Array, index: Value) -> Result<Value> {
+    #[lisp("ROW-MAJOR-AREF")]
+    fn row_major_aref(_vm: &mut Vm, array: Array, index: Value) -> Result<Value> {
         Place::at(array, index)?.get()
     }
 
     /// Replaces the element at `index` when `array` is read row by row.
-    "(SETF ROW-MAJOR-AREF)" => fn set_row_major_aref(_vm, new: Value, array: Array, index: Value) -> Result<Value> {
+    #[lisp("(SETF ROW-MAJOR-AREF)")]
+    fn set_row_major_aref(_vm: &mut Vm, new: Value, array: Array, index: Value) -> Result<Value> {
         Place::at(array, index)?.set(new)
     }
 
     /// Returns the element of a simple `vector` at `index`.
-    "SVREF" => fn svref(_vm, vector: Value, index: Value) -> Result<Value> {
+    #[lisp("SVREF")]
+    fn svref(_vm: &mut Vm, vector: Value, index: Value) -> Result<Value> {
         Place::at(simple_vector(vector)?, index)?.get()
     }
 
     /// Replaces the element of a simple `vector` at `index`.
-    "(SETF SVREF)" => fn set_svref(_vm, new: Value, vector: Value, index: Value) -> Result<Value> {
+    #[lisp("(SETF SVREF)")]
+    fn set_svref(_vm: &mut Vm, new: Value, vector: Value, index: Value) -> Result<Value> {
         Place::at(simple_vector(vector)?, index)?.set(new)
     }
 
     /// Returns the character of `string` at `index`, counting from 0.
-    "CHAR" => fn char_at(_vm, string: Value, index: Value) -> Result<Value> {
+    #[lisp("CHAR")]
+    fn char_at(_vm: &mut Vm, string: Value, index: Value) -> Result<Value> {
         Place::at(any_string(string)?, index)?.get()
     }
 
     /// Replaces the character of `string` at `index`, counting from 0.
-    "(SETF CHAR)" => fn set_char_at(_vm, new: Value, string: Value, index: Value) -> Result<Value> {
+    #[lisp("(SETF CHAR)")]
+    fn set_char_at(_vm: &mut Vm, new: Value, string: Value, index: Value) -> Result<Value> {
         Place::at(any_string(string)?, index)?.set(new)
     }
 
     /// Returns the character of a simple `string` at `index`.
-    "SCHAR" => fn schar(_vm, string: Value, index: Value) -> Result<Value> {
+    #[lisp("SCHAR")]
+    fn schar(_vm: &mut Vm, string: Value, index: Value) -> Result<Value> {
         Place::at(any_string(string)?, index)?.get()
     }
 
     /// Replaces the character of a simple `string` at `index`.
-    "(SETF SCHAR)" => fn set_schar(_vm, new: Value, string: Value, index: Value) -> Result<Value> {
+    #[lisp("(SETF SCHAR)")]
+    fn set_schar(_vm: &mut Vm, new: Value, string: Value, index: Value) -> Result<Value> {
         Place::at(any_string(string)?, index)?.set(new)
     }
 
     /// Returns the bit of `array` at `subscripts`.
-    "BIT" => fn bit(vm, array: Value, subscripts: &[Value]) -> Result<Value> {
+    #[lisp("BIT")]
+    fn bit(vm: &mut Vm, array: Value, subscripts: &[Value]) -> Result<Value> {
         Place::subscripted(vm, bit_array(array)?, subscripts)?.get()
     }
 
     /// Replaces the bit of `array` at `subscripts`.
-    "(SETF BIT)" => fn set_bit(vm, new: Value, array: Value, subscripts: &[Value]) -> Result<Value> {
+    #[lisp("(SETF BIT)")]
+    fn set_bit(vm: &mut Vm, new: Value, array: Value, subscripts: &[Value]) -> Result<Value> {
         Place::subscripted(vm, bit_array(array)?, subscripts)?.set(new)
     }
 
     /// Returns the bit of a simple `array` at `subscripts`.
-    "SBIT" => fn sbit(vm, array: Value, subscripts: &[Value]) -> Result<Value> {
+    #[lisp("SBIT")]
+    fn sbit(vm: &mut Vm, array: Value, subscripts: &[Value]) -> Result<Value> {
         Place::subscripted(vm, bit_array(array)?, subscripts)?.get()
     }
 
     /// Replaces the bit of a simple `array` at `subscripts`.
-    "(SETF SBIT)" => fn set_sbit(vm, new: Value, array: Value, subscripts: &[Value]) -> Result<Value> {
+    #[lisp("(SETF SBIT)")]
+    fn set_sbit(vm: &mut Vm, new: Value, array: Value, subscripts: &[Value]) -> Result<Value> {
         Place::subscripted(vm, bit_array(array)?, subscripts)?.set(new)
     }
 
     /// Returns the position of the element at `subscripts` when `array` is read row by row.
-    "ARRAY-ROW-MAJOR-INDEX" => fn array_row_major_index(vm, array: Array, subscripts: &[Value]) -> Result<usize> {
+    #[lisp("ARRAY-ROW-MAJOR-INDEX")]
+    fn array_row_major_index(vm: &mut Vm, array: Array, subscripts: &[Value]) -> Result<usize> {
         row_major_index(vm, array, subscripts)
     }
 
     /// Returns true if `array` has an element at `subscripts`.
-    "ARRAY-IN-BOUNDS-P" => fn array_in_bounds_p(_vm, array: Array, subscripts: &[Value]) -> Result<bool> {
+    #[lisp("ARRAY-IN-BOUNDS-P")]
+    fn array_in_bounds_p(_vm: &mut Vm, array: Array, subscripts: &[Value]) -> Result<bool> {
         check_rank(array, subscripts)?;
         if let Some(wrong) = subscripts.iter().find(|subscript| !subscript.is_integer()) {
             return Err(Error::wrong_type(*wrong, "integer"));
         }
-        let fits = |(subscript, limit): (&Value, usize)| subscript.as_index().is_some_and(|index| index < limit);
+        let fits = |(subscript, limit): (&Value, usize)| {
+            subscript.as_index().is_some_and(|index| index < limit)
+        };
         Ok(subscripts.iter().zip(array.dimensions()).all(fits))
     }
-}
+);

@@ -41,59 +41,70 @@ fn combine(
     Ok(result)
 }
 
-builtins! {
+builtins!(
     /// Returns the array of the bits of `a` and `b`.
-    "BIT-AND" => fn bit_and(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-AND")]
+    fn bit_and(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| a & b)
     }
 
     /// Returns the array of the bits of `a` or `b`.
-    "BIT-IOR" => fn bit_ior(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-IOR")]
+    fn bit_ior(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| a | b)
     }
 
     /// Returns the array of bits that are set in `a` or `b` but not both.
-    "BIT-XOR" => fn bit_xor(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-XOR")]
+    fn bit_xor(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| a ^ b)
     }
 
     /// Returns the array of bits that are set in both or neither of `a` and `b`.
-    "BIT-EQV" => fn bit_eqv(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-EQV")]
+    fn bit_eqv(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| !(a ^ b))
     }
 
     /// Returns the array of the bits of not (`a` and `b`).
-    "BIT-NAND" => fn bit_nand(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-NAND")]
+    fn bit_nand(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| !(a & b))
     }
 
     /// Returns the array of the bits of not (`a` or `b`).
-    "BIT-NOR" => fn bit_nor(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-NOR")]
+    fn bit_nor(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| !(a | b))
     }
 
     /// Returns the array of the bits of (not `a`) and `b`.
-    "BIT-ANDC1" => fn bit_andc1(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-ANDC1")]
+    fn bit_andc1(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| !a & b)
     }
 
     /// Returns the array of the bits of `a` and not `b`.
-    "BIT-ANDC2" => fn bit_andc2(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-ANDC2")]
+    fn bit_andc2(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| a & !b)
     }
 
     /// Returns the array of the bits of (not `a`) or `b`.
-    "BIT-ORC1" => fn bit_orc1(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-ORC1")]
+    fn bit_orc1(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| !a | b)
     }
 
     /// Returns the array of the bits of `a` or not `b`.
-    "BIT-ORC2" => fn bit_orc2(vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-ORC2")]
+    fn bit_orc2(vm: &mut Vm, a: Value, b: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, b, result, |a, b| a | !b)
     }
 
     /// Returns the array of the bits of `a`, flipped.
-    "BIT-NOT" => fn bit_not(vm, a: Value, result: OrNil<Value>) -> Result<Array> {
+    #[lisp("BIT-NOT")]
+    fn bit_not(vm: &mut Vm, a: Value, result: OrNil<Value>) -> Result<Array> {
         combine(vm, a, a, result, |a, _| !a)
     }
-}
+);

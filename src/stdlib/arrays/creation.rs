@@ -196,23 +196,39 @@ fn starts_as_zeros(vm: &mut Vm, element_type: Value) -> Result<bool> {
     Ok(element_type.is_cons() && is_subtype(vm, element_type, small_integer)? == Some(true))
 }
 
-builtins! {
+builtins!(
     /// Returns a simple vector of `objects`.
-    "VECTOR" => fn vector(vm, objects: &[Value]) -> Result<Value> {
+    #[lisp("VECTOR")]
+    fn vector(vm: &mut Vm, objects: &[Value]) -> Result<Value> {
         Ok(vm.vector(objects))
     }
 
     /// Returns an array of `dimensions`, which is one size or a list of them. Its elements
     /// are NIL unless they are given.
-    "MAKE-ARRAY" => fn make_array(
-        vm, dimensions: Dimensions;
-        initial_element: Option<Value>, initial_contents: Option<Value>, element_type: Option<Value>,
-        adjustable: Option<bool>, fill_pointer: OrNil<Value>,
-        displaced_to: OrNil<Array>, displaced_index_offset: Option<usize>,
+    #[lisp("MAKE-ARRAY")]
+    fn make_array(
+        vm: &mut Vm,
+        dimensions: Dimensions,
+        #[key] initial_element: Option<Value>,
+        #[key] initial_contents: Option<Value>,
+        #[key] element_type: Option<Value>,
+        #[key] adjustable: Option<bool>,
+        #[key] fill_pointer: OrNil<Value>,
+        #[key] displaced_to: OrNil<Array>,
+        #[key] displaced_index_offset: Option<usize>,
     ) -> Result<Array> {
         let (dimensions, element_type) = (&dimensions.0[..], element_type.unwrap_or(Value::T));
-        let element = if element_type == Value::T { ElementType::Any } else { upgraded_element_type(vm, element_type)? };
-        let source = match Source::new(initial_element, initial_contents, displaced_to, displaced_index_offset)? {
+        let element = if element_type == Value::T {
+            ElementType::Any
+        } else {
+            upgraded_element_type(vm, element_type)?
+        };
+        let source = match Source::new(
+            initial_element,
+            initial_contents,
+            displaced_to,
+            displaced_index_offset,
+        )? {
             Source::Blank if element == ElementType::Any && starts_as_zeros(vm, element_type)? => {
                 Source::Element(Value::fixnum(0))
             }
@@ -221,36 +237,74 @@ builtins! {
         let fill_pointer = fill_pointer_for(fill_pointer.0, dimensions)?;
         let (storage, displacement) = source.storage(vm, element, dimensions)?;
         let adjustable = adjustable == Some(true);
-        Ok(build(vm, &Shape { target: storage.into(), displacement, dimensions, fill_pointer, adjustable }))
+        Ok(build(
+            vm,
+            &Shape { target: storage.into(), displacement, dimensions, fill_pointer, adjustable },
+        ))
     }
 
     /// Returns an array like `array` with new `dimensions`, keeping the elements that still
     /// fit. An adjustable array is changed in place.
-    "ADJUST-ARRAY" => fn adjust_array(
-        vm, array: Array, dimensions: Dimensions;
-        initial_element: Option<Value>, initial_contents: Option<Value>, element_type: Option<Value>,
-        fill_pointer: OrNil<Value>, displaced_to: OrNil<Array>, displaced_index_offset: Option<usize>,
+    #[lisp("ADJUST-ARRAY")]
+    fn adjust_array(
+        vm: &mut Vm,
+        array: Array,
+        dimensions: Dimensions,
+        #[key] initial_element: Option<Value>,
+        #[key] initial_contents: Option<Value>,
+        #[key] element_type: Option<Value>,
+        #[key] fill_pointer: OrNil<Value>,
+        #[key] displaced_to: OrNil<Array>,
+        #[key] displaced_index_offset: Option<usize>,
     ) -> Result<Array> {
-        let (dimensions, element, old) = (&dimensions.0[..], array.element_type(), Value::from(array));
+        let (dimensions, element, old) =
+            (&dimensions.0[..], array.element_type(), Value::from(array));
         if dimensions.len() != array.rank() {
-            return Err(fault!("ERROR", "the rank of {} cannot be changed to {}", old, dimensions.len()));
+            return Err(fault!(
+                "ERROR",
+                "the rank of {} cannot be changed to {}",
+                old,
+                dimensions.len()
+            ));
         }
-        if let Some(specifier) = element_type && upgraded_element_type(vm, specifier)? != element {
-            return Err(fault!("ERROR", "the element type of {} cannot be changed to {}", old, specifier));
+        if let Some(specifier) = element_type
+            && upgraded_element_type(vm, specifier)? != element
+        {
+            return Err(fault!(
+                "ERROR",
+                "the element type of {} cannot be changed to {}",
+                old,
+                specifier
+            ));
         }
         if fill_pointer.0.is_some() && array.fill_pointer().is_none() {
             return Err(fault!("ERROR", "{} has no fill pointer", old));
         }
-        let fill_pointer = fill_pointer_for(fill_pointer.0.or(array.fill_pointer().map(Value::from)), dimensions)?;
-        let source = Source::new(initial_element, initial_contents, displaced_to, displaced_index_offset)?;
+        let fill_pointer =
+            fill_pointer_for(fill_pointer.0.or(array.fill_pointer().map(Value::from)), dimensions)?;
+        let source =
+            Source::new(initial_element, initial_contents, displaced_to, displaced_index_offset)?;
         let (storage, displacement) = source.storage(vm, element, dimensions)?;
         if let Source::Blank | Source::Element(_) = source {
-            copy_common(vm, (storage.elements(), dimensions), (array.elements(), &array.dimensions().collect::<Vec<_>>()))?;
+            copy_common(
+                vm,
+                (storage.elements(), dimensions),
+                (array.elements(), &array.dimensions().collect::<Vec<_>>()),
+            )?;
         }
-        let shape = Shape { target: storage.into(), displacement, dimensions, fill_pointer, adjustable: array.is_adjustable() };
+        let shape = Shape {
+            target: storage.into(),
+            displacement,
+            dimensions,
+            fill_pointer,
+            adjustable: array.is_adjustable(),
+        };
         if !shape.adjustable {
             return Ok(build(vm, &shape));
         }
-        array.reshape(&shape).map(|()| array).ok_or_else(|| fault!("ERROR", "an array cannot be displaced to itself"))
+        array
+            .reshape(&shape)
+            .map(|()| array)
+            .ok_or_else(|| fault!("ERROR", "an array cannot be displaced to itself"))
     }
-}
+);

@@ -51,94 +51,123 @@ fn extend(vm: &Vm, Stack(vector, fill_pointer): Stack, extension: usize) -> Resu
     Ok(())
 }
 
-builtins! {
+builtins!(
     /// Returns true if `object` is an array.
-    "ARRAYP" => fn arrayp(_vm, object: Value) -> Result<bool> {
+    #[lisp("ARRAYP")]
+    fn arrayp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.as_array().is_some())
     }
 
     /// Returns true if `object` is a one-dimensional array, such as a string.
-    "VECTORP" => fn vectorp(_vm, object: Value) -> Result<bool> {
+    #[lisp("VECTORP")]
+    fn vectorp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.as_vector().is_some())
     }
 
     /// Returns true if `object` is a plain vector that can hold anything.
-    "SIMPLE-VECTOR-P" => fn simple_vector_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("SIMPLE-VECTOR-P")]
+    fn simple_vector_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.as_simple_vector().is_some())
     }
 
     /// Returns true if `object` is a vector of bits.
-    "BIT-VECTOR-P" => fn bit_vector_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("BIT-VECTOR-P")]
+    fn bit_vector_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(matches!(object.as_vector(), Some(Elements::Bits(_))))
     }
 
     /// Returns true if `object` is a plain vector of bits.
-    "SIMPLE-BIT-VECTOR-P" => fn simple_bit_vector_p(_vm, object: Value) -> Result<bool> {
-        Ok(matches!(object.as_vector(), Some(Elements::Bits(_))) && object.as_array().is_some_and(Array::is_simple))
+    #[lisp("SIMPLE-BIT-VECTOR-P")]
+    fn simple_bit_vector_p(_vm: &mut Vm, object: Value) -> Result<bool> {
+        Ok(matches!(object.as_vector(), Some(Elements::Bits(_)))
+            && object.as_array().is_some_and(Array::is_simple))
     }
 
     /// Returns the number of dimensions of `array`.
-    "ARRAY-RANK" => fn array_rank(_vm, array: Array) -> Result<usize> {
+    #[lisp("ARRAY-RANK")]
+    fn array_rank(_vm: &mut Vm, array: Array) -> Result<usize> {
         Ok(array.rank())
     }
 
     /// Returns the size of `array` along `axis`, counting from 0.
-    "ARRAY-DIMENSION" => fn array_dimension(_vm, array: Array, axis: usize) -> Result<usize> {
+    #[lisp("ARRAY-DIMENSION")]
+    fn array_dimension(_vm: &mut Vm, array: Array, axis: usize) -> Result<usize> {
         let rank = array.rank();
         array.dimensions().nth(axis).ok_or_else(|| {
-            fault!("TYPE-ERROR", "there is no axis {} in an array of rank {}; axes count from 0", axis, rank)
-                .expecting(axis.into(), format!("(integer 0 ({rank}))"))
+            fault!(
+                "TYPE-ERROR",
+                "there is no axis {} in an array of rank {}; axes count from 0",
+                axis,
+                rank
+            )
+            .expecting(axis.into(), format!("(integer 0 ({rank}))"))
         })
     }
 
     /// Returns a list of the dimensions of `array`.
-    "ARRAY-DIMENSIONS" => fn array_dimensions(vm, array: Array) -> Result<Value> {
+    #[lisp("ARRAY-DIMENSIONS")]
+    fn array_dimensions(vm: &mut Vm, array: Array) -> Result<Value> {
         Ok(vm.list_of(array.dimensions().map(Value::from)))
     }
 
     /// Returns the number of elements in `array`.
-    "ARRAY-TOTAL-SIZE" => fn array_total_size(_vm, array: Array) -> Result<usize> {
+    #[lisp("ARRAY-TOTAL-SIZE")]
+    fn array_total_size(_vm: &mut Vm, array: Array) -> Result<usize> {
         Ok(array.total_size())
     }
 
     /// Returns the type of the elements that `array` can hold.
-    "ARRAY-ELEMENT-TYPE" => fn array_element_type(vm, array: Array) -> Result<Value> {
+    #[lisp("ARRAY-ELEMENT-TYPE")]
+    fn array_element_type(vm: &mut Vm, array: Array) -> Result<Value> {
         Ok(element_specifier(vm, array.element_type()))
     }
 
     /// Returns the element type of an array that is made to hold elements of `type`.
-    "UPGRADED-ARRAY-ELEMENT-TYPE" => fn upgraded_array_element_type(vm, type_: Value, _environment: Option<Value>) -> Result<Value> {
+    #[lisp("UPGRADED-ARRAY-ELEMENT-TYPE")]
+    fn upgraded_array_element_type(
+        vm: &mut Vm,
+        type_: Value,
+        _environment: Option<Value>,
+    ) -> Result<Value> {
         upgraded_element_type(vm, type_).map(|element| element_specifier(vm, element))
     }
 
     /// Returns the array that `array` is displaced to, or NIL, and the offset.
-    "ARRAY-DISPLACEMENT" => fn array_displacement(_vm, array: Array) -> Result<(Value, usize)> {
+    #[lisp("ARRAY-DISPLACEMENT")]
+    fn array_displacement(_vm: &mut Vm, array: Array) -> Result<(Value, usize)> {
         Ok(array.displacement().unwrap_or_default())
     }
 
     /// Returns true if `adjust-array` would change `array` itself.
-    "ADJUSTABLE-ARRAY-P" => fn adjustable_array_p(_vm, array: Array) -> Result<bool> {
+    #[lisp("ADJUSTABLE-ARRAY-P")]
+    fn adjustable_array_p(_vm: &mut Vm, array: Array) -> Result<bool> {
         Ok(array.is_adjustable())
     }
 
     /// Returns true if `array` has a fill pointer.
-    "ARRAY-HAS-FILL-POINTER-P" => fn array_has_fill_pointer_p(_vm, array: Array) -> Result<bool> {
+    #[lisp("ARRAY-HAS-FILL-POINTER-P")]
+    fn array_has_fill_pointer_p(_vm: &mut Vm, array: Array) -> Result<bool> {
         Ok(array.fill_pointer().is_some())
     }
 
     /// Returns the number of elements of `vector` that are in use.
-    "FILL-POINTER" => fn fill_pointer(_vm, vector: Stack) -> Result<usize> {
+    #[lisp("FILL-POINTER")]
+    fn fill_pointer(_vm: &mut Vm, vector: Stack) -> Result<usize> {
         Ok(vector.1)
     }
 
     /// Sets the number of elements of `vector` that are in use.
-    "(SETF FILL-POINTER)" => fn set_fill_pointer(_vm, new: Value, vector: Stack) -> Result<Value> {
-        vector.0.set_fill_pointer(super::creation::checked_fill_pointer(new, vector.0.dimension(0))?);
+    #[lisp("(SETF FILL-POINTER)")]
+    fn set_fill_pointer(_vm: &mut Vm, new: Value, vector: Stack) -> Result<Value> {
+        vector
+            .0
+            .set_fill_pointer(super::creation::checked_fill_pointer(new, vector.0.dimension(0))?);
         Ok(new)
     }
 
     /// Adds `new` at the fill pointer and returns its index, or returns NIL if `vector` is full.
-    "VECTOR-PUSH" => fn vector_push(_vm, new: Value, vector: Stack) -> Result<Option<usize>> {
+    #[lisp("VECTOR-PUSH")]
+    fn vector_push(_vm: &mut Vm, new: Value, vector: Stack) -> Result<Option<usize>> {
         let (Stack(vector, index), elements) = (vector, vector.0.elements());
         if index >= elements.len() {
             return Ok(None);
@@ -149,7 +178,13 @@ builtins! {
     }
 
     /// Like `vector-push`, but makes an adjustable `vector` larger when it is full.
-    "VECTOR-PUSH-EXTEND" => fn vector_push_extend(vm, new: Value, vector: Stack, extension: Option<usize>) -> Result<Option<usize>> {
+    #[lisp("VECTOR-PUSH-EXTEND")]
+    fn vector_push_extend(
+        vm: &mut Vm,
+        new: Value,
+        vector: Stack,
+        extension: Option<usize>,
+    ) -> Result<Option<usize>> {
         if let Some(index) = vector_push(vm, new, vector)? {
             return Ok(Some(index));
         }
@@ -158,12 +193,17 @@ builtins! {
     }
 
     /// Removes and returns the last element of `vector` that is in use.
-    "VECTOR-POP" => fn vector_pop(_vm, vector: Stack) -> Result<Value> {
+    #[lisp("VECTOR-POP")]
+    fn vector_pop(_vm: &mut Vm, vector: Stack) -> Result<Value> {
         let Stack(vector, length) = vector;
-        let last = length.checked_sub(1).ok_or_else(|| fault!("ERROR", "{} has length zero", Value::from(vector)))?;
+        let last = length
+            .checked_sub(1)
+            .ok_or_else(|| fault!("ERROR", "{} has length zero", Value::from(vector)))?;
         let elements = vector.elements();
-        let element = elements.get(last).ok_or_else(|| bad_index(last.into(), elements.len(), vector.into()))?;
+        let element = elements
+            .get(last)
+            .ok_or_else(|| bad_index(last.into(), elements.len(), vector.into()))?;
         vector.set_fill_pointer(last);
         Ok(element)
     }
-}
+);

@@ -70,73 +70,88 @@ fn position_of_tail(object: Value, list: Value) -> Result<Option<usize>> {
     }
 }
 
-builtins! {
+builtins!(
     /// Returns a new cons of `car` and `cdr`. If `cdr` is a list, that is the list with `car` in front.
-    "CONS" => fn cons(vm, car: Value, cdr: Value) -> Result<Value> {
+    #[lisp("CONS")]
+    fn cons(vm: &mut Vm, car: Value, cdr: Value) -> Result<Value> {
         Ok(vm.cons(car, cdr))
     }
 
     /// Returns true if `object` is a cons.
-    "CONSP" => fn consp(_vm, object: Value) -> Result<bool> {
+    #[lisp("CONSP")]
+    fn consp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_cons())
     }
 
     /// Returns true if `object` is not a cons.
-    "ATOM" => fn atom(_vm, object: Value) -> Result<bool> {
+    #[lisp("ATOM")]
+    fn atom(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(!object.is_cons())
     }
 
     /// Returns true if `object` is a cons or NIL.
-    "LISTP" => fn listp(_vm, object: Value) -> Result<bool> {
+    #[lisp("LISTP")]
+    fn listp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_list())
     }
 
     /// Returns true if `object` is NIL, the empty list.
-    "NULL" => fn null(_vm, object: Value) -> Result<bool> {
+    #[lisp("NULL")]
+    fn null(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_nil())
     }
 
     /// Returns true if `list` is empty.
-    "ENDP" => fn endp(_vm, list: Value) -> Result<bool> {
+    #[lisp("ENDP")]
+    fn endp(_vm: &mut Vm, list: Value) -> Result<bool> {
         if list.is_list() { Ok(list.is_nil()) } else { Err(Error::wrong_type(list, "list")) }
     }
 
     /// Replaces the car of `cons`, and returns the cons.
-    "RPLACA" => fn rplaca(_vm, cons: Cons, new: Value) -> Result<Cons> {
+    #[lisp("RPLACA")]
+    fn rplaca(_vm: &mut Vm, cons: Cons, new: Value) -> Result<Cons> {
         cons.set_car(new);
         Ok(cons)
     }
 
     /// Replaces the cdr of `cons`, and returns the cons.
-    "RPLACD" => fn rplacd(_vm, cons: Cons, new: Value) -> Result<Cons> {
+    #[lisp("RPLACD")]
+    fn rplacd(_vm: &mut Vm, cons: Cons, new: Value) -> Result<Cons> {
         cons.set_cdr(new);
         Ok(cons)
     }
 
     /// Returns a new list of `objects`.
-    "LIST" => fn list(vm, objects: &[Value]) -> Result<Value> {
+    #[lisp("LIST")]
+    fn list(vm: &mut Vm, objects: &[Value]) -> Result<Value> {
         Ok(vm.list(objects))
     }
 
     /// Like `list`, but the last argument is the tail: `(list* 1 2 '(3))` is `(1 2 3)`.
-    "LIST*" => fn list_star(vm, object: Value, others: &[Value]) -> Result<Value> {
-        Ok(others.split_last().map_or(object, |(tail, middle)| vm.cons(object, vm.list_onto(middle, *tail))))
+    #[lisp("LIST*")]
+    fn list_star(vm: &mut Vm, object: Value, others: &[Value]) -> Result<Value> {
+        Ok(others
+            .split_last()
+            .map_or(object, |(tail, middle)| vm.cons(object, vm.list_onto(middle, *tail))))
     }
 
     /// Returns a list of `size` elements, each of which is `initial-element` itself.
-    "MAKE-LIST" => fn make_list(vm, size: usize; initial_element: Option<Value>) -> Result<Value> {
+    #[lisp("MAKE-LIST")]
+    fn make_list(vm: &mut Vm, size: usize, #[key] initial_element: Option<Value>) -> Result<Value> {
         vm.reserve(size, CONS_BYTES)?;
         Ok(vm.list_of(std::iter::repeat_n(initial_element.unwrap_or_default(), size)))
     }
 
     /// Returns a new list of the same elements.
-    "COPY-LIST" => fn copy_list(vm, list: Value) -> Result<Value> {
+    #[lisp("COPY-LIST")]
+    fn copy_list(vm: &mut Vm, list: Value) -> Result<Value> {
         let (length, end) = measure_finite(list)?;
         Ok(copy_front(vm, list, length).finish_with(end))
     }
 
     /// Returns the length of `list`, or NIL if it is circular.
-    "LIST-LENGTH" => fn list_length(_vm, list: Value) -> Result<Option<usize>> {
+    #[lisp("LIST-LENGTH")]
+    fn list_length(_vm: &mut Vm, list: Value) -> Result<Option<usize>> {
         match list.measure() {
             (length, ListEnd::Proper) => Ok(Some(length)),
             (_, ListEnd::Circular) => Ok(None),
@@ -145,7 +160,8 @@ builtins! {
     }
 
     /// Returns what is left of `list` after skipping `count` conses.
-    "NTHCDR" => fn nthcdr(_vm, count: usize, list: List) -> Result<Value> {
+    #[lisp("NTHCDR")]
+    fn nthcdr(_vm: &mut Vm, count: usize, list: List) -> Result<Value> {
         let mut rest = list.0;
         for _ in 0..if count > LONG_WALK { without_laps(count, rest) } else { count } {
             let Some(cons) = rest.as_cons() else { return rest.rest() };
@@ -155,33 +171,44 @@ builtins! {
     }
 
     /// Returns the element of `list` at `index`, counting from 0, or NIL past the end.
-    "NTH" => fn nth(vm, index: usize, list: List) -> Result<Value> {
+    #[lisp("NTH")]
+    fn nth(vm: &mut Vm, index: usize, list: List) -> Result<Value> {
         nthcdr(vm, index, list)?.first()
     }
 
     /// Replaces the element of `list` at `index`.
-    "(SETF NTH)" => fn set_nth(vm, new: Value, index: usize, list: List) -> Result<Value> {
+    #[lisp("(SETF NTH)")]
+    fn set_nth(vm: &mut Vm, new: Value, index: usize, list: List) -> Result<Value> {
         let tail = nthcdr(vm, index, list)?;
-        let too_large = || fault!("TYPE-ERROR", "index {} is too large for {}", index, list.0).expecting(tail, "cons");
+        let too_large = || {
+            fault!("TYPE-ERROR", "index {} is too large for {}", index, list.0)
+                .expecting(tail, "cons")
+        };
         tail.as_cons().ok_or_else(too_large)?.set_car(new);
         Ok(new)
     }
 
     /// Returns the last `count` conses of `list`, by default one: `(last '(a b))` is `(B)`.
-    "LAST" => fn last(_vm, list: Value, count: Option<usize>) -> Result<Value> {
-        if count.is_none() && let Some(last) = find_cons(list, |cons| Ok(!cons.cdr().is_cons()))? {
+    #[lisp("LAST")]
+    fn last(_vm: &mut Vm, list: Value, count: Option<usize>) -> Result<Value> {
+        if count.is_none()
+            && let Some(last) = find_cons(list, |cons| Ok(!cons.cdr().is_cons()))?
+        {
             return Ok(last.into());
         }
         Ok(list.skip(measure_finite(list)?.0.saturating_sub(count.unwrap_or(1))))
     }
 
     /// Returns a copy of `list` without its last `count` elements, by default one.
-    "BUTLAST" => fn butlast(vm, list: Value, count: Option<usize>) -> Result<Value> {
-        Ok(copy_front(vm, list, measure_finite(list)?.0.saturating_sub(count.unwrap_or(1))).finish())
+    #[lisp("BUTLAST")]
+    fn butlast(vm: &mut Vm, list: Value, count: Option<usize>) -> Result<Value> {
+        Ok(copy_front(vm, list, measure_finite(list)?.0.saturating_sub(count.unwrap_or(1)))
+            .finish())
     }
 
     /// Like `butlast`, but cuts `list` itself.
-    "NBUTLAST" => fn nbutlast(_vm, list: Value, count: Option<usize>) -> Result<Value> {
+    #[lisp("NBUTLAST")]
+    fn nbutlast(_vm: &mut Vm, list: Value, count: Option<usize>) -> Result<Value> {
         let kept = measure_finite(list)?.0.saturating_sub(count.unwrap_or(1));
         let Some(last) = list.conses().take(kept).last() else { return Ok(Value::NIL) };
         last.set_cdr(Value::NIL);
@@ -189,7 +216,8 @@ builtins! {
     }
 
     /// Returns the elements of all the `lists` in one. The last list is shared, not copied.
-    "APPEND" => fn append(vm, lists: &[Value]) -> Result<Value> {
+    #[lisp("APPEND")]
+    fn append(vm: &mut Vm, lists: &[Value]) -> Result<Value> {
         let Some((tail, copied)) = lists.split_last() else { return Ok(Value::NIL) };
         let mut result = ListBuilder::default();
         for (index, list) in copied.iter().enumerate() {
@@ -206,7 +234,8 @@ builtins! {
     }
 
     /// Like `append`, but joins the `lists` themselves by changing the end of each.
-    "NCONC" => fn nconc(vm, lists: &[Value]) -> Result<Value> {
+    #[lisp("NCONC")]
+    fn nconc(vm: &mut Vm, lists: &[Value]) -> Result<Value> {
         let Some((tail, fronts)) = lists.split_last() else { return Ok(Value::NIL) };
         fronts.iter().try_rfold(*tail, |joined, list| {
             let Some(end) = last(vm, *list, None)?.as_cons() else { return Ok(joined) };
@@ -216,7 +245,8 @@ builtins! {
     }
 
     /// Returns the elements of `list` in reverse order, in front of `tail`.
-    "REVAPPEND" => fn revappend(vm, list: Value, tail: Value) -> Result<Value> {
+    #[lisp("REVAPPEND")]
+    fn revappend(vm: &mut Vm, list: Value, tail: Value) -> Result<Value> {
         let mut result = tail;
         each_cons(list, |cons| {
             result = vm.cons(cons.car(), result);
@@ -226,17 +256,20 @@ builtins! {
     }
 
     /// Like `revappend`, but reuses the conses of `list`.
-    "NRECONC" => fn nreconc(_vm, list: Value, tail: Value) -> Result<Value> {
+    #[lisp("NRECONC")]
+    fn nreconc(_vm: &mut Vm, list: Value, tail: Value) -> Result<Value> {
         Ok(reverse_in_place(list, list.proper_length()?, tail))
     }
 
     /// Returns true if `object` is one of the tails of `list`.
-    "TAILP" => fn tailp(_vm, object: Value, list: List) -> Result<bool> {
+    #[lisp("TAILP")]
+    fn tailp(_vm: &mut Vm, object: Value, list: List) -> Result<bool> {
         Ok(position_of_tail(object, list.0)?.is_some())
     }
 
     /// Returns a copy of the part of `list` that comes before its tail `object`.
-    "LDIFF" => fn ldiff(vm, list: List, object: Value) -> Result<Value> {
+    #[lisp("LDIFF")]
+    fn ldiff(vm: &mut Vm, list: List, object: Value) -> Result<Value> {
         match position_of_tail(object, list.0)? {
             Some(position) => Ok(copy_front(vm, list.0, position).finish()),
             None => copy_list(vm, list.0),
@@ -244,22 +277,34 @@ builtins! {
     }
 
     /// Returns `alist` with an entry for `key` and `datum` in front.
-    "ACONS" => fn acons(vm, key: Value, datum: Value, alist: Value) -> Result<Value> {
+    #[lisp("ACONS")]
+    fn acons(vm: &mut Vm, key: Value, datum: Value, alist: Value) -> Result<Value> {
         Ok(vm.cons(vm.cons(key, datum), alist))
     }
 
     /// Returns `alist` with an entry in front for each of `keys` and `data`, the last pair first.
-    "PAIRLIS" => fn pairlis(vm, keys: Value, data: Value, alist: Option<Value>) -> Result<Value> {
+    #[lisp("PAIRLIS")]
+    fn pairlis(vm: &mut Vm, keys: Value, data: Value, alist: Option<Value>) -> Result<Value> {
         if keys.proper_length()? != data.proper_length()? {
-            return Err(fault!("ERROR", "the lists {} and {} are not of the same length", keys, data));
+            return Err(fault!(
+                "ERROR",
+                "the lists {} and {} are not of the same length",
+                keys,
+                data
+            ));
         }
         let entries = keys.items().zip(data.items()).map(|(key, datum)| vm.cons(key, datum));
         Ok(entries.fold(alist.unwrap_or_default(), |alist, entry| vm.cons(entry, alist)))
     }
 
     /// Returns a copy of `alist` in which the entries are copies too.
-    "COPY-ALIST" => fn copy_alist(vm, alist: Value) -> Result<Value> {
+    #[lisp("COPY-ALIST")]
+    fn copy_alist(vm: &mut Vm, alist: Value) -> Result<Value> {
         alist.proper_length()?;
-        Ok(vm.list_of(alist.items().map(|entry| if entry.is_cons() { vm.cons(entry.car(), entry.cdr()) } else { entry })))
+        Ok(vm.list_of(
+            alist.items().map(|entry| {
+                if entry.is_cons() { vm.cons(entry.car(), entry.cdr()) } else { entry }
+            }),
+        ))
     }
-}
+);

@@ -55,76 +55,124 @@ pub fn find_property(plist: Value, is_wanted: impl Fn(Value) -> bool) -> Result<
     })
 }
 
-builtins! {
+builtins!(
     /// Returns the tail of `list` from the first element that matches `item`.
-    "MEMBER" => fn member(
-        vm, item: Value, list: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("MEMBER")]
+    fn member(
+        vm: &mut Vm,
+        item: Value,
+        list: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Option<Cons>> {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
         find_tail(vm, list, matcher)
     }
 
     /// Returns the tail of `list` from the first element that satisfies `predicate`.
-    "MEMBER-IF" => fn member_if(
-        vm, predicate: Callable, list: Value; key: Callback,
+    #[lisp("MEMBER-IF")]
+    fn member_if(
+        vm: &mut Vm,
+        predicate: Callable,
+        list: Value,
+        #[key] key: Callback,
     ) -> Result<Option<Cons>> {
         find_tail(vm, list, Matcher::satisfying(predicate, key))
     }
 
     /// Returns the tail of `list` from the first element that does not satisfy `predicate`.
-    "MEMBER-IF-NOT" => fn member_if_not(
-        vm, predicate: Callable, list: Value; key: Callback,
+    #[lisp("MEMBER-IF-NOT")]
+    fn member_if_not(
+        vm: &mut Vm,
+        predicate: Callable,
+        list: Value,
+        #[key] key: Callback,
     ) -> Result<Option<Cons>> {
         find_tail(vm, list, Matcher::failing(predicate, key))
     }
 
     /// Returns the first entry of `alist` whose car matches `item`.
-    "ASSOC" => fn assoc(
-        vm, item: Value, alist: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("ASSOC")]
+    fn assoc(
+        vm: &mut Vm,
+        item: Value,
+        alist: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Option<Value>> {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
         find_entry(vm, alist, Side::Car, matcher)
     }
 
     /// Returns the first entry of `alist` whose car satisfies `predicate`.
-    "ASSOC-IF" => fn assoc_if(
-        vm, predicate: Callable, alist: Value; key: Callback,
+    #[lisp("ASSOC-IF")]
+    fn assoc_if(
+        vm: &mut Vm,
+        predicate: Callable,
+        alist: Value,
+        #[key] key: Callback,
     ) -> Result<Option<Value>> {
         find_entry(vm, alist, Side::Car, Matcher::satisfying(predicate, key))
     }
 
     /// Returns the first entry of `alist` whose car does not satisfy `predicate`.
-    "ASSOC-IF-NOT" => fn assoc_if_not(
-        vm, predicate: Callable, alist: Value; key: Callback,
+    #[lisp("ASSOC-IF-NOT")]
+    fn assoc_if_not(
+        vm: &mut Vm,
+        predicate: Callable,
+        alist: Value,
+        #[key] key: Callback,
     ) -> Result<Option<Value>> {
         find_entry(vm, alist, Side::Car, Matcher::failing(predicate, key))
     }
 
     /// Returns the first entry of `alist` whose cdr matches `item`.
-    "RASSOC" => fn rassoc(
-        vm, item: Value, alist: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("RASSOC")]
+    fn rassoc(
+        vm: &mut Vm,
+        item: Value,
+        alist: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Option<Value>> {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
         find_entry(vm, alist, Side::Cdr, matcher)
     }
 
     /// Returns the first entry of `alist` whose cdr satisfies `predicate`.
-    "RASSOC-IF" => fn rassoc_if(
-        vm, predicate: Callable, alist: Value; key: Callback,
+    #[lisp("RASSOC-IF")]
+    fn rassoc_if(
+        vm: &mut Vm,
+        predicate: Callable,
+        alist: Value,
+        #[key] key: Callback,
     ) -> Result<Option<Value>> {
         find_entry(vm, alist, Side::Cdr, Matcher::satisfying(predicate, key))
     }
 
     /// Returns the first entry of `alist` whose cdr does not satisfy `predicate`.
-    "RASSOC-IF-NOT" => fn rassoc_if_not(
-        vm, predicate: Callable, alist: Value; key: Callback,
+    #[lisp("RASSOC-IF-NOT")]
+    fn rassoc_if_not(
+        vm: &mut Vm,
+        predicate: Callable,
+        alist: Value,
+        #[key] key: Callback,
     ) -> Result<Option<Value>> {
         find_entry(vm, alist, Side::Cdr, Matcher::failing(predicate, key))
     }
 
     /// Returns `list` with `item` in front, unless it is a member already.
-    "ADJOIN" => fn adjoin(
-        vm, item: Value, list: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("ADJOIN")]
+    fn adjoin(
+        vm: &mut Vm,
+        item: Value,
+        list: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         if !comparison.is_native() {
@@ -135,23 +183,38 @@ builtins! {
     }
 
     /// Returns the value that follows `indicator` in `plist`, or else `default`.
-    "GETF" => fn getf(_vm, plist: Value, indicator: Value, default: Option<Value>) -> Result<Option<Value>> {
-        Ok(find_property(plist, |other| other == indicator)?.map(|tail| tail.cdr().car()).or(default))
+    #[lisp("GETF")]
+    fn getf(
+        _vm: &mut Vm,
+        plist: Value,
+        indicator: Value,
+        default: Option<Value>,
+    ) -> Result<Option<Value>> {
+        Ok(find_property(plist, |other| other == indicator)?
+            .map(|tail| tail.cdr().car())
+            .or(default))
     }
 
     /// Finds the first of `indicators` in `plist`. Returns it, its value and the tail from there.
-    "GET-PROPERTIES" => fn get_properties(_vm, plist: Value, indicators: Value) -> Result<(Value, Value, Value)> {
+    #[lisp("GET-PROPERTIES")]
+    fn get_properties(
+        _vm: &mut Vm,
+        plist: Value,
+        indicators: Value,
+    ) -> Result<(Value, Value, Value)> {
         indicators.proper_length()?;
-        let tail = find_property(plist, |indicator| indicators.items().any(|wanted| wanted == indicator))?;
+        let tail =
+            find_property(plist, |indicator| indicators.items().any(|wanted| wanted == indicator))?;
         let tail = tail.map_or(Value::NIL, Value::from);
         Ok((tail.car(), tail.nth(1), tail))
     }
 
     /// Signals an error if `list` is circular.
-    "%REFUSE-RING" => fn refuse_ring(_vm, list: Value) -> Result<()> {
+    #[lisp("%REFUSE-RING")]
+    fn refuse_ring(_vm: &mut Vm, list: Value) -> Result<()> {
         match list.measure().1 {
             crate::data::heap::ListEnd::Circular => Err(Error::improper(list)),
             _ => Ok(()),
         }
     }
-}
+);

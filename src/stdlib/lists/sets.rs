@@ -129,82 +129,142 @@ fn assemble(
     })
 }
 
-builtins! {
+builtins!(
     /// Returns the elements of `list1` that are not in `list2`, followed by `list2`.
-    "UNION" => fn union(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("UNION")]
+    fn union(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::Union, [list1, list2], comparison)
     }
 
     /// Returns the elements of `list1` that are also in `list2`, in order.
-    "INTERSECTION" => fn intersection(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("INTERSECTION")]
+    fn intersection(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::Intersection, [list1, list2], comparison)
     }
 
     /// Returns the elements of `list1` that are not in `list2`, in order.
-    "SET-DIFFERENCE" => fn set_difference(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("SET-DIFFERENCE")]
+    fn set_difference(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::Difference, [list1, list2], comparison)
     }
 
     /// Returns the elements that are in one list but not the other, those of `list1` first.
-    "SET-EXCLUSIVE-OR" => fn set_exclusive_or(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("SET-EXCLUSIVE-OR")]
+    fn set_exclusive_or(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::ExclusiveOr, [list1, list2], comparison)
     }
 
     /// Like `union`, but may change `list1`.
-    "NUNION" => fn nunion(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("NUNION")]
+    fn nunion(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::UnionInPlace, [list1, list2], comparison)
     }
 
     /// Like `intersection`, but may change `list1`.
-    "NINTERSECTION" => fn nintersection(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("NINTERSECTION")]
+    fn nintersection(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::IntersectionInPlace, [list1, list2], comparison)
     }
 
     /// Like `set-difference`, but may change `list1`.
-    "NSET-DIFFERENCE" => fn nset_difference(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("NSET-DIFFERENCE")]
+    fn nset_difference(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::DifferenceInPlace, [list1, list2], comparison)
     }
 
     /// Like `set-exclusive-or`, but may change `list1`.
-    "NSET-EXCLUSIVE-OR" => fn nset_exclusive_or(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("NSET-EXCLUSIVE-OR")]
+    fn nset_exclusive_or(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::ExclusiveOr, [list1, list2], comparison)
     }
 
     /// Returns true if every element of `list1` is in `list2`.
-    "SUBSETP" => fn subsetp(
-        vm, list1: Value, list2: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("SUBSETP")]
+    fn subsetp(
+        vm: &mut Vm,
+        list1: Value,
+        list2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         operate(vm, Operation::Subset, [list1, list2], comparison)
     }
 
     /// Returns a list that says whether each of `keys` has a match among `others`.
-    "%MARK-MATCHES" => fn mark_matches(
-        vm, keys: Value, others: Value, swapped: bool, test: Callable, negated: bool,
+    #[lisp("%MARK-MATCHES")]
+    fn mark_matches(
+        vm: &mut Vm,
+        keys: Value,
+        others: Value,
+        swapped: bool,
+        test: Callable,
+        negated: bool,
     ) -> Result<Value> {
         let comparison = Comparison::by(vm, test.0, negated, Value::NIL);
         if !comparison.is_native() {
@@ -216,11 +276,19 @@ builtins! {
     }
 
     /// Finishes a set operation whose marks were made in Lisp.
-    "%ASSEMBLE-SET" => fn assemble_set(
-        vm, operation: usize, list1: Value, list2: Value, marks1: Value, marks2: Value,
+    #[lisp("%ASSEMBLE-SET")]
+    fn assemble_set(
+        vm: &mut Vm,
+        operation: usize,
+        list1: Value,
+        list2: Value,
+        marks1: Value,
+        marks2: Value,
     ) -> Result<Value> {
-        let truths = |marks: Value| marks.to_vec().map(|marks| marks.into_iter().map(Value::is_true).collect::<Vec<_>>());
+        let truths = |marks: Value| {
+            marks.to_vec().map(|marks| marks.into_iter().map(Value::is_true).collect::<Vec<_>>())
+        };
         let operation = Operation::ALL[operation % Operation::ALL.len()];
         assemble(vm, operation, [list1, list2], [&truths(marks1)?, &truths(marks2)?])
     }
-}
+);

@@ -111,9 +111,10 @@ fn substitute_all(
     })
 }
 
-builtins! {
+builtins!(
     /// Returns a copy of `tree` that shares no conses with it.
-    "COPY-TREE" => fn copy_tree(vm, tree: Value) -> Result<Value> {
+    #[lisp("COPY-TREE")]
+    fn copy_tree(vm: &mut Vm, tree: Value) -> Result<Value> {
         let copy_of = |cons: Cons| vm.cons(cons.car(), cons.cdr());
         let Some(root) = tree.as_cons().map(copy_of) else { return Ok(tree) };
         let mut guard = Guard::new(vm);
@@ -135,7 +136,14 @@ builtins! {
     }
 
     /// Returns true if the trees have the same shape and matching leaves.
-    "TREE-EQUAL" => fn tree_equal(vm, tree1: Value, tree2: Value; test: Callback, test_not: Callback) -> Result<bool> {
+    #[lisp("TREE-EQUAL")]
+    fn tree_equal(
+        vm: &mut Vm,
+        tree1: Value,
+        tree2: Value,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
+    ) -> Result<bool> {
         let comparison = Comparison::new(vm, OrNil(None), test, test_not)?;
         if !comparison.is_native() {
             return Err(comparison.hand_over(vm, "%TREE-EQUAL", &[tree1, tree2]));
@@ -144,7 +152,9 @@ builtins! {
         while let Some((a, b, depth)) = pending.pop() {
             guard.step(vm, tree1, depth)?;
             match (a.is_cons(), b.is_cons()) {
-                (true, true) => pending.extend([(a.cdr(), b.cdr(), depth + 1), (a.car(), b.car(), depth + 1)]),
+                (true, true) => {
+                    pending.extend([(a.cdr(), b.cdr(), depth + 1), (a.car(), b.car(), depth + 1)])
+                }
                 (false, false) if comparison.holds(vm, a, b)? => {}
                 _ => return Ok(false),
             }
@@ -153,62 +163,108 @@ builtins! {
     }
 
     /// Returns `tree` with `new` in place of each part that matches `old`.
-    "SUBST" => fn subst(
-        vm, new: Value, old: Value, tree: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("SUBST")]
+    fn subst(
+        vm: &mut Vm,
+        new: Value,
+        old: Value,
+        tree: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let matcher = Matcher::item(vm, old, key, test, test_not)?;
         substitute(vm, new, tree, false, matcher)
     }
 
     /// Returns `tree` with `new` in place of each part that satisfies `predicate`.
-    "SUBST-IF" => fn subst_if(
-        vm, new: Value, predicate: Callable, tree: Value; key: Callback,
+    #[lisp("SUBST-IF")]
+    fn subst_if(
+        vm: &mut Vm,
+        new: Value,
+        predicate: Callable,
+        tree: Value,
+        #[key] key: Callback,
     ) -> Result<Value> {
         substitute(vm, new, tree, false, Matcher::satisfying(predicate, key))
     }
 
     /// Returns `tree` with `new` in place of each part that does not satisfy `predicate`.
-    "SUBST-IF-NOT" => fn subst_if_not(
-        vm, new: Value, predicate: Callable, tree: Value; key: Callback,
+    #[lisp("SUBST-IF-NOT")]
+    fn subst_if_not(
+        vm: &mut Vm,
+        new: Value,
+        predicate: Callable,
+        tree: Value,
+        #[key] key: Callback,
     ) -> Result<Value> {
         substitute(vm, new, tree, false, Matcher::failing(predicate, key))
     }
 
     /// Changes `tree` by putting `new` in place of each part that matches `old`.
-    "NSUBST" => fn nsubst(
-        vm, new: Value, old: Value, tree: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("NSUBST")]
+    fn nsubst(
+        vm: &mut Vm,
+        new: Value,
+        old: Value,
+        tree: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let matcher = Matcher::item(vm, old, key, test, test_not)?;
         substitute(vm, new, tree, true, matcher)
     }
 
     /// Changes `tree` by putting `new` in place of each part that satisfies `predicate`.
-    "NSUBST-IF" => fn nsubst_if(
-        vm, new: Value, predicate: Callable, tree: Value; key: Callback,
+    #[lisp("NSUBST-IF")]
+    fn nsubst_if(
+        vm: &mut Vm,
+        new: Value,
+        predicate: Callable,
+        tree: Value,
+        #[key] key: Callback,
     ) -> Result<Value> {
         substitute(vm, new, tree, true, Matcher::satisfying(predicate, key))
     }
 
     /// Changes `tree` by putting `new` in place of each part that does not satisfy `predicate`.
-    "NSUBST-IF-NOT" => fn nsubst_if_not(
-        vm, new: Value, predicate: Callable, tree: Value; key: Callback,
+    #[lisp("NSUBST-IF-NOT")]
+    fn nsubst_if_not(
+        vm: &mut Vm,
+        new: Value,
+        predicate: Callable,
+        tree: Value,
+        #[key] key: Callback,
     ) -> Result<Value> {
         substitute(vm, new, tree, true, Matcher::failing(predicate, key))
     }
 
     /// Returns `tree` with each part that is a key of `alist` replaced by that key's value.
-    "SUBLIS" => fn sublis(
-        vm, alist: Value, tree: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("SUBLIS")]
+    fn sublis(
+        vm: &mut Vm,
+        alist: Value,
+        tree: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         substitute_all(vm, alist, tree, false, comparison)
     }
 
     /// Like `sublis`, but changes `tree` itself.
-    "NSUBLIS" => fn nsublis(
-        vm, alist: Value, tree: Value; key: Callback, test: Callback, test_not: Callback,
+    #[lisp("NSUBLIS")]
+    fn nsublis(
+        vm: &mut Vm,
+        alist: Value,
+        tree: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
         substitute_all(vm, alist, tree, true, comparison)
     }
-}
+);

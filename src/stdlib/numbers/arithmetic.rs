@@ -96,39 +96,58 @@ fn rational_parts(value: Value) -> Result<(IBig, IBig)> {
     Ok((numerator, denominator.into()))
 }
 
-builtins! {
+builtins!(
     /// Returns the sum of `numbers`, or 0 if there are none.
-    "+" => fn add(vm, numbers: &[Value]) -> Result<Value> {
-        numbers.split_first().map_or(Ok(Value::fixnum(0)), |(first, others)| fold(vm, *first, others, sum))
+    #[lisp("+")]
+    fn add(vm: &mut Vm, numbers: &[Value]) -> Result<Value> {
+        numbers
+            .split_first()
+            .map_or(Ok(Value::fixnum(0)), |(first, others)| fold(vm, *first, others, sum))
     }
 
     /// Subtracts `others` from `number`, or negates it if there are none.
-    "-" => fn subtract(vm, number: Value, others: &[Value]) -> Result<Value> {
-        if others.is_empty() { difference(vm, Value::fixnum(0), number) } else { fold(vm, number, others, difference) }
+    #[lisp("-")]
+    fn subtract(vm: &mut Vm, number: Value, others: &[Value]) -> Result<Value> {
+        if others.is_empty() {
+            difference(vm, Value::fixnum(0), number)
+        } else {
+            fold(vm, number, others, difference)
+        }
     }
 
     /// Returns the product of `numbers`, or 1 if there are none.
-    "*" => fn multiply(vm, numbers: &[Value]) -> Result<Value> {
-        numbers.split_first().map_or(Ok(Value::fixnum(1)), |(first, others)| fold(vm, *first, others, product))
+    #[lisp("*")]
+    fn multiply(vm: &mut Vm, numbers: &[Value]) -> Result<Value> {
+        numbers
+            .split_first()
+            .map_or(Ok(Value::fixnum(1)), |(first, others)| fold(vm, *first, others, product))
     }
 
     /// Divides `number` by `others`, or gives its reciprocal if there are none. Integers give a ratio.
-    "/" => fn divide(vm, number: Value, others: &[Value]) -> Result<Value> {
-        if others.is_empty() { quotient(vm, Value::fixnum(1), number) } else { fold(vm, number, others, quotient) }
+    #[lisp("/")]
+    fn divide(vm: &mut Vm, number: Value, others: &[Value]) -> Result<Value> {
+        if others.is_empty() {
+            quotient(vm, Value::fixnum(1), number)
+        } else {
+            fold(vm, number, others, quotient)
+        }
     }
 
     /// Returns `number` plus 1.
-    "1+" => fn one_plus(vm, number: Value) -> Result<Value> {
+    #[lisp("1+")]
+    fn one_plus(vm: &mut Vm, number: Value) -> Result<Value> {
         sum(vm, number, Value::fixnum(1))
     }
 
     /// Returns `number` minus 1.
-    "1-" => fn one_minus(vm, number: Value) -> Result<Value> {
+    #[lisp("1-")]
+    fn one_minus(vm: &mut Vm, number: Value) -> Result<Value> {
         difference(vm, number, Value::fixnum(1))
     }
 
     /// Returns the distance of `number` from zero.
-    "ABS" => fn abs(vm, number: Value) -> Result<Value> {
+    #[lisp("ABS")]
+    fn abs(vm: &mut Vm, number: Value) -> Result<Value> {
         match number.as_fixnum() {
             Some(integer) => Ok(vm.integer(integer.abs())),
             None => Ok(vm.number(number_of(number)?.abs()?)),
@@ -136,60 +155,76 @@ builtins! {
     }
 
     /// Returns -1, 0 or 1, as a float if `number` is one, to show its sign.
-    "SIGNUM" => fn signum(_vm, number: Num) -> Result<Number> {
+    #[lisp("SIGNUM")]
+    fn signum(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.signum()?)
     }
 
     /// Returns the greatest common divisor of `integers`.
-    "GCD" => fn gcd(vm, integers: &[Value]) -> Result<Number> {
-        let step = |so_far: IBig, next: &Value| vm.poll().and(Integer::of(*next)).map(|next| integer::gcd(&so_far, &next));
+    #[lisp("GCD")]
+    fn gcd(vm: &mut Vm, integers: &[Value]) -> Result<Number> {
+        let step = |so_far: IBig, next: &Value| {
+            vm.poll().and(Integer::of(*next)).map(|next| integer::gcd(&so_far, &next))
+        };
         integers.iter().try_fold(IBig::ZERO, step).map(Number::from)
     }
 
     /// Returns the least common multiple of `integers`.
-    "LCM" => fn lcm(vm, integers: &[Value]) -> Result<Number> {
-        let step = |so_far: IBig, next: &Value| Ok(integer::lcm(&so_far, &*vm.poll().and(Integer::of(*next))?)?);
+    #[lisp("LCM")]
+    fn lcm(vm: &mut Vm, integers: &[Value]) -> Result<Number> {
+        let step = |so_far: IBig, next: &Value| {
+            Ok(integer::lcm(&so_far, &*vm.poll().and(Integer::of(*next))?)?)
+        };
         integers.iter().try_fold(IBig::ONE, step).map(Number::from)
     }
 
     /// Returns the greatest integer whose square is at most `natural`.
-    "ISQRT" => fn isqrt(_vm, natural: Value) -> Result<Number> {
+    #[lisp("ISQRT")]
+    fn isqrt(_vm: &mut Vm, natural: Value) -> Result<Number> {
         if let Some(small) = natural.as_index() {
             return Ok(Number::from(small.isqrt() as i64));
         }
         match Integer::of(natural) {
-            Ok(integer) if integer.sign() == Sign::Positive => Ok(IBig::from(integer.sqrt()).into()),
+            Ok(integer) if integer.sign() == Sign::Positive => {
+                Ok(IBig::from(integer.sqrt()).into())
+            }
             _ => Err(Error::wrong_type(natural, "(integer 0 *)")),
         }
     }
 
     /// Returns the top of `rational` in lowest terms.
-    "NUMERATOR" => fn numerator(_vm, rational: Value) -> Result<Number> {
+    #[lisp("NUMERATOR")]
+    fn numerator(_vm: &mut Vm, rational: Value) -> Result<Number> {
         Ok(rational_parts(rational)?.0.into())
     }
 
     /// Returns the bottom of `rational` in lowest terms, which is positive.
-    "DENOMINATOR" => fn denominator(_vm, rational: Value) -> Result<Number> {
+    #[lisp("DENOMINATOR")]
+    fn denominator(_vm: &mut Vm, rational: Value) -> Result<Number> {
         Ok(rational_parts(rational)?.1.into())
     }
 
     /// Returns the complex number with these parts.
-    "COMPLEX" => fn complex(_vm, realpart: Real, imagpart: Option<Real>) -> Result<Number> {
+    #[lisp("COMPLEX")]
+    fn complex(_vm: &mut Vm, realpart: Real, imagpart: Option<Real>) -> Result<Number> {
         Ok(Number::complex(realpart.clone(), imagpart.map_or(Number::ZERO, |part| part.clone())))
     }
 
     /// Returns the real part of `number`.
-    "REALPART" => fn realpart(_vm, number: Num) -> Result<Number> {
+    #[lisp("REALPART")]
+    fn realpart(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.parts().0.clone())
     }
 
     /// Returns the imaginary part of `number`.
-    "IMAGPART" => fn imagpart(_vm, number: Num) -> Result<Number> {
+    #[lisp("IMAGPART")]
+    fn imagpart(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.parts().1.clone())
     }
 
     /// Returns `number` with its imaginary part negated.
-    "CONJUGATE" => fn conjugate(_vm, number: Num) -> Result<Number> {
+    #[lisp("CONJUGATE")]
+    fn conjugate(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.conjugate())
     }
-}
+);

@@ -46,64 +46,76 @@ fn fold(
     })
 }
 
-builtins! {
+builtins!(
     /// Returns the bitwise and of `integers`.
-    "LOGAND" => fn logand(vm, integers: &[Value]) -> Result<Value> {
+    #[lisp("LOGAND")]
+    fn logand(vm: &mut Vm, integers: &[Value]) -> Result<Value> {
         fold(vm, -1, integers, |a, b| a & b, |a, b| a & b)
     }
 
     /// Returns the bitwise or of `integers`.
-    "LOGIOR" => fn logior(vm, integers: &[Value]) -> Result<Value> {
+    #[lisp("LOGIOR")]
+    fn logior(vm: &mut Vm, integers: &[Value]) -> Result<Value> {
         fold(vm, 0, integers, |a, b| a | b, |a, b| a | b)
     }
 
     /// Returns the bitwise exclusive or of `integers`.
-    "LOGXOR" => fn logxor(vm, integers: &[Value]) -> Result<Value> {
+    #[lisp("LOGXOR")]
+    fn logxor(vm: &mut Vm, integers: &[Value]) -> Result<Value> {
         fold(vm, 0, integers, |a, b| a ^ b, |a, b| a ^ b)
     }
 
     /// Returns the bitwise equivalence of `integers`.
-    "LOGEQV" => fn logeqv(vm, integers: &[Value]) -> Result<Value> {
+    #[lisp("LOGEQV")]
+    fn logeqv(vm: &mut Vm, integers: &[Value]) -> Result<Value> {
         fold(vm, -1, integers, |a, b| !(a ^ b), |a, b| !(a ^ b))
     }
 
     /// Returns the bits of not (`a` and `b`).
-    "LOGNAND" => fn lognand(_vm, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("LOGNAND")]
+    fn lognand(_vm: &mut Vm, a: Integer, b: Integer) -> Result<Number> {
         Ok((!(&*a & &*b)).into())
     }
 
     /// Returns the bits of not (`a` or `b`).
-    "LOGNOR" => fn lognor(_vm, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("LOGNOR")]
+    fn lognor(_vm: &mut Vm, a: Integer, b: Integer) -> Result<Number> {
         Ok((!(&*a | &*b)).into())
     }
 
     /// Returns the bits of (not `a`) and `b`.
-    "LOGANDC1" => fn logandc1(_vm, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("LOGANDC1")]
+    fn logandc1(_vm: &mut Vm, a: Integer, b: Integer) -> Result<Number> {
         Ok((!&*a & &*b).into())
     }
 
     /// Returns the bits of `a` and not `b`.
-    "LOGANDC2" => fn logandc2(_vm, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("LOGANDC2")]
+    fn logandc2(_vm: &mut Vm, a: Integer, b: Integer) -> Result<Number> {
         Ok((&*a & !&*b).into())
     }
 
     /// Returns the bits of (not `a`) or `b`.
-    "LOGORC1" => fn logorc1(_vm, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("LOGORC1")]
+    fn logorc1(_vm: &mut Vm, a: Integer, b: Integer) -> Result<Number> {
         Ok((!&*a | &*b).into())
     }
 
     /// Returns the bits of `a` or not `b`.
-    "LOGORC2" => fn logorc2(_vm, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("LOGORC2")]
+    fn logorc2(_vm: &mut Vm, a: Integer, b: Integer) -> Result<Number> {
         Ok((&*a | !&*b).into())
     }
 
     /// Returns `integer` with every bit flipped.
-    "LOGNOT" => fn lognot(_vm, integer: Integer) -> Result<Number> {
+    #[lisp("LOGNOT")]
+    fn lognot(_vm: &mut Vm, integer: Integer) -> Result<Number> {
         Ok((!&*integer).into())
     }
 
     /// Combines the bits of `a` and `b` by `operation`, one of the `boole-` constants.
-    "BOOLE" => fn boole(_vm, operation: Value, a: Integer, b: Integer) -> Result<Number> {
+    #[lisp("BOOLE")]
+    fn boole(_vm: &mut Vm, operation: Value, a: Integer, b: Integer) -> Result<Number> {
         match operation.as_index() {
             Some(table @ 0..16) => Ok(integer::boole(table as u8, &a, &b).into()),
             _ => Err(Error::wrong_type(operation, "(integer 0 15)")),
@@ -111,12 +123,14 @@ builtins! {
     }
 
     /// Returns true if some bit is set in both `a` and `b`.
-    "LOGTEST" => fn logtest(vm, a: Value, b: Value) -> Result<bool> {
+    #[lisp("LOGTEST")]
+    fn logtest(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
         Ok(logand(vm, &[a, b])? != Value::fixnum(0))
     }
 
     /// Returns true if the bit of `integer` that is worth 2 to the power `index` is set.
-    "LOGBITP" => fn logbitp(_vm, index: usize, integer: Value) -> Result<bool> {
+    #[lisp("LOGBITP")]
+    fn logbitp(_vm: &mut Vm, index: usize, integer: Value) -> Result<bool> {
         match integer.as_fixnum() {
             Some(integer) => Ok(integer >> index.min(63) & 1 == 1),
             None => Ok(integer::test_bit(&*Integer::of(integer)?, index)),
@@ -124,61 +138,77 @@ builtins! {
     }
 
     /// Returns the number of one bits in `integer`, or of zero bits if it is negative.
-    "LOGCOUNT" => fn logcount(_vm, integer: Integer) -> Result<usize> {
+    #[lisp("LOGCOUNT")]
+    fn logcount(_vm: &mut Vm, integer: Integer) -> Result<usize> {
         Ok(integer::count_bits(&integer))
     }
 
     /// Returns the number of bits in `integer`, not counting its sign.
-    "INTEGER-LENGTH" => fn integer_length(_vm, integer: Integer) -> Result<usize> {
+    #[lisp("INTEGER-LENGTH")]
+    fn integer_length(_vm: &mut Vm, integer: Integer) -> Result<usize> {
         Ok(integer::length(&integer))
     }
 
     /// Shifts `integer` left by `count` bits, or right if `count` is negative.
-    "ASH" => fn ash(vm, integer: Value, count: Value) -> Result<Value> {
+    #[lisp("ASH")]
+    fn ash(vm: &mut Vm, integer: Value, count: Value) -> Result<Value> {
         match (integer.as_fixnum(), count.as_fixnum()) {
             (Some(small), Some(count @ ..=0)) => Ok(Value::fixnum(small >> (-count).min(63))),
-            (Some(small), Some(count @ 1..64)) if small << count >> count == small => Ok(vm.integer(small << count)),
-            _ => Ok(vm.number(integer::shift(&*Integer::of(integer)?, &*Integer::of(count)?)?.into())),
+            (Some(small), Some(count @ 1..64)) if small << count >> count == small => {
+                Ok(vm.integer(small << count))
+            }
+            _ => {
+                Ok(vm
+                    .number(integer::shift(&*Integer::of(integer)?, &*Integer::of(count)?)?.into()))
+            }
         }
     }
 
     /// Returns a specifier of `size` bits, the lowest of which is at `position`.
-    "BYTE" => fn byte(vm, size: usize, position: usize) -> Result<Value> {
+    #[lisp("BYTE")]
+    fn byte(vm: &mut Vm, size: usize, position: usize) -> Result<Value> {
         Ok(vm.cons(size.into(), position.into()))
     }
 
     /// Returns the number of bits in `byte`.
-    "BYTE-SIZE" => fn byte_size(_vm, byte: Field) -> Result<usize> {
+    #[lisp("BYTE-SIZE")]
+    fn byte_size(_vm: &mut Vm, byte: Field) -> Result<usize> {
         Ok(byte.size)
     }
 
     /// Returns the position of the lowest bit of `byte`.
-    "BYTE-POSITION" => fn byte_position(_vm, byte: Field) -> Result<usize> {
+    #[lisp("BYTE-POSITION")]
+    fn byte_position(_vm: &mut Vm, byte: Field) -> Result<usize> {
         Ok(byte.position)
     }
 
     /// Returns the bits of `integer` in `byte`, shifted down.
-    "LDB" => fn ldb(_vm, byte: Field, integer: Integer) -> Result<Number> {
+    #[lisp("LDB")]
+    fn ldb(_vm: &mut Vm, byte: Field, integer: Integer) -> Result<Number> {
         Ok(byte.load(&integer)?.into())
     }
 
     /// Returns true if `integer` has a one bit in `byte`.
-    "LDB-TEST" => fn ldb_test(_vm, byte: Field, integer: Integer) -> Result<bool> {
+    #[lisp("LDB-TEST")]
+    fn ldb_test(_vm: &mut Vm, byte: Field, integer: Integer) -> Result<bool> {
         Ok(!byte.load(&integer)?.is_zero())
     }
 
     /// Returns the bits of `integer` in `byte`, left where they are.
-    "MASK-FIELD" => fn mask_field(_vm, byte: Field, integer: Integer) -> Result<Number> {
+    #[lisp("MASK-FIELD")]
+    fn mask_field(_vm: &mut Vm, byte: Field, integer: Integer) -> Result<Number> {
         Ok(byte.mask(&integer)?.into())
     }
 
     /// Returns `integer` with the low bits of `new` put in `byte`.
-    "DPB" => fn dpb(_vm, new: Integer, byte: Field, integer: Integer) -> Result<Number> {
+    #[lisp("DPB")]
+    fn dpb(_vm: &mut Vm, new: Integer, byte: Field, integer: Integer) -> Result<Number> {
         Ok(byte.deposit(&new, &integer)?.into())
     }
 
     /// Returns `integer` with the bits in `byte` taken from the same place in `new`.
-    "DEPOSIT-FIELD" => fn deposit_field(_vm, new: Integer, byte: Field, integer: Integer) -> Result<Number> {
+    #[lisp("DEPOSIT-FIELD")]
+    fn deposit_field(_vm: &mut Vm, new: Integer, byte: Field, integer: Integer) -> Result<Number> {
         Ok(byte.merge(&new, &integer)?.into())
     }
-}
+);

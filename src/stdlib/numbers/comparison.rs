@@ -67,14 +67,16 @@ fn is_number_that(object: Value, test: impl Fn(&Number) -> bool) -> Result<bool>
     Ok(object.as_number().is_some_and(|number| test(&number)))
 }
 
-builtins! {
+builtins!(
     /// Returns true if all the numbers have the same value, whatever their types.
-    "=" => fn all_same(_vm, number: Value, others: &[Value]) -> Result<bool> {
+    #[lisp("=")]
+    fn all_same(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<bool> {
         chain(number, others, same)
     }
 
     /// Returns true if no two of the numbers have the same value.
-    "/=" => fn all_different(vm, number: Value, others: &[Value]) -> Result<bool> {
+    #[lisp("/=")]
+    fn all_different(vm: &mut Vm, number: Value, others: &[Value]) -> Result<bool> {
         chain(number, others, same)?;
         let mut current = number;
         for (index, &next) in others.iter().enumerate() {
@@ -90,87 +92,104 @@ builtins! {
     }
 
     /// Returns true if each number is less than the next.
-    "<" => fn less(_vm, number: Value, others: &[Value]) -> Result<bool> {
+    #[lisp("<")]
+    fn less(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<bool> {
         chain(number, others, |a, b| compare(a, b).map(Ordering::is_lt))
     }
 
     /// Returns true if each number is greater than the next.
-    ">" => fn greater(_vm, number: Value, others: &[Value]) -> Result<bool> {
+    #[lisp(">")]
+    fn greater(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<bool> {
         chain(number, others, |a, b| compare(a, b).map(Ordering::is_gt))
     }
 
     /// Returns true if each number is less than or equal to the next.
-    "<=" => fn not_greater(_vm, number: Value, others: &[Value]) -> Result<bool> {
+    #[lisp("<=")]
+    fn not_greater(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<bool> {
         chain(number, others, |a, b| compare(a, b).map(Ordering::is_le))
     }
 
     /// Returns true if each number is greater than or equal to the next.
-    ">=" => fn not_less(_vm, number: Value, others: &[Value]) -> Result<bool> {
+    #[lisp(">=")]
+    fn not_less(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<bool> {
         chain(number, others, |a, b| compare(a, b).map(Ordering::is_ge))
     }
 
     /// Returns the greatest of the numbers.
-    "MAX" => fn max(_vm, number: Value, others: &[Value]) -> Result<Value> {
+    #[lisp("MAX")]
+    fn max(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<Value> {
         extreme(number, others, Ordering::Greater)
     }
 
     /// Returns the least of the numbers.
-    "MIN" => fn min(_vm, number: Value, others: &[Value]) -> Result<Value> {
+    #[lisp("MIN")]
+    fn min(_vm: &mut Vm, number: Value, others: &[Value]) -> Result<Value> {
         extreme(number, others, Ordering::Less)
     }
 
     /// Returns true if `number` is zero.
-    "ZEROP" => fn zerop(_vm, number: Num) -> Result<bool> {
+    #[lisp("ZEROP")]
+    fn zerop(_vm: &mut Vm, number: Num) -> Result<bool> {
         Ok(number.is_zero())
     }
 
     /// Returns true if `real` is above zero.
-    "PLUSP" => fn plusp(_vm, real: Real) -> Result<bool> {
+    #[lisp("PLUSP")]
+    fn plusp(_vm: &mut Vm, real: Real) -> Result<bool> {
         Ok(!real.is_negative() && !real.is_zero())
     }
 
     /// Returns true if `real` is below zero.
-    "MINUSP" => fn minusp(_vm, real: Real) -> Result<bool> {
+    #[lisp("MINUSP")]
+    fn minusp(_vm: &mut Vm, real: Real) -> Result<bool> {
         Ok(real.is_negative())
     }
 
     /// Returns true if `integer` is divisible by 2.
-    "EVENP" => fn evenp(_vm, integer: Value) -> Result<bool> {
+    #[lisp("EVENP")]
+    fn evenp(_vm: &mut Vm, integer: Value) -> Result<bool> {
         Ok(!is_odd(integer)?)
     }
 
     /// Returns true if `integer` is not divisible by 2.
-    "ODDP" => fn oddp(_vm, integer: Value) -> Result<bool> {
+    #[lisp("ODDP")]
+    fn oddp(_vm: &mut Vm, integer: Value) -> Result<bool> {
         is_odd(integer)
     }
 
     /// Returns true if `object` is a number.
-    "NUMBERP" => fn numberp(_vm, object: Value) -> Result<bool> {
+    #[lisp("NUMBERP")]
+    fn numberp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_number())
     }
 
     /// Returns true if `object` is an integer.
-    "INTEGERP" => fn integerp(_vm, object: Value) -> Result<bool> {
+    #[lisp("INTEGERP")]
+    fn integerp(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.is_integer())
     }
 
     /// Returns true if `object` is an integer or a ratio.
-    "RATIONALP" => fn rationalp(_vm, object: Value) -> Result<bool> {
+    #[lisp("RATIONALP")]
+    fn rationalp(_vm: &mut Vm, object: Value) -> Result<bool> {
         is_number_that(object, Number::is_rational)
     }
 
     /// Returns true if `object` is a float.
-    "FLOATP" => fn floatp(_vm, object: Value) -> Result<bool> {
+    #[lisp("FLOATP")]
+    fn floatp(_vm: &mut Vm, object: Value) -> Result<bool> {
         is_number_that(object, |number| number.float_format().is_some())
     }
 
     /// Returns true if `object` is a rational or a float.
-    "REALP" => fn realp(_vm, object: Value) -> Result<bool> {
+    #[lisp("REALP")]
+    fn realp(_vm: &mut Vm, object: Value) -> Result<bool> {
         is_number_that(object, Number::is_real)
     }
 
     /// Returns true if `object` is a complex number.
-    "COMPLEXP" => fn complexp(_vm, object: Value) -> Result<bool> {
+    #[lisp("COMPLEXP")]
+    fn complexp(_vm: &mut Vm, object: Value) -> Result<bool> {
         is_number_that(object, |number| !number.is_real())
     }
-}
+);

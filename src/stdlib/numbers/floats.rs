@@ -40,10 +40,11 @@ fn sign_of(number: &Number) -> Number {
     Number::from(if number.is_negative() { -1 } else { 1 })
 }
 
-builtins! {
+builtins!(
     /// Converts `number` to a float of the same format as `prototype`. Without one, a float
     /// stays as it is and a rational becomes a single float.
-    "FLOAT" => fn float(vm, number: Value, prototype: Option<Float>) -> Result<Value> {
+    #[lisp("FLOAT")]
+    fn float(vm: &mut Vm, number: Value, prototype: Option<Float>) -> Result<Value> {
         if let (Some(integer), None) = (number.as_fixnum(), &prototype) {
             return Ok((integer as f32).into());
         }
@@ -53,52 +54,66 @@ builtins! {
     }
 
     /// Returns the rational that is exactly equal to `number`.
-    "RATIONAL" => fn rational(_vm, number: Real) -> Result<Number> {
+    #[lisp("RATIONAL")]
+    fn rational(_vm: &mut Vm, number: Real) -> Result<Number> {
         Ok(number.to_rational().into())
     }
 
     /// Returns the simplest rational that rounds to `number`: 1/10 for 0.1.
-    "RATIONALIZE" => fn rationalize(_vm, number: Real) -> Result<Number> {
+    #[lisp("RATIONALIZE")]
+    fn rationalize(_vm: &mut Vm, number: Real) -> Result<Number> {
         Ok(number.rationalize())
     }
 
     /// Returns a fraction from 1/2 up to 1, a power of two and a sign, whose product is `float`.
-    "DECODE-FLOAT" => fn decode_float(_vm, float: Float) -> Result<(Number, i64, Number)> {
+    #[lisp("DECODE-FLOAT")]
+    fn decode_float(_vm: &mut Vm, float: Float) -> Result<(Number, i64, Number)> {
         let Float(number, format) = float;
-        let exponent = if number.is_zero() { 0 } else { i64::from(number.decode_float().1) + format.precision() as i64 };
+        let exponent = if number.is_zero() {
+            0
+        } else {
+            i64::from(number.decode_float().1) + format.precision() as i64
+        };
         Ok((number.abs()?.scale_float(-exponent)?, exponent, sign_of(&number).to_float(format)?))
     }
 
     /// Returns an integer, a power of two and a sign, whose product is `float`.
-    "INTEGER-DECODE-FLOAT" => fn integer_decode_float(_vm, float: Float) -> Result<(Number, i64, Number)> {
+    #[lisp("INTEGER-DECODE-FLOAT")]
+    fn integer_decode_float(_vm: &mut Vm, float: Float) -> Result<(Number, i64, Number)> {
         let (significand, exponent) = float.0.decode_float();
         Ok((significand.abs().into(), exponent.into(), sign_of(&float.0)))
     }
 
     /// Returns `float` times 2 to the `power`.
-    "SCALE-FLOAT" => fn scale_float(_vm, float: Float, power: Integer) -> Result<Number> {
+    #[lisp("SCALE-FLOAT")]
+    fn scale_float(_vm: &mut Vm, float: Float, power: Integer) -> Result<Number> {
         // The cast saturates, and a power that large is out of range anyway.
         Ok(float.0.scale_float(power.to_f64().value() as i64)?)
     }
 
     /// Returns the base of the representation of `float`, which is 2.
-    "FLOAT-RADIX" => fn float_radix(_vm, _float: Float) -> Result<usize> {
+    #[lisp("FLOAT-RADIX")]
+    fn float_radix(_vm: &mut Vm, _float: Float) -> Result<usize> {
         Ok(2)
     }
 
     /// Returns the number of bits in the significand of floats like `float`.
-    "FLOAT-DIGITS" => fn float_digits(_vm, float: Float) -> Result<usize> {
+    #[lisp("FLOAT-DIGITS")]
+    fn float_digits(_vm: &mut Vm, float: Float) -> Result<usize> {
         Ok(float.1.precision())
     }
 
     /// Returns the number of significant bits in `float`, which is 0 for zero.
-    "FLOAT-PRECISION" => fn float_precision(_vm, float: Float) -> Result<usize> {
+    #[lisp("FLOAT-PRECISION")]
+    fn float_precision(_vm: &mut Vm, float: Float) -> Result<usize> {
         Ok(if float.0.is_zero() { 0 } else { float.1.precision() })
     }
 
     /// Returns a float with the sign of `float` and the size of `magnitude` (or 1).
-    "FLOAT-SIGN" => fn float_sign(_vm, float: Float, magnitude: Option<Float>) -> Result<Number> {
-        let size = magnitude.map_or_else(|| Number::ONE.to_float(float.1), |magnitude| magnitude.0.abs())?;
+    #[lisp("FLOAT-SIGN")]
+    fn float_sign(_vm: &mut Vm, float: Float, magnitude: Option<Float>) -> Result<Number> {
+        let size = magnitude
+            .map_or_else(|| Number::ONE.to_float(float.1), |magnitude| magnitude.0.abs())?;
         Ok(if float.0.is_negative() { size.negate() } else { size })
     }
-}
+);

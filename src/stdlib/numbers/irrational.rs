@@ -4,12 +4,17 @@ use super::{Real, number_of};
 use crate::data::number::Number;
 use crate::stdlib::prelude::*;
 
-builtins! {
+builtins!(
     /// Returns the square root of `number`, which is exact if it can be: `(sqrt 4)` is 2.
-    "SQRT" => fn sqrt(vm, number: Value) -> Result<Value> {
+    #[lisp("SQRT")]
+    fn sqrt(vm: &mut Vm, number: Value) -> Result<Value> {
         if let Some(natural) = number.as_index() {
             let root = natural.isqrt();
-            return Ok(if root * root == natural { root.into() } else { (natural as f32).sqrt().into() });
+            return Ok(if root * root == natural {
+                root.into()
+            } else {
+                (natural as f32).sqrt().into()
+            });
         }
         match (number.as_single(), number.as_double()) {
             (Some(single @ 0.0..), _) => Ok(single.sqrt().into()),
@@ -19,7 +24,8 @@ builtins! {
     }
 
     /// Returns `base` raised to `power`.
-    "EXPT" => fn expt(vm, base: Value, power: Value) -> Result<Value> {
+    #[lisp("EXPT")]
+    fn expt(vm: &mut Vm, base: Value, power: Value) -> Result<Value> {
         let small = || base.as_fixnum()?.checked_pow(power.as_index()?.try_into().ok()?);
         match small() {
             Some(result) => Ok(vm.integer(result)),
@@ -28,12 +34,14 @@ builtins! {
     }
 
     /// Returns the logarithm of `number` to `base`, or else its natural logarithm.
-    "LOG" => fn log(_vm, number: Num, base: Option<Num>) -> Result<Number> {
+    #[lisp("LOG")]
+    fn log(_vm: &mut Vm, number: Num, base: Option<Num>) -> Result<Number> {
         Ok(base.map_or_else(|| number.ln(), |base| number.log(&base))?)
     }
 
     /// Returns the arc tangent of `y` or, given `x`, the angle of the point (`x`, `y`).
-    "ATAN" => fn atan(_vm, y: Value, x: Option<Real>) -> Result<Number> {
+    #[lisp("ATAN")]
+    fn atan(_vm: &mut Vm, y: Value, x: Option<Real>) -> Result<Number> {
         match x {
             Some(x) => Ok(Real::of(y)?.atan2(&x)?),
             None => Ok(number_of(y)?.atan()?),
@@ -41,72 +49,86 @@ builtins! {
     }
 
     /// Returns the point of the unit circle at an angle of `radians`.
-    "CIS" => fn cis(_vm, radians: Real) -> Result<Number> {
+    #[lisp("CIS")]
+    fn cis(_vm: &mut Vm, radians: Real) -> Result<Number> {
         Ok(radians.cis()?)
     }
 
     /// Returns e to the power `number`.
-    "EXP" => fn exp(_vm, number: Num) -> Result<Number> {
+    #[lisp("EXP")]
+    fn exp(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.exp()?)
     }
 
     /// Returns the sine of `number` radians.
-    "SIN" => fn sin(_vm, number: Num) -> Result<Number> {
+    #[lisp("SIN")]
+    fn sin(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.sin()?)
     }
 
     /// Returns the cosine of `number` radians.
-    "COS" => fn cos(_vm, number: Num) -> Result<Number> {
+    #[lisp("COS")]
+    fn cos(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.cos()?)
     }
 
     /// Returns the tangent of `number` radians.
-    "TAN" => fn tan(_vm, number: Num) -> Result<Number> {
+    #[lisp("TAN")]
+    fn tan(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.tan()?)
     }
 
     /// Returns the arc sine of `number`, in radians.
-    "ASIN" => fn asin(_vm, number: Num) -> Result<Number> {
+    #[lisp("ASIN")]
+    fn asin(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.asin()?)
     }
 
     /// Returns the arc cosine of `number`, in radians.
-    "ACOS" => fn acos(_vm, number: Num) -> Result<Number> {
+    #[lisp("ACOS")]
+    fn acos(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.acos()?)
     }
 
     /// Returns the hyperbolic sine of `number`.
-    "SINH" => fn sinh(_vm, number: Num) -> Result<Number> {
+    #[lisp("SINH")]
+    fn sinh(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.sinh()?)
     }
 
     /// Returns the hyperbolic cosine of `number`.
-    "COSH" => fn cosh(_vm, number: Num) -> Result<Number> {
+    #[lisp("COSH")]
+    fn cosh(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.cosh()?)
     }
 
     /// Returns the hyperbolic tangent of `number`.
-    "TANH" => fn tanh(_vm, number: Num) -> Result<Number> {
+    #[lisp("TANH")]
+    fn tanh(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.tanh()?)
     }
 
     /// Returns the inverse hyperbolic sine of `number`.
-    "ASINH" => fn asinh(_vm, number: Num) -> Result<Number> {
+    #[lisp("ASINH")]
+    fn asinh(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.asinh()?)
     }
 
     /// Returns the inverse hyperbolic cosine of `number`.
-    "ACOSH" => fn acosh(_vm, number: Num) -> Result<Number> {
+    #[lisp("ACOSH")]
+    fn acosh(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.acosh()?)
     }
 
     /// Returns the inverse hyperbolic tangent of `number`.
-    "ATANH" => fn atanh(_vm, number: Num) -> Result<Number> {
+    #[lisp("ATANH")]
+    fn atanh(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.atanh()?)
     }
 
     /// Returns the angle of `number` in the complex plane.
-    "PHASE" => fn phase(_vm, number: Num) -> Result<Number> {
+    #[lisp("PHASE")]
+    fn phase(_vm: &mut Vm, number: Num) -> Result<Number> {
         Ok(number.phase()?)
     }
-}
+);

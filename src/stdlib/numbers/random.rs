@@ -28,9 +28,10 @@ fn is_limit(number: &Number) -> bool {
     has_right_type && !number.is_negative() && !number.is_zero()
 }
 
-builtins! {
+builtins!(
     /// Returns a random number of the same type as `limit`, from zero up to but not including it.
-    "RANDOM" => fn random(vm, limit: Value, state: Option<Handle<RandomState>>) -> Result<Value> {
+    #[lisp("RANDOM")]
+    fn random(vm: &mut Vm, limit: Value, state: Option<Handle<RandomState>>) -> Result<Value> {
         let state = state.map_or_else(|| current_state(vm), Ok)?;
         let mut generator = state.0.get();
         let result = if let Some(small @ 1..) = limit.as_index() {
@@ -38,7 +39,11 @@ builtins! {
         } else if let Some(number) = limit.as_number().filter(|number| is_limit(number)) {
             vm.number(generator.number_below(&number))
         } else {
-            let error = fault!("TYPE-ERROR", "the limit must be a positive integer or float, not {}", limit);
+            let error = fault!(
+                "TYPE-ERROR",
+                "the limit must be a positive integer or float, not {}",
+                limit
+            );
             return Err(error.expecting(limit, "(or (integer 1 *) (float (0.0) *))"));
         };
         state.0.set(generator);
@@ -47,7 +52,8 @@ builtins! {
 
     /// Returns a copy of `state`, or of the current one for NIL. Given T, returns a state that
     /// differs from run to run.
-    "MAKE-RANDOM-STATE" => fn make_random_state(vm, state: OrNil<Value>) -> Result<Handle<RandomState>> {
+    #[lisp("MAKE-RANDOM-STATE")]
+    fn make_random_state(vm: &mut Vm, state: OrNil<Value>) -> Result<Handle<RandomState>> {
         let generator = match state.0 {
             None => current_state(vm)?.0.get(),
             // The standard library's hashers are seeded by the operating system.
@@ -61,7 +67,8 @@ builtins! {
     }
 
     /// Returns true if `object` is a random state.
-    "RANDOM-STATE-P" => fn random_state_p(_vm, object: Value) -> Result<bool> {
+    #[lisp("RANDOM-STATE-P")]
+    fn random_state_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(object.foreign::<RandomState>().is_some())
     }
-}
+);

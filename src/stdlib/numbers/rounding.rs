@@ -42,58 +42,68 @@ fn divide_to_float(
     Ok(number.divide_rounding_to_float(divisor.as_deref().unwrap_or(&Number::ONE), rounding)?)
 }
 
-builtins! {
+builtins!(
     /// Divides `number` by `divisor` (or 1), rounding down.
     /// Returns the quotient and the remainder.
-    "FLOOR" => fn floor(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+    #[lisp("FLOOR")]
+    fn floor(vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
         divide(vm, number, divisor, Rounding::Floor)
     }
 
     /// Divides `number` by `divisor` (or 1), rounding up.
     /// Returns the quotient and the remainder.
-    "CEILING" => fn ceiling(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+    #[lisp("CEILING")]
+    fn ceiling(vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
         divide(vm, number, divisor, Rounding::Ceiling)
     }
 
     /// Divides `number` by `divisor` (or 1), rounding towards zero.
     /// Returns the quotient and the remainder.
-    "TRUNCATE" => fn truncate(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+    #[lisp("TRUNCATE")]
+    fn truncate(vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
         divide(vm, number, divisor, Rounding::Truncate)
     }
 
     /// Divides `number` by `divisor` (or 1), rounding to the nearest integer, or from halfway to the even one.
     /// Returns the quotient and the remainder.
-    "ROUND" => fn round(vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
+    #[lisp("ROUND")]
+    fn round(vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
         divide(vm, number, divisor, Rounding::Round)
     }
 
     /// Like `floor`, but the quotient is a float.
-    "FFLOOR" => fn ffloor(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+    #[lisp("FFLOOR")]
+    fn ffloor(_vm: &mut Vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
         divide_to_float(&number, divisor, Rounding::Floor)
     }
 
     /// Like `ceiling`, but the quotient is a float.
-    "FCEILING" => fn fceiling(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+    #[lisp("FCEILING")]
+    fn fceiling(_vm: &mut Vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
         divide_to_float(&number, divisor, Rounding::Ceiling)
     }
 
     /// Like `truncate`, but the quotient is a float.
-    "FTRUNCATE" => fn ftruncate(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+    #[lisp("FTRUNCATE")]
+    fn ftruncate(_vm: &mut Vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
         divide_to_float(&number, divisor, Rounding::Truncate)
     }
 
     /// Like `round`, but the quotient is a float.
-    "FROUND" => fn fround(_vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
+    #[lisp("FROUND")]
+    fn fround(_vm: &mut Vm, number: Real, divisor: Option<Real>) -> Result<(Number, Number)> {
         divide_to_float(&number, divisor, Rounding::Round)
     }
 
     /// Returns the remainder of `floor`, which has the sign of `divisor`.
-    "MOD" => fn modulo(vm, number: Value, divisor: Value) -> Result<Value> {
+    #[lisp("MOD")]
+    fn modulo(vm: &mut Vm, number: Value, divisor: Value) -> Result<Value> {
         Ok(divide(vm, number, Some(divisor), Rounding::Floor)?.1)
     }
 
     /// Returns the remainder of `truncate`, which has the sign of `number`.
-    "REM" => fn rem(vm, number: Value, divisor: Value) -> Result<Value> {
+    #[lisp("REM")]
+    fn rem(vm: &mut Vm, number: Value, divisor: Value) -> Result<Value> {
         Ok(divide(vm, number, Some(divisor), Rounding::Truncate)?.1)
     }
-}
+);

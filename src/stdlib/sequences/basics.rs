@@ -52,14 +52,16 @@ pub fn join(vm: &mut Vm, result_type: ResultType, spans: &[Span]) -> Result<Valu
     result_type.check(vm, result)
 }
 
-builtins! {
+builtins!(
     /// Returns the number of elements in `sequence`, which is a list, a vector or a string.
-    "LENGTH" => fn length(_vm, sequence: Value) -> Result<usize> {
+    #[lisp("LENGTH")]
+    fn length(_vm: &mut Vm, sequence: Value) -> Result<usize> {
         Ok(Span::whole(sequence)?.len())
     }
 
     /// Returns the element of `sequence` at `index`, counting from 0.
-    "ELT" => fn elt(vm, sequence: Value, index: usize) -> Result<Option<Value>> {
+    #[lisp("ELT")]
+    fn elt(vm: &mut Vm, sequence: Value, index: usize) -> Result<Option<Value>> {
         Ok(match place(vm, sequence, index)? {
             Place::Car(cons) => Some(cons.car()),
             Place::Element(elements) => elements.get(index),
@@ -67,7 +69,8 @@ builtins! {
     }
 
     /// Replaces the element of `sequence` at `index`.
-    "(SETF ELT)" => fn set_elt(vm, new: Value, sequence: Value, index: usize) -> Result<Value> {
+    #[lisp("(SETF ELT)")]
+    fn set_elt(vm: &mut Vm, new: Value, sequence: Value, index: usize) -> Result<Value> {
         match place(vm, sequence, index)? {
             Place::Car(cons) => cons.set_car(new),
             Place::Element(elements) => store_element(elements, index, new)?,
@@ -76,23 +79,33 @@ builtins! {
     }
 
     /// Returns a copy of `sequence` from index `start` up to, but not including, `end`.
-    "SUBSEQ" => fn subseq(vm, sequence: Value, start: usize, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("SUBSEQ")]
+    fn subseq(vm: &mut Vm, sequence: Value, start: usize, end: OrNil<usize>) -> Result<Value> {
         Span::new(sequence, Some(start), end)?.copy(vm)
     }
 
     /// Overwrites part of `sequence` with the elements of `new`, as far as both go.
-    "(SETF SUBSEQ)" => fn set_subseq(vm, new: Value, sequence: Value, start: usize, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("(SETF SUBSEQ)")]
+    fn set_subseq(
+        vm: &mut Vm,
+        new: Value,
+        sequence: Value,
+        start: usize,
+        end: OrNil<usize>,
+    ) -> Result<Value> {
         copy_between(vm, Span::new(sequence, Some(start), end)?, Span::whole(new)?)?;
         Ok(new)
     }
 
     /// Returns a new sequence of the same kind with the same elements.
-    "COPY-SEQ" => fn copy_seq(vm, sequence: Value) -> Result<Value> {
+    #[lisp("COPY-SEQ")]
+    fn copy_seq(vm: &mut Vm, sequence: Value) -> Result<Value> {
         Span::whole(sequence)?.copy(vm)
     }
 
     /// Returns a new sequence with the elements in the opposite order.
-    "REVERSE" => fn reverse(vm, sequence: Value) -> Result<Value> {
+    #[lisp("REVERSE")]
+    fn reverse(vm: &mut Vm, sequence: Value) -> Result<Value> {
         if sequence.is_list() {
             return revappend(vm, sequence, Value::NIL);
         }
@@ -101,7 +114,8 @@ builtins! {
     }
 
     /// Reverses `sequence` itself, and returns it.
-    "NREVERSE" => fn nreverse(_vm, sequence: Value) -> Result<Value> {
+    #[lisp("NREVERSE")]
+    fn nreverse(_vm: &mut Vm, sequence: Value) -> Result<Value> {
         fn swap_ends<T>(cells: &[std::cell::Cell<T>]) {
             cells.iter().zip(cells.iter().rev()).take(cells.len() / 2).for_each(|(a, b)| a.swap(b));
         }
@@ -116,22 +130,41 @@ builtins! {
     }
 
     /// Stores `item` in each place of `sequence` from `start` to `end`.
-    "FILL" => fn fill(_vm, sequence: Value, item: Value; start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("FILL")]
+    fn fill(
+        _vm: &mut Vm,
+        sequence: Value,
+        item: Value,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
+    ) -> Result<Value> {
         Span::new(sequence, start, end)?.store(std::iter::repeat(item))?;
         Ok(sequence)
     }
 
     /// Overwrites `sequence1` with the elements of `sequence2`, as far as both go.
-    "REPLACE" => fn replace(
-        vm, sequence1: Value, sequence2: Value;
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("REPLACE")]
+    fn replace(
+        vm: &mut Vm,
+        sequence1: Value,
+        sequence2: Value,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Value> {
         copy_between(vm, Span::new(sequence1, start1, end1)?, Span::new(sequence2, start2, end2)?)?;
         Ok(sequence1)
     }
 
     /// Returns a sequence of `result-type` that has `size` elements.
-    "MAKE-SEQUENCE" => fn make_sequence(vm, result_type: ResultType, size: usize; initial_element: Option<Value>) -> Result<Value> {
+    #[lisp("MAKE-SEQUENCE")]
+    fn make_sequence(
+        vm: &mut Vm,
+        result_type: ResultType,
+        size: usize,
+        #[key] initial_element: Option<Value>,
+    ) -> Result<Value> {
         let sequence = result_type.make(vm, size)?;
         if let Some(element) = initial_element {
             Span::first(sequence, size).store(std::iter::repeat(element))?;
@@ -140,16 +173,24 @@ builtins! {
     }
 
     /// Returns the elements of all the `sequences` in a new one of `result-type`, such as `string`.
-    "CONCATENATE" => fn concatenate(vm, result_type: ResultType, sequences: &[Value]) -> Result<Value> {
-        let spans = sequences.iter().map(|sequence| Span::whole(*sequence)).collect::<Result<Vec<_>>>()?;
+    #[lisp("CONCATENATE")]
+    fn concatenate(vm: &mut Vm, result_type: ResultType, sequences: &[Value]) -> Result<Value> {
+        let spans =
+            sequences.iter().map(|sequence| Span::whole(*sequence)).collect::<Result<Vec<_>>>()?;
         join(vm, result_type, &spans)
     }
 
     /// Returns a list of the elements from `start` to `end`, which may be `sequence` itself.
-    "%AS-LIST" => fn as_list(vm, sequence: Value, start: Option<usize>, end: OrNil<usize>) -> Result<Value> {
+    #[lisp("%AS-LIST")]
+    fn as_list(
+        vm: &mut Vm,
+        sequence: Value,
+        start: Option<usize>,
+        end: OrNil<usize>,
+    ) -> Result<Value> {
         if sequence.is_list() && start.unwrap_or(0) == 0 && end.0.is_none() {
             return Ok(sequence);
         }
         join(vm, ResultType::LIST, &[Span::new(sequence, start, end)?])
     }
-}
+);

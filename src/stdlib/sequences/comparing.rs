@@ -89,20 +89,31 @@ fn drop_duplicates(
     action.apply(vm, span.sequence, &positions)
 }
 
-builtins! {
+builtins!(
     /// Returns the index in `sequence1` where the two first differ, or NIL if they match.
-    "MISMATCH" => fn mismatch(
-        vm, sequence1: Value, sequence2: Value;
-        key: Callback, test: Callback, test_not: Callback, from_end: Option<bool>,
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("MISMATCH")]
+    fn mismatch(
+        vm: &mut Vm,
+        sequence1: Value,
+        sequence2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
+        #[key] from_end: Option<bool>,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
-        let (span1, span2) = (Span::new(sequence1, start1, end1)?, Span::new(sequence2, start2, end2)?);
+        let (span1, span2) =
+            (Span::new(sequence1, start1, end1)?, Span::new(sequence2, start2, end2)?);
         let from_end = from_end == Some(true);
         if !comparison.is_native() {
             return hand_over(vm, "%MISMATCH", [span1, span2], span1.start, from_end, comparison);
         }
-        let (keys1, keys2) = (keys(vm, span1, comparison)?.iter(), keys(vm, span2, comparison)?.iter());
+        let (keys1, keys2) =
+            (keys(vm, span1, comparison)?.iter(), keys(vm, span2, comparison)?.iter());
         let run = match from_end {
             true => matching_run(vm, comparison, keys1.rev().zip(keys2.rev()))?,
             false => matching_run(vm, comparison, keys1.zip(keys2))?,
@@ -112,13 +123,23 @@ builtins! {
     }
 
     /// Returns the index in `sequence2` where `sequence1` first occurs, or NIL.
-    "SEARCH" => fn search(
-        vm, sequence1: Value, sequence2: Value;
-        key: Callback, test: Callback, test_not: Callback, from_end: Option<bool>,
-        start1: Option<usize>, end1: OrNil<usize>, start2: Option<usize>, end2: OrNil<usize>,
+    #[lisp("SEARCH")]
+    fn search(
+        vm: &mut Vm,
+        sequence1: Value,
+        sequence2: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
+        #[key] from_end: Option<bool>,
+        #[key] start1: Option<usize>,
+        #[key] end1: OrNil<usize>,
+        #[key] start2: Option<usize>,
+        #[key] end2: OrNil<usize>,
     ) -> Result<Option<usize>> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
-        let (pattern, text) = (Span::new(sequence1, start1, end1)?, Span::new(sequence2, start2, end2)?);
+        let (pattern, text) =
+            (Span::new(sequence1, start1, end1)?, Span::new(sequence2, start2, end2)?);
         let (start, from_end) = (text.start, from_end == Some(true));
         if !comparison.is_native() {
             return hand_over(vm, "%SEARCH", [pattern, text], start, from_end, comparison);
@@ -126,7 +147,11 @@ builtins! {
         let (pattern, text) = (keys(vm, pattern, comparison)?, keys(vm, text, comparison)?);
         let Some(last) = text.len().checked_sub(pattern.len()) else { return Ok(None) };
         for offset in (0..=last).map(|step| if from_end { last - step } else { step }) {
-            match matching_run(vm, comparison, pattern.iter().zip(text.slice(offset, usize::MAX).iter()))? {
+            match matching_run(
+                vm,
+                comparison,
+                pattern.iter().zip(text.slice(offset, usize::MAX).iter()),
+            )? {
                 run if run == pattern.len() => return Ok(Some(start + offset)),
                 0 => {}
                 _ => vm.poll()?,
@@ -137,33 +162,68 @@ builtins! {
 
     /// Returns `sequence` with only the last of each set of matching elements, or with
     /// `from-end` only the first.
-    "REMOVE-DUPLICATES" => fn remove_duplicates(
-        vm, sequence: Value; key: Callback, test: Callback, test_not: Callback,
-        from_end: Option<bool>, start: Option<usize>, end: OrNil<usize>,
+    #[lisp("REMOVE-DUPLICATES")]
+    fn remove_duplicates(
+        vm: &mut Vm,
+        sequence: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
+        #[key] from_end: Option<bool>,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
-        drop_duplicates(vm, Action::Remove, Span::new(sequence, start, end)?, from_end == Some(true), comparison)
+        drop_duplicates(
+            vm,
+            Action::Remove,
+            Span::new(sequence, start, end)?,
+            from_end == Some(true),
+            comparison,
+        )
     }
 
     /// Like `remove-duplicates`, but may change `sequence`.
-    "DELETE-DUPLICATES" => fn delete_duplicates(
-        vm, sequence: Value; key: Callback, test: Callback, test_not: Callback,
-        from_end: Option<bool>, start: Option<usize>, end: OrNil<usize>,
+    #[lisp("DELETE-DUPLICATES")]
+    fn delete_duplicates(
+        vm: &mut Vm,
+        sequence: Value,
+        #[key] key: Callback,
+        #[key] test: Callback,
+        #[key] test_not: Callback,
+        #[key] from_end: Option<bool>,
+        #[key] start: Option<usize>,
+        #[key] end: OrNil<usize>,
     ) -> Result<Value> {
         let comparison = Comparison::new(vm, key, test, test_not)?;
-        drop_duplicates(vm, Action::Delete, Span::new(sequence, start, end)?, from_end == Some(true), comparison)
+        drop_duplicates(
+            vm,
+            Action::Delete,
+            Span::new(sequence, start, end)?,
+            from_end == Some(true),
+            comparison,
+        )
     }
 
     /// Returns the positions of the duplicates in the list `keys`, the first of which is at `start`.
-    "%DUPLICATE-POSITIONS" => fn duplicate_positions(
-        vm, keys: Value, start: usize, from_end: bool, test: Callable, negated: bool,
+    #[lisp("%DUPLICATE-POSITIONS")]
+    fn duplicate_positions(
+        vm: &mut Vm,
+        keys: Value,
+        start: usize,
+        from_end: bool,
+        test: Callable,
+        negated: bool,
     ) -> Result<Value> {
         let comparison = Comparison::by(vm, test.0, negated, Value::NIL);
         if !comparison.is_native() {
             let arguments = [keys, start.into(), from_end.into(), test.0, negated.into()];
-            return Err(Error::delegate(vm.system_symbol("%DUPLICATE-POSITIONS-BY-CALLS"), &arguments));
+            return Err(Error::delegate(
+                vm.system_symbol("%DUPLICATE-POSITIONS-BY-CALLS"),
+                &arguments,
+            ));
         }
         let positions = duplicates(vm, &keys.to_vec()?, from_end, comparison)?;
         Ok(vm.list_of(positions.into_iter().map(|position| (start + position).into())))
     }
-}
+);

@@ -234,10 +234,18 @@ impl Scan {
     }
 }
 
-builtins! {
+builtins!(
     /// Finishes a scan that was made in Lisp, given the positions that matched.
-    "%FINISH-SCAN" => fn finish_scan(vm, action: Value, new: Value, sequence: Value, positions: Value) -> Result<Value> {
-        let mut positions: Vec<usize> = positions.to_vec()?.into_iter().filter_map(Value::as_index).collect();
+    #[lisp("%FINISH-SCAN")]
+    fn finish_scan(
+        vm: &mut Vm,
+        action: Value,
+        new: Value,
+        sequence: Value,
+        positions: Value,
+    ) -> Result<Value> {
+        let mut positions: Vec<usize> =
+            positions.to_vec()?.into_iter().filter_map(Value::as_index).collect();
         positions.sort_unstable();
         // The user's test may have shortened the sequence.
         if let Some(last) = positions.last() {
@@ -245,4 +253,4 @@ builtins! {
         }
         Action::from_code(action, new).apply(vm, sequence, &positions)
     }
-}
+);

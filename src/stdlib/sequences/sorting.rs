@@ -56,17 +56,24 @@ fn sort_entries(
     Ok(span.sequence)
 }
 
-builtins! {
+builtins!(
     /// Rearranges `sequence` so that no element is before the one in front of it by
     /// `predicate`, such as `<`. Ties keep their order.
-    "SORT" => fn sort(vm, sequence: Value, predicate: Callable; key: Callback) -> Result<Value> {
+    #[lisp("SORT")]
+    fn sort(
+        vm: &mut Vm,
+        sequence: Value,
+        predicate: Callable,
+        #[key] key: Callback,
+    ) -> Result<Value> {
         let (span, key) = (Span::whole(sequence)?, key.value());
         if span.len() < 2 {
             return Ok(sequence);
         }
         let items = span.to_vec(vm)?;
         if !is_native(predicate.0) || !is_native(key) {
-            let arguments = [sequence, vm.vector(&items), predicate.0, key, is_native(predicate.0).into()];
+            let arguments =
+                [sequence, vm.vector(&items), predicate.0, key, is_native(predicate.0).into()];
             return Err(Error::delegate(vm.system_symbol("%SORT"), &arguments));
         }
         let entry = |item| Ok((if key.is_nil() { item } else { vm.call(key, &[item])? }, item));
@@ -75,13 +82,26 @@ builtins! {
     }
 
     /// The same as `sort`, which is stable too.
-    "STABLE-SORT" => fn stable_sort(vm, sequence: Value, predicate: Callable; key: Callback) -> Result<Value> {
+    #[lisp("STABLE-SORT")]
+    fn stable_sort(
+        vm: &mut Vm,
+        sequence: Value,
+        predicate: Callable,
+        #[key] key: Callback,
+    ) -> Result<Value> {
         sort(vm, sequence, predicate, key)
     }
 
     /// Fills `sequence` with `items` in the order of their `keys`.
-    "%SORT-BY-KEYS" => fn sort_by_keys(vm, sequence: Value, items: Value, keys: Value, predicate: Callable) -> Result<Value> {
+    #[lisp("%SORT-BY-KEYS")]
+    fn sort_by_keys(
+        vm: &mut Vm,
+        sequence: Value,
+        items: Value,
+        keys: Value,
+        predicate: Callable,
+    ) -> Result<Value> {
         let entries = Span::whole(keys)?.items().zip(Span::whole(items)?.items()).collect();
         sort_entries(vm, Span::whole(sequence)?, entries, predicate.0)
     }
-}
+);

@@ -61,23 +61,35 @@ impl Foreign for Shortcut {
     }
 }
 
-builtins! {
+builtins!(
     /// Lets Rust stand in for the bundled `won?` or `board-value`, where it gives the same answer.
-    "ATTACH-NATIVE" => fn attach_native(vm, name: Sym) -> Result<bool> {
+    #[lisp("ATTACH-NATIVE")]
+    fn attach_native(vm: &mut Vm, name: Sym) -> Result<bool> {
         let native = match vm.name_of(name.0) {
             Some("WON?") => Native::Won,
             Some("BOARD-VALUE") => Native::BoardValue,
             _ => return Err(fault!("ERROR", "there is no native version of {}", name.0)),
         };
-        let Some(function) = Function::of(vm.symbol(name.0).function.get()).filter(|_| vm.options.natives) else { return Ok(false) };
+        let Some(function) =
+            Function::of(vm.symbol(name.0).function.get()).filter(|_| vm.options.natives)
+        else {
+            return Ok(false);
+        };
         let symbol = |name: &str| vm.packages.intern(vm, name, vm.current_package());
         let helpers = native.helpers().iter().map(|name| symbol(name)).collect();
-        let shortcut = Shortcut { native, function, helpers, lines: symbol("*ALL-C4-LINES*"), players: ["X", "O"].map(symbol), verdict: Cell::new(None) };
+        let shortcut = Shortcut {
+            native,
+            function,
+            helpers,
+            lines: symbol("*ALL-C4-LINES*"),
+            players: ["X", "O"].map(symbol),
+            verdict: Cell::new(None),
+        };
         function.set_role(Role::Native(vm.foreign(shortcut)));
         vm.forget_links();
         Ok(true)
     }
-}
+);
 
 /// Each cell as 0 if it is empty, 1 if it is the player's, and `THEIRS` if not.
 type Board = [[u8; ROWS]; COLUMNS];

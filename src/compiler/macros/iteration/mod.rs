@@ -4,20 +4,25 @@ mod drivers;
 mod loop_body;
 mod loop_parser;
 
+use super::Call;
 use super::{form, macros, parts_of, placed};
 use crate::compiler::Body;
 use crate::data::error::Result;
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
-macros! {
+macros!(
     /// `(dolist (variable list [result]) ...)` evaluates `body` once for each element of the list.
-    "DOLIST" => fn dolist(vm, _call, header: Value, body: &[Value]) {
+    #[lisp("DOLIST")]
+    fn dolist(vm: &mut Vm, _call: Call, header: Value, body: &[Value]) -> Result<Value> {
         let parts = parts_of(vm, header, 2, 3, "(variable list) or (variable list result)")?;
-        let (variable, list, Body { declarations, forms, .. }) = (parts[0], parts[1], Body::parse(body, false));
+        let (variable, list, Body { declarations, forms, .. }) =
+            (parts[0], parts[1], Body::parse(body, false));
         let (rest, site) = (vm.temporary("REST"), vm.sources.site_of(header));
         let step = placed(vm, site, form!(vm, "(%next ,variable ,rest)", variable, rest));
-        let result = parts.get(2).map(|result| form!(vm, "(progn (setq ,variable nil) ,result)", variable, result));
+        let result = parts
+            .get(2)
+            .map(|result| form!(vm, "(progn (setq ,variable nil) ,result)", variable, result));
         let template = "(block nil
                           (let* ((,rest ,list) (,variable (%unset)))
                             (declare (ignorable ,variable))
@@ -28,31 +33,62 @@ macros! {
     }
 
     /// `(dotimes (variable count [result]) ...)` evaluates `body` for each integer from 0 below the count.
-    "DOTIMES" => fn dotimes(vm, _call, header: Value, body: &[Value]) {
+    #[lisp("DOTIMES")]
+    fn dotimes(vm: &mut Vm, _call: Call, header: Value, body: &[Value]) -> Result<Value> {
         let parts = parts_of(vm, header, 2, 3, "(variable count) or (variable count result)")?;
-        let (variable, count, Body { declarations, forms, .. }) = (parts[0], parts[1], Body::parse(body, false));
+        let (variable, count, Body { declarations, forms, .. }) =
+            (parts[0], parts[1], Body::parse(body, false));
         let limit = vm.temporary("LIMIT");
-        let test = placed(vm, vm.sources.site_of(header), form!(vm, "(>= ,variable ,limit)", variable, limit));
+        let test = placed(
+            vm,
+            vm.sources.site_of(header),
+            form!(vm, "(>= ,variable ,limit)", variable, limit),
+        );
         let template = "(block nil
                           (let* ((,limit ,count) (,variable 0))
                             ,@declarations
                             (tagbody $again (if ,test (go $end)) ,@forms (setq ,variable (1+ ,variable)) (go $again) $end)
                             ,@result))";
-        Ok(form!(vm, template, limit, count, variable, declarations, test, forms, result = parts.get(2).copied()))
+        Ok(form!(
+            vm,
+            template,
+            limit,
+            count,
+            variable,
+            declarations,
+            test,
+            forms,
+            result = parts.get(2).copied()
+        ))
     }
 
     /// `(do ((variable init step) ...) (end-test result ...) ...)` binds and steps in parallel.
-    "DO" => fn do_(vm, _call, variables: Value, end: Value, body: &[Value]) {
+    #[lisp("DO")]
+    fn do_(
+        vm: &mut Vm,
+        _call: Call,
+        variables: Value,
+        end: Value,
+        body: &[Value],
+    ) -> Result<Value> {
         general_loop(vm, variables, end, body, true)
     }
 
     /// Like `do`, but binds and steps each variable in turn.
-    "DO*" => fn do_star(vm, _call, variables: Value, end: Value, body: &[Value]) {
+    #[lisp("DO*")]
+    fn do_star(
+        vm: &mut Vm,
+        _call: Call,
+        variables: Value,
+        end: Value,
+        body: &[Value],
+    ) -> Result<Value> {
         general_loop(vm, variables, end, body, false)
     }
 
     /// Repeats its forms for ever, or follows clauses such as `for x in list collect (f x)`.
-    "LOOP" => fn loop_(vm, call, clauses: &[Value]) {
+    #[lisp("LOOP")]
+    fn loop_(vm: &mut Vm, call: Call, clauses: &[Value]) -> Result<Value> {
         if clauses.iter().all(|clause| clause.is_cons()) {
             return Ok(form!(vm, "(block nil (tagbody $again ,@clauses (go $again)))", clauses));
         }
@@ -60,10 +96,11 @@ macros! {
     }
 
     /// Ends the innermost `loop` as if it had run out, so that `finally` runs.
-    "LOOP-FINISH" => fn loop_finish(vm, _call) {
+    #[lisp("LOOP-FINISH")]
+    fn loop_finish(vm: &mut Vm, _call: Call) -> Result<Value> {
         Ok(form!(vm, "(go %end-loop)"))
     }
-}
+);
 
 fn general_loop(
     vm: &Vm,
