@@ -7,20 +7,23 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::diagnostics::{self, Mark, hints};
+use crate::analysis::diagnostics::{self, hints};
 use crate::compiler::macros::literal_value;
 use crate::compiler::scope::{Binding, Scope};
-use crate::compiler::{self, Findings, LambdaList, Use, macro_of};
-use crate::data::error::{Exit, Failure};
+use crate::compiler::{self, Findings, LambdaList, TopLevel, Use, macro_of, top_level_forms};
+use crate::data::error::Arity;
+use crate::data::error::{Exit, Failure, Incident};
 use crate::data::heap::Flag;
 use crate::data::source::Site;
-use crate::runtime::builtin::Arity;
 use crate::runtime::function::{Function, Role};
-use crate::stdlib::evaluation::{TopLevel, top_level_forms};
+
+use super::render;
+use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::stdlib::bundle;
 use crate::stdlib::loading::{SourceFile, missing_file, read_source_form, source_stream};
 use crate::stdlib::prelude::*;
-use crate::teaching::course::files::BUNDLED;
 use crate::text::printer;
+use crate::text::spans::{self, Mark};
 use crate::text::streams;
 
 #[rustfmt::skip]
@@ -31,10 +34,9 @@ const DEFINERS: &[&str] = &[
     "SET-MACRO-CHARACTER", "SET-DISPATCH-MACRO-CHARACTER",
 ];
 
-pub struct Problem {
-    pub is_error: bool,
+struct Problem {
     site: Option<Site>,
-    pub text: String,
+    diagnostic: Diagnostic,
 }
 
 #[derive(Default)]
@@ -47,22 +49,25 @@ struct Checker {
 }
 
 /// The problems in some files, which are taken to be one program, in the order of their places.
-pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Problem>> {
+pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Diagnostic>> {
     let mut checker = Checker { defines, ..Checker::default() };
     vm.with_bindings(&[(sym::HANDLER_CLUSTERS, Value::NIL)], |vm| {
         files.iter().try_for_each(|file| checker.file(vm, *file, None))?;
         checker.conclude(vm)
     })?;
+    let bundled = bundle::files(vm);
     let is_own = |problem: &Problem| {
         problem
             .site
             .and_then(|site| vm.sources.find(site))
-            .is_none_or(|(source, _)| !BUNDLED.iter().any(|file| file.text == *source.text))
+            .is_none_or(|(source, _)| !bundled.iter().any(|file| file.text == *source.text))
     };
     checker.problems.retain(is_own);
-    checker.problems.sort_by(|a, b| (a.site, &a.text).cmp(&(b.site, &b.text)));
-    checker.problems.dedup_by(|a, b| a.text == b.text);
-    Ok(checker.problems)
+    checker.problems.sort_by_cached_key(|Problem { site, diagnostic }| {
+        (*site, diagnostic.severity, diagnostic.message.clone())
+    });
+    checker.problems.dedup_by(|a, b| a.diagnostic == b.diagnostic);
+    Ok(checker.problems.into_iter().map(|problem| problem.diagnostic).collect())
 }
 
 builtins!(
@@ -71,27 +76,26 @@ builtins!(
     fn check_file(vm: &mut Vm, file: Value) -> Result<(usize, usize)> {
         let problems = check(vm, &[file], false)?;
         for problem in &problems {
-            streams::write(vm, streams::error_terminal(vm), &format!("{}\n", problem.text))?;
+            streams::write(
+                vm,
+                streams::error_terminal(vm),
+                &format!("{}\n", render::finding(problem)),
+            )?;
         }
         Ok((problems.len(), 0))
     }
 );
 
 impl Checker {
-    fn add(
-        &mut self,
-        vm: &Vm,
-        is_error: bool,
-        message: &str,
-        site: Option<Site>,
-        mark: Mark,
-        hint: Option<String>,
-    ) {
-        let snippet = site.map_or(String::new(), |site| diagnostics::snippet(vm, site, mark));
-        let hint = hint.map_or(String::new(), |hint| format!("\nHint: {hint}"));
-        let text =
-            format!("{}: {message}{snippet}{hint}", if is_error { "error" } else { "warning" });
-        self.problems.push(Problem { is_error, site, text });
+    fn add(&mut self, vm: &Vm, site: Option<Site>, mark: Mark, mut diagnostic: Diagnostic) {
+        diagnostic.span = site.and_then(|site| spans::span(vm, site, mark));
+        self.problems.push(Problem { site, diagnostic });
+    }
+
+    fn add_incident(&mut self, vm: &mut Vm, incident: &Incident, site: Option<Site>) {
+        let message = diagnostics::message(vm, incident);
+        let diagnostic = error(incident.fault.kind(), message, incident.hint.clone());
+        self.add(vm, incident.site.or(site), Mark::Form, diagnostic);
     }
 
     /// Notes an error, unless it is one that ends the whole check.
@@ -103,12 +107,9 @@ impl Checker {
     ) -> Result<Option<T>> {
         match outcome.map_err(|error| *error.0) {
             Ok(result) => return Ok(Some(result)),
-            Err(Exit::Fault(fault)) => {
-                let message = diagnostics::message(vm, &fault);
-                self.add(vm, true, &message, fault.site.or(site), Mark::Form, fault.hint);
-            }
-            Err(Exit::Stop(Failure::Error(report))) => {
-                self.add(vm, true, report.message(), site, Mark::Form, None)
+            Err(Exit::Fault(incident)) => self.add_incident(vm, &incident, site),
+            Err(Exit::Stop(Failure::Error(own))) => {
+                self.add(vm, site, Mark::Form, error(own.kind, own.message, None))
             }
             Err(other) => return Err(other.into()),
         }
@@ -229,14 +230,7 @@ impl Checker {
         };
         for mistake in &findings.mistakes {
             if !is_inside_late_macro(mistake.site) {
-                self.add(
-                    vm,
-                    true,
-                    &mistake.message,
-                    mistake.site,
-                    Mark::Form,
-                    mistake.hint.clone(),
-                );
+                self.add_incident(vm, mistake, None);
             }
         }
         for call in &findings.function_uses {
@@ -261,18 +255,16 @@ impl Checker {
                     &lexical.chain(findings.variables.iter().copied()).collect::<Vec<_>>(),
                 );
                 let message = format!("undefined variable {}", printer::brief(vm, *name, 80));
-                self.add(vm, true, &message, *site, Mark::Symbol(*name), hint);
+                self.add(vm, *site, Mark::Symbol(*name), error("UnboundVariable", message, hint));
             }
         }
         for (name, site) in &findings.unused {
             let is_users = !vm.is_library_symbol(*name)
                 || vm.symbol(*name).package.get() == vm.packages.lisp.value();
-            if is_users
-                && !findings.specials.contains(name)
-                && diagnostics::mentions(vm, *site, *name)
-            {
+            if is_users && !findings.specials.contains(name) && spans::mentions(vm, *site, *name) {
                 let message = format!("variable {} is never used", printer::brief(vm, *name, 80));
-                self.add(vm, false, &message, *site, Mark::Symbol(*name), None);
+                let warning = Diagnostic::new(Severity::Warning, "UnusedVariable", message, None);
+                self.add(vm, *site, Mark::Symbol(*name), warning);
             }
         }
         Ok(())
@@ -285,7 +277,7 @@ impl Checker {
         if let (true, Some(function)) = (arities.is_empty(), vm.definition(call.name, false)?) {
             arities.push(arity_of(vm, function));
         }
-        let text = printer::brief(vm, name, 80);
+
         // With several definitions of one name, a call that fits any of them may be right.
         let misfits: Option<Vec<Error>> = arities
             .iter()
@@ -298,17 +290,20 @@ impl Checker {
         {
             let known: Vec<Value> = findings.functions.keys().copied().collect();
             let hint = hints::for_function(vm, name, call.site, call.scope, &known);
-            let message = if crate::stdlib::library::is_left_out(vm, call.name) {
-                format!("{text} is unsupported in courselisp")
-            } else {
-                format!("undefined function {text}")
+            let fault = match vm.symbol(call.name).has(Flag::LeftOut) {
+                true => Fault::Unsupported { name },
+                false => Fault::UndefinedFunction { name },
             };
-            self.add(vm, true, &message, call.site, Mark::Form, hint);
+            self.add_incident(vm, &Incident { hint, ..fault.into() }, call.site);
         } else if let Some(misfit) = misfits.and_then(|mut misfits| misfits.pop()) {
             self.note::<()>(vm, Err(misfit.in_operator(name)), call.site)?;
         }
         Ok(())
     }
+}
+
+fn error(kind: &'static str, message: String, hint: Option<String>) -> Diagnostic {
+    Diagnostic { hint, ..Diagnostic::new(Severity::Error, kind, message, None) }
 }
 
 fn arity_of(vm: &Vm, function: Value) -> Option<Arity> {

@@ -3,11 +3,12 @@
 //! Macros are gone and every name is resolved. What is not yet known when a node is
 //! made, such as whether a variable is captured, is in the table of variables.
 
-use crate::data::heap::Value;
+use crate::data::error::Incident;
+use crate::data::heap::{Handle, Value};
 use crate::data::source::Site;
 use crate::runtime::builtin::Native;
-use crate::runtime::function::{Kind, Mistake, Origin, Signature, SlotAccess};
-use crate::runtime::op::{Check, Op, Reg};
+use crate::runtime::code::{Check, Op, Origin, Reg, Signature};
+use crate::runtime::function::{Function, Kind, SlotAccess};
 
 /// A lexical variable, a local function, or the tag of a block or tagbody.
 pub type VarId = usize;
@@ -42,6 +43,9 @@ pub struct Lambda {
     /// One for each of the signature's registers.
     pub parameters: Vec<VarId>,
     pub captures: Vec<VarId>,
+    /// The scope that it was written in, and the box of its macros' expansions.
+    pub environment: Value,
+    pub expansions: Value,
     pub body: Node,
 }
 
@@ -75,7 +79,7 @@ pub enum Expr {
     Lambda(Box<Lambda>),
     /// A closure over a function whose code is generated at its first call.
     Deferred {
-        function: Value,
+        function: Handle<Function>,
         captures: Vec<VarId>,
     },
 
@@ -145,7 +149,7 @@ pub enum Expr {
     SetSlot(SlotAccess),
     IsInstance(Value),
     NewInstance(Value),
-    Fail(Box<Mistake>),
+    Fail(Box<Incident>),
 }
 
 pub struct Node {

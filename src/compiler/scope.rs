@@ -1,12 +1,17 @@
 //! Lexical environments.
 //!
-//! A scope is a Lisp list of `(name kind . detail)` entries, innermost first. So it can be
-//! a macro's `&environment`, and a function can keep it until its code is generated.
+//! A scope is a Lisp list of `(name summary kind . detail)` entries, innermost first. So it can
+//! be a macro's `&environment`, and a function can keep it until its code is generated.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
 
 use super::ir::VarId;
-use crate::data::heap::{Heap, Value};
+use crate::data::heap::{Foreign, Heap, Trace, Tracer, Value};
+use crate::data::objects::equality::eql;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Namespace {
     Variable,
     Function,
@@ -75,43 +80,115 @@ impl Binding {
     }
 }
 
+/// A scope is indexed each time that it has grown by this many bindings.
+const STRIDE: usize = 64;
+
+/// What an entry knows of itself and of all the entries outside it.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    depth: usize,
+    has_variables: bool,
+    has_macros: bool,
+}
+
+/// Finds the names in a stretch of a large scope. The stretches are those of a Fenwick tree, so a
+/// search asks only a few, however many bindings there are.
+struct Index {
+    /// The innermost entry for each name in each namespace. Only symbols are looked up.
+    entries: RefCell<FxHashMap<(Value, Namespace), Value>>,
+    /// What lies outside the stretch.
+    outer: Cell<Value>,
+}
+
+// SAFETY: every value is traced.
+unsafe impl Foreign for Index {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.entries.borrow_mut().values_mut().for_each(|entry| tracer.update(entry));
+        self.outer.trace(tracer);
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.entries.borrow().capacity() * size_of::<(Value, Namespace, Value)>()
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Scope(pub Value);
 
 impl Scope {
-    pub fn with(self, heap: &Heap, name: Value, binding: Binding) -> Scope {
-        Scope(heap.cons(heap.cons(name, binding.encode(heap)), self.0))
+    pub fn with(self, heap: &Heap, name: Value, mut binding: Binding) -> Scope {
+        let mut summary = self.summary();
+        summary.depth += 1;
+        summary.has_variables |= binding.variable_mut().is_some();
+        summary.has_macros |= matches!(binding, Binding::SymbolMacro(_) | Binding::Macro(_));
+        let flags = usize::from(summary.has_variables) << 1 | usize::from(summary.has_macros);
+        let details = heap.cons((summary.depth << 2 | flags).into(), binding.encode(heap));
+        let scope = Scope(heap.cons(heap.cons(name, details), self.0));
+        if summary.depth.is_multiple_of(STRIDE) {
+            scope.indexed(heap, summary.depth)
+        } else {
+            scope
+        }
+    }
+
+    fn indexed(self, heap: &Heap, depth: usize) -> Scope {
+        let (mut entries, mut outer) = (FxHashMap::default(), Value::NIL);
+        let stretch = self.0.conses().filter(|cons| cons.car().is_cons());
+        for cons in stretch.take(1 << depth.trailing_zeros()) {
+            if let Some((name, binding)) = decode_entry(cons.car()) {
+                entries.entry((name, binding.namespace())).or_insert(cons.car());
+            }
+            outer = cons.cdr();
+        }
+        let index = heap.foreign(Index { entries: entries.into(), outer: outer.into() });
+        Scope(heap.cons(index.value(), self.0))
+    }
+
+    fn summary(self) -> Summary {
+        let innermost = self.0.items().find(|entry| entry.is_cons());
+        innermost.and_then(|entry| entry.nth(1).as_index()).map_or_else(Summary::default, |bits| {
+            Summary { depth: bits >> 2, has_variables: bits & 2 != 0, has_macros: bits & 1 != 0 }
+        })
     }
 
     pub fn find(self, name: Value, namespace: Namespace) -> Option<Binding> {
-        let named =
-            self.0.items().filter(|entry| crate::data::objects::equality::eql(entry.car(), name));
-        named
-            .filter_map(|entry| Binding::decode(entry.cdr()))
-            .find(|binding| binding.namespace() == namespace)
+        let mut rest = self.0;
+        while let Some(cons) = rest.as_cons() {
+            let mut entry = cons.car();
+            rest = cons.cdr();
+            if let Some(index) = entry.foreign::<Index>().filter(|_| name.is_symbol()) {
+                entry = index.entries.borrow().get(&(name, namespace)).copied().unwrap_or_default();
+                rest = index.outer.get();
+            }
+            if eql(entry.car(), name)
+                && let Some((_, binding)) = decode_entry(entry)
+                && binding.namespace() == namespace
+            {
+                return Some(binding);
+            }
+        }
+        None
     }
 
     /// Innermost first.
     pub fn bindings(self) -> impl Iterator<Item = (Value, Binding)> {
-        self.0.items().filter_map(|entry| Some((entry.car(), Binding::decode(entry.cdr())?)))
+        self.0.items().filter_map(decode_entry)
     }
 
+    /// Whether anything is bound that exists at run time.
     pub fn has_variables(self) -> bool {
-        self.bindings().any(|(_, mut binding)| binding.variable_mut().is_some())
+        self.summary().has_variables
     }
 
     pub fn has_macros(self) -> bool {
-        self.bindings()
-            .any(|(_, binding)| matches!(binding, Binding::SymbolMacro(_) | Binding::Macro(_)))
+        self.summary().has_macros
     }
 
     /// A copy in which `change` has altered each binding, or dropped it by returning `None`.
     pub fn rebuilt(self, heap: &Heap, mut change: impl FnMut(Binding) -> Option<Binding>) -> Scope {
-        Scope(
-            heap.list_of(self.bindings().filter_map(|(name, binding)| {
-                Some(heap.cons(name, change(binding)?.encode(heap)))
-            })),
-        )
+        let kept: Vec<_> =
+            self.bindings().filter_map(|(name, binding)| Some((name, change(binding)?))).collect();
+        kept.into_iter().rfold(Scope::default(), |scope, (name, new)| scope.with(heap, name, new))
     }
 
     /// The object that a macro is given as its environment. Lisp code cannot look inside
@@ -124,4 +201,8 @@ impl Scope {
         (environment.is_nil() || environment.outside_cell() != environment)
             .then(|| Scope(environment.outside_cell()))
     }
+}
+
+fn decode_entry(entry: Value) -> Option<(Value, Binding)> {
+    Some((entry.car(), Binding::decode(entry.skip(2))?))
 }

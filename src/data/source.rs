@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::data::heap::{Tracer, Value};
+use crate::data::error::diagnostic::Point;
+use crate::data::heap::{Trace, Tracer, Value};
 
 /// A form in a source text, or one element of it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash, PartialOrd, Ord)]
@@ -50,6 +51,8 @@ pub struct Source {
     /// The position of the first byte.
     pub start: u32,
     has_been_warned_about: Cell<bool>,
+    /// The offset of each newline, found when a line's number is first wanted.
+    newlines: OnceCell<Vec<usize>>,
 }
 
 /// What the name of a bundled file starts with.
@@ -62,42 +65,54 @@ impl Source {
         self.name.starts_with(BUNDLED_PREFIX)
     }
 
-    pub fn line_of(&self, offset: usize) -> usize {
-        self.text[..offset].matches('\n').count() + 1
+    /// The number of the line that holds `offset`, and the offset at which that line starts.
+    pub fn line_at(&self, offset: usize) -> (usize, usize) {
+        let newlines =
+            self.newlines.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at).collect());
+        let before = newlines.partition_point(|newline| *newline < offset);
+        (before + 1, before.checked_sub(1).map_or(0, |last| newlines[last] + 1))
+    }
+
+    pub fn point_at(&self, offset: usize) -> Point {
+        let (line, start) = self.line_at(offset);
+        Point { line, column: self.text[start..offset].chars().count() + 1 }
     }
 }
 
 #[derive(Default)]
 pub struct Sources {
-    texts: Vec<Rc<Source>>,
+    texts: RefCell<Vec<Rc<Source>>>,
     /// Each list that was read from a source. Holding one here does not keep it alive.
     forms: RefCell<Vec<(Value, u32)>>,
     /// `forms` by address, rebuilt when it is next needed after a collection.
-    index: OnceCell<FxHashMap<Value, u32>>,
+    index: RefCell<Option<FxHashMap<Value, u32>>>,
 }
 
 impl Sources {
     /// Returns the position of the text's first byte, or `None` once positions have run out.
-    pub fn add(&mut self, name: &str, text: Rc<String>) -> Option<u32> {
+    pub fn add(&self, name: &str, text: Rc<String>) -> Option<u32> {
+        let mut texts = self.texts.borrow_mut();
         let same = |source: &&Rc<Source>| source.name == name && source.text == text;
-        if let Some(known) = self.texts.iter().rev().take(32).find(same) {
+        if let Some(known) = texts.iter().rev().take(32).find(same) {
             return Some(known.start);
         }
-        let start = self.texts.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
+        let start = texts.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         u32::try_from(start as usize + text.len() + 1).ok()?;
-        self.texts.push(Rc::new(Source {
+        texts.push(Rc::new(Source {
             name: name.to_owned(),
             text,
             start,
             has_been_warned_about: Cell::new(false),
+            newlines: OnceCell::new(),
         }));
         Some(start)
     }
 
     /// The text that holds a site, and the offset in it.
     pub fn find(&self, site: Site) -> Option<(Rc<Source>, usize)> {
-        let after = self.texts.partition_point(|source| source.start <= site.position);
-        let source = self.texts.get(after.checked_sub(1)?)?;
+        let texts = self.texts.borrow();
+        let after = texts.partition_point(|source| source.start <= site.position);
+        let source = texts.get(after.checked_sub(1)?)?;
         let offset = (site.position - source.start) as usize;
         source.text.is_char_boundary(offset).then(|| (source.clone(), offset))
     }
@@ -107,23 +122,27 @@ impl Sources {
         self.find(site).is_some_and(|(source, _)| !source.has_been_warned_about.replace(true))
     }
 
-    pub fn record(&mut self, form: Value, position: u32) {
-        self.forms.get_mut().push((form, position));
-        if let Some(index) = self.index.get_mut() {
+    pub fn record(&self, form: Value, position: u32) {
+        self.forms.borrow_mut().push((form, position));
+        if let Some(index) = &mut *self.index.borrow_mut() {
             index.insert(form, position);
         }
     }
 
     pub fn site_of(&self, form: Value) -> Option<Site> {
-        let index = self.index.get_or_init(|| self.forms.borrow().iter().copied().collect());
+        let mut index = self.index.borrow_mut();
+        let index = index.get_or_insert_with(|| self.forms.borrow().iter().copied().collect());
         index.get(&form).copied().map(Site::at)
     }
+}
 
-    /// Follows the forms that a collection moved, and forgets the dead ones.
-    pub fn sweep(&mut self, tracer: &Tracer) {
+// SAFETY: the forms are followed or forgotten after each collection.
+unsafe impl Trace for Sources {
+    fn trace(&self, _: &mut Tracer) {}
+
+    fn forget_dead(&self, tracer: &Tracer) {
         self.index.take();
-        self.forms
-            .get_mut()
-            .retain_mut(|(form, _)| tracer.survivor(*form).map(|moved| *form = moved).is_some());
+        let mut forms = self.forms.borrow_mut();
+        forms.retain_mut(|(form, _)| tracer.survivor(*form).map(|moved| *form = moved).is_some());
     }
 }

@@ -1,10 +1,9 @@
 //! The Rust types that a builtin can take and return.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 
-use crate::data::error::{Error, Result, fault};
-use crate::data::heap::{Array, Cons, Foreign, Handle, Value, sym};
+use crate::data::error::{Error, Fault, Result};
+use crate::data::heap::{Array, Cells, Cons, Foreign, Handle, Held, Value, sym};
 use crate::data::number::Number;
 use crate::runtime::Vm;
 
@@ -33,11 +32,11 @@ pub struct Callable(pub Value);
 
 /// The active characters of a string.
 #[derive(Clone, Copy)]
-pub struct Chars(pub &'static [Cell<char>]);
+pub struct Chars(pub Cells<char>);
 
 /// The characters of a string, of a symbol's name or of one character.
 #[derive(Clone, Copy)]
-pub struct StringDesignator(pub &'static [Cell<char>]);
+pub struct StringDesignator(pub Cells<char>);
 
 impl StringDesignator {
     pub fn to_text(self) -> String {
@@ -46,7 +45,7 @@ impl StringDesignator {
 }
 
 /// Any number, without copying a bignum.
-pub type Num = Cow<'static, Number>;
+pub type Num = Held<Number>;
 
 /// An optional argument for which NIL means the same as leaving it out.
 #[derive(Clone, Copy)]
@@ -240,8 +239,11 @@ pub fn check_keywords(
     allows_others: bool,
 ) -> Result<()> {
     if !arguments.len().is_multiple_of(2) {
-        let message = "keyword arguments in {} should occur pairwise; the keywords are {}";
-        return Err(fault!("PROGRAM-ERROR", message, vm.list(arguments), vm.list(known)));
+        return Err(Fault::UnpairedKeywords {
+            arguments: vm.list(arguments),
+            known: vm.list(known),
+        }
+        .raise());
     }
     let permission = arguments.chunks_exact(2).find(|pair| pair[0] == sym::KEY_ALLOW_OTHER_KEYS);
     let allowed = allows_others || permission.is_some_and(|pair| pair[1].is_true());
@@ -249,12 +251,7 @@ pub fn check_keywords(
         !key.is_symbol() || !(allowed || known.contains(key) || **key == sym::KEY_ALLOW_OTHER_KEYS)
     };
     match arguments.iter().step_by(2).find(is_bad) {
-        Some(key) => Err(fault!(
-            "PROGRAM-ERROR",
-            "{} is not one of its keywords, which are {}",
-            *key,
-            vm.list(known)
-        )),
+        Some(key) => Err(Fault::UnknownKeyword { keyword: *key, known: vm.list(known) }.raise()),
         None => Ok(()),
     }
 }

@@ -4,7 +4,7 @@
 //! derive from that declaration.
 
 use super::arguments::ParameterKind;
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Arity, Result};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
 
@@ -46,15 +46,8 @@ impl Builtin {
     }
 }
 
-/// How many arguments a function takes.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Arity {
-    pub least: usize,
-    /// `usize::MAX` for any number.
-    pub most: usize,
-}
-
 impl Arity {
+    /// Of a builtin with these parameters.
     pub const fn of(mut kinds: &[ParameterKind], has_keywords: bool) -> Arity {
         let mut arity =
             Arity { least: 0, most: if has_keywords { usize::MAX } else { kinds.len() } };
@@ -67,28 +60,6 @@ impl Arity {
             kinds = others;
         }
         arity
-    }
-
-    #[inline(always)]
-    pub fn check(self, given: usize) -> Result<()> {
-        if (self.least..=self.most).contains(&given) { Ok(()) } else { Err(self.mismatch(given)) }
-    }
-
-    #[cold]
-    fn mismatch(self, given: usize) -> Error {
-        let wanted = match self {
-            Arity { least, most } if least == most => least.to_string(),
-            Arity { least, most: usize::MAX } => format!("at least {least}"),
-            Arity { least, most } => format!("{least} to {most}"),
-        };
-        let how = if given < self.least { "few" } else { "many" };
-        fault!(
-            "PROGRAM-ERROR",
-            "too {} arguments: it takes {}, but was given {}",
-            how,
-            wanted,
-            given
-        )
     }
 }
 
@@ -122,7 +93,8 @@ macro_rules! builtins {
             use $crate::runtime::arguments::{
                 IntoValue, Parameter, ParameterKind, keywords, without_padding,
             };
-            use $crate::runtime::builtin::{Arity, Builtin};
+            use $crate::data::error::Arity;
+            use $crate::runtime::builtin::Builtin;
 
             const KINDS: &[ParameterKind] = &[$(<$type as Parameter>::KIND),*];
             const KEYS: &[&str] = &[$($(without_padding(stringify!($key))),+)?];

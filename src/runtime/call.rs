@@ -1,100 +1,20 @@
-//! Calls that the dispatch loop cannot make in a few instructions, and calls from Rust.
+//! Calls that the dispatch loop cannot make in a few instructions.
 
-use std::mem::replace;
+use std::cell::Cell;
 use std::ptr::null_mut;
 use std::slice;
 
 use super::Vm;
-use super::function::{Function, Role, Signature, SlotAccess};
-use super::op::Op;
-use super::stack::{BOUNDARY_WORDS, Frame, LINK_WORDS};
-use crate::compiler;
-use crate::data::error::{Error, Exit, Result};
-use crate::data::heap::{Freeze, Handle, Value};
+use super::arguments::check_keywords;
+use super::code::{Op, Signature};
+use super::function::{Function, Role, SlotAccess};
+use super::stack::{Frame, LINK_WORDS};
+use crate::data::error::{Arity, Error, Fault, Result};
+use crate::data::heap::{Handle, Inside, Value, sym};
 use crate::data::objects::class::Class;
 use crate::data::objects::generic::Selection;
-use crate::data::source::Site;
-use crate::runtime::arguments::check_keywords;
-use crate::runtime::builtin::Arity;
-
-/// What a call from Rust returns into. The first instruction only lends its `dst`.
-const BOUNDARY: &[Op; 2] = &[Op::Move { dst: 0, a: 0 }, Op::Halt];
 
 impl Vm {
-    /// Calls a function designator and returns its first value.
-    #[inline]
-    pub fn call(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        let result = self.call_at(None, function, arguments);
-        self.value_count = 1;
-        result
-    }
-
-    /// Calls the library's function of this name.
-    pub fn call_library(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
-        let function = self.library_function(self.system_symbol(name))?;
-        self.call(function, arguments)
-    }
-
-    /// Calls a function on behalf of the form at `site`, and leaves all its values.
-    pub fn call_at(
-        &mut self,
-        site: Option<Site>,
-        function: Value,
-        arguments: &[Value],
-    ) -> Result<Value> {
-        self.check_depth()?;
-        if function.builtin_index().is_none() {
-            return self.run_call(Some(self.freeze()), site, function, arguments);
-        }
-        self.run_builtin(function, arguments).or_else(|error| match *error.0 {
-            Exit::Delegate { function, arguments } => self.call_at(site, function, &arguments),
-            _ => Err(error),
-        })
-    }
-
-    /// Like [`call_at`](Self::call_at), but with nothing frozen if no Lisp is running:
-    /// **every value that the caller holds is stale afterwards.**
-    pub fn call_outermost(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        let is_outermost = self.frame.registers == self.stack.bottom();
-        self.run_call((!is_outermost).then(|| self.freeze()), None, function, arguments)
-    }
-
-    fn run_call(
-        &mut self,
-        frozen: Option<Freeze>,
-        site: Option<Site>,
-        function: Value,
-        arguments: &[Value],
-    ) -> Result<Value> {
-        let registers = self.top().wrapping_add(LINK_WORDS);
-        self.make_room(registers.wrapping_add(BOUNDARY_WORDS))?;
-        // SAFETY: there is room, and these words are above the top.
-        unsafe {
-            Frame::link(registers, Value::NIL, self.frame);
-            registers.add(1).write(Site::encode(site));
-        }
-        let outer_frame = replace(&mut self.frame, Frame { registers, pc: &BOUNDARY[1] });
-        let outer_end = replace(&mut self.arguments_end, null_mut());
-        let outer_frozen = replace(&mut self.frozen, frozen);
-        let outer_threshold = frozen.map(|_| self.heap.postpone_collection());
-        let floor = self.dynamic.len();
-        let mut started = self.call_in_place(function, arguments);
-        let result = loop {
-            match started.and_then(|()| self.execute()) {
-                Ok(value) => break Ok(value),
-                Err(error) => match self.recover(error, floor) {
-                    Ok(()) => started = Ok(()),
-                    Err(error) => break Err(error),
-                },
-            }
-        };
-        (self.frame, self.arguments_end, self.frozen) = (outer_frame, outer_end, outer_frozen);
-        if let Some(threshold) = outer_threshold {
-            self.heap.resume(threshold);
-        }
-        result
-    }
-
     /// Starts a call whose result will be that of the instruction being run.
     pub(super) fn call_in_place(&mut self, function: Value, arguments: &[Value]) -> Result<()> {
         let base = self.top().wrapping_add(LINK_WORDS);
@@ -119,7 +39,7 @@ impl Vm {
         count: usize,
     ) -> Result<()> {
         let arguments = unsafe { slice::from_raw_parts(base, count) };
-        let selection = match Function::of(self.links.all[link as usize].closure)
+        let selection = match Function::of(self.definitions.links.get(link).closure)
             .map(|function| function.role())
         {
             Some(Role::Dispatcher(generic)) => generic.select_recent(arguments),
@@ -127,7 +47,7 @@ impl Vm {
         };
         match selection {
             Some(Selection::Answer(value)) => {
-                self.value_count = 1;
+                self.returned.count = 1;
                 unsafe { self.frame.registers.add(result_register(self.frame.pc)).write(value) };
             }
             Some(Selection::Call(method)) => match Function::of(method) {
@@ -155,7 +75,7 @@ impl Vm {
     ) -> Result<()> {
         let closure = self.linked_function(link)?;
         if let Some(function) = Function::of(closure) {
-            self.links.fill(link, closure, &function);
+            self.definitions.links.fill(link, closure, &function);
         }
         unsafe { self.start_call(closure, base, count) }
     }
@@ -221,33 +141,31 @@ impl Vm {
                 continue;
             };
             let named = |error: Error| {
-                error.in_operator(
-                    function.name.get().non_nil().unwrap_or(crate::data::heap::sym::LAMBDA),
-                )
+                error.in_operator(function.name.get().non_nil().unwrap_or(sym::LAMBDA))
             };
             let answer = match function.role() {
                 Role::Plain | Role::Constructor(_) => None,
-                Role::Dispatcher(generic) => match generic.select(self, arguments) {
+                Role::Dispatcher(generic) => match generic.select(arguments) {
                     Selection::Call(method) => {
                         callee = method;
                         continue;
                     }
                     Selection::Answer(value) => Some(value),
                 },
-                Role::Native(shortcut) => shortcut.answer(self, arguments),
+                Role::Native(stand_in) => stand_in.0.answer(self, arguments),
                 role => Some(play_role(self, role, arguments).map_err(named)?),
             };
             if answer.is_some() {
-                self.value_count = 1;
+                self.returned.count = 1;
                 return Ok(answer);
             }
             if function.entry.get().is_null() {
-                compiler::compile_function(self, function)?;
+                self.generate_code(function)?;
             }
             if function.direct_arity.get() as usize != count
                 && let Some(code) = function.current_code()
             {
-                unsafe { self.spread_arguments(&code.signature, base, count) }.map_err(named)?;
+                unsafe { self.spread_arguments(code.signature(), base, count) }.map_err(named)?;
             }
             unsafe { Frame::link(base, callee, self.frame) };
             self.frame = Frame { registers: base, pc: function.entry.get() };
@@ -303,8 +221,9 @@ impl Vm {
 
     #[inline]
     pub(super) fn run_builtin(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
-        let (builtin, name) = self.builtins[function.builtin_index().unwrap_or_default()];
-        self.value_count = 1;
+        let (builtin, name) =
+            self.definitions.builtin_at(function.builtin_index().unwrap_or_default());
+        self.returned.count = 1;
         (builtin.run)(self, arguments).map_err(|error| error.in_operator(name))
     }
 }
@@ -339,24 +258,22 @@ pub(super) fn is_instance(object: Value, class: Handle<Class>) -> bool {
 
 impl SlotAccess {
     #[inline(never)]
-    pub(super) fn slot<'a>(self, vm: &Vm, object: Value) -> Result<&'a std::cell::Cell<Value>> {
+    pub(super) fn slot(self, vm: &Vm, object: Value) -> Result<Inside<Cell<Value>>> {
         let instance = object.as_instance().filter(|_| is_instance(object, self.class));
-        instance.and_then(|instance| instance.slots.get(usize::from(self.index))).ok_or_else(|| {
-            let name = self.class.name.get();
-            let error = crate::data::error::fault!(
-                "TYPE-ERROR",
-                "{} is not a structure of type {}",
-                object,
-                name
-            );
-            let is_outdated = Class::of_instance(object).is_some_and(|own| own.name.get() == name);
-            let error = error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", name);
-            match vm.name_of(name).filter(|_| is_outdated) {
-                Some(name) => error.with_hint(format!(
-                    "it was made before {name} was defined again with other slots"
-                )),
-                None => error,
-            }
-        })
+        instance.and_then(|instance| instance.slots.place(usize::from(self.index))).ok_or_else(
+            || {
+                let name = self.class.name.get();
+                let error = Fault::NotTheStructure { object, name }.raise();
+                let is_outdated =
+                    Class::of_instance(object).is_some_and(|own| own.name.get() == name);
+                let error = error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", name);
+                match vm.name_of(name).filter(|_| is_outdated) {
+                    Some(name) => error.with_hint(format!(
+                        "it was made before {name} was defined again with other slots"
+                    )),
+                    None => error,
+                }
+            },
+        )
     }
 }

@@ -3,62 +3,61 @@
 //! A symbol has two function cells. Users' code sees `function`; the library sees
 //! `original`, so a student's own `length` cannot break `sort`.
 
-use std::ptr::null;
-
-use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 use super::Vm;
-use super::function::{Function, NO_DIRECT_ENTRY};
-use super::op::Op;
-use crate::data::error::{Error, Result, fault};
-use crate::data::heap::{Flag, Tracer, Value, sym};
-use crate::runtime::builtin::Builtin;
+use super::builtin::{Builtin, Native};
+use super::function::Function;
+use super::links::{Link, Links};
+use crate::data::Image;
+use crate::data::error::{Error, Fault, Result};
+use crate::data::heap::{Flag, Root, Value, sym};
+use crate::data::objects::equality::Test;
 
-/// What a call instruction knows about its callee.
-#[repr(align(32))]
-pub(super) struct Link {
-    pub entry: *const Op,
-    /// Unbound while the link is empty.
-    pub closure: Value,
-    pub direct_arity: u32,
-    is_original: bool,
-    symbol: Value,
+pub struct Definitions {
+    /// Each builtin, with the symbol that names it.
+    builtins: Vec<(&'static Builtin, Value)>,
+    /// Keeps those symbols alive, whatever becomes of their packages.
+    names: Root<RefCell<Vec<Value>>>,
+    pub(super) links: Root<Links>,
+    /// The symbols behind `(setf aref)` and `(setf svref)`.
+    pub(super) set_aref: Value,
+    pub(super) set_svref: Value,
+    /// How many times a global function or a constant has been defined.
+    pub redefinitions: u64,
+    /// True while library code is being evaluated.
+    pub is_loading_library: bool,
+    /// Whether some function has been given new code since the last collection.
+    pub(super) has_outdated_code: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Links {
-    pub all: Vec<Link>,
-    index: FxHashMap<(Value, bool), u32>,
-}
-
-impl Link {
-    fn empty(symbol: Value, is_original: bool) -> Link {
-        Link {
-            entry: null(),
-            closure: Value::UNBOUND,
-            direct_arity: NO_DIRECT_ENTRY,
-            is_original,
-            symbol,
+impl Definitions {
+    pub(super) fn new(image: &Image) -> Definitions {
+        Definitions {
+            builtins: Vec::with_capacity(1024),
+            names: image.root(RefCell::default()),
+            links: image.root(Links::default()),
+            set_aref: image.setf_symbol(sym::AREF),
+            set_svref: image.setf_symbol(sym::SVREF),
+            redefinitions: 0,
+            is_loading_library: false,
+            has_outdated_code: false,
         }
     }
 
-    fn clear(&mut self) {
-        *self = Link::empty(self.symbol, self.is_original);
-    }
-}
-
-impl Links {
-    pub fn fill(&mut self, link: u32, closure: Value, function: &Function) {
-        let link = &mut self.all[link as usize];
-        (link.closure, link.entry, link.direct_arity) =
-            (closure, function.entry.get(), function.direct_arity.get());
+    #[inline]
+    pub(super) fn builtin_at(&self, index: usize) -> (&'static Builtin, Value) {
+        self.builtins[index]
     }
 
-    pub fn trace(&mut self, tracer: &mut Tracer) {
-        for link in &mut self.all {
-            tracer.keep(link.symbol);
-            tracer.update(&mut link.closure);
-        }
+    pub(super) fn name_of_native(&self, run: Native) -> Option<&'static str> {
+        let mut builtins = self.builtins.iter().map(|(builtin, _)| builtin);
+        builtins.find(|builtin| std::ptr::fn_addr_eq(builtin.run, run)).map(|builtin| builtin.name)
+    }
+
+    pub(super) fn note_outdated_code(&mut self) {
+        self.has_outdated_code = true;
+        self.links.clear_all();
     }
 }
 
@@ -69,10 +68,11 @@ impl Vm {
                 Some(name) => self.setf_symbol(self.static_symbol(name.trim_end_matches(')'))),
                 None => self.static_symbol(builtin.name),
             };
-            let function = Value::builtin(self.builtins.len());
+            let function = Value::builtin(self.definitions.builtins.len());
             let definition =
                 if builtin.is_macro { self.macro_definition(function) } else { function };
-            self.builtins.push((builtin, symbol));
+            self.definitions.builtins.push((builtin, symbol));
+            self.definitions.names.borrow_mut().push(symbol);
             debug_assert!(
                 self.symbol(symbol).original.get() == Value::UNBOUND,
                 "{} is defined twice",
@@ -91,44 +91,19 @@ impl Vm {
     }
 
     pub fn builtin(&self, function: Value) -> Option<&'static Builtin> {
-        Some(self.builtins[function.builtin_index()?].0)
+        Some(self.definitions.builtins[function.builtin_index()?].0)
     }
 
     /// The symbol that names a builtin function.
     #[inline]
     pub fn builtin_name(&self, function: Value) -> Option<Value> {
-        Some(self.builtins[function.builtin_index()?].1)
-    }
-
-    /// The hidden symbol whose function cell holds the function `(setf symbol)`.
-    pub fn setf_symbol(&self, symbol: Value) -> Value {
-        self.property(symbol, sym::SETF_NAME).unwrap_or_else(|| {
-            let hidden =
-                self.make_symbol(format!("(SETF {})", self.symbol(symbol).name()), Value::NIL);
-            self.set_property(symbol, sym::SETF_NAME, hidden);
-            self.set_property(hidden, sym::SETF_OF, self.list(&[sym::SETF, symbol]));
-            hidden
-        })
-    }
-
-    /// The symbol that holds the definition of a function name.
-    pub fn symbol_behind(&self, name: Value) -> Option<Value> {
-        let is_setf = name.car() == sym::SETF
-            && name.cdr().is_cons()
-            && name.nth(1).is_symbol()
-            && name.skip(2).is_nil();
-        if is_setf { Some(self.setf_symbol(name.nth(1))) } else { name.is_symbol().then_some(name) }
-    }
-
-    /// The opposite of [`symbol_behind`](Self::symbol_behind).
-    pub fn name_behind(&self, symbol: Value) -> Value {
-        self.property(symbol, sym::SETF_OF).unwrap_or(symbol)
+        Some(self.definitions.builtins[function.builtin_index()?].1)
     }
 
     /// A function or a macro definition, as the library or else the user's code sees it.
     #[inline]
     pub fn definition(&mut self, symbol: Value, for_library: bool) -> Result<Option<Value>> {
-        let cells = self.symbol(symbol);
+        let cells = self.cells_of(symbol);
         let look = || {
             cells.original.get().bound().filter(|_| for_library).or(cells.function.get().bound())
         };
@@ -138,20 +113,26 @@ impl Vm {
         Ok(look())
     }
 
+    /// Loads whatever the library defines under this symbol. Cheap when repeated.
+    #[inline]
+    pub fn autoload(&mut self, symbol: Value) -> Result<()> {
+        if !self.is_library_symbol(symbol) || self.symbol(symbol).has(Flag::Searched) {
+            return Ok(());
+        }
+        self.symbol(symbol).set(Flag::Searched, true);
+        self.services.load_library(self, symbol)
+    }
+
     fn function_named(&mut self, symbol: Value, for_library: bool) -> Result<Value> {
         let name = self.name_behind(symbol);
         let error = match self.definition(symbol, for_library)? {
             Some(function) if function.is_function() => return Ok(function),
-            Some(_) => fault!("UNDEFINED-FUNCTION", "{} is a macro, not a function", name),
-            None if crate::compiler::is_special_operator(symbol) => {
-                fault!("UNDEFINED-FUNCTION", "{} is a special operator, not a function", name)
+            Some(_) => Fault::MacroAsFunction { name }.raise(),
+            None if sym::is_special_operator(symbol) => {
+                Fault::SpecialOperatorAsFunction { name }.raise()
             }
-            None if crate::stdlib::library::is_left_out(self, symbol) => {
-                fault!("UNDEFINED-FUNCTION", "{} is unsupported in courselisp", name)
-            }
-            None => {
-                fault!("UNDEFINED-FUNCTION", crate::analysis::diagnostics::UNDEFINED_FUNCTION, name)
-            }
+            None if self.symbol(symbol).has(Flag::LeftOut) => Fault::Unsupported { name }.raise(),
+            None => Fault::UndefinedFunction { name }.raise(),
         };
         Err(error.with_slot("NAME", name))
     }
@@ -192,47 +173,39 @@ impl Vm {
     }
 
     /// The link through which code calls the function of this name.
-    pub fn link(&mut self, symbol: Value, is_original: bool) -> u32 {
+    pub fn link(&self, symbol: Value, is_original: bool) -> u32 {
         self.symbol(symbol).set(Flag::Linked, true);
-        let Links { all, index } = &mut self.links;
-        *index.entry((symbol, is_original)).or_insert_with(|| {
-            all.push(Link::empty(symbol, is_original));
-            all.len() as u32 - 1
-        })
+        self.definitions.links.of(symbol, is_original)
     }
 
     #[inline]
     pub(super) fn linked_function(&mut self, link: u32) -> Result<Value> {
-        let Link { closure, symbol, is_original, .. } = self.links.all[link as usize];
+        let Link { closure, symbol, is_original, .. } = self.definitions.links.get(link);
         if closure != Value::UNBOUND {
             return Ok(closure);
         }
         let function = self.function_named(symbol, is_original)?;
-        self.links.all[link as usize].closure = function;
+        self.definitions.links.set_function(link, function);
         Ok(function)
     }
 
     /// Gives a symbol a function or a macro definition, or none if `definition` is unbound.
     pub fn set_function(&mut self, symbol: Value, definition: Value) {
-        self.redefinitions += 1;
+        self.definitions.redefinitions += 1;
         let cells = self.symbol(symbol);
-        if self.library.is_loading {
+        if self.definitions.is_loading_library {
             cells.original.set(definition);
         } else if cells.original.get() != Value::UNBOUND {
             cells.set(Flag::Shadowed, true);
         }
-        if !self.library.is_loading
+        if !self.definitions.is_loading_library
             || cells.function.get() == Value::UNBOUND
             || !cells.has(Flag::Shadowed)
         {
             cells.function.set(definition);
         }
         if cells.has(Flag::Linked) {
-            for is_original in [false, true] {
-                if let Some(link) = self.links.index.get(&(symbol, is_original)) {
-                    self.links.all[*link as usize].clear();
-                }
-            }
+            self.definitions.links.clear(symbol);
         }
         self.revise(symbol, Flag::AssumedDefinition);
         if definition.as_macro().is_some() {
@@ -256,11 +229,27 @@ impl Vm {
     }
 
     pub fn forget_links(&mut self) {
-        self.links.all.iter_mut().for_each(Link::clear);
+        self.definitions.links.clear_all();
     }
 
     pub fn proclaim_special(&mut self, symbol: Value) {
         self.symbol(symbol).set(Flag::Special, true);
         self.revise(symbol, Flag::AssumedLexical);
+    }
+}
+
+impl Test {
+    /// The test that a function designator stands for, if it is one of the four.
+    #[inline]
+    pub fn designated_by(vm: &Vm, designator: Value) -> Option<Test> {
+        let function =
+            if designator.is_symbol() { vm.symbol(designator).function.get() } else { designator };
+        match vm.builtin_name(function)? {
+            sym::EQ => Some(Test::Eq),
+            sym::EQL => Some(Test::Eql),
+            sym::EQUAL => Some(Test::Equal),
+            sym::EQUALP => Some(Test::Equalp),
+            _ => None,
+        }
     }
 }

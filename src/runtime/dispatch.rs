@@ -4,29 +4,30 @@
 //! same name, so both give the same results and errors. Calls between Lisp functions
 //! stay inside the loop.
 //!
-//! Nothing is bounds-checked. The compiler keeps registers inside the frame, jumps inside
-//! the code, and cells and captures apart from other values, and is the only source of code.
+//! Registers, jumps and indices are not checked here, because the verifier has checked them.
 
 use std::cmp::Ordering;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::call::{is_instance, result_register};
+use super::code::Op;
 use super::function::{Function, SlotAccess};
-use super::op::Op;
+use super::links::Links;
 use super::stack::Frame;
 use super::unwind::Dynamic;
-use super::{Vm, arithmetic, sequences};
+use super::{LINK_WORDS, Vm, arithmetic, sequences};
 use crate::data::error::{Error, Result};
 use crate::data::heap::{Instance, Value, sym};
 use crate::data::objects::equality::{eql, equal};
 
 impl Vm {
-    /// Runs from the current frame until a `Halt`. After an error, that frame is where it happened.
+    /// Runs from the current frame until a `Halt`. An error leaves the frame where it happened.
     #[inline(never)]
     pub(super) fn execute(&mut self) -> Result<Value> {
         let Frame { registers: mut fp, mut pc } = self.frame;
         let tripwire: *const AtomicUsize = self.tripwire.word();
+        let links: *const Links = &*self.definitions.links;
 
         macro_rules! r {
             ($register:expr) => {
@@ -149,8 +150,7 @@ impl Vm {
         }
         macro_rules! call {
             ($link:expr, $base:expr, $count:expr) => {{
-                let (link, base) =
-                    (self.links.all.get_unchecked($link as usize), fp.add($base as usize));
+                let (link, base) = ((*links).get_unchecked($link), fp.add($base as usize));
                 if link.direct_arity == u32::from($count) {
                     enter!(base, link.closure, link.entry);
                 } else {
@@ -162,7 +162,7 @@ impl Vm {
         macro_rules! builtin {
             ($dst:expr, $run:expr, $arguments:expr) => {{
                 save!();
-                self.value_count = 1;
+                self.returned.count = 1;
                 r!($dst) = $run(self, $arguments)?;
                 poll!();
             }};
@@ -179,13 +179,23 @@ impl Vm {
                 slice::from_raw_parts(fp.add($first as usize), $count as usize)
             };
         }
+        macro_rules! capture {
+            ($index:expr) => {
+                (*fp.sub(LINK_WORDS)).capture_unchecked($index.into())
+            };
+        }
+        macro_rules! cell {
+            ($value:expr) => {
+                $value.as_cell().expect("the compiler keeps cells apart from other values")
+            };
+        }
         macro_rules! slot {
             ($object:expr, $index:expr, $class:expr) => {
                 match $object.as_instance() {
                     Some(Instance { class, slots })
                         if class.get() == $class && usize::from($index) < slots.len() =>
                     {
-                        &slots[usize::from($index)]
+                        slots.place(usize::from($index)).unwrap_unchecked()
                     }
                     _ => {
                         save!();
@@ -217,11 +227,11 @@ impl Vm {
                     }
                     Op::Const { dst, value } => r!(dst) = value,
                     Op::Literal { dst, cell, .. } => r!(dst) = (*cell).get(),
-                    Op::Global { dst, cell } => match (*cell).get().bound() {
+                    Op::Global { dst, cell, .. } => match (*cell).get().bound() {
                         Some(value) => r!(dst) = value,
-                        None => fail!(self.unbound_variable(self.frame.origin().name)),
+                        None => fail!(self.unbound_variable(self.innermost_call().origin().name)),
                     },
-                    Op::SetGlobal { a, cell } => (*cell).set(r!(a)),
+                    Op::SetGlobal { a, cell, .. } => (*cell).set(r!(a)),
                     Op::FunctionOf { dst, link } => {
                         save!();
                         r!(dst) = self.linked_function(link)?;
@@ -230,19 +240,12 @@ impl Vm {
                     Op::Closure { dst, first, count, function } => {
                         r!(dst) = self.closure(function, run_of!(first, count))
                     }
-                    Op::Capture { dst, index } => {
-                        r!(dst) = (*fp.sub(3)).capture_unchecked(index.into())
-                    }
-                    Op::CapturedCell { dst, index } => {
-                        r!(dst) =
-                            (*fp.sub(3)).capture_unchecked(index.into()).cell_unchecked().get()
-                    }
-                    Op::SetCapturedCell { a, index } => {
-                        (*fp.sub(3)).capture_unchecked(index.into()).cell_unchecked().set(r!(a))
-                    }
+                    Op::Capture { dst, index } => r!(dst) = capture!(index),
+                    Op::CapturedCell { dst, index } => r!(dst) = cell!(capture!(index)).get(),
+                    Op::SetCapturedCell { a, index } => cell!(capture!(index)).set(r!(a)),
                     Op::NewCell { dst, a } => r!(dst) = self.cell(r!(a)),
-                    Op::CellValue { dst, a } => r!(dst) = r!(a).cell_unchecked().get(),
-                    Op::SetCell { a, b } => r!(a).cell_unchecked().set(r!(b)),
+                    Op::CellValue { dst, a } => r!(dst) = cell!(r!(a)).get(),
+                    Op::SetCell { a, b } => cell!(r!(a)).set(r!(b)),
 
                     Op::Jump { to } => jump_if!(true, to),
                     Op::OrElse { dst, a, to } => {
@@ -465,7 +468,7 @@ impl Vm {
                         Some(place) => place.set(r!(value)),
                         None => {
                             save!();
-                            self.fall_back(self.set_aref, &[r!(value), r!(a), r!(b)])?;
+                            self.fall_back(self.definitions.set_aref, &[r!(value), r!(a), r!(b)])?;
                         }
                     },
                     Op::SetAref2 { value, a, b, c } => {
@@ -473,13 +476,34 @@ impl Vm {
                             Some(place) => place.set(r!(value)),
                             None => {
                                 save!();
-                                self.fall_back(self.set_aref, &[r!(value), r!(a), r!(b), r!(c)])?;
+                                self.fall_back(
+                                    self.definitions.set_aref,
+                                    &[r!(value), r!(a), r!(b), r!(c)],
+                                )?;
                             }
                         }
                     }
-                    Op::Char { dst, a, b } => {
-                        compute!(dst, sequences::character(r!(a), r!(b)), sym::CHAR, r!(a), r!(b))
-                    }
+                    Op::Svref { dst, a, b } => compute!(
+                        dst,
+                        sequences::simple_element(r!(a), r!(b)).map(|place| place.get()),
+                        sym::SVREF,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::SetSvref { value, a, b } => match sequences::simple_element(r!(a), r!(b)) {
+                        Some(place) => place.set(r!(value)),
+                        None => {
+                            save!();
+                            self.fall_back(self.definitions.set_svref, &[r!(value), r!(a), r!(b)])?;
+                        }
+                    },
+                    Op::Char { dst, a, b, is_simple } => compute!(
+                        dst,
+                        sequences::character(r!(a), r!(b)),
+                        if is_simple { sym::SCHAR } else { sym::CHAR },
+                        r!(a),
+                        r!(b)
+                    ),
                     Op::Slot { dst, a, index, class } => r!(dst) = slot!(r!(a), index, class).get(),
                     Op::SetSlot { value, a, index, class } => {
                         slot!(r!(a), index, class).set(r!(value))
@@ -529,28 +553,26 @@ impl Vm {
                     Op::Builtin1 { dst, a, run } => builtin!(dst, run, run_of!(a, 1)),
                     Op::Builtin2 { dst, a, b, run } => builtin!(dst, run, &[r!(a), r!(b)]),
                     Op::Return { a } => {
-                        self.value_count = 1;
+                        self.returned.count = 1;
                         leave!(r!(a));
                     }
                     Op::ReturnConst { value } => {
-                        self.value_count = 1;
+                        self.returned.count = 1;
                         leave!(value);
                     }
                     Op::ReturnValues { a } => leave!(r!(a)),
                     Op::Halt => return Ok(r!(0)),
 
-                    Op::OneValue => self.value_count = 1,
+                    Op::OneValue => self.returned.count = 1,
                     Op::SetValues { dst, first, count } => {
                         r!(dst) = self.set_values(run_of!(first, count))
                     }
                     Op::TakeValues { first, count } => {
-                        for index in 1..usize::from(count) {
-                            let value = self.values.get(index).filter(|_| index < self.value_count);
-                            *fp.add(usize::from(first) + index) =
-                                value.copied().unwrap_or_default();
+                        for index in 0..usize::from(count) {
+                            *fp.add(usize::from(first) + index) = self.returned.nth(index + 1);
                         }
                     }
-                    Op::ListValues { dst, a } => r!(dst) = self.list_values(r!(a)),
+                    Op::ListValues { dst, a } => r!(dst) = self.list(self.returned.all(&r!(a))),
 
                     Op::Bind { a, symbol } => self.bind(symbol, r!(a)),
                     Op::Unbind => self.unbind(),

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::op::Check;
+use super::code::Check;
 use super::{Vm, arithmetic};
-use crate::data::error::{Error, Result};
+use crate::data::error::{Error, Exit, Fault, Result};
 use crate::data::heap::{Value, sym};
 
 impl Vm {
@@ -14,10 +14,10 @@ impl Vm {
         let function = self.symbol(builtin).original.get();
         // The report names the operator that the user wrote, such as `1+` or `>`.
         self.call_at(None, function, arguments)
-            .map_err(|error| error.amend(|fault| fault.operator = None))
+            .map_err(|error| error.amend(|incident| incident.operator = None))
     }
 
-    /// Orders two numbers. Only `Equal` or not is meaningful if `is_equality`, which allows complexes.
+    /// Orders two numbers. With `is_equality`, which allows complexes, only `Equal` or not counts.
     #[inline(never)]
     pub(super) fn compare(&mut self, a: Value, b: Value, is_equality: bool) -> Result<Ordering> {
         if let Some(ordering) = arithmetic::compare_floats(a, b) {
@@ -50,9 +50,12 @@ impl Vm {
 
     #[cold]
     pub(super) fn mistake(&self, index: u32) -> Error {
-        let function = self.frame.function().expect("only compiled code can fail");
-        let (code, _) =
-            function.code_before(self.frame.pc).expect("the frame is in its function's code");
-        code.mistakes[index as usize].clone().into()
+        let running = self.frame.function().and_then(|function| function.code_at(self.frame.pc));
+        Exit::Fault(running.expect("only compiled code can fail").0.mistake(index)).into()
+    }
+
+    #[cold]
+    pub fn unbound_variable(&self, name: Value) -> Error {
+        Fault::UnboundVariable { name }.raise().with_slot("NAME", name).in_operator(Value::NIL)
     }
 }

@@ -1,82 +1,33 @@
 //! Functions and their code. A closure is a [`Function`] plus captured variables.
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, RefCell};
 use std::ptr::null;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::Vm;
-use super::op::Op;
-use crate::data::error::{Error, fault};
-use crate::data::heap::{Foreign, Handle, Trace, Tracer, Value};
+use super::code::{Code, Draft, Op};
+use crate::data::error::{Arity, Fault, Result};
+use crate::data::heap::{self, Foreign, Handle, Heap, Trace, Tracer, Value};
 use crate::data::objects::class::Class;
 use crate::data::objects::generic::Generic;
 use crate::data::source::Site;
-use crate::runtime::builtin::Arity;
-use crate::teaching::course::natives::Shortcut;
-
-/// How arguments are spread over the first registers: required, optional, rest, keywords.
-#[derive(Clone, Default)]
-pub struct Signature {
-    pub required: usize,
-    pub optional: usize,
-    pub has_rest: bool,
-    pub keywords: Option<Vec<Value>>,
-    pub allows_other_keywords: bool,
-}
-
-impl Signature {
-    pub fn arity(&self) -> Arity {
-        let is_open = self.has_rest || self.keywords.is_some();
-        Arity {
-            least: self.required,
-            most: if is_open { usize::MAX } else { self.required + self.optional },
-        }
-    }
-}
-
-/// Where an instruction came from.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Origin {
-    pub site: Option<Site>,
-    /// The operator that the user wrote or, for a read of a global, the variable. May be NIL.
-    pub name: Value,
-}
-
-/// A malformed form, which is an error only if it is reached.
-#[derive(Clone)]
-pub struct Mistake {
-    pub class: &'static str,
-    pub message: String,
-    pub hint: Option<String>,
-    pub site: Option<Site>,
-}
-
-impl From<Mistake> for Error {
-    fn from(mistake: Mistake) -> Error {
-        let error =
-            fault!(mistake.class, "{}", mistake.message).in_operator(Value::NIL).at(mistake.site);
-        error.amend(|fault| fault.hint = mistake.hint)
-    }
-}
-
-pub struct Code {
-    pub ops: Box<[Op]>,
-    /// One for each instruction.
-    pub origins: Box<[Origin]>,
-    pub literals: Box<[Cell<Value>]>,
-    /// The symbols and foreign objects that the instructions refer to.
-    pub references: Vec<Value>,
-    pub mistakes: Vec<Mistake>,
-    pub signature: Signature,
-    pub frame_size: usize,
-}
 
 /// What the compiler needs to generate a function's code later, and again.
 pub struct Recipe {
-    /// The lexical environment, with its variables numbered in the order of the captures.
+    /// The lexical environment that the function was written in.
     pub environment: Cell<Value>,
-    pub captures: usize,
-    /// An alist from macro calls to their expansions as of the function's definition.
+    pub captures: Vec<Captured>,
+    /// How its macro calls were expanded when it was defined.
     pub expansions: Cell<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Captured {
+    /// The variable's number in the environment.
+    pub id: usize,
+    pub is_cell: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +57,22 @@ pub enum Role {
     Predicate(Handle<Class>),
     /// The keyword constructor of a structure.
     Constructor(Handle<Class>),
-    Native(Handle<Shortcut>),
+    Native(Handle<StandIn>),
+}
+
+/// Rust code that can sometimes give a function's result more quickly than the function can.
+pub trait Answer: Trace {
+    /// `None` leaves the call to the function's own code.
+    fn answer(&self, vm: &Vm, arguments: &[Value]) -> Option<Value>;
+}
+
+pub struct StandIn(pub Box<dyn Answer>);
+
+// SAFETY: its one part is traced.
+unsafe impl Foreign for StandIn {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+    }
 }
 
 pub const NO_DIRECT_ENTRY: u32 = u32::MAX;
@@ -126,7 +92,8 @@ pub struct Function {
     pub is_library: bool,
     pub recipe: Option<Recipe>,
     /// The current code is last. Running frames may still be in the earlier ones.
-    versions: RefCell<Vec<Code>>,
+    versions: RefCell<Vec<Rc<Code>>>,
+    captures: usize,
 }
 
 impl Function {
@@ -136,6 +103,7 @@ impl Function {
         kind: Kind,
         site: Option<Site>,
         is_library: bool,
+        captures: usize,
     ) -> Function {
         Function {
             entry: Cell::new(null()),
@@ -149,13 +117,39 @@ impl Function {
             is_library,
             recipe: None,
             versions: RefCell::default(),
+            captures,
         }
     }
 
     #[inline(always)]
     pub fn of(closure: Value) -> Option<Handle<Function>> {
-        // SAFETY: closures are made only from functions.
+        // SAFETY: that is the contract of `Heap::closure`.
+
         closure.as_closure().map(|closure| unsafe { closure.function.foreign_unchecked() })
+    }
+
+    /// How many variables each of its closures has captured.
+    pub fn captures(&self) -> usize {
+        self.captures
+    }
+
+    pub(super) fn current_code(&self) -> Option<Rc<Code>> {
+        self.versions.borrow().last().cloned()
+    }
+
+    /// The code that a frame is in, and the index of its next instruction.
+    pub(super) fn code_at(&self, pc: *const Op) -> Option<(Rc<Code>, usize)> {
+        let versions = self.versions.borrow();
+        versions.iter().find_map(|code| Some((Rc::clone(code), index_in(code, pc)?)))
+    }
+
+    /// # Safety
+    /// `running` has the next instruction of every frame.
+    pub(super) unsafe fn drop_outdated_code(&self, running: &FxHashSet<*const Op>) {
+        let mut versions = self.versions.borrow_mut();
+        let current = versions.pop();
+        versions.retain(|code| running.iter().any(|pc| index_in(code, *pc).is_some()));
+        versions.extend(current);
     }
 
     pub fn role(&self) -> Role {
@@ -172,23 +166,32 @@ impl Function {
         self.entry.set(null());
         self.direct_arity.set(NO_DIRECT_ENTRY);
     }
+}
 
-    pub(super) fn current_code(&self) -> Option<Ref<'_, Code>> {
-        Ref::filter_map(self.versions.borrow(), |versions| versions.last()).ok()
-    }
+/// `pc` may be just past the last instruction.
+fn index_in(code: &Code, pc: *const Op) -> Option<usize> {
+    let index = pc.addr().checked_sub(code.ops().as_ptr().addr())? / size_of::<Op>();
+    (index <= code.ops().len()).then_some(index)
+}
 
-    /// The code in which `pc` follows an instruction, and that instruction's index.
-    pub(super) fn code_before(&self, pc: *const Op) -> Option<(Ref<'_, Code>, usize)> {
-        let last = pc.wrapping_sub(1);
-        let holds = |code: &&Code| code.ops.as_ptr_range().contains(&last);
-        let code =
-            Ref::filter_map(self.versions.borrow(), |versions| versions.iter().find(holds)).ok()?;
-        let index = (last as usize - code.ops.as_ptr() as usize) / size_of::<Op>();
-        Some((code, index))
+impl Handle<Function> {
+    /// The closure of a function that captures nothing.
+    pub fn closure(self, heap: &Heap) -> Value {
+        assert_eq!(self.captures, 0);
+        // SAFETY: as just asserted.
+        unsafe { heap.closure(self.value(), &[]) }
     }
 }
 
-impl Foreign for Function {
+// SAFETY: every value is traced.
+unsafe impl Foreign for Function {
+    fn kind(&self) -> heap::Kind {
+        match self.role() {
+            Role::Dispatcher(_) => heap::Kind::Generic,
+            _ => heap::Kind::Function,
+        }
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         self.name.trace(tracer);
         self.source.trace(tracer);
@@ -203,50 +206,59 @@ impl Foreign for Function {
                 class.value()
             }
             Role::Predicate(class) | Role::Constructor(class) => class.value(),
-            Role::Native(shortcut) => shortcut.value(),
+            Role::Native(stand_in) => stand_in.value(),
         });
-        for code in self.versions.borrow().iter() {
-            code.literals.iter().for_each(|literal| literal.trace(tracer));
-            code.references
-                .iter()
-                .chain(code.signature.keywords.iter().flatten())
-                .for_each(|value| tracer.keep(*value));
-        }
+        self.versions.borrow().iter().for_each(|code| code.trace(tracer));
     }
 
     fn owned_bytes(&self) -> usize {
-        self.versions.borrow().iter().map(Code::bytes).sum()
-    }
-}
-
-impl Code {
-    fn bytes(&self) -> usize {
-        size_of::<Code>()
-            + size_of_val(&*self.ops)
-            + size_of_val(&*self.origins)
-            + size_of_val(&*self.references)
+        self.versions.borrow().iter().map(|code| code.bytes()).sum()
     }
 }
 
 impl Vm {
-    /// Makes `code` what calls of the function run from now on.
-    pub fn install_code(&mut self, function: &Function, code: Code) {
+    /// Verifies code, and makes it what calls of the function run from now on.
+    pub fn install_code(&mut self, function: Handle<Function>, draft: Draft) -> Result<()> {
+        let code = draft
+            .verified(self, &self.definitions.links, function.captures)
+            .map_err(|flaw| Fault::InvalidCode { flaw: flaw.to_string() }.raise())?;
         self.note_growth(code.bytes());
-        self.stack.allow_frame(code.frame_size);
-        function.frame_size.set(function.frame_size.get().max(code.frame_size));
-        function.entry.set(code.ops.as_ptr());
-        let Arity { least, most } = code.signature.arity();
-        if least == most && matches!(function.role(), Role::Plain | Role::Constructor(_)) {
-            function.direct_arity.set(least as u32);
+        self.stack.allow_frame(code.frame_size());
+        function.frame_size.set(function.frame_size.get().max(code.frame_size()));
+        function.entry.set(code.ops().as_ptr());
+        let Arity { least, most } = code.signature().arity();
+        let is_direct =
+            least == most && matches!(function.role(), Role::Plain | Role::Constructor(_));
+        function.direct_arity.set(if is_direct { least as u32 } else { NO_DIRECT_ENTRY });
+        if function.current_code().is_some() {
+            self.definitions.note_outdated_code();
         }
-        function.versions.borrow_mut().push(code);
+        function.versions.borrow_mut().push(Rc::new(code));
+        Ok(())
+    }
+
+    /// Has a function compiled, and makes sure that it then has code to enter.
+    #[cold]
+    pub(super) fn generate_code(&mut self, function: Handle<Function>) -> Result<()> {
+        self.services.compile(self, function)?;
+        assert!(!function.entry.get().is_null(), "compiling gives a function code");
+        Ok(())
+    }
+
+    /// The code that a call would run. A builtin has none.
+    pub fn code_of(&mut self, function: Value) -> Result<Option<Rc<Code>>> {
+        let Some(function) = Function::of(function) else { return Ok(None) };
+        if function.entry.get().is_null() && function.recipe.is_some() {
+            self.generate_code(function)?;
+        }
+        Ok(function.current_code())
     }
 
     /// A function with no code, whose role is all that it does.
     pub fn make_role(&self, name: Value, role: Role) -> Value {
-        let function = self.foreign(Function::new(name, Value::NIL, Kind::Ordinary, None, true));
+        let function = self.foreign(Function::new(name, Value::NIL, Kind::Ordinary, None, true, 0));
         function.set_role(role);
-        self.closure(function.value(), &[])
+        function.closure(self)
     }
 
     pub fn make_dispatcher(&self, name: Value, generic: Handle<Generic>) -> Value {
@@ -268,17 +280,6 @@ impl Vm {
                 self.builtin_name(function).map_or(Value::NIL, |symbol| self.name_behind(symbol))
             }
         }
-    }
-
-    /// A line for each instruction of a function, and none for a builtin.
-    pub fn instructions(&mut self, function: Value) -> crate::data::error::Result<Vec<String>> {
-        let Some(function) = Function::of(function) else { return Ok(Vec::new()) };
-        if function.entry.get().is_null() && function.recipe.is_some() {
-            crate::compiler::compile_function(self, function)?;
-        }
-        let code = function.current_code();
-        let ops = code.iter().flat_map(|code| code.ops.iter().enumerate());
-        Ok(ops.map(|(index, op)| format!("{index:4}  {op:?}")).collect())
     }
 
     /// `(lambda-list . body)`, for a function that the user wrote.

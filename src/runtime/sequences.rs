@@ -1,7 +1,9 @@
 //! The list and vector operations that the VM does itself. `None` leaves the case to the builtin.
 
+use std::cell::Cell;
+
 use crate::data::error::{Error, Result};
-use crate::data::heap::{Cons, Heap, Value};
+use crate::data::heap::{Cons, Heap, Inside, Value};
 use crate::data::objects::equality::Test;
 
 /// Longer walks are left to the builtin, which can be interrupted on a circular list.
@@ -83,6 +85,11 @@ pub fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value> {
 #[inline(always)]
 pub fn character(string: Value, index: Value) -> Option<Value> {
     Some(string.as_simple_string()?.get(index.as_index()?)?.get().into())
+}
+
+#[inline(always)]
+pub fn simple_element(vector: Value, index: Value) -> Option<Inside<Cell<Value>>> {
+    vector.as_simple_vector()?.place(index.as_index()?)
 }
 
 /// The next cursor and element, when the cursor is not a list. It starts as the sequence itself.

@@ -12,10 +12,10 @@
 use std::alloc::{self, Layout};
 
 use super::Vm;
-use super::function::{Function, Kind, Origin};
-use super::op::{Op, Reg};
+use super::code::{Op, Reg};
+use super::function::Function;
 use crate::data::heap::{Handle, Tracer, Value};
-use crate::data::source::Site;
+use crate::host::capacity::affordable;
 
 /// The words below each frame.
 pub const LINK_WORDS: usize = 3;
@@ -29,7 +29,7 @@ const SLACK_WORDS: usize = 4 * Reg::MAX as usize;
 /// How far the watermark is raised at a time.
 const STEP_WORDS: usize = 1024;
 
-pub struct Stack {
+pub(super) struct Stack {
     base: *mut Value,
     words: usize,
     /// No frame starts above this without passing a safepoint, so all is zero well above it.
@@ -41,7 +41,8 @@ pub struct Stack {
 
 impl Stack {
     pub fn new(memory_limit: usize) -> Stack {
-        let words = (memory_limit / 4 / size_of::<Value>()).clamp(RESERVE_WORDS, MOST_WORDS);
+        let wanted = (memory_limit / 4).min(MOST_WORDS * size_of::<Value>());
+        let words = (affordable(wanted) / size_of::<Value>()).max(RESERVE_WORDS);
         let layout = Stack::layout(words);
         // SAFETY: the size is not zero. The system gives zeroed pages as they are touched.
         let base = unsafe { alloc::alloc_zeroed(layout) }.cast::<Value>();
@@ -61,9 +62,9 @@ impl Stack {
         Layout::array::<Value>(words + RESERVE_WORDS + SLACK_WORDS).expect("the size is bounded")
     }
 
-    /// The outermost frame, whose zeroed link words mark it as the last.
-    pub fn bottom(&self) -> *mut Value {
-        self.base.wrapping_add(LINK_WORDS)
+    /// Its zeroed link words mark it as the last.
+    pub fn outermost_frame(&self) -> Frame {
+        Frame { registers: self.base.wrapping_add(LINK_WORDS), pc: std::ptr::null() }
     }
 
     pub fn allow_frame(&mut self, size: usize) {
@@ -130,9 +131,9 @@ impl Drop for Stack {
     }
 }
 
-/// A running call, as backtraces see it.
+/// A call, which is valid only while it is running.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub(super) struct Frame {
     pub(super) registers: *mut Value,
     /// The next instruction to run.
     pub(super) pc: *const Op,
@@ -161,6 +162,15 @@ impl Frame {
         }
     }
 
+    pub fn outer(self) -> Option<Frame> {
+        Some(self.caller()).filter(|caller| !caller.registers.is_null())
+    }
+
+    /// This frame, and all those that are waiting for it.
+    pub fn outwards(self) -> impl Iterator<Item = Frame> {
+        std::iter::successors(Some(self), |frame| frame.outer())
+    }
+
     #[inline(always)]
     pub(super) fn closure(self) -> Value {
         // SAFETY: every frame has its link words.
@@ -178,53 +188,9 @@ impl Frame {
             self.function().map_or(BOUNDARY_WORDS, |function| function.frame_size.get()),
         )
     }
-
-    /// Where the instruction being run came from.
-    pub fn origin(self) -> Origin {
-        match self.function() {
-            Some(function) => function
-                .code_before(self.pc)
-                .map(|(code, index)| code.origins[index])
-                .unwrap_or_default(),
-            None if self.caller().registers.is_null() => Origin::default(),
-            // SAFETY: a boundary frame has this register.
-            None => {
-                Origin { site: Site::decode(unsafe { *self.registers.add(1) }), name: Value::NIL }
-            }
-        }
-    }
-
-    /// The arguments of the call, as the parameters hold them now.
-    pub fn arguments(self) -> Vec<Value> {
-        let Some(function) = self.function() else { return Vec::new() };
-        let Some(code) = function.current_code() else { return Vec::new() };
-        // SAFETY: the parameters are the frame's first registers.
-        let parameter = |index: usize| unsafe { *self.registers.add(index) }.outside_cell().bound();
-        if function.kind == Kind::Expander {
-            return parameter(0).unwrap_or_default().cdr().items().take(20).collect();
-        }
-        let positional = code.signature.required + code.signature.optional;
-        let mut arguments: Vec<Value> = (0..positional).filter_map(parameter).collect();
-        if code.signature.has_rest {
-            arguments.extend(parameter(positional).unwrap_or_default().items().take(20));
-        } else if let Some(keywords) = &code.signature.keywords {
-            let pair = |(index, keyword): (usize, &Value)| {
-                Some([*keyword, parameter(positional + index)?])
-            };
-            arguments.extend(keywords.iter().enumerate().filter_map(pair).flatten());
-        }
-        arguments
-    }
 }
 
 impl Vm {
-    /// The running calls, innermost first. Do not keep them across a call of Lisp.
-    pub fn frames(&self) -> impl Iterator<Item = Frame> + Clone + use<> {
-        std::iter::successors(Some(self.frame), |frame| {
-            Some(frame.caller()).filter(|caller| !caller.registers.is_null())
-        })
-    }
-
     /// The first word that no running call uses.
     #[inline]
     pub(super) fn top(&self) -> *mut Value {

@@ -1,26 +1,17 @@
-//! The dynamic stack, and what happens when an instruction does not finish normally.
-//!
-//! A fault is first signalled, with every frame still in place, so that handlers can
-//! run and a report can show the calls. Only then does anything unwind.
+//! The dynamic stack: special bindings, catches and cleanups.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use super::Vm;
-use super::op::Reg;
+use super::code::Reg;
 use super::stack::Frame;
-use crate::analysis::diagnostics;
-use crate::data::error::{Error, Exit, Failure, Fault, Result, fault};
-use crate::data::heap::{Flag, Tracer, Value, sym};
-use crate::text::reader;
-use crate::text::streams;
-
-/// After this many forms have run out of time, even a `load` that keeps going stops.
-pub const MOST_OVERRUNS_IN_A_LOAD: u32 = 3;
+use super::{Checkpoint, Vm};
+use crate::data::error::{Error, Exit, Fault, Result};
+use crate::data::heap::{Flag, Inside, Tracer, Value};
 
 pub(super) enum Dynamic {
     Binding {
         symbol: Value,
-        cell: &'static Cell<Value>,
+        cell: Inside<Cell<Value>>,
         outer: Value,
     },
     /// Sits on top of the bindings of one `progv`, so that they count as one entry.
@@ -55,7 +46,7 @@ impl Dynamic {
 impl Vm {
     #[inline(always)]
     pub(super) fn bind(&mut self, symbol: Value, value: Value) {
-        let cell = &self.symbol(symbol).value;
+        let cell = self.value_cell(symbol);
         self.dynamic.push(Dynamic::Binding { symbol, cell, outer: cell.replace(value) });
     }
 
@@ -75,8 +66,15 @@ impl Vm {
         let floor = self.dynamic.len();
         bindings.iter().for_each(|(symbol, value)| self.bind(*symbol, *value));
         let result = work(self);
-        self.unwind_to(floor)?;
+        self.unbind_to(floor);
         result
+    }
+
+    /// Pops entries and undoes their bindings, but runs no cleanup.
+    pub(super) fn unbind_to(&mut self, floor: usize) {
+        while self.dynamic.len() > floor {
+            self.unbind();
+        }
     }
 
     #[inline(never)]
@@ -86,7 +84,7 @@ impl Vm {
             .iter()
             .find(|symbol| !symbol.is_symbol() || self.symbol(**symbol).has(Flag::Constant))
         {
-            return Err(fault!("PROGRAM-ERROR", "{} cannot be used as a variable", *bad));
+            return Err(Fault::Unbindable { name: *bad }.raise());
         }
         values.first()?;
         for symbol in &symbols {
@@ -103,11 +101,11 @@ impl Vm {
         for _ in 0..count {
             match self.dynamic.pop() {
                 Some(Dynamic::Binding { cell, outer, .. }) => cell.set(outer),
-                Some(Dynamic::Group(size)) => self.unwind_to(self.dynamic.len() - size)?,
+                Some(Dynamic::Group(size)) => self.unbind_to(self.dynamic.len() - size),
                 Some(Dynamic::Cleanup { function, .. }) => {
-                    let (count, values) = (self.value_count, self.values.clone());
-                    self.call(function, &[])?;
-                    (self.value_count, self.values) = (count, values);
+                    let mut values = self.all_values(Value::NIL);
+                    self.clean_up(function, &mut values)?;
+                    self.set_values(&values);
                 }
                 Some(Dynamic::Catch { .. }) | None => {}
             }
@@ -115,17 +113,27 @@ impl Vm {
         Ok(())
     }
 
-    pub(super) fn unwind_to(&mut self, floor: usize) -> Result<()> {
+    /// Pops entries for a non-local exit, which is carrying these values and holds no others.
+    pub(super) fn unwind_to(&mut self, floor: usize, carried: &mut Vec<Value>) -> Result<()> {
         while self.dynamic.len() > floor {
             match self.dynamic.pop() {
                 Some(Dynamic::Binding { cell, outer, .. }) => cell.set(outer),
                 Some(Dynamic::Cleanup { function, frame }) => {
                     self.return_to(frame);
-                    self.call(function, &[])?;
+                    self.clean_up(function, carried)?;
                 }
                 _ => {}
             }
         }
+        Ok(())
+    }
+
+    fn clean_up(&mut self, function: Value, carried: &mut Vec<Value>) -> Result<()> {
+        let kept = self.root(RefCell::new(std::mem::take(carried)));
+        // SAFETY: only the VM's own code is waiting, and the values that it carries are in a root.
+        let checkpoint = unsafe { Checkpoint::holding_nothing() };
+        self.call_from(&checkpoint, None, function, &[])?;
+        *carried = kept.take();
         Ok(())
     }
 
@@ -138,7 +146,7 @@ impl Vm {
         }
     }
 
-    fn find_catch(&self, wanted: Value) -> Option<usize> {
+    pub(super) fn find_catch(&self, wanted: Value) -> Option<usize> {
         self.dynamic
             .iter()
             .rposition(|entry| matches!(entry, Dynamic::Catch { tag, .. } if *tag == wanted))
@@ -149,53 +157,12 @@ impl Vm {
     pub(super) fn throw(&mut self, tag: Value, first: Value, is_lexical: bool) -> Error {
         match self.find_catch(tag) {
             Some(target) => Exit::Throw { target, values: self.all_values(first) }.into(),
-            None if is_lexical => fault!(
-                "CONTROL-ERROR",
-                "the {} that this leads to has already been left",
-                tag.car()
-            ),
-            None => fault!("CONTROL-ERROR", "there is no CATCHer for tag {}", tag),
+            None if is_lexical => Fault::ExitedBlock { operator: tag.car() }.raise(),
+            None => Fault::NoCatcher { tag }.raise(),
         }
     }
 
-    /// Gets the current run going again after `error`, or else unwinds the run to `floor`.
-    pub(super) fn recover(&mut self, mut error: Error, floor: usize) -> Result<()> {
-        loop {
-            let step = match *error.0 {
-                Exit::Delegate { function, ref arguments } => {
-                    self.call_in_place(function, arguments)
-                }
-                Exit::Fault(fault) => Err(self.signal(fault)),
-                Exit::Throw { target, ref values } if target >= floor => {
-                    self.unwind_to(target + 1).map(|()| self.land(values))
-                }
-                Exit::Stop(ref failure) if let Some(fault) = self.as_skipped_form(failure) => {
-                    Err(self.abandon(&fault))
-                }
-                Exit::Throw { .. } | Exit::Stop(_) => match self.unwind_to(floor) {
-                    // A cleanup must not be able to cancel a limit or Ctrl-C.
-                    Err(_)
-                        if matches!(
-                            *error.0,
-                            Exit::Stop(
-                                Failure::TimeLimit | Failure::Interrupted | Failure::OutputClosed
-                            )
-                        ) =>
-                    {
-                        Err(error)
-                    }
-                    Err(another) => Err(another),
-                    Ok(()) => return Err(error),
-                },
-            };
-            match step {
-                Ok(()) => return Ok(()),
-                Err(next) => error = next,
-            }
-        }
-    }
-
-    fn land(&mut self, values: &[Value]) {
+    pub(super) fn land(&mut self, values: &[Value]) {
         let Some(Dynamic::Catch { landing, dst, live, .. }) = self.dynamic.pop() else { return };
         self.return_to(landing);
         let first = self.set_values(values);
@@ -205,81 +172,6 @@ impl Vm {
             let dead = landing.registers.add(live.into());
             dead.write_bytes(0, landing.top().offset_from_unsigned(dead));
             landing.registers.add(dst.into()).write(first);
-        }
-    }
-
-    /// Offers a fault to the handlers, and returns the exit that follows from it.
-    fn signal(&mut self, mut fault: Fault) -> Error {
-        diagnostics::name_operator(self, &mut fault);
-        let is_watched = self.variable(sym::HANDLER_CLUSTERS).is_true()
-            || self.variable(sym::DEBUGGER_HOOK).is_true();
-        if is_watched {
-            let outer_floor = self.lend_native_stack();
-            let outcome = self.call_handlers(&fault);
-            self.native_stack_floor = outer_floor;
-            // A fault here means that there was no room to run the handlers.
-            if let Some(exit) = outcome.err().filter(|exit| !matches!(*exit.0, Exit::Fault(_))) {
-                return exit;
-            }
-        }
-        self.abandon(&fault)
-    }
-
-    fn call_handlers(&mut self, fault: &Fault) -> Result<Value> {
-        let mut initargs = Vec::new();
-        for (name, value) in &fault.slots {
-            initargs.extend([self.keyword(name), *value]);
-        }
-        if let Some(expected) = &fault.expected {
-            initargs.extend([
-                self.keyword("EXPECTED-TYPE"),
-                reader::read_library_form(self, expected)?,
-            ]);
-        }
-        if fault.class.starts_with("FLOATING-POINT") || fault.class == "DIVISION-BY-ZERO" {
-            initargs.extend([self.keyword("OPERATION"), fault.operator.unwrap_or_default()]);
-        }
-        // CLISP's own messages end with a newline, which programs that print a condition show.
-        let message = diagnostics::message(self, fault) + "\n";
-        let arguments =
-            [self.system_symbol(fault.class), self.string(&message), self.list(&initargs)];
-        self.call(sym::SIGNAL_FAULT, &arguments)
-    }
-
-    /// Where `load` keeps going, a form that exits or passes a limit counts as one that failed.
-    fn as_skipped_form(&mut self, failure: &Failure) -> Option<Fault> {
-        self.options.keep_loading.then(|| self.find_catch(sym::SKIP_FORM))??;
-        let message = match failure {
-            Failure::Exit(_) => "the form called EXIT",
-            Failure::OutputClosed => "the form printed more than the output limit",
-            Failure::TimeLimit if self.overruns + 1 < MOST_OVERRUNS_IN_A_LOAD => {
-                self.overruns += 1;
-                self.stopper.reset();
-                "the form ran past the time limit"
-            }
-            _ => return None,
-        };
-        Some(Fault { class: "ERROR", message, ..Fault::default() })
-    }
-
-    /// The exit for an error that nothing handled.
-    pub fn abandon(&mut self, fault: &Fault) -> Error {
-        let report = diagnostics::report(self, fault);
-        let Some(target) = self.find_catch(sym::SKIP_FORM) else {
-            return Failure::Error(report).into();
-        };
-        match streams::write(self, streams::error_terminal(self), &format!("{report}\n")) {
-            Ok(()) => Exit::Throw { target, values: Vec::new() }.into(),
-            Err(error) => error,
-        }
-    }
-
-    /// What the user is told about an error that has left the outermost call.
-    pub fn failure(&mut self, error: Error) -> Failure {
-        match *error.0 {
-            Exit::Stop(failure) => failure,
-            Exit::Fault(fault) => Failure::Error(diagnostics::report(self, &fault)),
-            Exit::Throw { .. } | Exit::Delegate { .. } => Failure::Interrupted,
         }
     }
 }

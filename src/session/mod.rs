@@ -1,51 +1,89 @@
-//! The library's face: make an interpreter, evaluate, load, and hear why that failed.
+//! One interpreter, as a front end uses it: evaluate, load, check, and hear why that failed.
+//!
+//! Only text and plain data pass in and out. No Lisp value ever leaves, which is what lets an
+//! evaluation start with nothing frozen.
 
-pub mod repl;
+mod repl;
+mod services;
+#[cfg(test)]
+mod tests;
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use crate::analysis::{check, diagnostics};
 use crate::compiler::macros;
-pub use crate::data::error::Failure;
-use crate::data::error::{Report, Result};
-use crate::data::heap::{Value, sym};
+use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::data::error::{Failure, Fault, Result};
+use crate::data::heap::{Root, Value, sym};
 use crate::data::source::{PROMPT, Site};
-use crate::host::Console;
-pub use crate::host::Options;
-use crate::runtime::Vm;
-pub use crate::runtime::{MOST_OVERRUNS_IN_A_LOAD, Stopper, on_large_stack};
+use crate::host::Host;
+use crate::runtime::builtin::Builtin;
+use crate::runtime::{Checkpoint, Options, Services, Vm};
 use crate::stdlib;
+use crate::stdlib::bundle::{Bundle, Shelf};
 use crate::stdlib::loading::source_stream;
-use crate::text::printer;
-use crate::text::streams;
+use crate::text::{printer, streams};
 
-/// One interpreter. Make and use it inside [`on_large_stack`].
+/// One interpreter. Make and use it on a large stack.
 pub struct Session {
-    pub(crate) vm: Box<Vm>,
+    vm: Box<Vm>,
+}
+
+type Outcome<T = ()> = std::result::Result<T, Failure>;
+
+/// What becomes of the later forms when one has an error.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AfterError {
+    Stop,
+    GoOn,
 }
 
 impl Session {
-    pub fn new(options: Options, console: Box<dyn Console>) -> Session {
-        let mut vm = Box::new(Vm::new(options, console));
+    pub fn new(options: Options, host: Host) -> Session {
+        let mut vm = Box::new(Vm::new(options, host, &services::UpperLayers));
         stdlib::install(&mut vm);
-        macros::TOPICS.iter().for_each(|topic| vm.define_builtins(topic));
+        let own = [check::BUILTINS, repl::BUILTINS];
+        macros::TOPICS.iter().chain(&own).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
         Session { vm }
     }
 
+    /// Adds files for `load` to fall back to, and the builtins that they call.
+    pub fn with_bundle(mut self, bundle: Bundle, builtins: &'static [Builtin]) -> Session {
+        self.vm.part::<Shelf>().stock(bundle);
+        self.vm.define_builtins(builtins);
+        self
+    }
+
     /// Evaluates each form of `text` and prints its values, as the prompt does.
     /// Error reports call the text `name`.
-    pub fn eval_print(&mut self, name: &str, text: &str) -> std::result::Result<(), Failure> {
-        self.run(|vm| each_form(vm, name, text, repl::print_values))
+    pub fn eval_print(&mut self, name: &str, text: &str, after_error: AfterError) -> Outcome {
+        self.run(|vm, top| {
+            let source = source_of(vm, name, text);
+            loop {
+                match each_form(vm, top, &source, repl::print_values)
+                    .map_err(|error| vm.failure(error))
+                {
+                    Err(Failure::Error(diagnostic)) if after_error == AfterError::GoOn => {
+                        streams::fresh_line(vm, streams::terminal(vm))?;
+                        services::UpperLayers.report(vm, &diagnostic)?;
+                    }
+                    outcome => return Ok(outcome?),
+                }
+            }
+        })
     }
 
     /// Evaluates each form of `text`, and gives the last one's values as `prin1` prints them.
-    pub fn eval(&mut self, text: &str) -> std::result::Result<Vec<String>, Failure> {
+    pub fn eval(&mut self, text: &str) -> Outcome<Vec<String>> {
         let mut printed = Vec::new();
-        self.run(|vm| {
-            each_form(vm, PROMPT, text, |vm, form, values| {
+        self.run(|vm, top| {
+            let source = source_of(vm, PROMPT, text);
+            each_form(vm, top, &source, |vm, form, values| {
                 repl::remember(vm, form, values);
                 printed = values
                     .iter()
@@ -58,11 +96,8 @@ impl Session {
     }
 
     /// Like `eval`, for text typed after a prompt: on a new line, and with no input left over.
-    pub(crate) fn eval_at_prompt(
-        &mut self,
-        text: &str,
-    ) -> std::result::Result<Vec<String>, Failure> {
-        self.run(|vm| {
+    pub fn eval_at_prompt(&mut self, text: &str) -> Outcome<Vec<String>> {
+        self.run(|vm, _| {
             let terminal = streams::terminal(vm);
             let ahead = streams::lookahead(vm, terminal)?;
             streams::advance(vm, terminal, ahead.text.len() - ahead.offset)?;
@@ -74,20 +109,56 @@ impl Session {
         self.eval(text)
     }
 
-    pub(crate) fn set_time_limit(&mut self, limit: Option<std::time::Duration>) {
+    pub fn set_time_limit(&mut self, limit: Option<Duration>) {
         self.vm.options.time_limit = limit;
     }
 
-    pub fn load(&mut self, path: &Path) -> std::result::Result<(), Failure> {
-        self.run(|vm| {
+    pub fn load(&mut self, path: &Path) -> Outcome {
+        self.run(|vm, top| {
             let loader = vm.library_function(vm.system_symbol("%LOAD-FILE"))?;
-            let arguments = [
-                vm.string(&path.to_string_lossy()),
-                vm.variable(sym::LOAD_VERBOSE),
-                Value::NIL,
-                Value::T,
-            ];
-            vm.call_outermost(loader, &arguments).map(drop)
+            let name = vm.string(&path.to_string_lossy());
+            note_loading(vm, name);
+            let arguments = [name, vm.variable(sym::LOAD_VERBOSE), Value::NIL, Value::T];
+            vm.call_from(top, None, loader, &arguments).map(drop)
+        })
+    }
+
+    /// Loads a program that is also its own standard input.
+    pub fn load_input(&mut self, name: &str, text: String) -> Outcome {
+        self.run(|vm, top| {
+            let loader = vm.library_function(vm.system_symbol("%LOAD-STREAM"))?;
+            let stream = source_stream(vm, name, text);
+            note_loading(vm, stream);
+            vm.with_bindings(&[(sym::STANDARD_INPUT, stream)], |vm| {
+                vm.call_from(top, None, loader, &[stream, Value::NIL]).map(drop)
+            })
+        })
+    }
+
+    /// The text of the file that `load` would find.
+    pub fn source_text(&mut self, path: &Path) -> Outcome<String> {
+        self.run(
+            |vm, _| Ok(stdlib::loading::source_text(vm, vm.string(&path.to_string_lossy()))?.0),
+        )
+    }
+
+    /// Makes the package of this name current. False if there is none.
+    pub fn enter_package(&mut self, name: &str) -> bool {
+        let package = self.vm.packages.find(name);
+        package.inspect(|package| self.vm.symbol(sym::PACKAGE).value.set(package.value())).is_some()
+    }
+
+    /// Has symbols printed in lower case.
+    pub fn set_lower_case(&mut self) {
+        self.vm.symbol(sym::PRINT_CASE).value.set(self.vm.keyword("DOWNCASE"));
+    }
+
+    /// Finds the mistakes in a program without running it. Its definitions stay in the session.
+    pub fn check(&mut self, files: &[PathBuf]) -> Outcome<Vec<Diagnostic>> {
+        self.run(|vm, _| {
+            let files: Vec<Value> =
+                files.iter().map(|file| vm.string(&file.to_string_lossy())).collect();
+            check::check(vm, &files, true)
         })
     }
 
@@ -102,45 +173,41 @@ impl Session {
         self.vm.symbol(sym::ARGS).value.set(list);
     }
 
-    pub fn stopper(&self) -> Stopper {
-        self.vm.stopper.clone()
+    /// Ends an unfinished line of output, and sends on all that has been written.
+    pub fn end_line(&mut self) -> Outcome {
+        let (terminal, vm) = (streams::terminal(&self.vm), &mut *self.vm);
+        let ended = streams::fresh_line(vm, terminal).and_then(|_| streams::flush(vm, terminal));
+        ended.map_err(|error| vm.failure(error))
     }
 
-    /// Ends an unfinished line of output, and saves the files that are still open.
-    pub fn finish(&mut self) {
-        let terminal = streams::terminal(&self.vm);
-        // Output that has been closed needs no ending.
-        let _ = streams::fresh_line(&mut self.vm, terminal);
-        streams::close_all(&mut self.vm);
-        let _ = self.vm.console.flush();
+    /// Ends the line, and saves the files that are still open.
+    pub fn finish(&mut self) -> Outcome {
+        let ended = self.end_line();
+        streams::close_all(&self.vm).map_err(|error| self.vm.failure(error)).and(ended)
     }
 
-    /// Does one evaluation under the time limit, and leaves the interpreter ready for the next.
-    pub(crate) fn run<T>(
-        &mut self,
-        work: impl FnOnce(&mut Vm) -> Result<T>,
-    ) -> std::result::Result<T, Failure> {
+    /// Does one evaluation under the time limit. `work` is given a checkpoint to call Lisp from.
+    fn run<T>(&mut self, work: impl FnOnce(&mut Vm, &Checkpoint) -> Result<T>) -> Outcome<T> {
         let vm = &mut *self.vm;
-        vm.reset();
-        let watchdog = vm.options.time_limit.map(|limit| {
-            let ((done, waiting), stopper) = (mpsc::channel::<()>(), vm.stopper.clone());
-            // A load that skips an endless form goes on, with the same time again.
-            let watch = move || {
-                while waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
-                    stopper.time_out();
-                }
-            };
-            (done, std::thread::spawn(watch))
-        });
+        // SAFETY: Lisp code cannot reach its session, so none is running. The session holds no
+        // value, and the work in this module holds none across a call from the checkpoint.
+        let top = unsafe {
+            vm.reset();
+            Checkpoint::holding_nothing()
+        };
+        let _alarm = vm
+            .options
+            .time_limit
+            .map(|limit| vm.host.clock.set_alarm(limit, vm.host.stopper.clone()));
         let outcome =
-            catch_unwind(AssertUnwindSafe(|| work(vm).map_err(|error| vm.failure(error))));
-        if let Some((done, thread)) = watchdog {
-            drop(done);
-            let _ = thread.join();
-        }
+            catch_unwind(AssertUnwindSafe(|| work(vm, &top).map_err(|error| vm.failure(error))));
         // A bug of ours should not cost the user their definitions.
-        let message = "courselisp has a bug, which stopped this evaluation".to_owned();
-        outcome.unwrap_or(Err(Failure::Error(Report { message, details: String::new() })))
+        outcome.unwrap_or_else(|_| {
+            let message = diagnostics::wording(vm, &Fault::Bug);
+            Err(Failure::Error(
+                Diagnostic::new(Severity::Error, Fault::Bug.kind(), message, None).into(),
+            ))
+        })
     }
 }
 
@@ -160,20 +227,30 @@ fn restore_standard_syntax(vm: &mut Vm) -> Result<()> {
     Ok(())
 }
 
-/// Reads and evaluates the forms of `text`, and shows `receive` each one with its values.
+/// While a file runs, CLISP's `-` holds a form, and some programs use it as a true value.
+fn note_loading(vm: &Vm, file: Value) {
+    vm.symbol(sym::MINUS).value.set(vm.list(&[sym::LOAD, file]));
+}
+
+/// A stream on some forms.
+fn source_of(vm: &mut Vm, name: &str, text: &str) -> Root<Cell<Value>> {
+    let stream = source_stream(vm, name, text.to_owned());
+    vm.root(Cell::new(stream))
+}
+
+/// Reads and evaluates the forms of a stream, and shows `receive` each one with its values.
 fn each_form(
     vm: &mut Vm,
-    name: &str,
-    text: &str,
+    checkpoint: &Checkpoint,
+    stream: &Root<Cell<Value>>,
     mut receive: impl FnMut(&mut Vm, Value, &[Value]) -> Result<()>,
 ) -> Result<()> {
-    // A stream never moves, and the binding keeps it alive.
-    let stream = source_stream(vm, name, text.to_owned());
-    vm.with_bindings(&[(sym::PROMPT_INPUT, stream), (sym::LOADING_SITE, Value::NIL)], |vm| {
-        while let (form, true) = stdlib::loading::read_source_form(vm, stream)? {
+    vm.with_bindings(&[(sym::LOADING_SITE, Value::NIL)], |vm| {
+        while let (form, true) = stdlib::loading::read_source_form(vm, stream.get())? {
             let site = Site::decode(vm.symbol(sym::LOADING_SITE).value.get());
             vm.symbol(sym::MINUS).value.set(form);
-            let first = vm.call_outermost(sym::EVAL_AT, &[form, Site::encode(site)])?;
+            let first =
+                vm.call_from(checkpoint, None, sym::EVAL_AT, &[form, Site::encode(site)])?;
             let values = vm.all_values(first);
             receive(vm, vm.variable(sym::MINUS), &values)?;
         }

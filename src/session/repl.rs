@@ -2,18 +2,23 @@
 //!
 //! It reads from the same stream as the program does, so `(read)` takes the next line.
 
-use super::{Session, each_form};
+use super::{AfterError, Outcome, Session, each_form, source_of};
+use crate::analysis::diagnostics::{self, LastBacktrace};
+use crate::analysis::render;
 use crate::data::error::{Exit, Failure, Result};
 use crate::data::heap::{Value, sym};
-use crate::runtime::Vm;
+use crate::runtime::builtin::builtins;
+use crate::runtime::{Checkpoint, Vm};
+use crate::stdlib::bundle::Shelf;
 use crate::stdlib::library::usage;
 use crate::text::printer;
 use crate::text::reader::scan;
 use crate::text::streams;
 
-const HELP: &str = "\
-Type a form to evaluate it. * is the last value, ** the one before, and + the last form.
-  (load 'minimax) (play)   play Connect-4
+const INTRODUCTION: &str =
+    "Type a form to evaluate it. * is the last value, ** the one before, and + the last form.";
+
+const HELP: &str = "
   (describe 'name)         what a name means; (apropos \"part\") finds names
   (trace name)             show each call of a function; (untrace) stops that
   (time form)              how long a form takes
@@ -63,17 +68,17 @@ impl Typed {
         if scan::is_blank(&self.0) {
             self.0.clear();
             let ahead = streams::lookahead(vm, streams::terminal(vm))?;
-            if scan::is_blank(&ahead.text[ahead.offset..]) && vm.console.has_ended() {
+            if scan::is_blank(&ahead.text[ahead.offset..]) && vm.host.console.has_ended() {
                 return Ok(None);
             }
         }
         say(vm, prompt)?;
-        if vm.console.is_terminal() {
-            vm.console.offer_names(usage::names(vm));
+        if vm.host.console.is_terminal() {
+            vm.host.console.offer_names(usage::names(vm));
         }
-        vm.console.expect_form(true);
+        vm.host.console.expect_form(true);
         let taken = self.take_form(vm);
-        vm.console.expect_form(false);
+        vm.host.console.expect_form(false);
         taken.inspect_err(|_| self.0.clear())
     }
 
@@ -108,18 +113,16 @@ fn command(vm: &mut Vm, text: &str) -> Result<Option<Command>> {
     Ok(Some(match text.to_lowercase().as_str() {
         ":c" | ":continue" => Command::Continue,
         ":a" | ":q" | ":abort" | ":quit" | ":r1" | ":r2" | ":r3" => Command::Abort,
-        ":h" | ":help" => say(vm, HELP).map(|()| Command::Done)?,
+        ":h" | ":help" => {
+            let start = vm.part::<Shelf>().bundle().help;
+            say(vm, &format!("{INTRODUCTION}\n  {start}{HELP}")).map(|()| Command::Done)?
+        }
         ":bt" | ":backtrace" => {
-            let backtrace = vm.last_backtrace.trim_start();
-            let text = format!(
-                "{}\n",
-                if backtrace.is_empty() {
-                    "No function was running at the last error."
-                } else {
-                    backtrace
-                }
-            );
-            say(vm, &text).map(|()| Command::Done)?
+            let text = match &vm.part::<LastBacktrace>().0.borrow()[..] {
+                [] => "No function was running at the last error.".to_owned(),
+                steps => render::backtrace(steps),
+            };
+            say(vm, &(text + "\n")).map(|()| Command::Done)?
         }
         _ => return Ok(None),
     }))
@@ -127,57 +130,73 @@ fn command(vm: &mut Vm, text: &str) -> Result<Option<Command>> {
 
 /// Reports a failure that the prompt survives. Any other is returned.
 fn survive(vm: &mut Vm, failure: Failure) -> Result<()> {
-    if matches!(failure, Failure::Exit(_) | Failure::OutputClosed) {
+    if !failure.leaves_session_open() {
         return Err(failure.into());
     }
     if matches!(failure, Failure::Interrupted) {
         // Whatever was typed or pasted ahead was not meant to run after this.
         streams::clear_input(vm, streams::terminal(vm))?;
     }
-    say(vm, &format!("\n{failure}\n"))
+    say(vm, &format!("\n{}\n", render::failure(&failure)))
 }
 
 impl Session {
-    /// Runs the prompt until the input ends. Fails only if the program exits or output closes.
-    pub fn repl(&mut self) -> std::result::Result<(), Failure> {
+    /// Runs the prompt until the input ends. Fails if the program exits or output closes.
+    pub fn repl(&mut self, after_error: AfterError) -> Outcome {
         // As in CLISP, warnings appear among the values.
         self.vm.symbol(sym::ERROR_OUTPUT).value.set(streams::terminal(&self.vm));
         let mut typed = Typed::default();
         for number in 1u64.. {
             // The time limit is for evaluating, not for typing.
             let limit = self.vm.options.time_limit.take();
-            let form = self.run(|vm| typed.next_form(vm, &format!("[{number}]> ")));
+            let form = self.run(|vm, _| typed.next_form(vm, &format!("[{number}]> ")));
             self.vm.options.time_limit = limit;
             let outcome = match form {
                 Ok(None) => break,
-                Ok(Some(text)) => self.run(|vm| match command(vm, &text)? {
+                Ok(Some(text)) => self.run(|vm, top| match command(vm, &text)? {
                     Some(_) => Ok(()),
-                    None => each_form(vm, &format!("<prompt {number}>"), &text, print_values),
+                    None => {
+                        let source = source_of(vm, &format!("<prompt {number}>"), &text);
+                        each_form(vm, top, &source, print_values)
+                    }
                 }),
                 Err(Failure::Interrupted) => Ok(()),
                 Err(failure) => Err(failure),
             };
             if let Err(failure) = outcome {
-                if matches!(failure, Failure::Interrupted) {
-                    typed = Typed::default();
+                match failure {
+                    Failure::Interrupted => typed = Typed::default(),
+                    Failure::Error(_) if after_error == AfterError::Stop => return Err(failure),
+                    _ => {}
                 }
-                self.run(|vm| survive(vm, failure))?;
+                self.run(|vm, _| survive(vm, failure))?;
             }
         }
         Ok(())
     }
 }
 
-/// Returns when the user goes on from `(break)`.
-pub fn break_loop(vm: &mut Vm, message: &str) -> Result<()> {
-    let place = crate::analysis::diagnostics::stop_here(vm);
-    say(
-        vm,
-        &format!(
-            "** - Break: {}{place}\nType :c to go on, or :a to give up.\n",
-            message.trim_end()
-        ),
-    )?;
+builtins!(
+    /// Shows `message` and runs a prompt until the user goes on.
+    #[lisp("%BREAK")]
+    fn break_(vm: &mut Vm, message: String) -> Result<()> {
+        let here = diagnostics::stop_here(vm, message.trim_end().to_owned());
+        let details = render::details(&here);
+        say(
+            vm,
+            &format!(
+                "** - Break: {}{details}\nType :c to go on, or :a to give up.\n",
+                here.message
+            ),
+        )?;
+        break_loop(vm)
+    }
+);
+
+/// Returns when the user goes on.
+fn break_loop(vm: &mut Vm) -> Result<()> {
+    // SAFETY: the loop holds no value of its own.
+    let checkpoint = unsafe { Checkpoint::now(vm) };
     vm.with_bindings(
         &[(sym::HANDLER_CLUSTERS, Value::NIL), (sym::STANDARD_OUTPUT, streams::terminal(vm))],
         |vm| {
@@ -190,7 +209,10 @@ pub fn break_loop(vm: &mut Vm, message: &str) -> Result<()> {
                     Some(Command::Continue) => return Ok(()),
                     Some(Command::Abort) => break,
                     Some(Command::Done) => Ok(()),
-                    None => each_form(vm, "<break>", &text, print_values),
+                    None => {
+                        let source = source_of(vm, "<break>", &text);
+                        each_form(vm, &checkpoint, &source, print_values)
+                    }
                 };
                 match outcome {
                     Err(error)

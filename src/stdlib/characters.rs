@@ -5,127 +5,19 @@ use std::convert::identity;
 
 use super::numbers::Integer;
 use super::prelude::*;
-
-/// The names of the characters up to the space, in the order of their codes.
-const CONTROL_NAMES: [&str; 33] = [
-    "Null",
-    "Soh",
-    "Stx",
-    "Etx",
-    "Eot",
-    "Enq",
-    "Ack",
-    "Bell",
-    "Backspace",
-    "Tab",
-    "Newline",
-    "Vt",
-    "Page",
-    "Return",
-    "So",
-    "Si",
-    "Dle",
-    "Dc1",
-    "Dc2",
-    "Dc3",
-    "Dc4",
-    "Nak",
-    "Syn",
-    "Etb",
-    "Can",
-    "Em",
-    "Sub",
-    "Escape",
-    "Fs",
-    "Gs",
-    "Rs",
-    "Us",
-    "Space",
-];
-
-const OTHER_NAMES: [(&str, char); 13] = [
-    ("Rubout", '\x7F'),
-    ("Delete", '\x7F'),
-    ("Del", '\x7F'),
-    ("Linefeed", '\n'),
-    ("Lf", '\n'),
-    ("Nul", '\0'),
-    ("Bel", '\x07'),
-    ("Bs", '\x08'),
-    ("Ht", '\t'),
-    ("Ff", '\x0C'),
-    ("Cr", '\r'),
-    ("Esc", '\x1B'),
-    ("Sp", ' '),
-];
+use crate::data::characters::{downcase, is_alphanumeric, name_of, named, upcase};
 
 pub fn install(vm: &Vm) {
     vm.define_constant("CHAR-CODE-LIMIT", (char::MAX as usize + 1).into());
 }
 
-/// The name of the space or of a control character. Others have none.
-pub fn name_of(character: char) -> Option<String> {
-    match character {
-        '\0'..=' ' => Some(CONTROL_NAMES[character as usize].to_owned()),
-        '\x7F' => Some("Rubout".to_owned()),
-        _ => character.is_control().then(|| format!("U{:04X}", u32::from(character))),
-    }
-}
-
-/// The character with this name, in any letter case, or with a code such as `U00E9`.
-pub fn named(name: &str) -> Option<char> {
-    let mut known = CONTROL_NAMES.into_iter().zip('\0'..).chain(OTHER_NAMES);
-    known
-        .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        .map(|(_, character)| character)
-        .or_else(|| {
-            let code = name
-                .strip_prefix(['U', 'u'])
-                .filter(|code| matches!(code.len(), 4 | 8) && !code.starts_with('+'))?;
-            char::from_u32(u32::from_str_radix(code, 16).ok()?)
-        })
-}
-
 /// CLISP takes a character's code as well as a name that is one character long.
 pub fn designated(vm: &Vm, object: Value) -> Option<char> {
     let string = if object.is_symbol() { vm.name_string(object) } else { object };
-    match string.as_string() {
+    match string.as_string().as_deref() {
         Some([character]) => Some(character.get()),
         _ => object.as_char().or_else(|| char::from_u32(object.as_index()?.try_into().ok()?)),
     }
-}
-
-/// Lisp has letter case only where it goes one to one, so `ß` has none.
-#[inline]
-pub fn upcase(character: char) -> char {
-    if character.is_ascii() {
-        return character.to_ascii_uppercase();
-    }
-    character
-        .to_uppercase()
-        .next()
-        .filter(|upper| is_case_pair(*upper, character))
-        .unwrap_or(character)
-}
-
-#[inline]
-pub fn downcase(character: char) -> char {
-    if character.is_ascii() {
-        return character.to_ascii_lowercase();
-    }
-    character
-        .to_lowercase()
-        .next()
-        .filter(|lower| is_case_pair(character, *lower))
-        .unwrap_or(character)
-}
-
-fn is_case_pair(upper: char, lower: char) -> bool {
-    upper.to_lowercase().eq([lower]) && lower.to_uppercase().eq([upper])
-}
-
-pub fn is_alphanumeric(character: char) -> bool {
-    character.is_alphabetic() || character.is_ascii_digit()
 }
 
 /// The base of some digits, from 2 to 36.
@@ -263,12 +155,9 @@ builtins!(
     #[lisp("CHARACTER")]
     fn character(vm: &mut Vm, designator: Value) -> Result<char> {
         designated(vm, designator).ok_or_else(|| {
-            fault!(
-                "TYPE-ERROR",
-                "{} is not a character, or a string or symbol of length 1",
-                designator
-            )
-            .expecting(designator, "(or character (string 1))")
+            Fault::NotACharacterDesignator { object: designator }
+                .raise()
+                .expecting(designator, "(or character (string 1))")
         })
     }
 

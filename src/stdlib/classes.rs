@@ -19,7 +19,7 @@ impl FromValue for ClassDesignator {
     #[inline]
     fn from_value(vm: &mut Vm, value: Value) -> Result<ClassDesignator> {
         let class = standard_classes::find_class(vm, value).or_else(|| value.foreign());
-        class.map(ClassDesignator).ok_or_else(|| fault!("ERROR", "{} does not name a class", value))
+        class.map(ClassDesignator).ok_or_else(|| Fault::NotAClassName { name: value }.raise())
     }
 }
 
@@ -175,7 +175,7 @@ fn set_superclasses(vm: &Vm, class: Handle<Class>, names: Value) -> Result<()> {
             || parent
                 .is_some_and(|parent| parent.metaclass != Metaclass::Standard && name != Value::T)
         {
-            return Err(fault!("ERROR", "{} cannot be a superclass of {}", name, class.name.get()));
+            return Err(Fault::BadSuperclass { parent: name, class: class.name.get() }.raise());
         }
         parents.extend((name != Value::T).then(|| parent.map_or(name, Value::from)));
     }

@@ -1,8 +1,8 @@
 //! Dates, timers, `sleep`, and facts about the machine.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use chrono::{DateTime, Datelike, Local, NaiveDate, TimeDelta, TimeZone, Timelike, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, TimeDelta, Timelike, Utc};
 
 use super::prelude::*;
 use crate::data::number::Number;
@@ -19,8 +19,8 @@ pub fn install(vm: &mut Vm) {
 builtins!(
     /// Returns the number of seconds since the start of 1900.
     #[lisp("GET-UNIVERSAL-TIME")]
-    fn get_universal_time(_vm: &mut Vm) -> Result<i64> {
-        Ok(Utc::now().timestamp() + UNIX_EPOCH_AS_UNIVERSAL)
+    fn get_universal_time(vm: &mut Vm) -> Result<i64> {
+        Ok(vm.host.clock.now().timestamp() + UNIX_EPOCH_AS_UNIVERSAL)
     }
 
     /// Returns the present time as `decode-universal-time` does.
@@ -40,7 +40,7 @@ builtins!(
         };
         let (offset, standard_offset) = match zone.0 {
             Some(zone) => zone_offset(zone).map(|offset| (offset, offset))?,
-            None => local_offsets(at(0)?),
+            None => local_offsets(vm, at(0)?),
         };
         let there = at(offset)?;
         let fields = [
@@ -61,7 +61,7 @@ builtins!(
     /// Returns the universal time of a date, in the local time zone unless another is given.
     #[lisp("ENCODE-UNIVERSAL-TIME")]
     fn encode_universal_time(
-        _vm: &mut Vm,
+        vm: &mut Vm,
         second: i64,
         minute: i64,
         hour: i64,
@@ -82,7 +82,7 @@ builtins!(
         }
         let year = i32::try_from(year).map_err(|_| too_distant())?;
         // A year of two digits is the one within fifty years of now.
-        let earliest = Utc::now().year() - 50;
+        let earliest = vm.host.clock.now().year() - 50;
         let year = if year < 100 { earliest + (year - earliest).rem_euclid(100) } else { year };
         let seconds =
             TimeDelta::seconds(second + 60 * minute + SECONDS_PER_HOUR * (hour + 24 * (date - 1)));
@@ -91,10 +91,10 @@ builtins!(
         let wall =
             start.and_then(|start| start.checked_add_signed(seconds)).ok_or_else(too_distant)?;
         let local = || {
-            Local.offset_from_local_datetime(&wall).earliest().map_or_else(
-                || local_offsets(wall.and_utc()).1,
-                |offset| offset.local_minus_utc().into(),
-            )
+            vm.host
+                .clock
+                .offset_when_showing(wall)
+                .unwrap_or_else(|| local_offsets(vm, wall.and_utc()).1)
         };
         Ok(wall.and_utc().timestamp() + UNIX_EPOCH_AS_UNIVERSAL
             - zone.0.map_or_else(|| Ok(local()), zone_offset)?)
@@ -103,13 +103,13 @@ builtins!(
     /// Returns the time on the clock, in microseconds.
     #[lisp("GET-INTERNAL-REAL-TIME")]
     fn get_internal_real_time(vm: &mut Vm) -> Result<i64> {
-        Ok(vm.terminal.stopwatch.real_time().as_micros() as i64)
+        Ok(vm.host.clock.elapsed().as_micros() as i64)
     }
 
     /// Returns the microseconds that the session has spent working, not sleeping or waiting for input.
     #[lisp("GET-INTERNAL-RUN-TIME")]
     fn get_internal_run_time(vm: &mut Vm) -> Result<i64> {
-        Ok(vm.terminal.stopwatch.run_time().as_micros() as i64)
+        Ok(streams::run_time(vm).as_micros() as i64)
     }
 
     /// Waits for a number of seconds.
@@ -118,12 +118,12 @@ builtins!(
         let length = seconds.as_number().filter(|number| number.is_real() && !number.is_negative());
         let length = length.ok_or_else(|| Error::wrong_type(seconds, "(real 0 *)"))?.to_f64();
         let (length, start) =
-            (Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX), Instant::now());
+            (Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX), vm.host.clock.elapsed());
         streams::flush(vm, streams::terminal(vm))?;
-        while let Some(left) = length.checked_sub(start.elapsed()) {
-            let nap = Instant::now();
-            std::thread::sleep(left.min(Duration::from_millis(20)));
-            vm.terminal.stopwatch.note_wait(nap);
+        while let Some(left) = length.checked_sub(vm.host.clock.elapsed() - start) {
+            let nap = vm.host.clock.elapsed();
+            vm.host.clock.sleep(left.min(Duration::from_millis(20)));
+            streams::note_wait(vm, nap);
             vm.poll()?;
         }
         Ok(())
@@ -166,12 +166,12 @@ builtins!(
     /// Returns the value of an environment variable, or NIL.
     #[lisp("GETENV")]
     fn getenv(vm: &mut Vm, name: String) -> Result<Option<String>> {
-        Ok(vm.options.files.environment_variable(&name))
+        Ok(vm.host.files.environment_variable(&name))
     }
 );
 
 fn too_distant() -> Error {
-    fault!("ERROR", "the date is too far in the future")
+    Fault::DateTooDistant.raise()
 }
 
 /// The seconds east of Greenwich of a zone that is given in hours west.
@@ -187,10 +187,8 @@ fn zone_offset(zone: Value) -> Result<i64> {
 }
 
 /// The seconds that local time is ahead at an instant, and what they are without summer time.
-fn local_offsets(instant: DateTime<Utc>) -> (i64, i64) {
-    let offset = |instant: DateTime<Utc>| {
-        i64::from(Local.offset_from_utc_datetime(&instant.naive_utc()).local_minus_utc())
-    };
+fn local_offsets(vm: &Vm, instant: DateTime<Utc>) -> (i64, i64) {
+    let offset = |instant| vm.host.clock.offset_at(instant);
     let solstices = [1, 7].into_iter().filter_map(|month| instant.with_day(1)?.with_month(month));
     (offset(instant), solstices.map(offset).fold(offset(instant), i64::min))
 }

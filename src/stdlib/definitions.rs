@@ -1,8 +1,10 @@
 //! Defining functions, macros and variables, and asking about their definitions.
 
 use super::prelude::*;
-use crate::analysis::diagnostics;
-use crate::compiler::{self, Body};
+use crate::data::body::Body;
+use crate::data::error::diagnostic::Place;
+use crate::text::spans;
+
 use crate::data::heap::{Cons, Flag};
 use crate::runtime::function::Function;
 use crate::stdlib::library::usage;
@@ -26,11 +28,7 @@ builtins!(
     #[lisp("%DEFINE-VARIABLE")]
     fn define_variable(vm: &mut Vm, name: Sym, documentation: Option<Value>) -> Result<()> {
         if vm.symbol(name.0).has(Flag::Constant) {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "{} is a constant, and cannot be turned into a variable",
-                name.0
-            ));
+            return Err(Fault::ConstantMadeVariable { name: name.0 }.raise());
         }
         vm.proclaim_special(name.0);
         document_variable(vm, name, documentation)
@@ -46,13 +44,13 @@ builtins!(
     ) -> Result<Value> {
         let symbol = vm.symbol(name.0);
         if matches!(name.0, Value::NIL | Value::T) || vm.is_keyword(name.0) {
-            return Err(fault!("PROGRAM-ERROR", "{} cannot be given another value", name.0));
+            return Err(Fault::FixedValue { name: name.0 }.raise());
         }
-        if symbol.value.replace(value) != value {
-            vm.revise(name.0, Flag::AssumedValue);
-        }
+        symbol.value.set(value);
         symbol.set(Flag::Constant, true);
-        vm.redefinitions += 1;
+        symbol.set(Flag::StandardConstant, false);
+        vm.revise(name.0, Flag::AssumedValue);
+        vm.definitions.redefinitions += 1;
         document_variable(vm, name, documentation).map(|()| name.0)
     }
 
@@ -71,7 +69,7 @@ builtins!(
     #[lisp("FBOUNDP")]
     fn fboundp(vm: &mut Vm, name: Value) -> Result<bool> {
         let symbol = symbol_behind(vm, name)?;
-        Ok(vm.definition(symbol, false)?.is_some() || compiler::is_special_operator(symbol))
+        Ok(vm.definition(symbol, false)?.is_some() || sym::is_special_operator(symbol))
     }
 
     /// Returns the function called `name`, which is a symbol or `(setf symbol)`.
@@ -80,7 +78,7 @@ builtins!(
         let symbol = symbol_behind(vm, name)?;
         match vm.definition(symbol, false)? {
             Some(definition) => Ok(definition),
-            None if compiler::is_special_operator(symbol) => {
+            None if sym::is_special_operator(symbol) => {
                 Ok(vm.list(&[vm.system_symbol("SPECIAL-OPERATOR"), symbol]))
             }
             None => vm.designated_function(symbol),
@@ -135,10 +133,12 @@ builtins!(
         Ok(vm.symbol(symbol_behind(vm, name)?).original.get().bound())
     }
 
-    /// Returns a string for each instruction of `function`.
+    /// Returns a string for each instruction and each variable of `function`.
     #[lisp("%INSTRUCTIONS")]
     fn instructions(vm: &mut Vm, function: Callable) -> Result<Value> {
-        let lines = vm.instructions(function.0)?;
+        let code = vm.code_of(function.0)?;
+        let show = |vm: &mut Vm, value| printer::brief(vm, value, 40);
+        let lines = code.map_or(Vec::new(), |code| code.listing(vm, show));
         Ok(vm.list_of(lines.iter().map(|line| vm.string(line))))
     }
 
@@ -217,7 +217,8 @@ builtins!(
 
 fn symbol_behind(vm: &Vm, name: Value) -> Result<Value> {
     let error = || {
-        fault!("TYPE-ERROR", "{} is not a function name", name)
+        Fault::NotAFunctionName { name }
+            .raise()
             .expecting(name, "(or symbol (cons (eql setf) (cons symbol null)))")
     };
     vm.symbol_behind(name).ok_or_else(error)
@@ -226,32 +227,18 @@ fn symbol_behind(vm: &Vm, name: Value) -> Result<Value> {
 /// The symbol behind a name that is about to be defined. The library keeps its own definition.
 fn redefinable(vm: &mut Vm, name: Value) -> Result<Value> {
     let symbol = symbol_behind(vm, name)?;
-    if compiler::is_special_operator(symbol) {
-        return Err(fault!(
-            "PROGRAM-ERROR",
-            "{} is a special operator and may not be redefined",
-            name
-        ));
+    if sym::is_special_operator(symbol) {
+        return Err(Fault::SpecialOperatorRedefined { name }.raise());
     }
     vm.definition(symbol, true).map(|_| symbol)
 }
 
 pub fn define(vm: &mut Vm, name: Value, definition: Value) -> Result<()> {
     let symbol = redefinable(vm, name).map_err(|error| error.in_operator(sym::DEFUN))?;
-    let cells = vm.symbol(symbol);
-    if !vm.library.is_loading
-        && cells.original.get() != Value::UNBOUND
-        && !cells.has(Flag::Shadowed)
-    {
-        let (place, name) = (diagnostics::current_place(vm), printer::brief(vm, name, 80));
-        let warning = format!(
-            "WARNING: {place}redefining the built-in {name}. Your code will use your definition; the library keeps its own.\n"
-        );
-        let errors = streams::output_stream(vm, vm.variable(sym::ERROR_OUTPUT))?;
-        streams::fresh_line(vm, errors)?;
-        streams::write(vm, errors, &warning)?;
+    if !vm.definitions.is_loading_library {
+        warn_of_redefinition(vm, name, symbol, definition)?;
     }
-    if name.is_symbol() && !vm.library.is_loading {
+    if name.is_symbol() && !vm.definitions.is_loading_library {
         vm.set_property(
             name,
             sym::DOCUMENTATION,
@@ -265,6 +252,39 @@ pub fn define(vm: &mut Vm, name: Value, definition: Value) -> Result<()> {
     }
     vm.set_function(symbol, definition);
     Ok(())
+}
+
+fn warn_of_redefinition(vm: &mut Vm, name: Value, symbol: Value, new: Value) -> Result<()> {
+    let cells = vm.symbol(symbol);
+    let warning = if cells.original.get() != Value::UNBOUND && !cells.has(Flag::Shadowed) {
+        let name = printer::brief(vm, name, 80);
+        format!(
+            "redefining the built-in {name}. \
+             Your code will use your definition; the library keeps its own."
+        )
+    } else if let Some(earlier) = other_home(vm, cells.function.get(), new) {
+        format!("redefining {}, which was defined at {earlier}.", printer::brief(vm, name, 80))
+    } else {
+        return Ok(());
+    };
+    let place = vm.current_site().and_then(|site| spans::place(vm, site));
+    let place = place.map_or(String::new(), |place| format!("{place}: "));
+    let errors = streams::output_stream(vm, vm.variable(sym::ERROR_OUTPUT))?;
+    streams::fresh_line(vm, errors)?;
+    streams::write(vm, errors, &format!("WARNING: {place}{warning}\n"))
+}
+
+/// Where the old definition is, if the two are in different files of the user's.
+fn other_home(vm: &Vm, old: Value, new: Value) -> Option<Place> {
+    let place = |definition: Value| {
+        spans::place(vm, Function::of(definition.as_macro().unwrap_or(definition))?.site?)
+    };
+    let (old, new) = (place(old)?, place(new).filter(|_| vm.options.warns_of_clashes)?);
+    // A compiled file is a copy of its source.
+    let file = |place: &Place| {
+        Some(vm.host.files.canonical(place.source.as_ref()).ok()?.with_extension(""))
+    };
+    (old.source != new.source && file(&old)? != file(&new)?).then_some(old)
 }
 
 fn document_variable(vm: &mut Vm, name: Sym, documentation: Option<Value>) -> Result<()> {

@@ -3,7 +3,9 @@
 use super::prelude::*;
 use crate::compiler::macros::places::Place;
 use crate::compiler::macros::{form, literal_value};
-use crate::compiler::{self, scope::Scope};
+use crate::compiler::scope::Scope;
+use crate::compiler::{self, TopLevel, top_level_forms};
+use crate::data::error::Incident;
 use crate::data::heap::Flag;
 use crate::data::source::Site;
 
@@ -27,9 +29,7 @@ builtins!(
             return Ok(value);
         }
         let site = vm.sources.site_of(form).or(Site::decode(site));
-        if site.is_none() && compiler::shortcut::applies(vm, form) {
-            return compiler::shortcut::evaluate(vm, form);
-        }
+
         Err(match top_level_forms(vm, form, site, false)? {
             TopLevel::Several(forms) => {
                 Error::delegate(sym::EVAL_FORMS, &[forms, Site::encode(site)])
@@ -105,7 +105,7 @@ builtins!(
     /// Returns true if `symbol` names a special operator, such as `if`.
     #[lisp("SPECIAL-OPERATOR-P")]
     fn special_operator_p(_vm: &mut Vm, symbol: Sym) -> Result<bool> {
-        Ok(compiler::is_special_operator(symbol.0))
+        Ok(sym::is_special_operator(symbol.0))
     }
 
     /// Returns true if `form` is known always to have the same value.
@@ -120,6 +120,7 @@ builtins!(
     fn compile(vm: &mut Vm, name: Value, definition: Option<Value>) -> Result<(Value, bool, bool)> {
         let function = match definition {
             Some(lambda) if lambda.car() == sym::LAMBDA => {
+                let lambda = copy_code(vm, lambda)?;
                 vm.call_library("EVAL", &[form!(vm, "(function ,lambda)", lambda)])?
             }
             Some(other) => vm.designated_function(other)?,
@@ -194,54 +195,27 @@ builtins!(
     /// Ends the evaluation with the report of an error that nothing handled.
     #[lisp("%ABANDON")]
     fn abandon(vm: &mut Vm, message: String) -> Result<()> {
-        let pieces = vec![message.trim_end().into()];
-        Err(vm.abandon(&crate::data::error::Fault {
-            message: "{}",
-            pieces,
+        let incident = Incident {
             operator: Some(Value::NIL),
-            ..Default::default()
-        }))
-    }
-
-    /// Shows `message` and runs a prompt until the user goes on.
-    #[lisp("%BREAK")]
-    fn break_(vm: &mut Vm, message: String) -> Result<()> {
-        crate::session::repl::break_loop(vm, &message)
+            ..Fault::Unhandled { text: message.trim_end().into() }.into()
+        };
+        Err(vm.abandon(&incident))
     }
 );
 
-pub enum TopLevel {
-    One(Value),
-    /// Each must run before the next is expanded, since it may define a macro.
-    Several(Value),
-}
-
-pub fn top_level_forms(
-    vm: &mut Vm,
-    form: Value,
-    site: Option<Site>,
-    is_library: bool,
-) -> Result<TopLevel> {
-    let (expansion, _) = compiler::expand_fully(vm, form, Scope::default(), site, is_library)?;
-    Ok(match expansion.car() {
-        _ if !expansion.is_proper_list() => TopLevel::One(expansion),
-        sym::PROGN => TopLevel::Several(expansion.cdr()),
-        sym::EVAL_WHEN if runs_now(vm, expansion.nth(1)).unwrap_or(false) => {
-            TopLevel::Several(expansion.skip(2))
-        }
-        _ => TopLevel::One(expansion),
-    })
-}
-
-/// Whether the body of an `eval-when` with these situations is evaluated.
-pub fn runs_now(vm: &Vm, situations: Value) -> Result<bool> {
-    let is_compiled = vm.variable(sym::LOADING_COMPILED_FILE).is_true();
-    let applies = |situation: &Value| match vm.name_of(*situation) {
-        Some("EXECUTE" | "EVAL") => true,
-        Some("LOAD-TOPLEVEL" | "LOAD") => is_compiled,
-        _ => false,
+/// A copy that shares only quoted data. Code is generated at a function's first call, and by then
+/// the program may have changed the list that it gave to `compile`.
+fn copy_code(vm: &Vm, form: Value) -> Result<Value> {
+    vm.check_depth().and_then(|()| vm.poll())?;
+    if !form.is_cons() || !form.is_proper_list() {
+        return Ok(form);
+    }
+    let copy = match form.car() {
+        sym::QUOTE => vm.list_of(form.items()),
+        _ => vm.list(&form.items().map(|part| copy_code(vm, part)).collect::<Result<Vec<_>>>()?),
     };
-    Ok(situations.to_vec()?.iter().any(applies))
+    vm.sources.site_of(form).inspect(|site| vm.sources.record(copy, site.position));
+    Ok(copy)
 }
 
 pub fn install(vm: &mut Vm) {

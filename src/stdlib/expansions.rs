@@ -100,8 +100,7 @@ builtins!(
             rest if rest.is_nil() || is_open => return Ok(()),
             _ => "it has too many elements",
         };
-        let error =
-            fault!("PROGRAM-ERROR", "{} does not match the parameters {}: {}", list, pattern, why);
+        let error = Fault::PatternMismatch { list, pattern, why }.raise();
         // The mistake is in the call of a macro, which the compiler is waiting at.
         let call = vm
             .frames()

@@ -1,16 +1,18 @@
 //! Opening files, and moving about in them.
 
 use std::cell::{Cell, RefCell};
-use std::fs;
+
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::rc::Rc;
 
 use super::prelude::*;
 use crate::data::number::{Number, integer};
-use crate::host::Access;
+use crate::data::pathname::Pathname;
+use crate::host::Files;
 use crate::text::reader::decode::decode;
 use crate::text::streams::{
-    self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Pathname, Stream, file_error,
+    self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Stream, file_error,
 };
 
 builtins!(
@@ -28,10 +30,10 @@ builtins!(
         #[key] _external_format: Option<Value>,
     ) -> Result<Option<Handle<Stream>>> {
         let directions: &[Direction] =
-            match choice(vm, direction, ":input :output :io :probe")?.unwrap_or("INPUT") {
-                "INPUT" => &[Direction::Input],
-                "OUTPUT" => &[Direction::Output],
-                "IO" => &[Direction::Input, Direction::Output],
+            match choice(vm, direction, ":input :output :io :probe")?.unwrap_or("input") {
+                "input" => &[Direction::Input],
+                "output" => &[Direction::Output],
+                "io" => &[Direction::Input, Direction::Output],
                 _ => &[],
             };
         let writes = directions.contains(&Direction::Output);
@@ -40,39 +42,41 @@ builtins!(
             if_exists,
             ":supersede :append :overwrite :new-version :rename :rename-and-delete :error nil",
         )?;
-        let keeps_contents = !writes || matches!(if_exists, Some("APPEND" | "OVERWRITE"));
+        let keeps_contents = !writes || matches!(if_exists, Some("append" | "overwrite"));
         let usual = if directions.is_empty() {
-            "NIL"
+            "nil"
         } else if keeps_contents {
-            "ERROR"
+            "error"
         } else {
-            "CREATE"
+            "create"
         };
         let if_missing = choice(vm, if_does_not_exist, ":create :error nil")?.unwrap_or(usual);
         let bytes = element_type.map(|specifier| byte_format(vm, specifier)).transpose()?.flatten();
 
         let pathname = super::files::tame(vm, file)?.merged(Pathname::defaults(vm)?);
-        let access = if writes || if_missing == "CREATE" { Access::Write } else { Access::Read };
-        let path = pathname.resolve(vm, access)?;
-        let prepared = match (path.exists(), if_exists.filter(|_| writes), if_missing) {
-            _ if path.is_dir() => Err(ErrorKind::IsADirectory.into()),
-            (true, Some("NIL"), _) | (false, _, "NIL") => return Ok(None),
-            (true, Some("ERROR"), _) => Err(ErrorKind::AlreadyExists.into()),
-            (true, Some("RENAME"), _) => {
-                let backup = Pathname::parse(&format!("{pathname}%")).resolve(vm, Access::Write)?;
-                fs::copy(&path, backup).and_then(|_| fs::write(&path, ""))
+        let (path, files) = (pathname.path(vm)?, Rc::clone(&vm.host.files));
+        let exists = match files.metadata(&path) {
+            Ok(found) if found.is_folder => Err(ErrorKind::IsADirectory.into()),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
+            found => Ok(found.is_ok()),
+        };
+        let failed = |error: io::Error| file_error(vm, &pathname, &error);
+        let prepared = match (exists.map_err(failed)?, if_exists.filter(|_| writes), if_missing) {
+            (true, Some("nil"), _) | (false, _, "nil") => return Ok(None),
+            (true, Some("error"), _) => Err(ErrorKind::AlreadyExists.into()),
+            (true, Some("rename"), _) => {
+                let backup = Pathname::parse(&format!("{pathname}%")).path(vm)?;
+                files.rename(&path, &backup).and_then(|()| files.write(&path, &[]))
             }
             (true, ..) if keeps_contents => Ok(()),
-            (false, _, "CREATE")
-                if path.parent().is_some_and(|folder| folder != "" && !folder.exists()) =>
-            {
+            (false, _, "create") if !has_folder(&*files, &path) => {
                 Err(io::Error::other("its folder does not exist"))
             }
-            (true, ..) | (false, _, "CREATE") => fs::write(&path, ""),
+            (true, ..) | (false, _, "create") => files.write(&path, &[]),
             (false, ..) => Err(ErrorKind::NotFound.into()),
         };
-        prepared.map_err(|error| file_error(vm, &pathname, &error))?;
-        let file = File { pathname, path, directions, bytes, is_changed: Cell::new(false) };
+        prepared.map_err(failed)?;
+        let file = File { pathname, path, files, directions, bytes, is_changed: Cell::new(false) };
         let kind = contents(vm, &file)?;
         let stream = vm.foreign(Stream {
             kind,
@@ -81,7 +85,7 @@ builtins!(
             is_elastic: Cell::new(false),
             file: Some(Box::new(file)),
         });
-        if writes && if_exists == Some("APPEND") {
+        if writes && if_exists == Some("append") {
             seek(stream, None)?;
         }
         Ok(Some(stream))
@@ -115,7 +119,7 @@ builtins!(
         if end.is_open.get() && end.allows(Direction::Output) {
             streams::flush(vm, end.value())?;
         }
-        Ok(end.checked(fs::metadata(&file.path))?.len() as usize / unit(&end))
+        Ok(end.checked(file.files.metadata(&file.path))?.length as usize / unit(&end))
     }
 
     /// Returns how far writing a character or a string would move the file's position.
@@ -126,15 +130,12 @@ builtins!(
 );
 
 /// The name of an option that must be one of `choices`, if it was given.
-fn choice(vm: &Vm, option: Option<Value>, choices: &str) -> Result<Option<&'static str>> {
+fn choice(vm: &Vm, option: Option<Value>, choices: &'static str) -> Result<Option<&'static str>> {
     let name_of = |option: Value| {
-        let name = if option.is_nil() { Some("NIL") } else { vm.keyword_name(option) };
-        let is_listed = |name: &&str| {
-            choices
-                .split(' ')
-                .any(|choice| choice.trim_start_matches(':').eq_ignore_ascii_case(name))
-        };
-        name.filter(is_listed)
+        let name = if option.is_nil() { Some("nil") } else { vm.keyword_name(option) };
+        let mut listed = choices.split(' ').map(|choice| choice.trim_start_matches(':'));
+        listed
+            .find(|choice| name.is_some_and(|name| choice.eq_ignore_ascii_case(name)))
             .ok_or_else(|| Error::wrong_type(option, format!("(member {choices})")))
     };
     option.map(name_of).transpose()
@@ -162,13 +163,30 @@ fn byte_format(vm: &mut Vm, specifier: Value) -> Result<Option<ByteFormat>> {
         _ => (0, false),
     };
     if !(1..=ByteFormat::WIDEST).contains(&bits) {
-        return Err(fault!(
-            "ERROR",
-            "a file can hold characters or integers of a fixed size, but not {}",
-            specifier
-        ));
+        return Err(Fault::BadFileElementType { specifier }.raise());
     }
     Ok(Some(ByteFormat { bits, signed }))
+}
+
+fn has_folder(files: &dyn Files, path: &Path) -> bool {
+    path.parent().is_none_or(|folder| folder == "" || files.metadata(folder).is_ok())
+}
+
+/// The outer error is a limit, and the inner one is the file's.
+pub fn read_whole(vm: &Vm, path: &Path) -> Result<io::Result<Vec<u8>>> {
+    const PIECE: u64 = 1 << 22;
+    let (mut input, mut bytes) = match vm.host.files.open(path) {
+        Ok(input) => (input, Vec::new()),
+        Err(error) => return Ok(Err(error)),
+    };
+    // In pieces, because a device need not end.
+    loop {
+        match input.by_ref().take(PIECE).read_to_end(&mut bytes) {
+            Ok(0) => return Ok(Ok(bytes)),
+            Ok(_) => vm.reserve(bytes.len(), 2).and_then(|()| vm.poll())?,
+            Err(error) => return Ok(Err(error)),
+        }
+    }
 }
 
 fn contents(vm: &Vm, file: &File) -> Result<Kind> {
@@ -176,17 +194,12 @@ fn contents(vm: &Vm, file: &File) -> Result<Kind> {
     match file.directions {
         [] => return Ok(Kind::Text(RefCell::default())),
         [Direction::Output] => {
-            let output = fs::OpenOptions::new().write(true).open(&file.path).map_err(failed)?;
+            let output = file.files.create(&file.path, true).map_err(failed)?;
             return Ok(Kind::FileOutput(RefCell::new(FileOutput(Some(BufWriter::new(output))))));
         }
         _ => {}
     }
-    // In pieces, because a device need not end.
-    let (input, mut bytes) = (fs::File::open(&file.path).map_err(failed)?, Vec::new());
-    while (&input).take(1 << 22).read_to_end(&mut bytes).map_err(failed)? > 0 {
-        vm.reserve(bytes.len(), 2)?;
-        vm.poll()?;
-    }
+    let bytes = read_whole(vm, &file.path)?.map_err(failed)?;
     if file.bytes.is_some() {
         return Ok(Kind::Bytes(RefCell::new(bytes), Cell::new(0)));
     }
@@ -219,7 +232,7 @@ fn tell(stream: Handle<Stream>) -> Result<Option<usize>> {
             stream.checked(output.borrow_mut().writer().and_then(Seek::stream_position))? as usize
         }
         Kind::StringOutput(text) => text.borrow().chars().count(),
-        Kind::FillPointer(string) => string.get().as_string().map_or(0, <[_]>::len),
+        Kind::FillPointer(string) => string.get().as_string().map_or(0, |text| text.len()),
         _ => return Ok(None),
     }))
 }

@@ -1,14 +1,15 @@
 //! Finding, renaming and deleting files.
 
+use std::io;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
-use std::{fs, io};
 
 use super::clock::UNIX_EPOCH_AS_UNIVERSAL;
 use super::pathnames::{is_wild, matches_pattern};
 use super::prelude::*;
-use crate::host::Access;
-use crate::text::streams::{Directory, Pathname, file_error};
+use crate::data::pathname::{Directory, Pathname};
+use crate::host::files::{Entry, Files};
+use crate::text::streams::file_error;
 
 builtins!(
     /// Returns the full pathname of a file, or NIL if there is no such file.
@@ -17,18 +18,33 @@ builtins!(
         Ok(truename(vm, tame(vm, file)?).ok())
     }
 
+    /// Returns true if there is a folder with this name, which ends in a slash.
+    #[lisp("PROBE-DIRECTORY")]
+    fn probe_directory(vm: &mut Vm, folder: Pathname) -> Result<bool> {
+        let folder = tame(vm, folder)?;
+        if folder.name.is_some() || folder.extension.is_some() {
+            return Err(file_error(
+                vm,
+                &folder,
+                &io::Error::other("a folder's name ends in a slash"),
+            ));
+        }
+        Ok(vm.host.files.metadata(&folder.path(vm)?).is_ok_and(|found| found.is_folder))
+    }
+
     /// Returns the full pathname of a file that exists.
     #[lisp("TRUENAME")]
     fn truename(vm: &mut Vm, file: Pathname) -> Result<Pathname> {
-        let path = on_file(vm, &file, Access::Read, |path| fs::canonicalize(path))?;
-        Ok(Pathname::parse(&format!("{}{}", path.display(), if path.is_dir() { "/" } else { "" })))
+        let path = on_file(vm, &file, |files, path| files.canonical(path))?;
+        let is_folder = !vm.host.files.is_file(&path);
+        Ok(Pathname::parse(&format!("{}{}", path.display(), if is_folder { "/" } else { "" })))
     }
 
     /// Deletes a file. Returns its pathname, or NIL if there was no such file.
     #[lisp("DELETE-FILE")]
     fn delete_file(vm: &mut Vm, file: Pathname) -> Result<Option<Pathname>> {
         let Some(found) = probe_file(vm, file.clone())? else { return Ok(None) };
-        on_file(vm, &file, Access::Write, |path| fs::remove_file(path)).map(|()| Some(found))
+        on_file(vm, &file, |files, path| files.remove(path)).map(|()| Some(found))
     }
 
     /// Renames a file, and returns the new name and the full old and new ones.
@@ -41,13 +57,12 @@ builtins!(
         #[key] if_exists: Option<Value>,
     ) -> Result<(Pathname, Pathname, Pathname)> {
         let (old, new) = (truename(vm, file.clone())?, new_name.merged(file.clone()));
-        let (source, may_replace) =
-            (file.resolve(vm, Access::Write)?, if_exists == Some(vm.keyword("OVERWRITE")));
-        on_file(vm, &new, Access::Write, |path| {
-            if path.exists() && !may_replace {
+        let (source, may_replace) = (file.path(vm)?, if_exists == Some(vm.keyword("OVERWRITE")));
+        on_file(vm, &new, |files, path| {
+            if files.metadata(path).is_ok() && !may_replace {
                 Err(io::ErrorKind::AlreadyExists.into())
             } else {
-                fs::rename(&source, path)
+                files.rename(&source, path)
             }
         })?;
         Ok((new.clone(), old, truename(vm, new)?))
@@ -56,10 +71,9 @@ builtins!(
     /// Returns the universal time at which a file was last written.
     #[lisp("FILE-WRITE-DATE")]
     fn file_write_date(vm: &mut Vm, file: Pathname) -> Result<Option<i64>> {
-        let written = on_file(vm, &file, Access::Read, |path| fs::metadata(path)?.modified())?;
+        let written = on_file(vm, &file, |files, path| files.metadata(path))?.modified;
         Ok(written
-            .duration_since(UNIX_EPOCH)
-            .ok()
+            .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
             .map(|age| age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL))
     }
 
@@ -80,7 +94,7 @@ builtins!(
         if probe_file(vm, folder.clone())?.is_some() {
             return Ok((file, false));
         }
-        on_file(vm, &folder, Access::Write, |path| fs::create_dir_all(path)).map(|()| (file, true))
+        on_file(vm, &folder, |files, path| files.create_folders(path)).map(|()| (file, true))
     }
 
     /// Returns the files that match a pattern such as `"*.lisp"`, or the folders that match one such as `"*/"`.
@@ -120,30 +134,26 @@ pub fn tame(vm: &Vm, file: Pathname) -> Result<Pathname> {
 fn on_file<T>(
     vm: &Vm,
     file: &Pathname,
-    access: Access,
-    work: impl FnOnce(&Path) -> io::Result<T>,
+    work: impl FnOnce(&dyn Files, &Path) -> io::Result<T>,
 ) -> Result<T> {
-    work(&tame(vm, file.clone())?.resolve(vm, access)?)
+    work(&*vm.host.files, &tame(vm, file.clone())?.path(vm)?)
         .map_err(|error| file_error(vm, file, &error))
 }
 
 /// The names in a folder: those of its folders, or those of its files. Links to folders
 /// are left out, because they can form a ring.
 fn entries(vm: &Vm, folder: &Pathname, wants_folders: bool) -> Vec<String> {
-    let listing = folder.resolve(vm, Access::Read).ok().and_then(|path| fs::read_dir(path).ok());
-    let is_wanted = |entry: &fs::DirEntry| {
-        if wants_folders {
-            entry.file_type().is_ok_and(|kind| kind.is_dir())
-        } else {
-            entry.path().is_file()
-        }
+    let Ok(path) = folder.path(vm) else { return Vec::new() };
+    let is_wanted = |entry: &Entry| {
+        if wants_folders { entry.is_folder } else { vm.host.files.is_file(&path.join(&entry.name)) }
     };
-    listing
+    vm.host
+        .files
+        .list(&path)
         .into_iter()
         .flatten()
-        .flatten()
         .filter(is_wanted)
-        .filter_map(|entry| entry.file_name().into_string().ok())
+        .map(|entry| entry.name)
         .collect()
 }
 

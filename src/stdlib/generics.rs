@@ -28,9 +28,9 @@ builtins!(
     #[lisp("%SET-LIBRARY-DEFINITION")]
     fn set_library_definition(vm: &mut Vm, name: Value, function: Callable) -> Result<Value> {
         let symbol = vm.symbol_behind(name).ok_or_else(|| Error::wrong_type(name, "symbol"))?;
-        let was_loading = std::mem::replace(&mut vm.library.is_loading, true);
+        let was_loading = std::mem::replace(&mut vm.definitions.is_loading_library, true);
         vm.set_function(symbol, function.0);
-        vm.library.is_loading = was_loading;
+        vm.definitions.is_loading_library = was_loading;
         Ok(function.0)
     }
 
@@ -83,7 +83,7 @@ builtins!(
             [_, object] => position(object).map(Shortcut::Write),
             _ => None,
         };
-        generic.0.remember(vm, &arguments, function.0, shortcut.unwrap_or_default());
+        generic.0.remember(&arguments, function.0, shortcut.unwrap_or_default());
         Ok(())
     }
 );

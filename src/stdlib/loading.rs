@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::bundle;
+use super::file_streams::read_whole;
 use super::prelude::*;
-use crate::analysis::diagnostics;
+
 use crate::data::source::{BUNDLED_PREFIX, Site};
-use crate::host::Access;
-use crate::runtime::Frame;
+
+use crate::data::pathname::Pathname;
+use crate::runtime::Call;
 use crate::text::reader::{self, Input, Reader, Start, scan};
 use crate::text::streams;
 
@@ -30,40 +33,31 @@ impl SourceFile {
     pub fn find(vm: &mut Vm, designator: Value) -> Result<Option<SourceFile>> {
         let name = file_name(vm, designator)?;
         let beside = vm.variable(sym::SOURCE_FOLDER).to_text().map(PathBuf::from);
-        let merged = streams::path_of(vm, vm.string(&name))?;
-        let here = vm.options.directory.clone().unwrap_or_default();
-        let elsewhere = beside
-            .into_iter()
-            .chain(vm.options.load_paths.iter().cloned())
-            .map(|folder| here.join(folder).join(&name));
-        if let Some((path, real)) =
-            [merged].into_iter().chain(elsewhere).find_map(|path| find_variant(vm, &path))
-        {
-            return SourceFile::read(vm, path, &real).map(Some);
+        let merged = Pathname::typed(vm, &name).path(vm)?;
+        let folders = beside.into_iter().chain(vm.options.load_paths.iter().cloned());
+        let mut candidates = [merged].into_iter().chain(folders.map(|folder| folder.join(&name)));
+        if let Some(path) = candidates.find_map(|path| find_variant(vm, &path)) {
+            return SourceFile::read(vm, path).map(Some);
         }
-        let bundled = |extension| {
-            let name = format!("{}{extension}", name.to_lowercase());
-            vm.options.files.bundled(&name).map(|text| SourceFile {
-                name: format!("{BUNDLED_PREFIX}{name}"),
-                path: None,
-                text: text.to_owned(),
-            })
-        };
-        Ok(EXTENSIONS.into_iter().find_map(bundled))
+        let (files, name) = (bundle::files(vm), name.to_lowercase());
+        let bundled =
+            |extension| files.iter().find(|file| file.name.strip_suffix(extension) == Some(&name));
+        Ok(EXTENSIONS.into_iter().find_map(bundled).map(|file| SourceFile {
+            name: format!("{BUNDLED_PREFIX}{}", file.name),
+            path: None,
+            text: file.text.to_owned(),
+        }))
     }
 
-    fn read(vm: &mut Vm, path: PathBuf, real: &Path) -> Result<SourceFile> {
-        let name = path
-            .strip_prefix(vm.options.directory.as_deref().unwrap_or(Path::new("")))
-            .unwrap_or(&path)
-            .display()
-            .to_string();
+    fn read(vm: &Vm, path: PathBuf) -> Result<SourceFile> {
+        let name = path.display().to_string();
         let unreadable = |vm: &Vm, why: String| {
-            fault!("FILE-ERROR", "cannot load {}: {}", &*name, why)
+            Fault::UnloadableFile { name: name.clone(), why }
+                .raise()
                 .with_slot("PATHNAME", vm.string(&name))
         };
-        vm.reserve(real.metadata().map_or(0, |metadata| metadata.len() as usize), 4)?;
-        let bytes = std::fs::read(real).map_err(|error| unreadable(vm, error.to_string()))?;
+        vm.reserve(vm.host.files.metadata(&path).map_or(0, |found| found.length as usize), 4)?;
+        let bytes = read_whole(vm, &path)?.map_err(|error| unreadable(vm, error.to_string()))?;
         if bytes.starts_with(b"(|SYSTEM|::|VERSION|") {
             return Err(unreadable(
                 vm,
@@ -96,30 +90,30 @@ fn file_name(vm: &mut Vm, designator: Value) -> Result<String> {
 }
 
 /// The file that `path` means, allowing for a missing extension and then for letter case.
-/// Gives the path as the program sees it, and the real one.
-fn find_variant(vm: &Vm, path: &Path) -> Option<(PathBuf, PathBuf)> {
-    let resolve = |path: &Path| vm.options.files.resolve(path, Access::Read).ok();
-    let existing = |path: PathBuf| {
-        resolve(&path).filter(|real| real.exists() && !real.is_dir()).map(|real| (path, real))
-    };
+fn find_variant(vm: &Vm, path: &Path) -> Option<PathBuf> {
+    let existing = |path: PathBuf| vm.host.files.is_file(&path).then_some(path);
     let names = EXTENSIONS.map(|extension| {
         format!("{}{extension}", path.file_name().unwrap_or_default().to_string_lossy())
     });
     names.iter().find_map(|name| existing(path.with_file_name(name))).or_else(|| {
-        let folder = resolve(
-            path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")),
-        )?;
-        let mut present: Vec<String> = folder
-            .read_dir()
-            .ok()?
-            .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-            .collect();
+        let mut present = names_in(vm, path.parent().unwrap_or(Path::new("")));
         present.sort();
         let alike = |name: &String| {
             present.iter().find(|other| other.to_lowercase() == name.to_lowercase())
         };
         names.iter().filter_map(alike).find_map(|name| existing(path.with_file_name(name)))
     })
+}
+
+fn names_in(vm: &Vm, folder: &Path) -> Vec<String> {
+    let entries = vm.host.files.list(&Path::new(".").join(folder));
+    entries.into_iter().flatten().map(|entry| entry.name).collect()
+}
+
+/// The full pathname of a file, which need not exist.
+fn full_pathname(vm: &mut Vm, path: &Path) -> Value {
+    let folder = vm.host.files.current_folder().unwrap_or_default();
+    streams::pathname_from(vm, &folder.join(path))
 }
 
 /// A stream on source text, whose forms will be recorded with their positions.
@@ -131,31 +125,21 @@ pub fn source_stream(vm: &mut Vm, name: &str, text: String) -> Value {
 
 pub fn missing_file(vm: &mut Vm, designator: Value) -> Error {
     let name = file_name(vm, designator).unwrap_or_default();
-    let error = fault!("FILE-ERROR", "A file with name {} does not exist", &*name)
+    let error = Fault::MissingSource { name: name.clone() }
+        .raise()
         .with_slot("PATHNAME", designator)
         .in_operator(sym::LOAD);
-    let folder = vm
-        .options
-        .files
-        .resolve(vm.options.directory.as_deref().unwrap_or(Path::new(".")), Access::Read);
-    let entries = folder
-        .and_then(|folder| folder.read_dir())
-        .into_iter()
-        .flatten()
-        .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let bundled = crate::teaching::course::files::BUNDLED
-        .iter()
-        .filter(|file| vm.options.files.bundled(file.name).is_some());
-    let known: Vec<String> = entries.chain(bundled.map(|file| file.name.to_owned())).collect();
+    let mut known = names_in(vm, Path::new(""));
+    known.extend(bundle::files(vm).iter().map(|file| file.name.to_owned()));
     let stems = known.iter().filter_map(|file| file.strip_suffix(".lisp"));
-    match diagnostics::nearest(name.trim_end_matches(".lisp"), stems) {
+    match crate::text::spelling::nearest(name.trim_end_matches(".lisp"), stems) {
         Some(near) => error.with_hint(format!("did you mean {near}.lisp?")),
         None => error,
     }
 }
 
 /// Whether this is a call of the library's `load`.
-pub fn is_loading(frame: &Frame) -> bool {
+pub fn is_loading(frame: &Call) -> bool {
     frame.function().is_some_and(|function| function.is_library && function.name.get() == sym::LOAD)
 }
 
@@ -166,11 +150,7 @@ builtins!(
     fn open_source(vm: &mut Vm, designator: Value, must_exist: bool) -> Result<Values> {
         if vm.frames().take(100 * MOST_NESTED_LOADS).filter(is_loading).count() >= MOST_NESTED_LOADS
         {
-            let error = fault!(
-                "STORAGE-CONDITION",
-                "Stack overflow: {} files are being loaded inside each other",
-                MOST_NESTED_LOADS
-            );
+            let error = Fault::LoadsTooDeep { most: MOST_NESTED_LOADS }.raise();
             return Err(error.with_hint("a file loads itself, directly or through another file"));
         }
         let Some(file) = SourceFile::find(vm, designator)? else {
@@ -184,10 +164,7 @@ builtins!(
             (None, Some(name)) => (Path::new(name), format!("{name} (bundled)")),
             (path, _) => (path.as_deref().unwrap_or(Path::new("")), file.name.clone()),
         };
-        let truename = streams::pathname_from(
-            vm,
-            &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
-        );
+        let truename = full_pathname(vm, path);
         let (pathname, folder, is_compiled) =
             (streams::pathname_from(vm, path), file.folder(vm), file.name.ends_with(".fas"));
         Ok(Values(vec![
@@ -228,7 +205,7 @@ builtins!(
     fn source_text(vm: &mut Vm, designator: Value) -> Result<(String, Value)> {
         let file = SourceFile::find(vm, designator)?.ok_or_else(|| missing_file(vm, designator))?;
         let path = file.path.unwrap_or_else(|| file.name.trim_start_matches(BUNDLED_PREFIX).into());
-        Ok((file.text, streams::pathname_from(vm, &std::path::absolute(&path).unwrap_or(path))))
+        Ok((file.text, full_pathname(vm, &path)))
     }
 );
 

@@ -45,7 +45,7 @@ impl Comparison {
                 key: key.value(),
                 negated: false,
             }),
-            (Some(_), Some(_)) => Err(fault!("ERROR", "it takes :TEST or :TEST-NOT, but not both")),
+            (Some(_), Some(_)) => Err(Fault::TestAndTestNot.raise()),
             (Some(test), None) => Ok(Comparison::by(vm, test.0, false, key.value())),
             (None, Some(test)) => Ok(Comparison::by(vm, test.0, true, key.value())),
         }

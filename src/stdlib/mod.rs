@@ -1,6 +1,7 @@
 //! The functions of the standard library that are written in Rust, a file per topic.
 
 pub mod arrays;
+pub mod bundle;
 pub mod characters;
 mod classes;
 mod clock;
@@ -36,7 +37,7 @@ use crate::runtime::builtin::Builtin;
 
 /// What a file of builtins needs.
 pub mod prelude {
-    pub(crate) use crate::data::error::fault;
+    pub use crate::data::error::Fault;
     pub use crate::data::error::{Error, Result};
     pub use crate::data::heap::{Handle, Value, sym};
     pub use crate::runtime::Vm;
@@ -80,8 +81,8 @@ static TOPICS: &[&[Builtin]] = &[
     structures::BUILTINS,
     reading::BUILTINS,
     loading::BUILTINS,
-    crate::analysis::check::BUILTINS,
-    crate::teaching::course::natives::BUILTINS,
+    
+    
     printing::BUILTINS,
     stream_data::BUILTINS,
     streams::BUILTINS,

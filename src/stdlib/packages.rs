@@ -15,10 +15,10 @@ impl FromValue for PackageDesignator {
     fn from_value(vm: &mut Vm, value: Value) -> Result<PackageDesignator> {
         let error = match find_package(vm, value)? {
             Some(package) if !package.is_deleted() => return Ok(PackageDesignator(package)),
-            Some(_) => fault!("PACKAGE-ERROR", "the package has been deleted"),
+            Some(_) => Fault::DeletedPackage.raise(),
             None => {
                 let name = StringDesignator::from_value(vm, value)?.to_text();
-                fault!("PACKAGE-ERROR", "There is no package with name {}", vm.string(&name))
+                Fault::UnknownPackage { name: vm.string(&name) }.raise()
             }
         };
         Err(error.with_slot("PACKAGE", value))
@@ -79,10 +79,10 @@ builtins!(
         }
         let package = vm.foreign(Package::default());
         let names = unclaimed_names(vm, package, name, nicknames)?;
-        package.names.replace(names);
+        vm.packages.add(package, names);
         let used = use_.unwrap_or(vm.packages.lisp.value());
-        super::packages_symbols::use_package(vm, used, Some(PackageDesignator(package)))?;
-        vm.packages.all.push(package);
+        super::packages_symbols::use_package(vm, used, Some(PackageDesignator(package)))
+            .inspect_err(|_| vm.packages.delete(vm, package))?;
         Ok(package)
     }
 
@@ -97,7 +97,7 @@ builtins!(
         let name = name.foreign::<Package>().map_or(name, |package| vm.string(&package.name()));
         let name = StringDesignator::from_value(vm, name)?;
         let names = unclaimed_names(vm, package.0, name, nicknames)?;
-        package.0.names.replace(names);
+        vm.packages.rename(package.0, names);
         Ok(package.0)
     }
 
@@ -118,14 +118,10 @@ builtins!(
         };
         let essential = [vm.packages.keyword, vm.packages.user, vm.current_package()];
         if vm.packages.is_library_home(package.value()) || essential.contains(&package) {
-            let error = fault!(
-                "PACKAGE-ERROR",
-                "{} is the current package or a standard one",
-                package.value()
-            );
+            let error = Fault::PackageInUse { package: package.value() }.raise();
             return Err(error.with_slot("PACKAGE", package.value()));
         }
-        if vm.packages.users_of(package).next().is_some() {
+        if !vm.packages.users_of(package).is_empty() {
             continuable(
                 vm,
                 "DELETE-PACKAGE: other packages use ~S.",
@@ -133,15 +129,7 @@ builtins!(
                 "Delete it anyway.",
             )?;
         }
-        vm.packages.all.retain(|other| *other != package);
-        vm.packages
-            .all
-            .iter()
-            .for_each(|other| other.used.borrow_mut().retain(|used| *used != package));
-        package.present.take().values().for_each(|entry| package.disown(vm, entry.symbol));
-        package.names.take();
-        package.used.take();
-        package.shadowing.take();
+        vm.packages.delete(vm, package);
         Ok(true)
     }
 
@@ -151,13 +139,13 @@ builtins!(
         let package = package
             .foreign()
             .map_or_else(|| PackageDesignator::from_value(vm, package).map(|found| found.0), Ok)?;
-        Ok(package.names.borrow().first().cloned())
+        Ok((!package.is_deleted()).then(|| package.name()))
     }
 
     /// Returns a list of the other names of `package`.
     #[lisp("PACKAGE-NICKNAMES")]
     fn package_nicknames(vm: &mut Vm, package: PackageDesignator) -> Result<Value> {
-        Ok(vm.list_of(package.0.names.borrow().iter().skip(1).map(|name| vm.string(name))))
+        Ok(vm.list_of(package.0.nicknames().iter().map(|name| vm.string(name))))
     }
 
     /// Returns a list of the packages that `package` uses.
@@ -169,7 +157,7 @@ builtins!(
     /// Returns a list of the packages that use `package`.
     #[lisp("PACKAGE-USED-BY-LIST")]
     fn package_used_by_list(vm: &mut Vm, package: PackageDesignator) -> Result<Value> {
-        Ok(vm.list_of(vm.packages.users_of(package.0).map(Value::from)))
+        Ok(vm.list_of(vm.packages.users_of(package.0).into_iter().map(Value::from)))
     }
 
     /// Returns a list of the symbols that hide others of their name in `package`.
@@ -181,7 +169,7 @@ builtins!(
     /// Returns a list of every package.
     #[lisp("LIST-ALL-PACKAGES")]
     fn list_all_packages(vm: &mut Vm) -> Result<Value> {
-        Ok(vm.list_of(vm.packages.all.iter().rev().map(|package| package.value())))
+        Ok(vm.list_of(vm.packages.all().iter().rev().map(|package| package.value())))
     }
 
     /// Returns `(symbol status package)` for each symbol that is accessible in one of `packages`
@@ -228,8 +216,7 @@ fn unclaimed_names(
         .map(StringDesignator::to_text)
     {
         if let Some(other) = vm.packages.find(&name).filter(|other| *other != owner) {
-            let error =
-                fault!("PACKAGE-ERROR", "a package with name {} already exists.", vm.string(&name));
+            let error = Fault::PackageExists { name: vm.string(&name) }.raise();
             return Err(error.with_slot("PACKAGE", other.value()));
         }
         if !names.contains(&name) {

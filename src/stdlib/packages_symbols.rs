@@ -37,7 +37,7 @@ builtins!(
     fn find_all_symbols(vm: &mut Vm, name: StringDesignator) -> Result<Value> {
         let name = name.to_text();
         Ok(vm.list(&distinct(
-            vm.packages.all.iter().filter_map(|package| Some(package.entry(&name)?.symbol)),
+            vm.packages.all().iter().filter_map(|package| Some(package.entry(&name)?.symbol)),
         )))
     }
 
@@ -65,6 +65,7 @@ builtins!(
             check_accessible(vm, package, symbol)?;
             vm.packages
                 .users_of(package)
+                .into_iter()
                 .try_for_each(|user| check_inheritable(vm, user, symbol))?;
         }
         symbols.iter().for_each(|symbol| package.enter(vm, symbol.0, true));
@@ -146,7 +147,8 @@ builtins!(
         let package = or_current(vm, package);
         for PackageDesignator(used) in each(vm, packages)? {
             if used == vm.packages.keyword || package == vm.packages.keyword {
-                return Err(fault!("PACKAGE-ERROR", "KEYWORD can neither use nor be used")
+                return Err(Fault::KeywordPackageUsed
+                    .raise()
                     .with_slot("PACKAGE", package.value()));
             }
             if used != package && !package.used.borrow().contains(&used) {
@@ -189,7 +191,8 @@ fn distinct(symbols: impl Iterator<Item = Value>) -> Vec<Value> {
 fn check_accessible(vm: &Vm, package: Handle<Package>, symbol: Value) -> Result<Status> {
     match package.find(vm.symbol(symbol).name()) {
         Some((found, status)) if found == symbol => Ok(status),
-        _ => Err(fault!("PACKAGE-ERROR", "{} is not accessible in {}", symbol, package.value())
+        _ => Err(Fault::InaccessibleSymbol { symbol, package: package.value() }
+            .raise()
             .with_slot("PACKAGE", package.value())),
     }
 }
@@ -204,13 +207,8 @@ fn check_inheritable(vm: &Vm, package: Handle<Package>, symbol: Value) -> Result
 }
 
 fn conflict(package: Handle<Package>, symbol: Value, other: Value) -> Error {
-    fault!(
-        "PACKAGE-ERROR",
-        "the names of {} and {} would conflict in {}",
-        symbol,
-        other,
-        package.value()
-    )
-    .with_slot("PACKAGE", package.value())
-    .with_hint("choose one with SHADOWING-IMPORT, or remove the other with UNINTERN")
+    Fault::NameConflict { symbol, other, package: package.value() }
+        .raise()
+        .with_slot("PACKAGE", package.value())
+        .with_hint("choose one with SHADOWING-IMPORT, or remove the other with UNINTERN")
 }

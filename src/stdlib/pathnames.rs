@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::stream_data::part_of_string;
-use crate::text::streams::{Directory, Pathname};
+use crate::data::pathname::{Directory, Pathname};
 
 /// The keywords that stand for parts of a pathname, with their text.
 const SPECIAL_PARTS: [(&str, &str); 4] =

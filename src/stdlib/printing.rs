@@ -1,5 +1,7 @@
 //! `print`, `format` and their kin.
 
+use anstyle::AnsiColor;
+
 use super::prelude::*;
 use super::stream_data::Output;
 use crate::text::format;
@@ -133,8 +135,15 @@ builtins!(
     #[lisp("WRITE-COLOURED")]
     fn write_coloured(vm: &mut Vm, string: String, colour: Value, stream: Output) -> Result<()> {
         match vm.keyword_name(colour) {
-            Some("RED") => streams::write_coloured(vm, stream.0, &string, "1;31"),
-            Some("YELLOW") => streams::write_coloured(vm, stream.0, &string, "1;33"),
+            Some("RED") => {
+                streams::write_coloured(vm, stream.0, &string, AnsiColor::Red.on_default().bold())
+            }
+            Some("YELLOW") => streams::write_coloured(
+                vm,
+                stream.0,
+                &string,
+                AnsiColor::Yellow.on_default().bold(),
+            ),
             _ => Err(Error::wrong_type(colour, "(member :red :yellow)")),
         }
     }
@@ -170,9 +179,8 @@ fn printer_bindings(
 }
 
 fn bad_destination(destination: Value) -> Error {
-    let message = "the destination {} is not T, NIL, a stream or a string with a fill pointer";
     let error =
-        fault!("TYPE-ERROR", message, destination).expecting(destination, "(or boolean stream)");
+        Fault::BadDestination { destination }.raise().expecting(destination, "(or boolean stream)");
     match destination.as_string() {
         Some(_) => error.with_hint(
             "put T before the string to print it, or NIL to return it: (format t \"...\")",

@@ -61,14 +61,9 @@ builtins!(
     ) -> Result<(Value, usize)> {
         let (start, end) = (start.unwrap_or(0), end.0.unwrap_or(string.0.len()));
         let bounds = || {
-            fault!(
-                "TYPE-ERROR",
-                "{} to {} is not a part of a string of length {}",
-                start,
-                end,
-                string.0.len()
-            )
-            .expecting(start.into(), "null")
+            Fault::BadStringBounds { start, end, length: string.0.len() }
+                .raise()
+                .expecting(start.into(), "null")
         };
         let stream = streams::from_text(
             vm,
@@ -300,7 +295,7 @@ fn dispatching_table(
     if dispatches {
         Ok(table)
     } else {
-        Err(fault!("ERROR", "{} is not a dispatching macro character", Value::from(character)))
+        Err(Fault::NotADispatchCharacter { character: Value::from(character) }.raise())
     }
 }
 

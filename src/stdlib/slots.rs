@@ -4,7 +4,10 @@
 //! of a class since redefined) is handed over to Lisp, where users may have methods for it.
 
 use super::classes::ClassDesignator;
+use std::cell::Cell;
+
 use super::prelude::*;
+use crate::data::heap::Inside;
 use crate::data::objects::class::{Class, Metaclass};
 use crate::data::objects::layout::{Object, pairs};
 use crate::data::objects::standard_classes::class_of;
@@ -42,7 +45,7 @@ builtins!(
     #[lisp("SLOT-MAKUNBOUND")]
     fn slot_makunbound(vm: &mut Vm, object: Value, slot_name: Value) -> Result<Value> {
         if Class::of_structure(object).is_some() {
-            return Err(fault!("ERROR", "the slots of the structure {} cannot be unbound", object));
+            return Err(Fault::StructureSlotMadeUnbound { object }.raise());
         }
         write(object, slot_name, Value::UNBOUND)
             .map(|()| object)
@@ -91,11 +94,7 @@ builtins!(
             _ if class.metaclass == Metaclass::BuiltIn
                 && class.direct_slots.borrow().is_empty() =>
             {
-                return Err(fault!(
-                    "ERROR",
-                    "{} is a built-in class, which has no instances to make",
-                    class.name.get()
-                ));
+                return Err(Fault::BuiltInClassInstance { class: class.name.get() }.raise());
             }
             _ => class.layout(vm)?.allocate(vm, class.value()),
         })
@@ -174,8 +173,8 @@ builtins!(
             );
         }
         if let (Some(kept), Some(spare)) = (instance.as_instance(), replacement.as_instance()) {
-            kept.class.swap(spare.class);
-            kept.slots.iter().zip(spare.slots).for_each(|(kept, spare)| kept.swap(spare));
+            kept.class.swap(&spare.class);
+            kept.slots.iter().zip(&*spare.slots).for_each(|(kept, spare)| kept.swap(spare));
         }
         Ok(replacement)
     }
@@ -219,10 +218,10 @@ fn current_position(object: Object, name: Value) -> Option<usize> {
     object.layout.position(name).filter(|_| !object.layout.is_obsolete.get())
 }
 
-fn structure_slot(object: Value, name: Value) -> Option<&'static std::cell::Cell<Value>> {
+fn structure_slot(object: Value, name: Value) -> Option<Inside<Cell<Value>>> {
     let position =
         Class::of_structure(object)?.slot_names.borrow().iter().position(|own| *own == name)?;
-    object.as_instance()?.slots.get(position)
+    object.as_instance()?.slots.place(position)
 }
 
 /// Lisp either updates the instance and tries again, or calls `slot-missing`.

@@ -290,7 +290,7 @@ fn would_wait(vm: &mut Vm, stream: Input) -> Result<bool> {
     let is_console =
         matches!(streams::working_end(vm, stream.0, Direction::Input)?.kind, Kind::Terminal(_));
     Ok(is_console
-        && vm.console.echoes_input()
+        && vm.host.console.echoes_input()
         && streams::lookahead(vm, stream.0)?.unread().is_empty())
 }
 

@@ -37,7 +37,7 @@ builtins!(
     #[lisp("INTERACTIVE-STREAM-P")]
     fn interactive_stream_p(vm: &mut Vm, stream: Value) -> Result<bool> {
         Ok(matches!(streams::without_synonyms(vm, stream)?.kind, Kind::Terminal(_))
-            && vm.console.is_terminal())
+            && vm.host.console.is_terminal())
     }
 
     /// Returns the type of what `stream` carries.
@@ -246,11 +246,8 @@ fn flowing(vm: &Vm, stream: Value, direction: Direction) -> Result<Value> {
 
 /// A list of what a stream of this class is made from.
 fn parts(vm: &Vm, stream: Value, class: &str) -> Result<Value> {
-    match stream
-        .foreign::<Stream>()
-        .filter(|stream| stream.class_name() == class)
-        .map(|stream| &stream.object().kind)
-    {
+    let found = stream.foreign::<Stream>().filter(|stream| stream.class_name() == class);
+    match found.as_ref().map(|stream| &stream.kind) {
         Some(Kind::Synonym(symbol)) => Ok(vm.list(&[*symbol])),
         Some(Kind::TwoWay { input, output } | Kind::Echo { input, output, .. }) => {
             Ok(vm.list(&[*input, *output]))

@@ -5,14 +5,17 @@ use std::cmp::Ordering;
 use std::convert::identity;
 use std::ops::Range;
 
-use super::characters::{Radix, downcase, is_alphanumeric, upcase};
+use rustc_hash::FxHashSet;
+
+use super::characters::Radix;
 use super::prelude::*;
 use super::sequences::{Span, bounds};
-use crate::data::heap::{Array, ElementType};
+use crate::data::characters::{downcase, is_alphanumeric, upcase};
+use crate::data::heap::{Array, Cells, ElementType};
 use crate::data::number::{Number, parse_digits};
 use crate::stdlib::types::upgraded_element_type;
 
-type Characters = &'static [Cell<char>];
+type Characters = Cells<char>;
 
 /// The characters that a string designator stands for, and the range of them that is wanted.
 #[inline]
@@ -35,7 +38,8 @@ fn compare(
 ) -> (Ordering, usize) {
     let (start, a, b) = (a.1.start, &a.0[a.1], &b.0[b.1]);
     let same = a.iter().zip(b).take_while(|(a, b)| fold(a.get()) == fold(b.get())).count();
-    let next = |characters: Characters| characters.get(same).map(|character| fold(character.get()));
+    let next =
+        |characters: &[Cell<char>]| characters.get(same).map(|character| fold(character.get()));
     (next(a).cmp(&next(b)), start + same)
 }
 
@@ -70,12 +74,15 @@ fn capitalize(character: char, starts_word: bool) -> char {
 
 fn trim(vm: &mut Vm, bag: Value, designator: Value, left: bool, right: bool) -> Result<Value> {
     let (bag, whole) = (Span::whole(bag)?, string(vm, designator)?);
-    let is_unwanted =
-        |character: &&Cell<char>| bag.items().any(|item| item == character.get().into());
     let Chars(all) = Chars::from_value(vm, whole)?;
-    let kept = &all[if left { all.iter().take_while(is_unwanted).count() } else { 0 }..];
-    let kept = &kept
-        [..kept.len() - if right { kept.iter().rev().take_while(is_unwanted).count() } else { 0 }];
+    let large: Option<FxHashSet<Value>> = (bag.len() > 32).then(|| bag.items().collect());
+    let is_unwanted = |character: &char| match &large {
+        Some(set) => set.contains(&(*character).into()),
+        None => bag.items().any(|item| item == (*character).into()),
+    };
+    let kept = all.slice(if left { all.values().take_while(is_unwanted).count() } else { 0 }..);
+    let trailing = if right { kept.values().rev().take_while(is_unwanted).count() } else { 0 };
+    let kept = kept.slice(..kept.len() - trailing);
     Ok(if kept.len() == all.len() { whole } else { copy(vm, kept) })
 }
 
@@ -127,7 +134,7 @@ builtins!(
         if let Some(specifier) = element_type.0
             && upgraded_element_type(vm, specifier)? != ElementType::Character
         {
-            return Err(fault!("ERROR", "a string cannot have elements of type {}", specifier));
+            return Err(Fault::BadStringElementType { specifier }.raise());
         }
         vm.reserve(size, size_of::<char>())?;
         Ok(vm.string_with(size, |_| initial_element.unwrap_or_default()))
@@ -422,7 +429,7 @@ builtins!(
     ) -> Result<(Option<Number>, usize)> {
         let Chars(characters) = Chars::from_value(vm, string)?;
         let range = bounds(string, characters.len(), start, end)?;
-        let (characters, Radix(radix)) = (&characters[..range.end], radix.unwrap_or_default());
+        let (characters, Radix(radix)) = (characters.slice(..range.end), radix.unwrap_or_default());
         let sign_at = skip_while(characters, range.start, is_blank);
         let sign = characters.get(sign_at).map(Cell::get).filter(|sign| matches!(sign, '+' | '-'));
         let digits_at = sign_at + usize::from(sign.is_some());
@@ -431,12 +438,7 @@ builtins!(
         if junk_allowed != Some(true) {
             stop = if digits.is_empty() { stop } else { skip_while(characters, stop, is_blank) };
             if digits.is_empty() || stop < range.end {
-                return Err(fault!(
-                    "PARSE-ERROR",
-                    "substring {} does not have integer syntax at position {}",
-                    string,
-                    stop
-                ));
+                return Err(Fault::NotIntegerSyntax { string, position: stop }.raise());
             }
         }
         let magnitude = (!digits.is_empty()).then(|| parse_digits(&digits, radix)).transpose()?;

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::definitions::define;
 use super::prelude::*;
 use crate::data::heap::Flag;
-use crate::data::objects::class::{Class, Metaclass};
+use crate::data::objects::class::{Class, Metaclass, structure_class};
 use crate::runtime::function::{Function, Role, SlotAccess};
 
 builtins!(
@@ -27,8 +27,8 @@ builtins!(
             define(vm, predicate.0, vm.make_role(predicate.0, Role::Predicate(class)))?;
         }
         for (index, slot) in slots.into_iter().enumerate() {
-            let index = u16::try_from(index)
-                .map_err(|_| fault!("PROGRAM-ERROR", "{} has too many slots", name.0))?;
+            let index =
+                u16::try_from(index).map_err(|_| Fault::TooManySlots { name: name.0 }.raise())?;
             let (access, Sym(reader)) =
                 (SlotAccess { class, index }, Sym::from_value(vm, slot.nth(1))?);
             // An accessor of an included structure already works, and for more objects.
@@ -55,11 +55,7 @@ builtins!(
     fn make_structure(vm: &mut Vm, name: Sym, values: &[Value]) -> Result<Value> {
         let class = structure_class(vm, name.0)?;
         if class.slot_names.borrow().len() != values.len() {
-            return Err(fault!(
-                "ERROR",
-                "this constructor belongs to an earlier definition of {}",
-                name.0
-            ));
+            return Err(Fault::OutdatedConstructor { name: name.0 }.raise());
         }
         Ok(vm.instance(class.value(), values))
     }
@@ -96,14 +92,10 @@ builtins!(
     fn copy_structure_of(vm: &mut Vm, structure: Value, name: Sym) -> Result<Value> {
         let class = structure_class(vm, name.0)?;
         if !Class::of_structure(structure).is_some_and(|own| own.is_within(class.value())) {
-            return Err(fault!(
-                "TYPE-ERROR",
-                "{} is not a structure of type {}",
-                structure,
-                name.0
-            )
-            .with_slot("DATUM", structure)
-            .with_slot("EXPECTED-TYPE", name.0));
+            return Err(Fault::NotTheStructure { object: structure, name: name.0 }
+                .raise()
+                .with_slot("DATUM", structure)
+                .with_slot("EXPECTED-TYPE", name.0));
         }
         copy_structure(vm, structure)
     }
@@ -134,11 +126,7 @@ builtins!(
             .then(|| structure_class(vm, description.car()).ok())
             .flatten();
         let Some(constructor) = class.and_then(|class| class.constructor.get().non_nil()) else {
-            return Err(fault!(
-                "READER-ERROR",
-                "#S{} does not name a structure that has a keyword constructor",
-                description
-            ));
+            return Err(Fault::UnreadableStructure { description }.raise());
         };
         let mut arguments = description.cdr().to_vec()?;
         for slot in arguments.iter_mut().step_by(2) {
@@ -148,11 +136,6 @@ builtins!(
         vm.call(constructor, &arguments)
     }
 );
-
-pub fn structure_class(vm: &Vm, name: Value) -> Result<Handle<Class>> {
-    let class = Class::named(vm, name).filter(|class| class.metaclass == Metaclass::Structure);
-    class.ok_or_else(|| fault!("ERROR", "{} is not the name of a structure", name))
-}
 
 /// Loading a file again must not orphan the structures made so far, so an unchanged class is kept.
 fn class_for(

@@ -82,11 +82,7 @@ builtins!(
     #[lisp("SET")]
     fn set(vm: &mut Vm, symbol: Sym, value: Value) -> Result<Value> {
         if vm.symbol(symbol.0).has(Flag::Constant) {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "{} is a constant, may not be used as a variable",
-                symbol.0
-            ));
+            return Err(Fault::ConstantAsVariable { name: symbol.0 }.raise());
         }
         vm.symbol(symbol.0).value.set(value);
         Ok(value)
@@ -139,7 +135,7 @@ builtins!(
         indicator: Value,
         _default: Option<Value>,
     ) -> Result<Value> {
-        let plist = &vm.symbol(symbol.0).plist;
+        let plist = &vm.cells_of(symbol.0).plist;
         plist.set(put_property(vm, plist.get(), indicator, value)?);
         Ok(value)
     }
@@ -147,7 +143,7 @@ builtins!(
     /// Removes a property of `symbol`, and returns true if it was there.
     #[lisp("REMPROP")]
     fn remprop(vm: &mut Vm, symbol: Sym, indicator: Value) -> Result<bool> {
-        let plist = &vm.symbol(symbol.0).plist;
+        let plist = &vm.cells_of(symbol.0).plist;
         let (rest, was_there) = remove_property(vm, plist.get(), indicator)?;
         plist.set(rest);
         Ok(was_there)
@@ -218,7 +214,6 @@ fn find_property(plist: Value, indicator: Value) -> Result<Option<Property>> {
     if rest.is_nil() {
         Ok(None)
     } else {
-        Err(fault!("TYPE-ERROR", "the property list {} has an odd length", plist)
-            .expecting(rest, "null"))
+        Err(Fault::OddPropertyList { list: plist }.raise().expecting(rest, "null"))
     }
 }

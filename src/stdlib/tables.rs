@@ -57,8 +57,8 @@ builtins!(
         let designator = test.unwrap_or(sym::EQL);
         let Some(test) = Test::designated_by(vm, designator).or_else(|| test_named(vm, designator))
         else {
-            let message = "the test must be EQ, EQL, EQUAL or EQUALP, not {}";
-            return Err(fault!("TYPE-ERROR", message, designator)
+            return Err(Fault::BadHashTest { test: designator }
+                .raise()
                 .expecting(designator, "(member eq eql equal equalp)"));
         };
         let table = vm.foreign(Table::new(test));

@@ -43,7 +43,7 @@ builtins!(
         _environment: Option<Value>,
     ) -> Result<Value> {
         match is_subtype(vm, type_, vm.system_symbol("REAL"))? {
-            Some(false) => Err(fault!("ERROR", "{} is not a subtype of REAL", type_)),
+            Some(false) => Err(Fault::NotARealType { specifier: type_ }.raise()),
             _ => Ok(type_),
         }
     }
@@ -57,8 +57,7 @@ builtins!(
         match convert(vm, object, result_type)? {
             Some(result) => Ok(result),
             None => {
-                let error =
-                    fault!("TYPE-ERROR", "{} cannot be coerced to type {}", object, result_type);
+                let error = Fault::CannotCoerce { object, specifier: result_type }.raise();
                 Err(error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", result_type))
             }
         }

@@ -3,4 +3,6 @@
 pub mod format;
 pub mod printer;
 pub mod reader;
+pub mod spans;
+pub mod spelling;
 pub mod streams;

@@ -1,25 +1,28 @@
 //! The user's own running calls, with repeats folded.
 
-use super::place;
+use crate::data::error::diagnostic::Step;
 use crate::data::heap::{Handle, Value, sym};
-use crate::data::source::Site;
 use crate::runtime::function::{Function, Kind};
-use crate::runtime::{Frame, Vm};
-use crate::text::printer;
+use crate::runtime::{self, Vm};
+use crate::text::{printer, spans};
 
 const ARGUMENT_WIDTH: usize = 40;
+const MOST_ARGUMENTS: usize = 8;
 /// The most functions in a cycle of recursion that is folded.
 const LONGEST_CYCLE: usize = 6;
 
 #[derive(Clone, Copy)]
-struct Call {
-    frame: Frame,
+struct Call<'vm> {
+    frame: runtime::Call<'vm>,
     function: Handle<Function>,
     /// The frame whose instruction is running, which may be a fragment of this one.
-    running: Frame,
+    running: runtime::Call<'vm>,
 }
 
-fn calls(vm: &Vm) -> impl Iterator<Item = Call> + Clone + use<> {
+/// A step, and the values that are still to be printed as its words.
+type Unprinted = (Step, Vec<Value>);
+
+fn calls(vm: &Vm) -> impl Iterator<Item = Call<'_>> + Clone {
     let mut fragment = None;
     vm.frames().filter_map(move |frame| {
         let function = frame.function().filter(|function| !function.is_library)?;
@@ -31,36 +34,25 @@ fn calls(vm: &Vm) -> impl Iterator<Item = Call> + Clone + use<> {
     })
 }
 
-impl Call {
-    fn line(&self, vm: &mut Vm) -> Option<String> {
-        let site: Option<Site> = self.running.origin().site.or(self.function.site);
-        let at = site.map_or(String::new(), |site| format!(" at {}", place(vm, site)));
+impl Call<'_> {
+    fn step(self, vm: &Vm) -> Option<Unprinted> {
+        let site = self.running.origin().site.or(self.function.site);
+        let place = site.and_then(|site| spans::place(vm, site));
         if self.function.kind == Kind::TopLevel {
-            return site.map(|_| format!("\n  top level{at}"));
+            return Some((Step::TopLevel(place?), Vec::new()));
         }
-        let mut words = vec![self.function.name.get().non_nil().unwrap_or(sym::LAMBDA)];
-        words.extend(self.frame.arguments());
-        let shown: Vec<String> = words
-            .iter()
-            .take(9)
-            .map(|word: &Value| printer::brief(vm, *word, ARGUMENT_WIDTH))
-            .collect();
-        let call = (self.function.kind == Kind::Expander)
-            .then(|| self.frame.caller().origin().site)
-            .flatten();
-        let note = call.map_or(String::new(), |call| {
-            format!(", expanding the macro call at {}", place(vm, call))
-        });
-        Some(format!(
-            "\n  ({}{}){at}{note}",
-            shown.join(" "),
-            if words.len() > shown.len() { " ..." } else { "" }
-        ))
+        let arguments = self.frame.arguments();
+        let mut values = vec![self.function.name.get().non_nil().unwrap_or(sym::LAMBDA)];
+        values.extend(arguments.iter().take(MOST_ARGUMENTS));
+        let expander = self.frame.caller().filter(|_| self.function.kind == Kind::Expander);
+        let expanding = expander.and_then(|caller| spans::place(vm, caller.origin().site?));
+        let has_more_arguments = arguments.len() > MOST_ARGUMENTS;
+        Some((Step::Call { words: Vec::new(), has_more_arguments, place, expanding }, values))
     }
 }
 
 /// The length of the cycle that the calls start with, and for how many calls it goes on.
-fn repetition(calls: &(impl Iterator<Item = Call> + Clone)) -> Option<(usize, usize)> {
+fn repetition<'vm>(calls: &(impl Iterator<Item = Call<'vm>> + Clone)) -> Option<(usize, usize)> {
     (1..=LONGEST_CYCLE).find_map(|cycle| {
         let repeats = calls
             .clone()
@@ -71,27 +63,36 @@ fn repetition(calls: &(impl Iterator<Item = Call> + Clone)) -> Option<(usize, us
     })
 }
 
-/// About `most_lines` lines, each after a newline. Nothing if no function is running.
-pub fn render(vm: &mut Vm, most_lines: usize) -> String {
+/// About `most` steps, and none if no function is running.
+pub fn steps(vm: &mut Vm, most: usize) -> Vec<Step> {
+    let unprinted = folded(vm, most);
+    let print = |(mut step, values): Unprinted| {
+        if let Step::Call { words, .. } = &mut step {
+            words.extend(values.into_iter().map(|value| printer::brief(vm, value, ARGUMENT_WIDTH)));
+        }
+        step
+    };
+    unprinted.into_iter().map(print).collect()
+}
+
+fn folded(vm: &Vm, most: usize) -> Vec<Unprinted> {
     if calls(vm).all(|call| call.function.kind == Kind::TopLevel) && calls(vm).count() < 2 {
-        return String::new();
+        return Vec::new();
     }
-    let (mut rest, mut lines) = (calls(vm).peekable(), Vec::new());
-    while rest.peek().is_some() && lines.len() < most_lines {
+    let (mut rest, mut steps) = (calls(vm).peekable(), Vec::new());
+    while rest.peek().is_some() && steps.len() < most {
         let Some((cycle, length)) = repetition(&rest) else {
-            lines.extend(rest.next().and_then(|call| call.line(vm)));
+            steps.extend(rest.next().and_then(|call| call.step(vm)));
             continue;
         };
         // The outermost of them shows the arguments that the recursion began with.
-        let shown = cycle.max(most_lines / 20).max(2).min(length - 2);
-        lines.extend(rest.by_ref().take(shown).filter_map(|call| call.line(vm)));
-        lines.push(format!("\n  ... {} more calls like these ...", length - shown - 1));
-        lines.extend(rest.nth(length - shown - 1).and_then(|call| call.line(vm)));
+        let shown = cycle.max(most / 20).max(2).min(length - 2);
+        steps.extend(rest.by_ref().take(shown).filter_map(|call| call.step(vm)));
+        steps.push((Step::Repeated(length - shown - 1), Vec::new()));
+        steps.extend(rest.nth(length - shown - 1).and_then(|call| call.step(vm)));
     }
     let (left, last) = rest.fold((0, None), |(count, _), call| (count + 1, Some(call)));
-    if left > 1 {
-        lines.push(format!("\n  ... {} more calls ...", left - 1));
-    }
-    lines.extend(last.and_then(|call| call.line(vm)));
-    format!("\nBacktrace, innermost call first:{}", lines.concat())
+    steps.extend((left > 1).then(|| (Step::Omitted(left - 1), Vec::new())));
+    steps.extend(last.and_then(|call| call.step(vm)));
+    steps
 }

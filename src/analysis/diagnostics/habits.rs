@@ -1,6 +1,6 @@
 //! Hints for what a student carries over from other languages.
 
-use crate::data::error::Fault;
+use crate::data::error::TypeName;
 use crate::data::heap::Value;
 use crate::runtime::Vm;
 
@@ -59,15 +59,14 @@ pub fn for_arithmetic(name: &str, is_variable: impl Fn(&str) -> bool) -> Option<
 }
 
 /// For a type error that comes of expecting another language's operator or order of arguments.
-pub fn for_argument(vm: &Vm, fault: &Fault) -> Option<String> {
-    let (_, datum) = fault.slots.iter().find(|(name, _)| *name == "DATUM")?;
+pub fn for_argument(vm: &Vm, operator: Value, datum: Value, expected: &TypeName) -> Option<String> {
     let is_data = datum.is_cons() || datum.as_string().is_some();
-    let hint = match vm.name_of(fault.operator?)? {
-        "=" | "/=" if is_data || (datum.is_symbol() && *datum != Value::NIL) => {
+    let hint = match vm.name_of(operator)? {
+        "=" | "/=" if is_data || (datum.is_symbol() && datum != Value::NIL) => {
             "= compares only numbers; EQUAL compares symbols, strings and lists"
         }
         "NTH" if datum.is_cons() => "the index comes first: (nth index list)",
-        "AREF" if datum.is_cons() && fault.expected.as_deref() == Some("array") => {
+        "AREF" if datum.is_cons() && expected.0 == "array" => {
             "for an element of a list, use (nth index list)"
         }
         _ => return None,

@@ -1,55 +1,36 @@
 //! Hints. A wrong hint costs a beginner more than none, so each needs good evidence.
 
-use super::{STACK_OVERFLOW, UNBOUND_VARIABLE, UNDEFINED_FUNCTION, habits};
+use super::habits;
 use crate::compiler::scope::{Binding, Namespace, Scope};
-use crate::data::error::{Fault, Piece};
+use crate::data::error::{Fault, Incident};
 use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
-use crate::teaching::course::files::BUNDLED;
+use crate::stdlib::bundle::{self, Shelf};
 use crate::text::reader::scan::{self, Kind};
+use crate::text::spelling::nearest;
 
 pub const VARIABLE_DEFINERS: &[&str] = &["defvar", "defparameter", "defconstant"];
 pub const FUNCTION_DEFINERS: &[&str] = &["defun", "defmacro"];
 
-/// The one candidate that is a slip of the fingers away from `name`.
-pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let most = match name.chars().count() {
-        0..=3 | 100.. => return None,
-        4..=7 => 1,
-        _ => 2,
-    };
-    let name = name.replace('_', "-");
-    let close = candidates.filter(|other| other.len().abs_diff(name.len()) <= most);
-    let mut ranked: Vec<(usize, &str)> = close
-        .map(|other| (strsim::osa_distance(&name, other), other))
-        .filter(|(distance, _)| *distance <= most)
-        .collect();
-    ranked.sort_unstable();
-    ranked.dedup();
-    ranked
-        .first()
-        .filter(|(best, _)| ranked.get(1).is_none_or(|(second, _)| second > best))
-        .map(|(_, other)| *other)
-}
-
-pub(super) fn for_fault(vm: &Vm, fault: &Fault, site: Option<Site>) -> Option<String> {
+pub(super) fn for_incident(vm: &Vm, incident: &Incident, site: Option<Site>) -> Option<String> {
     let function =
         vm.frames().filter_map(|frame| frame.function()).find(|function| !function.is_library);
     let source = function.map_or(Value::NIL, |function| function.source.get());
-    match (fault.message, fault.pieces.first()) {
-        (UNBOUND_VARIABLE, Some(Piece::Value(name))) => {
-            for_variable(vm, *name, site, &symbols_in(source))
-        }
-        (UNDEFINED_FUNCTION, Some(Piece::Value(name))) => {
+    match incident.fault {
+        Fault::UnboundVariable { name } => for_variable(vm, name, site, &symbols_in(source)),
+        Fault::UndefinedFunction { name } => {
             let scope = function
                 .and_then(|function| Some(Scope(function.recipe.as_ref()?.environment.get())));
-            for_function(vm, *name, site, scope.unwrap_or_default(), &[])
+            for_function(vm, name, site, scope.unwrap_or_default(), &[])
         }
-        (STACK_OVERFLOW, _) => {
+        Fault::StackOverflow => {
             Some("check that there is a base case, and that each call gets closer to it".to_owned())
         }
-        _ => habits::for_argument(vm, fault),
+        Fault::WrongType { datum, ref expected } => {
+            habits::for_argument(vm, incident.operator?, datum, expected)
+        }
+        _ => None,
     }
 }
 
@@ -135,9 +116,7 @@ fn find_definition(text: &str, definer: &str, name: &str) -> Option<usize> {
 }
 
 fn bundled_definition(vm: &Vm, definers: &[&str], name: &str) -> Option<String> {
-    let available = BUNDLED
-        .iter()
-        .filter(|file| !file.is_model_solution && vm.options.files.bundled(file.name).is_some());
+    let available = bundle::files(vm).into_iter().filter(|file| file.is_suggested);
     let files: Vec<&str> = available
         .filter(|file| {
             definers.iter().any(|definer| find_definition(file.text, definer, name).is_some())
@@ -146,10 +125,11 @@ fn bundled_definition(vm: &Vm, definers: &[&str], name: &str) -> Option<String> 
         .collect();
     let loads: Vec<String> =
         files.iter().map(|file| format!("(load '{})", file.trim_end_matches(".lisp"))).collect();
-    (!loads.is_empty()).then(|| format!("it is in a course file; first run {}", loads.join(" or ")))
+    let description = vm.part::<Shelf>().bundle().description;
+    (!loads.is_empty()).then(|| format!("it is in {description}; first run {}", loads.join(" or ")))
 }
 
-/// Whether a supplied course file defines the name, so that a solution may use it unloaded.
+/// Whether a suggested file of the bundle defines the name, so that a program may use it unloaded.
 pub fn is_supplied(vm: &Vm, name: Value, definers: &[&str]) -> bool {
     vm.name_of(name)
         .is_some_and(|name| bundled_definition(vm, definers, &name.to_lowercase()).is_some())
@@ -159,7 +139,7 @@ fn is_function(vm: &Vm, symbol: Value) -> bool {
     let is_in_library = vm.symbol(symbol).package.get() == vm.packages.lisp.value()
         && crate::stdlib::library::holds_operator(vm.symbol(symbol).name());
     vm.symbol(symbol).function.get() != Value::UNBOUND
-        || crate::compiler::is_special_operator(symbol)
+        || sym::is_special_operator(symbol)
         || is_in_library
 }
 
@@ -240,7 +220,7 @@ pub fn for_variable(
         .or_else(|| bundled_definition(vm, VARIABLE_DEFINERS, &name))
         .or_else(|| habits::for_arithmetic(&name, is_nearby))
         .or_else(|| {
-            matches!(name.as_str(), "x" | "o")
+            (vm.part::<Shelf>().bundle().marks.contains(&name.as_str()))
                 .then(|| format!("if you mean the symbol itself, quote it: '{name}"))
         })
 }

@@ -1,10 +1,11 @@
 //! The forms that bind variables, local functions and local macros.
 
-use super::{Analyzer, Body};
+use super::Analyzer;
 use crate::compiler::ir::{Expr, Node, Target, VarId};
 use crate::compiler::macros::definitions::source_with_block;
 use crate::compiler::scope::{Binding, Scope};
-use crate::data::error::{Error, Result, fault};
+use crate::data::body::Body;
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Flag, Value, sym};
 use crate::runtime::function::Kind;
 
@@ -49,15 +50,10 @@ impl Analyzer<'_> {
     /// Decides how `name` is bound, and brings it into scope.
     pub(super) fn declare(&mut self, name: Value, bindings: &mut Bindings) -> Result<Target> {
         if !name.is_symbol() {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "{} is not a symbol, so it cannot be a variable",
-                name
-            ));
+            return Err(Fault::NotAVariableName { name }.raise());
         }
         if self.vm.symbol(name).has(Flag::Constant) && !self.is_library {
-            let error =
-                fault!("PROGRAM-ERROR", "{} is a constant, may not be used as a variable", name);
+            let error = Fault::ConstantAsVariable { name }.raise();
             return Err(if name == Value::T {
                 error.with_hint("T means true; give the variable another name")
             } else {
@@ -127,13 +123,9 @@ impl Analyzer<'_> {
         body: &[Value],
         scope: Scope,
     ) -> Result<Node> {
-        let list = specifications.to_vec().map_err(|_| {
-            fault!(
-                "PROGRAM-ERROR",
-                "{} should be a list of bindings, as in ((x 1) (y 2))",
-                specifications
-            )
-        })?;
+        let list = specifications
+            .to_vec()
+            .map_err(|_| Fault::NotABindingList { bindings: specifications }.raise())?;
         let mut pairs = Vec::with_capacity(list.len());
         for specification in list {
             let name = if specification.is_cons() { specification.car() } else { specification };
@@ -146,6 +138,9 @@ impl Analyzer<'_> {
             pairs.push((name, specification.nth(1), self.site_of(specification)));
         }
         let body = Body::parse(body, false);
+        if self.should_wait(form, scope) {
+            return self.put_off(form, scope);
+        }
         let mut bindings = Bindings::new(&body, scope);
         for (name, ..) in &pairs {
             if !bindings.specials.contains(name)
@@ -176,11 +171,7 @@ impl Analyzer<'_> {
     }
 
     fn bad_binding(&self, specification: Value, all: Value) -> Error {
-        let error = fault!(
-            "PROGRAM-ERROR",
-            "illegal variable specification {}: a binding is a name, or (name value)",
-            specification
-        );
+        let error = Fault::BadBinding { binding: specification }.raise();
         let error = error.at(self.site_of(specification).or(self.site_of(all)));
         if all.car().is_symbol() {
             error.with_hint("each binding has its own parentheses inside the list of bindings: (let ((x 1)) ...)")
@@ -217,11 +208,7 @@ impl Analyzer<'_> {
             let Some(symbol) =
                 self.vm.symbol_behind(definition.car()).filter(|_| definition.cdr().is_cons())
             else {
-                let error = fault!(
-                    "PROGRAM-ERROR",
-                    "{} is not a local definition: write (name (parameters) body)",
-                    definition
-                );
+                let error = Fault::BadLocalDefinition { definition }.raise();
                 return Err(error.at(self.site_of(definitions)));
             };
             // From now on, the library's macros must say that they mean their own function.
@@ -291,9 +278,9 @@ impl Analyzer<'_> {
         let mut inner = scope;
         for (symbol, definition) in self.local_definitions(definitions)? {
             let source = source_with_block(self.vm, symbol, definition.cdr())?;
-            let function = self.deferred_function(symbol, source, Kind::Expander, visible, 0);
-            inner =
-                inner.with(self.vm, symbol, Binding::Macro(self.vm.closure(function.value(), &[])));
+            let function =
+                self.deferred_function(symbol, source, Kind::Expander, visible, Vec::new());
+            inner = inner.with(self.vm, symbol, Binding::Macro(function.closure(self.vm)));
         }
         self.body(&Body::parse(body, false), inner)
     }
@@ -309,22 +296,14 @@ impl Analyzer<'_> {
             let (name, expansion) = match definition.to_vec().as_deref() {
                 Ok([name, expansion]) if name.is_symbol() => (*name, *expansion),
                 _ => {
-                    return Err(fault!(
-                        "PROGRAM-ERROR",
-                        "{} should be (symbol expansion)",
-                        definition
-                    ));
+                    return Err(Fault::BadSymbolMacro { definition }.raise());
                 }
             };
             if self.is_special(name)?
                 || self.vm.symbol(name).has(Flag::Constant)
                 || body.declared(sym::SPECIAL).contains(&name)
             {
-                return Err(fault!(
-                    "PROGRAM-ERROR",
-                    "{} is a special variable or a constant, so it cannot be a symbol macro",
-                    name
-                ));
+                return Err(Fault::SpecialAsSymbolMacro { name }.raise());
             }
             scope = scope.with(self.vm, name, Binding::SymbolMacro(expansion));
         }

@@ -3,11 +3,13 @@
 use super::{Analyzer, Use};
 use crate::compiler::ir::{Expr, Node, Target, VarId};
 use crate::compiler::scope::{Binding, Namespace, Scope};
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Flag, Handle, Value, sym};
 use crate::data::objects::class::Class;
 use crate::runtime::builtin::Native;
-use crate::runtime::function::{Function, Origin, Role};
+use crate::runtime::code::Origin;
+use crate::runtime::function::{Function, Role};
+use crate::text::printer;
 
 /// A global function as one piece of code means it.
 #[derive(Clone, Copy)]
@@ -36,13 +38,11 @@ impl Analyzer<'_> {
         if name.car() == sym::LAMBDA && name.cdr().is_cons() {
             return self.anonymous_lambda(name.cdr(), scope);
         }
-        let callee = self
-            .callee(name)
-            .ok_or_else(|| fault!("PROGRAM-ERROR", "{} is not a function name", name))?;
+        let callee = self.callee(name).ok_or_else(|| Fault::BadFunctionName { name }.raise())?;
         match scope.find(callee.symbol, Namespace::Function).filter(|_| name.car() != sym::BUILTIN)
         {
             Some(Binding::Function(id)) => Ok(self.local(id)),
-            Some(_) => Err(fault!("PROGRAM-ERROR", "{} is a local macro, not a function", name)),
+            Some(_) => Err(Fault::LocalMacroAsFunction { name }.raise()),
             None => {
                 self.note_use(callee, None, scope);
                 Ok(self.function_of(callee))
@@ -100,6 +100,7 @@ impl Analyzer<'_> {
     fn call_value(&mut self, function: Node, arguments: &[Value], scope: Scope) -> Result<Node> {
         let mut parts = self.forms(arguments, scope)?;
         parts.insert(0, function);
+        self.follows_unknown_call = true;
         Ok(self.node(Expr::Funcall { spreads: false }, parts))
     }
 
@@ -133,23 +134,29 @@ impl Analyzer<'_> {
     }
 
     fn not_a_function(&mut self, form: Value) -> Error {
-        let (operator, text) = (form.car(), crate::analysis::diagnostics::excerpt(self.vm, form));
-        let error = fault!(
-            "PROGRAM-ERROR",
-            "{} is not a function name, so it cannot come first in a form",
-            operator
-        )
-        .in_operator(Value::NIL);
+        let (operator, text) = (form.car(), printer::brief(self.vm, form, 50).to_lowercase());
+        let error = Fault::NotAnOperator { operator }.raise().in_operator(Value::NIL);
         let calls_something = operator.car().is_symbol()
             && self.vm.symbol(operator.car()).function.get() != Value::UNBOUND;
-        error.with_hint(match operator.car() {
-            sym::FUNCTION | sym::QUOTE if form.cdr().is_true() => "to call a function that is a value, use (funcall function argument ...)".to_owned(),
-            head if operator.is_cons() && (calls_something || crate::compiler::is_special_operator(head)) => {
-                if form.cdr().is_nil() { "remove the extra pair of parentheses" } else { "to run several forms in turn, write (progn ...); to call a form's result, use FUNCALL" }.to_owned()
+        let is_infix = matches!(
+            self.vm.name_of(form.nth(1)),
+            Some("+" | "-" | "*" | "/" | "<" | ">" | "=" | "<=" | ">=")
+        );
+        let is_code =
+            operator.is_cons() && (calls_something || sym::is_special_operator(operator.car()));
+        let hint = match operator.car() {
+            sym::FUNCTION | sym::QUOTE if form.cdr().is_true() => {
+                "to call a function that is a value, use (funcall function argument ...)"
             }
-            _ if matches!(self.vm.name_of(form.nth(1)), Some("+" | "-" | "*" | "/" | "<" | ">" | "=" | "<=" | ">=")) => "in Lisp the operator comes first, as in (+ 1 2)".to_owned(),
-            _ => format!("if this list is data, quote it: '{text}"),
-        })
+            _ if is_code && form.cdr().is_nil() => "remove the extra pair of parentheses",
+            _ if is_code => {
+                "to run several forms in turn, write (progn ...); \
+                 to call a form's result, use FUNCALL"
+            }
+            _ if is_infix => "in Lisp the operator comes first, as in (+ 1 2)",
+            _ => &format!("if this list is data, quote it: '{text}"),
+        };
+        error.with_hint(hint)
     }
 
     fn call_lambda(&mut self, lambda: Value, arguments: &[Value], scope: Scope) -> Result<Node> {
@@ -177,10 +184,10 @@ impl Analyzer<'_> {
         }
         if let Some(callee) = name.non_nil().and_then(|name| self.callee(name))
             && scope.find(callee.symbol, Namespace::Function).is_none()
-            && self
-                .vm
-                .definition(callee.symbol, callee.is_original)?
-                .is_some_and(Value::is_function)
+            && self.vm.definition(callee.symbol, callee.is_original)?.is_some_and(|function| {
+                function.is_function()
+                    && (!self.is_for_code || self.is_standing(callee.symbol, function))
+            })
         {
             return self.global_call(callee, arguments, scope);
         }
@@ -203,7 +210,14 @@ impl Analyzer<'_> {
         }
         let will_change =
             !self.is_for_code || (!is_original && self.coming_functions.contains(&symbol));
-        let definition = self.vm.definition(symbol, is_original)?.filter(|_| !will_change);
+        let definition = self
+            .vm
+            .definition(symbol, is_original)?
+            .filter(|function| !will_change && self.is_standing(symbol, *function));
+        let is_unknown = definition.is_none()
+            || matches!(symbol, sym::EVAL | sym::LOAD)
+            || self.vm.symbol(symbol).name() == "PROCLAIM"
+            || self.vm.symbol(symbol).name().starts_with("%DEFINE-");
         let node = match definition
             .map(|function| self.open_code(symbol, function, arguments, scope))
             .transpose()?
@@ -220,7 +234,22 @@ impl Analyzer<'_> {
             }
         };
         self.origin = outer;
+        self.follows_unknown_call |= is_unknown;
         Ok(node)
+    }
+
+    /// Whether a function is the standard's or a structure's own under this name. A call that is
+    /// already running may go on using those, but must see any other as soon as it is replaced.
+    pub(super) fn is_standing(&self, symbol: Value, function: Value) -> bool {
+        let is_structures = |own: Handle<Function>| {
+            let has_role = matches!(
+                own.role(),
+                Role::Reader(_) | Role::Writer(_) | Role::Predicate(_) | Role::Constructor(_)
+            );
+            has_role && self.vm.symbol_behind(own.name.get()) == Some(symbol)
+        };
+        function == self.vm.symbol(symbol).original.get()
+            || Function::of(function).is_some_and(is_structures)
     }
 
     /// Code that does a function's work without calling it through its name.

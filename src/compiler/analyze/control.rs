@@ -1,14 +1,15 @@
 //! The special forms, and the few macros that the compiler handles itself.
 
-use super::{Analyzer, Body};
+use super::Analyzer;
 use crate::compiler::ir::{Expr, Node, Target, VarId};
-use crate::compiler::macros::form;
+use crate::compiler::macros::{form, quoted};
 use crate::compiler::scope::{Binding, Namespace, Scope};
-use crate::compiler::{Macro, is_special_operator, macro_of};
-use crate::data::error::{Result, fault};
+use crate::compiler::{Macro, macro_of};
+use crate::data::body::Body;
+use crate::data::error::Arity;
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Flag, Value, sym};
 use crate::data::source::Site;
-use crate::runtime::builtin::Arity;
 use crate::runtime::function::Kind;
 
 fn arity_of(operator: Value) -> Arity {
@@ -94,26 +95,19 @@ impl Analyzer<'_> {
                 )?
             }
             (sym::EVAL_WHEN, [situations, body @ ..]) => {
-                let runs = crate::stdlib::evaluation::runs_now(self.vm, *situations)?;
+                let runs = crate::compiler::expand::runs_now(self.vm, *situations)?;
                 self.progn(if runs { body } else { &[] }, scope)?
             }
             (sym::LOAD_TIME_VALUE, [value] | [value, _]) => self.load_time_value(form, *value)?,
             (sym::IF, [_, _, _, ..]) => {
-                let error = fault!(
-                    "PROGRAM-ERROR",
-                    "too many parts: it takes a test, a then-form and an else-form, but has {}",
-                    arguments.len()
-                );
+                let error = Fault::TooManyBranches { parts: arguments.len() }.raise();
                 return Err(error.with_hint("to do several things in one branch, wrap them in (progn ...), or use WHEN or COND"));
             }
-            _ if is_special_operator(operator) => {
+            _ if sym::is_special_operator(operator) => {
                 return arity_of(operator).check(arguments.len()).map(|()| None);
             }
             (sym::DECLARE, _) => {
-                return Err(fault!(
-                    "PROGRAM-ERROR",
-                    "a declaration is allowed only at the start of a body"
-                ));
+                return Err(Fault::MisplacedDeclaration.raise());
             }
 
             (sym::OR, [_, _, ..]) if is_standard => self.with_parts(Expr::Or, arguments, scope)?,
@@ -194,21 +188,25 @@ impl Analyzer<'_> {
                 self.reach(id);
                 Ok(id)
             }
-            _ => Err(fault!("PROGRAM-ERROR", "{} is not a lexical variable", name)),
+            _ => Err(Fault::NotALexicalVariable { name }.raise()),
         }
     }
 
     fn assigned(&mut self, name: Value, scope: Scope) -> Result<VarId> {
-        self.lexical(name, scope).inspect(|id| self.variables[*id].is_assigned = true)
+        self.lexical(name, scope).and_then(|id| self.assignable(id))
+    }
+
+    fn assignable(&mut self, id: VarId) -> Result<VarId> {
+        if self.copied.contains(&id) {
+            return Err(Fault::AssignedTooLate { name: self.variables[id].name }.raise());
+        }
+        self.variables[id].is_assigned = true;
+        Ok(id)
     }
 
     fn setq(&mut self, pairs: &[Value], scope: Scope) -> Result<Node> {
         if !pairs.len().is_multiple_of(2) {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "odd number of arguments: {} has no value to go with it",
-                pairs[pairs.len() - 1]
-            ));
+            return Err(Fault::UnpairedAssignment { place: pairs[pairs.len() - 1] }.raise());
         }
         let mut parts = pairs
             .chunks(2)
@@ -223,7 +221,7 @@ impl Analyzer<'_> {
 
     fn assignment(&mut self, name: Value, value: Value, scope: Scope) -> Result<Node> {
         if !name.is_symbol() {
-            let error = fault!("PROGRAM-ERROR", "{} is not a symbol", name);
+            let error = Fault::NotASymbol { name }.raise();
             return Err(match name.car() {
                 sym::QUOTE => {
                     error.with_hint("SETQ quotes the name itself, so leave the quote out")
@@ -237,15 +235,12 @@ impl Analyzer<'_> {
         if let Some(Macro::Symbol(place)) = macro_of(self.vm, name, scope, self.is_library)? {
             return self.form(form!(self.vm, "(setf ,place ,value)", place, value), scope);
         }
-        if let Ok(id) = self.assigned(name, scope) {
+        if let Ok(id) = self.lexical(name, scope) {
+            let id = self.assignable(id)?;
             return self.with_parts(Expr::SetLocal(id), &[value], scope);
         }
         if self.vm.symbol(name).has(Flag::Constant) {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "{} is a constant, may not be used as a variable",
-                name
-            ));
+            return Err(Fault::ConstantAsVariable { name }.raise());
         }
         self.load_variable(name)?;
         self.note(|findings| findings.variables.insert(name));
@@ -254,11 +249,7 @@ impl Analyzer<'_> {
 
     pub(super) fn block(&mut self, name: Value, body: &[Value], scope: Scope) -> Result<Node> {
         if !name.is_symbol() {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "the name of a block must be a symbol, not {}",
-                name
-            ));
+            return Err(Fault::BadBlockName { name }.raise());
         }
         let id = self.new_variable(Value::UNBOUND);
         self.with_body(Expr::Block(id), &[], body, scope.with(self.vm, name, Binding::Block(id)))
@@ -266,8 +257,7 @@ impl Analyzer<'_> {
 
     fn return_from(&mut self, name: Value, value: &[Value], scope: Scope) -> Result<Node> {
         let Some(Binding::Block(id)) = scope.find(name, Namespace::Block) else {
-            let error = fault!("PROGRAM-ERROR", "no block named {} is currently visible", name)
-                .in_operator(sym::RETURN_FROM);
+            let error = Fault::UnknownBlock { name }.raise().in_operator(sym::RETURN_FROM);
             let is_function =
                 |(_, binding): &(Value, Binding)| matches!(binding, Binding::Block(_));
             let outermost = scope
@@ -324,7 +314,7 @@ impl Analyzer<'_> {
                 Ok(self.leaf(Expr::Go(id, index)))
             }
             Some(Binding::Tag(id, index)) => Ok(self.throw_to(id, self.constant(index.into()))),
-            _ => Err(fault!("PROGRAM-ERROR", "no tag named {} is currently visible", tag)),
+            _ => Err(Fault::UnknownTag { tag }.raise()),
         }
     }
 
@@ -356,8 +346,8 @@ impl Analyzer<'_> {
         if self.findings.is_some() {
             return self.form(form, Scope::default());
         }
-        let value = match self.expansions.get(&whole) {
-            Some(value) => *value,
+        let value = match self.expansions.recall(whole, false) {
+            Some(quoted) => quoted.nth(1),
             None => {
                 let function = crate::compiler::compile_form(
                     self.vm,
@@ -368,7 +358,7 @@ impl Analyzer<'_> {
                 self.vm.call(function, &[])?
             }
         };
-        self.expansions.insert(whole, value);
+        self.expansions.keep(self.vm, whole, quoted(self.vm, value), false);
         Ok(self.constant(value))
     }
 }

@@ -3,14 +3,18 @@
 //! A deferred function cannot know yet which variables it will use, since a macro that is
 //! defined later may use or assign any. So it captures every visible one, in a cell.
 
+use crate::data::body::Body;
+use rustc_hash::FxHashMap;
+
 use super::bindings::Bindings;
-use super::{Analyzer, Body, LambdaList, Parameter, is_users};
+use super::expansions::Expansions;
+use super::{Analyzer, Captures, LambdaList, Parameter, is_users};
 use crate::compiler::ir::{Expr, Lambda, Node, Test, VarId, Variable};
 use crate::compiler::macros::destructuring::expander_source;
-use crate::compiler::scope::Scope;
+use crate::compiler::scope::{Binding, Scope};
 use crate::data::error::Result;
 use crate::data::heap::{Flag, Handle, Value, sym};
-use crate::runtime::function::{Function, Kind, Recipe};
+use crate::runtime::function::{Captured, Function, Kind, Recipe};
 
 impl Analyzer<'_> {
     pub fn whole_function(mut self, function: &Function) -> Result<(Lambda, Vec<Variable>)> {
@@ -19,31 +23,44 @@ impl Analyzer<'_> {
     }
 
     fn recipe(&mut self, function: &Function) -> Result<Lambda> {
-        let recipe = function.recipe.as_ref();
-        let captures: Vec<VarId> = (0..recipe.map_or(0, |recipe| recipe.captures))
-            .map(|_| self.new_variable(Value::UNBOUND))
-            .collect();
-        self.variables
-            .iter_mut()
-            .for_each(|variable| (variable.is_captured, variable.is_assigned) = (true, true));
-        let known = recipe.map_or(Value::NIL, |recipe| recipe.expansions.get());
-        self.expansions.extend(known.items().map(|entry| (entry.car(), entry.cdr())));
+        let (mut scope, mut captures) = (Scope::default(), Captures::default());
+        if let Some(recipe) = &function.recipe {
+            self.expansions = Expansions::new(self.vm, Some(recipe.expansions.get()));
+            scope = self.captured_scope(recipe);
+            captures.in_order.extend(0..recipe.captures.len());
+            captures.all.extend(0..recipe.captures.len());
+        }
         if function.kind == Kind::Fragment {
             self.overdue = function.source.get().nth(1);
         }
-        let scope = Scope(recipe.map_or(Value::NIL, |recipe| recipe.environment.get()));
+        self.is_top_level = matches!(function.kind, Kind::TopLevel | Kind::Fragment);
         self.captures.push(captures);
         let lambda = self.lambda(function.name.get(), function.source.get(), function.kind, scope);
-        let lambda =
-            lambda.map_err(|error| error.at(function.site).in_operator(function.name.get()))?;
-        recipe.inspect(|recipe| recipe.expansions.set(self.expansions_as_list()));
-        Ok(lambda)
+        lambda.map_err(|error| error.at(function.site).in_operator(function.name.get()))
     }
 
-    fn expansions_as_list(&self) -> Value {
-        self.vm.list_of(
-            self.expansions.iter().map(|(form, expansion)| self.vm.cons(*form, *expansion)),
-        )
+    /// Makes the function's captures the first variables. Returns a scope that has no others.
+    fn captured_scope(&mut self, recipe: &Recipe) -> Scope {
+        let mut renumbered = FxHashMap::default();
+        for captured in &recipe.captures {
+            let id = self.new_variable(Value::UNBOUND);
+            (self.variables[id].is_captured, self.variables[id].is_assigned) =
+                (true, captured.is_cell);
+            self.copied.extend((!captured.is_cell).then_some(id));
+            renumbered.insert(captured.id, id);
+        }
+        let scope = Scope(recipe.environment.get()).rebuilt(self.vm, |mut binding| {
+            if let Some(id) = binding.variable_mut() {
+                *id = *renumbered.get(id)?;
+            }
+            Some(binding)
+        });
+        for (name, binding) in scope.bindings() {
+            if let Binding::Variable(id) = binding {
+                self.variables[id].name = name;
+            }
+        }
+        scope
     }
 
     /// A function that is compiled along with the form that it is in.
@@ -54,7 +71,7 @@ impl Analyzer<'_> {
         kind: Kind,
         scope: Scope,
     ) -> Result<Node> {
-        self.captures.push(Vec::new());
+        self.captures.push(Captures::default());
         self.lambda(name, source, kind, scope)
             .map(|lambda| self.leaf(Expr::Lambda(Box::new(lambda))))
     }
@@ -84,7 +101,9 @@ impl Analyzer<'_> {
             kind,
             signature: list.signature(),
             parameters,
-            captures: self.captures.pop().unwrap_or_default(),
+            captures: self.captures.pop().unwrap_or_default().in_order,
+            environment: scope.0,
+            expansions: self.expansions.shared,
             body,
         })
     }
@@ -163,31 +182,41 @@ impl Analyzer<'_> {
         self.is_for_code && !self.is_library && form != self.overdue
     }
 
+    /// Whether top-level code should leave `form` until it is reached, as an interpreter would,
+    /// because a call before it may change its meaning. That would slow a loop's variables down.
+    pub(super) fn should_wait(&self, form: Value, scope: Scope) -> bool {
+        let is_outermost = self.is_top_level && self.captures.len() == 1;
+        is_outermost
+            && self.follows_unknown_call
+            && !scope.has_variables()
+            && self.can_put_off(form)
+    }
+
     /// Leaves `form` to be compiled when it runs, by when the names in it may be defined.
     pub(super) fn put_off(&mut self, form: Value, scope: Scope) -> Result<Node> {
         let fragment =
             self.defer(Value::NIL, self.vm.list(&[Value::NIL, form]), Kind::Fragment, scope)?;
+        self.follows_unknown_call = true;
         Ok(self.node(Expr::Funcall { spreads: false }, vec![fragment]))
     }
 
     fn defer(&mut self, name: Value, source: Value, kind: Kind, scope: Scope) -> Result<Node> {
-        let mut captures: Vec<VarId> = Vec::new();
-        let environment = scope.rebuilt(self.vm, |mut binding| {
-            if let Some(id) = binding.variable_mut() {
-                let known = captures.iter().position(|captured| captured == id);
-                captures.extend(known.is_none().then_some(*id));
-                *id = known.unwrap_or(captures.len() - 1);
-            }
-            Some(binding)
-        });
-        for id in &captures {
-            let variable = self.reach(*id);
-            (variable.is_captured, variable.is_assigned) = (true, true);
+        let visible =
+            scope.bindings().filter_map(|(_, mut binding)| binding.variable_mut().copied());
+        let mut captures: Vec<VarId> = visible.collect();
+        captures.sort_unstable();
+        captures.dedup();
+        let mut captured = Vec::with_capacity(captures.len());
+        for &id in &captures {
+            let is_cell = !self.copied.contains(&id);
+            let variable = self.reach(id);
+            (variable.is_captured, variable.is_assigned) = (true, is_cell);
+            captured.push(Captured { id, is_cell });
         }
-        let function = self.deferred_function(name, source, kind, environment, captures.len());
+        let function = self.deferred_function(name, source, kind, scope, captured);
         if kind != Kind::Fragment
             && !self.is_library
-            && self.mentions_users_macro(source, &mut 100_000)
+            && (scope.has_macros() || self.mentions_users_macro(source, &mut 100_000))
         {
             // Expand them now, so that redefining one later leaves this function as it is.
             let mut rehearsal = Analyzer {
@@ -196,11 +225,8 @@ impl Analyzer<'_> {
                 ..Analyzer::new(self.vm, false, self.origin.site)
             };
             rehearsal.recipe(&function)?;
-            let expansions =
-                function.recipe.iter().flat_map(|recipe| recipe.expansions.get().items());
-            self.expansions.extend(expansions.map(|entry| (entry.car(), entry.cdr())));
         }
-        Ok(self.leaf(Expr::Deferred { function: function.value(), captures }))
+        Ok(self.leaf(Expr::Deferred { function, captures }))
     }
 
     pub(super) fn deferred_function(
@@ -209,13 +235,14 @@ impl Analyzer<'_> {
         source: Value,
         kind: Kind,
         environment: Scope,
-        captures: usize,
+        captures: Vec<Captured>,
     ) -> Handle<Function> {
-        let mut function = Function::new(name, source, kind, self.origin.site, self.is_library);
+        let mut function =
+            Function::new(name, source, kind, self.origin.site, self.is_library, captures.len());
         function.recipe = Some(Recipe {
             environment: environment.0.into(),
             captures,
-            expansions: self.expansions_as_list().into(),
+            expansions: self.expansions.shared.into(),
         });
         self.vm.foreign(function)
     }
@@ -223,12 +250,17 @@ impl Analyzer<'_> {
     /// A quick search that may give a false yes, as it does when the `budget` runs out.
     fn mentions_users_macro(&self, tree: Value, budget: &mut usize) -> bool {
         let head = tree.car();
-        let is_macro =
-            |symbol| self.vm.symbol(symbol).function.get().as_macro().is_some_and(is_users);
+        let is_macro = |symbol| {
+            let expanders = [
+                self.vm.symbol(symbol).function.get().as_macro(),
+                self.vm.property(symbol, sym::SETF_EXPANDER),
+            ];
+            expanders.into_iter().flatten().any(is_users)
+        };
         if head == sym::QUOTE {
             return false;
         }
-        head == sym::LOAD_TIME_VALUE
+        matches!(head, sym::LOAD_TIME_VALUE | sym::MACROLET)
             || (head.is_symbol() && is_macro(head))
             || self.vm.check_depth().is_err()
             || tree.items().any(|item| {

@@ -11,6 +11,7 @@ use crate::runtime::Vm;
 /// A loop that is being put together. Arguments are bound in the order they are added.
 struct Loop<'v> {
     vm: &'v Vm,
+    analyzer: &'v Analyzer<'v>,
     bindings: Vec<Value>,
     /// The tests that fetch each sequence's next element.
     steps: Vec<Value>,
@@ -27,9 +28,17 @@ impl Loop<'_> {
         self.variable(self.vm.list(&[sym::UNSET]))
     }
 
-    /// A form to `funcall`. A literal function stays as it is, so it must be used only once.
+    /// A form to `funcall`. A literal function stays as it is, so it must be used only once. One
+    /// of the user's is looked up before the loop starts, since the loop may redefine it.
     fn function(&mut self, form: Value) -> Value {
-        if matches!(form.car(), sym::FUNCTION | sym::LAMBDA) { form } else { self.variable(form) }
+        let (name, vm) = (form.nth(1), self.vm);
+        let may_change = |symbol: Value| {
+            let function = vm.symbol(symbol).function.get().bound();
+            !function.is_some_and(|function| self.analyzer.is_standing(symbol, function))
+        };
+        let is_users =
+            form.car() == sym::FUNCTION && vm.symbol_behind(name).is_some_and(may_change);
+        if is_literal(form) && !is_users { form } else { self.variable(form) }
     }
 
     /// Walks a list. Returns the variables for the element and for what follows it.
@@ -71,7 +80,10 @@ impl Loop<'_> {
     /// The loop, in a block named `exit`.
     fn finish(self, exit: Value, body: Value, result: Value) -> Value {
         let (bindings, steps) = (self.vm.list(&self.bindings), self.vm.list(&self.steps));
-        let template = "(let* ,bindings (block ,exit (tagbody $again (if (and ,@steps) (progn ,body (go $again)))) ,result))";
+        let template = "(let* ,bindings
+                          (block ,exit
+                            (tagbody $again (if (and ,@steps) (progn ,body (go $again))))
+                            ,result))";
         form!(self.vm, template, bindings, exit, steps, body, result)
     }
 }
@@ -93,7 +105,7 @@ impl Analyzer<'_> {
     pub(super) fn inlined(&self, symbol: Value, arguments: &[Value]) -> Option<Value> {
         let vm = &*self.vm;
         let name: &str = vm.symbol(symbol).name();
-        let walk = Loop { vm, bindings: Vec::new(), steps: Vec::new() };
+        let walk = Loop { vm, analyzer: self, bindings: Vec::new(), steps: Vec::new() };
         match (name, arguments) {
             ("MAPCAR" | "MAPC" | "MAPCAN", [function, lists @ ..]) if !lists.is_empty() => {
                 Some(map(walk, name, *function, lists))
@@ -109,7 +121,11 @@ impl Analyzer<'_> {
             ("MAPHASH", [function, table]) => Some(maphash(walk, *function, *table)),
             ("MEMBER", [item, list]) => member_of_constants(vm, *item, *list),
             ("<" | "<=" | ">" | ">=" | "=", [a, b, c]) => {
-                let template = "(let (($a ,a) ($b ,b) ($c ,c)) (and ((%builtin ,symbol) $a $b) ((%builtin ,symbol) $b $c)))";
+                // The second comparison is made even if the first fails, since it may be an error.
+                let template = "(let (($a ,a) ($b ,b) ($c ,c))
+                                  (if ((%builtin ,symbol) $a $b)
+                                      ((%builtin ,symbol) $b $c)
+                                      (progn ((%builtin ,symbol) $b $c) nil)))";
                 Some(form!(vm, template, a = *a, b = *b, c = *c, symbol))
             }
             ("TYPEP", [object, specifier]) if specifier.car() == sym::QUOTE => {
@@ -165,7 +181,10 @@ fn reduce(mut walk: Loop, function: Value, sequence: Value, keywords: &[Value]) 
     let (mut total, mut keyed) = (None, element);
     for [keyword, value] in pairs {
         match *keyword {
-            sym::KEY_KEY if is_literal(*value) => keyed = walk.call(*value, &[element]),
+            sym::KEY_KEY if is_literal(*value) => {
+                let key = walk.function(*value);
+                keyed = walk.call(key, &[element])
+            }
             sym::KEY_KEY => return None,
             _ => total = Some(walk.variable(*value)),
         }
@@ -191,7 +210,8 @@ fn reduce(mut walk: Loop, function: Value, sequence: Value, keywords: &[Value]) 
     let call = walk.call(function, &[total, next]);
     let body = form!(
         vm,
-        "(let ((,next ,keyed)) (if ,has_begun (setq ,total ,call) (setq ,total ,next ,has_begun t)))",
+        "(let ((,next ,keyed))
+           (if ,has_begun (setq ,total ,call) (setq ,total ,next ,has_begun t)))",
         next,
         keyed,
         has_begun,
@@ -256,6 +276,7 @@ fn search(
     } else {
         walk.sequence(sequence)
     };
+    let [key, test] = [key, test].map(|given| given.map(|function| walk.function(function)));
     let part = if family == "ASSOC" { form!(vm, "(car ,element)", element) } else { element };
     let keyed = key.map_or(part, |key| walk.call(key, &[part]));
     let matches = match (variant, test) {

@@ -5,29 +5,32 @@
 mod bindings;
 mod calls;
 mod control;
+mod expansions;
 mod functions;
 mod inline;
+mod lambda_list;
 mod primitives;
-mod syntax;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::expand::{self, Macro, is_users, macro_of};
 use super::ir::{Expr, Node, VarId, Variable};
 use super::scope::{Binding, Namespace, Scope};
-use super::{Macro, macro_of};
-use crate::analysis::diagnostics;
-use crate::data::error::{Error, Exit, Result, fault};
+
+use crate::data::error::Arity;
+use crate::data::error::{Condition, Error, Exit, Fault, Incident, Result};
 use crate::data::heap::{Flag, Value};
 use crate::data::source::Site;
 use crate::runtime::Vm;
-use crate::runtime::builtin::Arity;
-use crate::runtime::function::{Mistake, Origin};
-pub use syntax::{Body, LambdaList, Parameter};
+use crate::runtime::code::Origin;
+use expansions::Expansions;
+pub use lambda_list::{LambdaList, Parameter};
 
 pub const MOST_NESTING: usize = 20_000;
 
 pub fn too_nested() -> Error {
-    fault!("STORAGE-CONDITION", "This form is nested too deep: more than {} levels", MOST_NESTING)
+    Fault::CodeTooDeep { most: MOST_NESTING }
+        .raise()
         .in_operator(Value::NIL)
         .with_hint("a macro that expands into a use of itself never stops, even inside an IF")
 }
@@ -45,7 +48,7 @@ pub struct Use {
 /// What `courselisp check` learns from analysis.
 #[derive(Default)]
 pub struct Findings {
-    pub mistakes: Vec<Mistake>,
+    pub mistakes: Vec<Incident>,
     pub function_uses: Vec<Use>,
     pub variable_uses: Vec<Use>,
     pub unused: Vec<(Value, Option<Site>)>,
@@ -69,23 +72,35 @@ pub(super) struct Analyzer<'v> {
     findings: Option<Findings>,
     variables: Vec<Variable>,
     /// What each enclosing function captures, outermost first.
-    captures: Vec<Vec<VarId>>,
+    captures: Vec<Captures>,
+    /// Variables that a closure has a copy of, because nothing assigned them when it was made.
+    copied: FxHashSet<VarId>,
     /// The innermost form that the user wrote, and its operator.
     origin: Origin,
     nesting: usize,
     forms_seen: usize,
-    /// The expansions of the user's global macros, by the form.
-    expansions: FxHashMap<Value, Value>,
+    expansions: Expansions,
     /// Names that an earlier part of this form will have declared special, or defined.
     coming_specials: Vec<Value>,
     coming_functions: Vec<Value>,
     /// The form of the fragment being compiled, which must not be put off again.
     overdue: Value,
+    /// Whether the outermost function is a top-level form, or a fragment of one.
+    is_top_level: bool,
+    /// Whether an earlier part of it calls something that could define or declare anything.
+    follows_unknown_call: bool,
+}
+
+#[derive(Default)]
+struct Captures {
+    in_order: Vec<VarId>,
+    all: FxHashSet<VarId>,
 }
 
 impl<'v> Analyzer<'v> {
     pub fn new(vm: &'v mut Vm, is_library: bool, site: Option<Site>) -> Analyzer<'v> {
         Analyzer {
+            expansions: Expansions::new(vm, None),
             vm,
             is_library,
             is_for_code: true,
@@ -95,7 +110,9 @@ impl<'v> Analyzer<'v> {
             origin: Origin { site, name: Value::NIL },
             nesting: 0,
             forms_seen: 0,
-            expansions: FxHashMap::default(),
+            copied: FxHashSet::default(),
+            is_top_level: false,
+            follows_unknown_call: false,
             coming_specials: Vec::new(),
             coming_functions: Vec::new(),
             overdue: Value::NIL,
@@ -105,7 +122,7 @@ impl<'v> Analyzer<'v> {
     pub fn inspect(mut self, form: Value, findings: &mut Findings) -> Result<()> {
         self.is_for_code = false;
         self.findings = Some(std::mem::take(findings));
-        self.captures.push(Vec::new());
+        self.captures.push(Captures::default());
         let outcome = self.form(form, Scope::default());
         *findings = self.findings.take().unwrap_or_default();
         let is_named = |variable: &&Variable| {
@@ -166,7 +183,7 @@ impl<'v> Analyzer<'v> {
 
     /// Whether a redefinition of the built-in `name` does not apply here.
     fn sees_original(&self, name: Value) -> bool {
-        self.is_library || super::is_guarded(self.vm, name, self.origin.site)
+        self.is_library || expand::is_guarded(self.vm, name, self.origin.site)
     }
 
     fn check_nesting(&self) -> Result<()> {
@@ -180,16 +197,20 @@ impl<'v> Analyzer<'v> {
 
     /// Turns a mistake in `form` into code that signals it.
     fn postpone(&mut self, error: Error, form: Value) -> Result<Node> {
-        let Exit::Fault(mut fault) = *error.0 else { return Err(error) };
-        if fault.class == "STORAGE-CONDITION" {
-            return Err(Exit::Fault(fault).into());
-        }
-        fault.operator =
-            fault.operator.or(Some(form.car()).filter(|operator| operator.is_symbol()));
-        let class = if fault.class == "TYPE-ERROR" { "PROGRAM-ERROR" } else { fault.class };
-        let message = diagnostics::message(self.vm, &fault);
-        let mistake =
-            Mistake { class, message, hint: fault.hint, site: fault.site.or(self.origin.site) };
+        let Exit::Fault(incident) = *error.0 else { return Err(error) };
+        let condition = match incident.condition {
+            Condition::StorageCondition => return Err(Exit::Fault(incident).into()),
+            Condition::TypeError => Condition::ProgramError,
+            other => other,
+        };
+        let written = if form.car().is_symbol() { form.car() } else { Value::NIL };
+        let mistake = Incident {
+            condition,
+            operator: incident.operator.or(Some(written)),
+            site: incident.site.or(self.origin.site),
+            hint: incident.hint,
+            ..incident.fault.into()
+        };
         self.note(|findings| findings.mistakes.push(mistake.clone()));
         Ok(self.leaf(Expr::Fail(Box::new(mistake))))
     }
@@ -208,10 +229,7 @@ impl<'v> Analyzer<'v> {
 
     fn compound(&mut self, form: Value, scope: Scope) -> Result<Node> {
         let operator = form.car();
-        let arguments = form
-            .cdr()
-            .to_vec()
-            .map_err(|_| fault!("PROGRAM-ERROR", "the form {} is not a proper list", form))?;
+        let arguments = form.cdr().to_vec().map_err(|_| Fault::ImproperForm { form }.raise())?;
         let local = scope.find(operator, Namespace::Function);
         if let Some(Binding::Function(function)) = local {
             return self.local_call(function, &arguments, scope);
@@ -221,7 +239,15 @@ impl<'v> Analyzer<'v> {
         {
             return Ok(node);
         }
+        if let Some(expansion) = self.expansions.recall(form, scope.has_macros()) {
+            return self.form(expansion, scope);
+        }
         match macro_of(self.vm, form, scope, self.sees_original(operator))? {
+            Some(Macro::Expander(expander))
+                if is_users(expander) && self.should_wait(form, scope) =>
+            {
+                self.put_off(form, scope)
+            }
             Some(Macro::Expander(expander)) => {
                 let expansion = self.expand(form, expander, scope)?;
                 self.form(expansion, scope)
@@ -231,15 +257,10 @@ impl<'v> Analyzer<'v> {
     }
 
     fn expand(&mut self, form: Value, expander: Value, scope: Scope) -> Result<Value> {
-        // Under local macros, one form can have different expansions in different places.
-        let is_kept = is_users(expander) && !scope.has_macros();
-        if let Some(expansion) = self.expansions.get(&form).filter(|_| is_kept) {
-            return Ok(*expansion);
-        }
-        let expansion =
-            self.vm.call_at(self.origin.site, expander, &[form, scope.to_environment(self.vm)])?;
-        if is_kept {
-            self.expansions.insert(form, expansion);
+        let (expansion, is_users) =
+            expand::expand_to_compile(self.vm, self.origin.site, expander, form, scope)?;
+        if is_users {
+            self.expansions.keep(self.vm, form, expansion, scope.has_macros());
         }
         Ok(expansion)
     }
@@ -254,12 +275,16 @@ impl<'v> Analyzer<'v> {
         }
         self.load_variable(name)?;
         let symbol = self.vm.symbol(name);
-        let is_fixed = name.is_nil() || name == Value::T || self.vm.is_keyword(name);
         if let Some(value) = symbol.value.get().bound().filter(|_| symbol.has(Flag::Constant)) {
-            if !is_fixed {
-                self.assume(name, Flag::AssumedValue);
+            if value == name && (name.is_nil() || name == Value::T || self.vm.is_keyword(name)) {
+                return Ok(self.constant(value));
             }
-            if is_fixed || (value.is_number() && !self.coming_specials.contains(&name)) {
+            // The user's own constants are read each time, since DEFCONSTANT can change them.
+            if value.is_number()
+                && symbol.has(Flag::StandardConstant)
+                && !self.coming_specials.contains(&name)
+            {
+                self.assume(name, Flag::AssumedValue);
                 return Ok(self.constant(value));
             }
         }
@@ -307,8 +332,8 @@ impl<'v> Analyzer<'v> {
         let variable = &mut self.variables[id];
         for captures in &mut self.captures[variable.depth..] {
             variable.is_captured = true;
-            if !captures.contains(&id) {
-                captures.push(id);
+            if captures.all.insert(id) {
+                captures.in_order.push(id);
             }
         }
         variable
@@ -318,8 +343,4 @@ impl<'v> Analyzer<'v> {
         self.reach(id).is_used = true;
         self.leaf(Expr::Local(id))
     }
-}
-
-fn is_users(function: Value) -> bool {
-    crate::runtime::function::Function::of(function).is_some_and(|function| !function.is_library)
 }

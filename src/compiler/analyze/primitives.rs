@@ -1,12 +1,12 @@
 //! The standard functions that have instructions of their own.
 
 use super::Analyzer;
-use crate::compiler::ir::{Expr, Node, Test};
+use crate::compiler::ir::{Expr, Node, Target, Test, VarId};
 use crate::compiler::scope::{Namespace, Scope};
 use crate::data::error::Result;
 use crate::data::heap::{Flag, Value, sym};
-use crate::runtime::op::{Check, Op};
-use crate::stdlib::structures::structure_class;
+use crate::data::objects::class::structure_class;
+use crate::runtime::code::{Check, Op};
 
 const CAR: Expr = Expr::Instruction(|dst, r| Op::Car { dst, a: r[0] });
 const CDR: Expr = Expr::Instruction(|dst, r| Op::Cdr { dst, a: r[0] });
@@ -59,15 +59,20 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("NTHCDR", 2) => NTHCDR,
         ("%ADD-LAST", 2) => Expr::Instruction(|dst, r| Op::AddLast { dst, a: r[0], b: r[1] }),
         ("LENGTH", 1) => Expr::Instruction(|dst, r| Op::Length { dst, a: r[0] }),
-        ("AREF" | "SVREF", 2) => Expr::Instruction(|dst, r| Op::Aref { dst, a: r[0], b: r[1] }),
+        ("AREF", 2) => Expr::Instruction(|dst, r| Op::Aref { dst, a: r[0], b: r[1] }),
+        ("SVREF", 2) => Expr::Instruction(|dst, r| Op::Svref { dst, a: r[0], b: r[1] }),
+        ("(SETF SVREF)", 3) => Expr::Store(|r| Op::SetSvref { value: r[0], a: r[1], b: r[2] }),
         ("AREF", 3) => Expr::Instruction(|dst, r| Op::Aref2 { dst, a: r[0], b: r[1], c: r[2] }),
-        ("(SETF AREF)" | "(SETF SVREF)", 3) => {
-            Expr::Store(|r| Op::SetAref { value: r[0], a: r[1], b: r[2] })
-        }
+        ("(SETF AREF)", 3) => Expr::Store(|r| Op::SetAref { value: r[0], a: r[1], b: r[2] }),
         ("(SETF AREF)", 4) => {
             Expr::Store(|r| Op::SetAref2 { value: r[0], a: r[1], b: r[2], c: r[3] })
         }
-        ("CHAR" | "SCHAR", 2) => Expr::Instruction(|dst, r| Op::Char { dst, a: r[0], b: r[1] }),
+        ("CHAR", 2) => {
+            Expr::Instruction(|dst, r| Op::Char { dst, a: r[0], b: r[1], is_simple: false })
+        }
+        ("SCHAR", 2) => {
+            Expr::Instruction(|dst, r| Op::Char { dst, a: r[0], b: r[1], is_simple: true })
+        }
         ("APPLY", 2..) => Expr::Funcall { spreads: true },
         ("VALUES", _) => Expr::Values,
         _ => return None,
@@ -97,7 +102,8 @@ impl Analyzer<'_> {
         arguments: &[Value],
         scope: Scope,
     ) -> Result<Option<Node>> {
-        let name: &str = self.vm.symbol(symbol).name();
+        let cells = self.vm.cells_of(symbol);
+        let name: &str = cells.name();
         if let Some(expr) = simple(name, arguments.len()) {
             return self.with_parts(expr, arguments, scope).map(Some);
         }
@@ -149,12 +155,8 @@ impl Analyzer<'_> {
             ("FLOOR", [_, _]) => {
                 self.with_parts(Expr::Floor(self.native(sym::FLOOR)), arguments, scope)?
             }
-            ("+" | "-" | "*" | "MIN" | "MAX", [first, others @ ..])
-                if (2..16).contains(&others.len()) =>
-            {
-                let (first, others) = (self.form(*first, scope)?, self.forms(others, scope)?);
-                let steps = others.into_iter().filter_map(|next| Some((simple(name, 2)?, next)));
-                steps.fold(first, |left, (expr, right)| self.node(expr, vec![left, right]))
+            ("+" | "-" | "*" | "MIN" | "MAX", _) if (3..=16).contains(&arguments.len()) => {
+                self.fold(name, arguments, scope)?
             }
             ("LIST*", [items @ .., tail]) if items.len() < 16 && !items.is_empty() => {
                 let (items, tail) = (self.forms(items, scope)?, self.form(*tail, scope)?);
@@ -167,6 +169,19 @@ impl Analyzer<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Combines the arguments two at a time. All are evaluated first, since a step can fail.
+    fn fold(&mut self, name: &str, arguments: &[Value], scope: Scope) -> Result<Node> {
+        let mut parts = self.forms(arguments, scope)?;
+        let ids: Vec<VarId> = parts.iter().map(|_| self.new_variable(Value::UNBOUND)).collect();
+        let steps =
+            ids[1..].iter().filter_map(|id| Some((simple(name, 2)?, self.leaf(Expr::Local(*id)))));
+        parts.push(steps.fold(self.leaf(Expr::Local(ids[0])), |left, (expr, right)| {
+            self.node(expr, vec![left, right])
+        }));
+        let targets = ids.into_iter().map(Target::Lexical).collect();
+        Ok(self.node(Expr::Let { targets, is_parallel: true }, parts))
     }
 
     /// Joins a `(car (cdr x))` that a macro has made into one path.

@@ -2,25 +2,25 @@
 
 use std::cell::Cell;
 
-use crate::data::heap::{Heap, Value};
-use crate::runtime::function::{Code, Mistake, Origin, Signature};
-use crate::runtime::op::{CellPointer, Op};
+use crate::data::error::Incident;
+use crate::data::heap::Value;
+use crate::runtime::code::{Draft, Home, Local, Note, Op, Signature};
 
 pub type Label = i32;
 
 #[derive(Default)]
 pub struct Assembly {
-    ops: Vec<(Op, Origin)>,
+    ops: Vec<(Op, Note)>,
     /// The index of the instruction that follows each label.
     labels: Vec<usize>,
     literals: Vec<Cell<Value>>,
-    references: Vec<Value>,
-    mistakes: Vec<Mistake>,
+    mistakes: Vec<Incident>,
+    variables: Vec<Local>,
 }
 
 impl Assembly {
-    pub fn emit(&mut self, op: Op, origin: Origin) {
-        self.ops.push((op, origin));
+    pub fn emit(&mut self, op: Op, note: Note) {
+        self.ops.push((op, note));
     }
 
     /// Makes consecutive labels, and returns the first.
@@ -38,18 +38,19 @@ impl Assembly {
         self.literals.len() as u32 - 1
     }
 
-    pub fn mistake(&mut self, mistake: &Mistake) -> u32 {
+    pub fn mistake(&mut self, mistake: &Incident) -> u32 {
         self.mistakes.push(mistake.clone());
         self.mistakes.len() as u32 - 1
     }
 
-    pub fn value_cell(&mut self, heap: &Heap, symbol: Value) -> CellPointer {
-        self.references.push(symbol);
-        &heap.symbol(symbol).value
+    /// Adds a variable inside the scope `outer`, and returns its own scope.
+    pub fn variable(&mut self, name: Value, home: Home, outer: Option<u32>) -> u32 {
+        self.variables.push(Local { name, home, outer });
+        self.variables.len() as u32 - 1
     }
 
-    pub fn finish(self, signature: Signature, frame_size: usize) -> Code {
-        let Assembly { mut ops, labels, literals, mut references, mistakes } = self;
+    pub fn finish(self, signature: Signature, frame_size: usize) -> Draft {
+        let Assembly { mut ops, labels, literals, mistakes, variables } = self;
         retarget(&mut ops, |_, label| labels[label] as i32);
         if !labels.is_empty() {
             ops = tidy(invert_loops(&tidy(tidy(ops))));
@@ -58,58 +59,27 @@ impl Assembly {
         retarget(&mut ops, |index, target| {
             (target as i32 - index as i32 - 1) * size_of::<Op>() as i32
         });
-        let literals = literals.into_boxed_slice();
-        for (op, origin) in &mut ops {
-            if let Op::Literal { index, cell, .. } = op {
-                *cell = &literals[*index as usize];
-            }
-            references.extend([origin.name].into_iter().chain(reference(*op)));
-        }
-        references.retain(|value| value.is_foreign() || value.is_symbol());
-        references.sort_unstable_by_key(|value| value.bits());
-        references.dedup();
-        let (ops, origins): (Vec<Op>, Vec<Origin>) = ops.into_iter().unzip();
-        Code {
-            ops: ops.into(),
-            origins: origins.into(),
-            literals,
-            references,
-            mistakes,
-            signature,
-            frame_size,
-        }
+        let (ops, notes) = ops.into_iter().unzip();
+        Draft { ops, notes, literals, mistakes: mistakes.into(), variables, signature, frame_size }
     }
 }
 
-/// The value in an instruction that the collector must keep alive.
-#[rustfmt::skip]
-fn reference(op: Op) -> Option<Value> {
-    match op {
-        Op::Const { value, .. } | Op::ReturnConst { value } | Op::IfIs { value, .. } | Op::IfIsNot { value, .. }
-        | Op::Closure { function: value, .. } | Op::Bind { symbol: value, .. }
-        | Op::Slot { class: value, .. } | Op::SetSlot { class: value, .. }
-        | Op::IsInstance { class: value, .. } | Op::NewInstance { class: value, .. } => Some(value),
-        _ => None,
-    }
-}
-
-type Ops = Vec<(Op, Origin)>;
+type Ops = Vec<(Op, Note)>;
 
 fn retarget(ops: &mut Ops, new_target: impl Fn(usize, usize) -> i32) {
     for (index, (op, _)) in ops.iter_mut().enumerate() {
-        if let Some(to) = op.target() {
-            *to = new_target(index, *to as usize);
+        if let Some(to) = target(*op) {
+            *op = op.aimed(new_target(index, to));
         }
     }
 }
 
-fn target(mut op: Op) -> Option<usize> {
-    op.target().map(|to| *to as usize)
+fn target(op: Op) -> Option<usize> {
+    op.target().map(|to| to as usize)
 }
 
-fn aimed(mut op: Op, target: usize) -> Op {
-    op.target().into_iter().for_each(|to| *to = target as i32);
-    op
+fn aimed(op: Op, target: usize) -> Op {
+    op.aimed(target as i32)
 }
 
 /// Replaces each instruction by any number of others, whose targets are still old indices.
@@ -152,16 +122,16 @@ fn tidy(mut ops: Ops) -> Ops {
     let after =
         |is_reached: &[bool], index: usize| (index + 1..ops.len()).find(|next| is_reached[*next]);
     rewrite(&ops, |index, new| {
-        let ((op, origin), true) = (ops[index], is_reached[index]) else { return };
+        let ((op, note), true) = (ops[index], is_reached[index]) else { return };
         match (op, op.negated(), ops.get(index + 1)) {
             (Op::Jump { .. }, ..) if target(op) == after(&is_reached, index) => {}
             (_, Some(opposite), Some((Op::Jump { to }, _)))
                 if !is_target[index + 1] && target(op) == after(&is_reached, index + 1) =>
             {
-                new.push((aimed(opposite, *to as usize), origin));
+                new.push((aimed(opposite, *to as usize), note));
                 is_reached[index + 1] = false;
             }
-            _ => new.push((op, origin)),
+            _ => new.push((op, note)),
         }
     })
 }
@@ -169,13 +139,13 @@ fn tidy(mut ops: Ops) -> Ops {
 /// Replaces a jump back to a loop's test by the test itself, which saves an instruction a turn.
 fn invert_loops(ops: &Ops) -> Ops {
     rewrite(ops, |index, new| {
-        if let (Op::Jump { to }, origin) = ops[index]
-            && let Some((test, test_origin)) = ops[..index].get(to as usize)
+        if let (Op::Jump { to }, note) = ops[index]
+            && let Some((test, test_note)) = ops[..index].get(to as usize)
             && let (Some(opposite), Some(exit)) = (test.negated(), target(*test))
         {
             new.extend([
-                (aimed(opposite, to as usize + 1), *test_origin),
-                (Op::Jump { to: exit as i32 }, origin),
+                (aimed(opposite, to as usize + 1), *test_note),
+                (Op::Jump { to: exit as i32 }, note),
             ]);
         } else {
             new.push(ops[index]);
@@ -188,14 +158,14 @@ fn fuse(ops: &Ops) -> Ops {
     let mut is_target = vec![false; ops.len() + 1];
     ops.iter().filter_map(|(op, _)| target(*op)).for_each(|to| is_target[to] = true);
     rewrite(ops, |index, new| {
-        let (op, origin) = ops[index];
+        let (op, note) = ops[index];
         if let Some(last) = new.last_mut().filter(|_| !is_target[index])
             && let Some(both) = fused(last.0, op)
         {
             // A jump cannot fail, so the step before it is what an error would be about.
-            *last = (both, if matches!(op, Op::Jump { .. }) { last.1 } else { origin });
+            *last = (both, if matches!(op, Op::Jump { .. }) { last.1 } else { note });
         } else {
-            new.push((op, origin));
+            new.push((op, note));
         }
     })
 }

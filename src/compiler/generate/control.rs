@@ -5,7 +5,7 @@ use super::{Generator, Want};
 use crate::compiler::ir::{Expr, Node, VarId};
 use crate::data::error::Result;
 use crate::data::heap::{Value, sym};
-use crate::runtime::op::{Op, Reg};
+use crate::runtime::code::{Op, Reg};
 
 /// A block or a tagbody that encloses the code being generated.
 #[derive(Clone, Copy)]

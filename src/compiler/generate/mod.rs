@@ -9,12 +9,15 @@ mod control;
 mod operations;
 
 use super::ir::{Expr, Lambda, Node, Target, VarId, Variable};
-use crate::data::error::{Result, fault};
-use crate::data::heap::Value;
+use crate::data::error::{Fault, Result};
+use crate::data::heap::{Handle, Value};
 use crate::runtime::Vm;
-use crate::runtime::function::{Code, Function, Origin};
-use crate::runtime::op::{Op, Reg};
+use crate::runtime::code::{Draft, Home, Note, Op, Origin, Reg};
+use crate::runtime::function::{Captured, Function, Recipe};
 use assemble::{Assembly, Label};
+
+/// Looking further for assignments would make a long form cost the square of its length.
+const MOST_LOOKED_AHEAD: usize = 64;
 
 #[derive(Clone, Copy)]
 enum Want {
@@ -54,6 +57,8 @@ struct Generator<'a> {
     places: rustc_hash::FxHashMap<VarId, Place>,
     code: Assembly,
     origin: Origin,
+    /// The innermost variable in scope, in the code's table.
+    scope: Option<u32>,
     next_register: usize,
     frame_size: usize,
     /// How many entries this function has on the dynamic stack.
@@ -66,7 +71,7 @@ pub fn generate(
     lambda: &Lambda,
     variables: &[Variable],
     is_library: bool,
-) -> Result<Code> {
+) -> Result<Draft> {
     let mut generator = Generator {
         vm,
         variables,
@@ -74,6 +79,7 @@ pub fn generate(
         places: Default::default(),
         code: Assembly::default(),
         origin: lambda.body.origin,
+        scope: None,
         next_register: 0,
         frame_size: 1,
         dynamic_depth: 0,
@@ -86,25 +92,23 @@ pub fn generate(
             Place::Capture(index as u16)
         };
         generator.places.insert(*id, place);
+        generator.reveal(*id);
     }
     for id in &lambda.parameters {
         let register = generator.allocate(1);
         generator.house(*id, register);
+        generator.reveal(*id);
     }
     generator.node(&lambda.body, Want::Return)?;
     if generator.frame_size.max(lambda.captures.len()) > usize::from(Reg::MAX) {
-        return Err(fault!(
-            "PROGRAM-ERROR",
-            "this function is too large: it has more than {} variables and arguments",
-            usize::from(Reg::MAX)
-        ));
+        return Err(Fault::FunctionTooLarge { most: usize::from(Reg::MAX) }.raise());
     }
     Ok(generator.code.finish(lambda.signature.clone(), generator.frame_size))
 }
 
 impl Generator<'_> {
     fn emit(&mut self, op: Op) {
-        self.code.emit(op, self.origin);
+        self.code.emit(op, Note { origin: self.origin, scope: self.scope });
     }
 
     /// Takes consecutive registers. Running out is reported when the function is finished.
@@ -125,8 +129,25 @@ impl Generator<'_> {
             .insert(id, if needs_cell { Place::Cell(register) } else { Place::Register(register) });
     }
 
+    /// Enters a variable in the table from here to the end of its scope, if the user named it.
+    fn reveal(&mut self, id: VarId) {
+        let name = self.variables[id].name;
+        if self.is_library || !name.is_symbol() || self.vm.symbol(name).package.get().is_nil() {
+            return;
+        }
+        let home = match self.places[&id] {
+            Place::Register(register) => Home::Register(register),
+            Place::Cell(register) => Home::Cell(register),
+            Place::Capture(index) => Home::Capture(index),
+            Place::CapturedCell(index) => Home::CapturedCell(index),
+            Place::Constant(value) => Home::Literal(self.code.literal(value)),
+        };
+        self.scope = Some(self.code.variable(name, home, self.scope));
+    }
+
     fn node(&mut self, node: &Node, want: Want) -> Result<()> {
         self.vm.check_depth()?;
+        let scope = self.scope;
         let (registers, origin) =
             (self.next_register, std::mem::replace(&mut self.origin, node.origin));
         match (&node.expr, &node.parts[..]) {
@@ -145,25 +166,15 @@ impl Generator<'_> {
             (Expr::Receive(variables), [producer, body]) => {
                 let first = self.allocate(variables.len().max(1));
                 self.node(producer, Want::All(first))?;
-                self.emit(Op::TakeValues { first, count: variables.len() as u16 });
-                variables
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, id)| self.house(*id, first.wrapping_add(index as Reg)));
+                let count = variables.len().saturating_sub(1) as u16;
+                self.emit(Op::TakeValues { first: first.wrapping_add(1), count });
+                for (index, id) in variables.iter().enumerate() {
+                    self.house(*id, first.wrapping_add(index as Reg));
+                    self.reveal(*id);
+                }
                 self.node(body, want)?;
             }
-            (Expr::Lambda(lambda), _) => {
-                let function = self.vm.foreign(Function::new(
-                    lambda.name,
-                    lambda.source,
-                    lambda.kind,
-                    node.origin.site,
-                    self.is_library,
-                ));
-                let code = generate(self.vm, lambda, self.variables, self.is_library)?;
-                self.vm.install_code(&function, code);
-                self.closure(function.value(), &lambda.captures, want);
-            }
+            (Expr::Lambda(lambda), _) => self.lambda(lambda, want)?,
             (Expr::Deferred { function, captures }, _) => self.closure(*function, captures, want),
             _ => {
                 if !self.control(node, want)? {
@@ -171,7 +182,7 @@ impl Generator<'_> {
                 }
             }
         }
-        (self.next_register, self.origin) = (registers, origin);
+        (self.next_register, self.origin, self.scope) = (registers, origin, scope);
         Ok(())
     }
 
@@ -296,8 +307,9 @@ impl Generator<'_> {
     fn resident(&self, node: &Node, later: &[Node]) -> Option<Reg> {
         let Expr::Local(id) = node.expr else { return None };
         let Place::Register(register) = self.places[&id] else { return None };
-        (!self.variables[id].is_assigned || later.iter().all(|node| !node.may_assign(id)))
-            .then_some(register)
+        let is_left_alone =
+            || later.len() <= MOST_LOOKED_AHEAD && later.iter().all(|node| !node.may_assign(id));
+        (!self.variables[id].is_assigned || is_left_alone()).then_some(register)
     }
 
     /// A register that holds the node's value, and still will after the `later` nodes have run.
@@ -344,6 +356,11 @@ impl Generator<'_> {
                 }
             }
             if !is_parallel || index + 1 == targets.len() {
+                for target in &targets[if is_parallel { 0 } else { index }..=index] {
+                    if let Target::Lexical(id) = target {
+                        self.reveal(*id);
+                    }
+                }
                 bound += waiting.len() as u32;
                 self.dynamic_depth += waiting.len() as u32;
                 waiting.drain(..).for_each(|op| self.emit(op));
@@ -374,9 +391,27 @@ impl Generator<'_> {
         Ok(())
     }
 
-    fn closure(&mut self, function: Value, captures: &[VarId], want: Want) {
+    /// The function gets a recipe, so that its closures can be compiled again like any other.
+    fn lambda(&mut self, lambda: &Lambda, want: Want) -> Result<()> {
+        let Lambda { name, source, kind, ref captures, .. } = *lambda;
+        let mut function =
+            Function::new(name, source, kind, self.origin.site, self.is_library, captures.len());
+        let captured = |id: &VarId| Captured { id: *id, is_cell: self.variables[*id].needs_cell() };
+        function.recipe = (!self.is_library).then(|| Recipe {
+            environment: lambda.environment.into(),
+            captures: captures.iter().map(captured).collect(),
+            expansions: lambda.expansions.into(),
+        });
+        let function = self.vm.foreign(function);
+        let code = generate(self.vm, lambda, self.variables, self.is_library)?;
+        self.vm.install_code(function, code)?;
+        self.closure(function, captures, want);
+        Ok(())
+    }
+
+    fn closure(&mut self, function: Handle<Function>, captures: &[VarId], want: Want) {
         if captures.is_empty() {
-            return self.constant(self.vm.closure(function, &[]), want);
+            return self.constant(function.closure(self.vm), want);
         }
         let first = self.allocate(0);
         for id in captures {
@@ -393,7 +428,7 @@ impl Generator<'_> {
             dst,
             first,
             count: captures.len() as u16,
-            function,
+            function: function.value(),
         });
     }
 }

@@ -1,5 +1,7 @@
 //! Code for calls, tests and the operations that have instructions.
 
+use std::ptr::null;
+
 use super::assemble::Label;
 use super::{Generator, Place, Want};
 use crate::compiler::ir::{Expr, Node, Test, VarId};
@@ -8,19 +10,19 @@ use crate::data::heap::Value;
 use crate::data::objects::equality;
 use crate::runtime::LINK_WORDS;
 use crate::runtime::builtin::Native;
-use crate::runtime::op::{Op, Reg};
+use crate::runtime::code::{Op, Reg};
 
 impl Generator<'_> {
     pub(super) fn operation(&mut self, node: &Node, want: Want) -> Result<()> {
         let (parts, count) = (&node.parts[..], node.parts.len() as u16);
         match node.expr {
             Expr::Global(symbol) => {
-                let cell = self.code.value_cell(self.vm, symbol);
-                self.produce(want, |dst| Op::Global { dst, cell });
+                let symbol = self.code.literal(symbol);
+                self.produce(want, |dst| Op::Global { dst, symbol, cell: null() });
             }
             Expr::SetGlobal(symbol) => {
-                let cell = self.code.value_cell(self.vm, symbol);
-                self.storing(parts, want, |r| Op::SetGlobal { a: r[0], cell })?;
+                let symbol = self.code.literal(symbol);
+                self.storing(parts, want, |r| Op::SetGlobal { a: r[0], symbol, cell: null() })?;
             }
             Expr::FunctionOf(link) => self.produce(want, |dst| Op::FunctionOf { dst, link }),
             Expr::Call(link) => self.call(link, parts, want)?,

@@ -2,7 +2,7 @@
 
 use super::Call;
 use super::{form, literal_value, macros, quoted};
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{ListEnd, Value, sym};
 use crate::runtime::Vm;
 
@@ -16,7 +16,7 @@ macros!(
     /// What `,form` reads as.
     #[lisp("UNQUOTE")]
     fn unquote(_vm: &mut Vm, _call: Call, _form: Value) -> Result<Value> {
-        Err(fault!("PROGRAM-ERROR", "comma is illegal outside of backquote"))
+        Err(Fault::CommaInCode.raise())
     }
 );
 
@@ -58,10 +58,7 @@ fn expand(vm: &Vm, template: Value) -> Result<Value> {
     match (marker(template), template.as_simple_vector()) {
         (Some(sym::UNQUOTE), _) => Ok(template.nth(1)),
         (Some(sym::BACKQUOTE), _) => expand(vm, expand(vm, template.nth(1))?),
-        (Some(_), _) => {
-            Err(fault!("PROGRAM-ERROR", ",@ can splice only into a list, and not after a dot")
-                .in_operator(Value::NIL))
-        }
+        (Some(_), _) => Err(Fault::MisplacedSplice.raise().in_operator(Value::NIL)),
         (_, Some(items)) => {
             let list = expand(vm, vm.list_of(items.iter().map(|item| item.get())))?;
             Ok(form!(vm, "(apply (function (%builtin vector)) ,list)", list))

@@ -2,8 +2,8 @@
 
 use super::Call;
 use super::{form, macros, malformed, parts_of, placed, quoted};
-use crate::compiler::Body;
-use crate::data::error::{Result, fault};
+use crate::data::body::Body;
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
@@ -215,12 +215,9 @@ fn select(
         let test = match selector {
             _ if is_default && index + 1 == clauses.len() => Value::T,
             Selector::Keys if is_default => {
-                return Err(fault!(
-                    "PROGRAM-ERROR",
-                    "the {} clause must be the last one",
-                    parts[0]
-                )
-                .at(vm.sources.site_of(*clause)));
+                return Err(Fault::DefaultClauseNotLast { key: parts[0] }
+                    .raise()
+                    .at(vm.sources.site_of(*clause)));
             }
             Selector::Keys => {
                 let keys = if parts[0].is_list() {

@@ -2,8 +2,9 @@
 
 use super::Call;
 use super::{form, macros};
-use crate::compiler::{Body, LambdaList};
-use crate::data::error::{Result, fault};
+use crate::compiler::LambdaList;
+use crate::data::body::Body;
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
@@ -20,12 +21,7 @@ macros!(
         let source = source_with_block(vm, name, call.form.skip(2))?;
         let list = LambdaList::parse(vm, parameters, false)?;
         if let Some(bad) = list.required.iter().find(|parameter| !parameter.is_symbol()) {
-            let error = fault!(
-                "PROGRAM-ERROR",
-                "{} is not a symbol, so it cannot be a parameter of {}",
-                *bad,
-                name
-            );
+            let error = Fault::ParameterNotASymbol { parameter: *bad, function: name }.raise();
             return Err(error.at(vm.sources.site_of(parameters)).with_hint(
                 "the name is followed by a list of parameters, which is () if there are none",
             ));
@@ -120,7 +116,7 @@ fn symbol(name: Value) -> Result<Value> {
     if name.is_symbol() {
         return Ok(name);
     }
-    let error = fault!("PROGRAM-ERROR", "the name must be a symbol, not {}", name);
+    let error = Fault::NameNotASymbol { name }.raise();
     Err(if name.car() == sym::QUOTE {
         error.with_hint("the name is not evaluated, so leave the quote out")
     } else {
@@ -141,8 +137,7 @@ fn variable_definition(
 /// `(lambda-list . body)` with the body's forms inside the block that a function of this name has.
 pub fn source_with_block(vm: &Vm, name: Value, source: Value) -> Result<Value> {
     if vm.symbol_behind(name).is_none() {
-        let error =
-            fault!("PROGRAM-ERROR", "the name of a function must be a symbol, not {}", name);
+        let error = Fault::FunctionNameNotASymbol { name }.raise();
         return Err(if name.is_cons() {
             error.with_hint("the name comes before the parameters: (defun square (x) ...)")
         } else {

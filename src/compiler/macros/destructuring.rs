@@ -2,7 +2,8 @@
 
 use super::Call;
 use super::{form, macros};
-use crate::compiler::{Body, LambdaList, Parameter};
+use crate::compiler::{LambdaList, Parameter};
+use crate::data::body::Body;
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::runtime::Vm;

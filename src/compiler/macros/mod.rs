@@ -9,10 +9,11 @@ pub mod places;
 pub mod structure;
 pub mod template;
 
+use super::expand::placed;
 use crate::compiler::scope::Scope;
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Value, sym};
-use crate::data::source::Site;
+
 use crate::runtime::Vm;
 use crate::runtime::builtin::Builtin;
 pub(crate) use template::form;
@@ -37,10 +38,10 @@ pub struct Call {
 impl Call {
     /// From the two arguments of an expander. Also gives the call's own arguments.
     fn parse(arguments: &[Value]) -> Result<(Call, Vec<Value>)> {
-        crate::runtime::builtin::Arity { least: 2, most: 2 }.check(arguments.len())?;
+        crate::data::error::Arity { least: 2, most: 2 }.check(arguments.len())?;
         let (form, environment) = (arguments[0], arguments[1]);
         let scope = Scope::from_environment(environment)
-            .ok_or_else(|| fault!("PROGRAM-ERROR", "{} is not an environment", environment))?;
+            .ok_or_else(|| Fault::NotAnEnvironment { object: environment }.raise())?;
         Ok((Call { form, scope }, form.rest()?.to_vec()?))
     }
 }
@@ -63,7 +64,8 @@ macro_rules! macros {
 
         pub static MACROS: &[$crate::runtime::builtin::Builtin] = &[$({
             use $crate::runtime::arguments::{Parameter, ParameterKind};
-            use $crate::runtime::builtin::{Arity, Builtin};
+            use $crate::data::error::Arity;
+            use $crate::runtime::builtin::Builtin;
             #[allow(unused_imports)]
             use Parameter as _;
             const KINDS: &[ParameterKind] = &[$(<$type as Parameter>::KIND),*];
@@ -102,15 +104,9 @@ pub fn literal_value(vm: &Vm, form: Value) -> Option<Value> {
     }
 }
 
-/// Makes errors in `form` point at `site`.
-fn placed(vm: &Vm, site: Option<Site>, form: Value) -> Value {
-    if site.is_some() { vm.list(&[sym::AT, Site::encode(site), form]) } else { form }
-}
-
 /// The error for a part of a macro call that does not have the shape `example`.
 fn malformed(vm: &Vm, part: Value, example: &'static str) -> Error {
-    fault!("PROGRAM-ERROR", "{} should have the form {}", part, example)
-        .at(vm.sources.site_of(part))
+    Fault::MalformedPart { part, example }.raise().at(vm.sources.site_of(part))
 }
 
 /// The elements of a part of a macro call, which must number `least` to `most`.

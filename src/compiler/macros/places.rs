@@ -1,9 +1,10 @@
 //! `setf` and the macros that update a place.
 
 use super::{Call, form, literal_value, macros, placed};
+use crate::compiler::expand::call_expander;
 use crate::compiler::scope::{Namespace, Scope};
 use crate::compiler::{self, Macro};
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
@@ -27,11 +28,7 @@ impl Place {
         {
             vm.autoload(operator)?;
             if let Some(expander) = vm.property(operator, sym::SETF_EXPANDER) {
-                let first = vm.call_at(
-                    vm.sources.site_of(place),
-                    expander,
-                    &[place, scope.to_environment(vm)],
-                )?;
+                let first = call_expander(vm, vm.sources.site_of(place), expander, place, scope)?;
                 let values = vm.all_values(first);
                 let value = |index: usize| values.get(index).copied().unwrap_or_default();
                 let (temporaries, subforms, stores) =
@@ -60,12 +57,8 @@ impl Place {
             result.writer = vm.list(&[sym::SETQ, place, new]);
             return Ok(result);
         }
-        if !place.is_cons() || !operator.is_symbol() || compiler::is_special_operator(operator) {
-            let error = fault!(
-                "PROGRAM-ERROR",
-                "{} is not a variable or another place that can be assigned",
-                place
-            );
+        if !place.is_cons() || !operator.is_symbol() || sym::is_special_operator(operator) {
+            let error = Fault::NotAPlace { place }.raise();
             return Err(if operator == sym::QUOTE {
                 error.with_hint("the place is not evaluated, so leave the quote out")
             } else {
@@ -165,7 +158,7 @@ macros!(
     #[lisp("PSETQ")]
     fn psetq(vm: &mut Vm, call: Call, pairs: &[Value]) -> Result<Value> {
         match pairs.iter().step_by(2).find(|name| !name.is_symbol()) {
-            Some(name) => Err(fault!("PROGRAM-ERROR", "{} is not a symbol", *name)),
+            Some(name) => Err(Fault::NotASymbol { name: *name }.raise()),
             None => psetf(vm, call, pairs),
         }
     }
@@ -249,11 +242,7 @@ macros!(
 fn paired(forms: &[Value]) -> Result<&[[Value; 2]]> {
     match forms.as_chunks() {
         (pairs, []) => Ok(pairs),
-        (_, odd) => Err(fault!(
-            "PROGRAM-ERROR",
-            "odd number of arguments: {} has no value to go with it",
-            odd[0]
-        )),
+        (_, odd) => Err(Fault::UnpairedAssignment { place: odd[0] }.raise()),
     }
 }
 

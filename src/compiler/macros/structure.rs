@@ -3,7 +3,7 @@
 use super::Call;
 use super::{form, literal_value, macros, malformed, parts_of, quoted};
 use crate::compiler::{LambdaList, Parameter};
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Handle, Value, sym};
 use crate::data::objects::class::Class;
 use crate::runtime::Vm;
@@ -119,7 +119,8 @@ impl Structure {
         let text = vm
             .name_of(name)
             .filter(|_| name.is_true())
-            .ok_or_else(|| malformed(vm, name_and_options, "name or (name option ...)"))?;
+            .ok_or_else(|| malformed(vm, name_and_options, "name or (name option ...)"))?
+            .to_owned();
         let mut structure =
             Structure { name, prefix: Some(format!("{text}-")), ..Structure::default() };
         let (mut copier, mut predicate, mut has_constructor, mut is_named, mut offset) =
@@ -155,7 +156,8 @@ impl Structure {
                 ("NAMED", []) => is_named = true,
                 ("INITIAL-OFFSET", [count]) => offset = count.as_index().unwrap_or(0).min(1 << 16),
                 _ => {
-                    return Err(fault!("PROGRAM-ERROR", "{} is not one of its options", option)
+                    return Err(Fault::UnknownOption { option }
+                        .raise()
                         .with_hint("the slots come after the name: (defstruct point x y)"));
                 }
             }
@@ -177,21 +179,13 @@ impl Structure {
 
     fn include(&mut self, vm: &Vm, parent: Value, changes: &[Value]) -> Result<()> {
         let inherited = parent.is_symbol().then(|| remembered_slots(vm, parent)).flatten();
-        self.slots = inherited.ok_or_else(|| {
-            fault!("PROGRAM-ERROR", "the included structure {} has not been defined", parent)
-        })?;
+        self.slots = inherited.ok_or_else(|| Fault::UndefinedParent { parent }.raise())?;
         self.parent = parent;
         for change in changes {
             let new = Slot::parse(vm, *change)?;
             let old = self.slots.iter_mut().find(|slot| slot.is_called(vm, new.name));
-            let old = old.ok_or_else(|| {
-                fault!(
-                    "PROGRAM-ERROR",
-                    "the included structure {} has no slot named {}",
-                    parent,
-                    new.name
-                )
-            })?;
+            let old =
+                old.ok_or_else(|| Fault::UnknownInheritedSlot { parent, slot: new.name }.raise())?;
             (old.default, old.is_read_only) = (new.default, old.is_read_only || new.is_read_only);
         }
         Ok(())
@@ -201,11 +195,7 @@ impl Structure {
         for description in descriptions {
             let slot = Slot::parse(vm, *description)?;
             if self.slots.iter().any(|other| other.is_called(vm, slot.name)) {
-                return Err(fault!(
-                    "PROGRAM-ERROR",
-                    "there may be only one slot with the name {}",
-                    slot.name
-                ));
+                return Err(Fault::DuplicateSlot { slot: slot.name }.raise());
             }
             self.slots.push(slot);
         }

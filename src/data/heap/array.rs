@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::object::Kind;
-use super::{Heap, Value};
+use super::{Cells, Heap, Inside, Tracer, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ElementType {
@@ -39,16 +39,16 @@ impl ElementType {
 
 /// A run of elements, in row-major order.
 #[derive(Clone, Copy)]
-pub enum Elements<'a> {
-    Any(&'a [Cell<Value>]),
-    Characters(&'a [Cell<char>]),
-    Bits(&'a [Cell<u8>]),
-    Bytes(&'a [Cell<u8>]),
+pub enum Elements {
+    Any(Cells<Value>),
+    Characters(Cells<char>),
+    Bits(Cells<u8>),
+    Bytes(Cells<u8>),
 }
 
-impl<'a> Elements<'a> {
+impl Elements {
     #[inline]
-    fn of(vector: Value) -> Option<Elements<'a>> {
+    fn of(vector: Value) -> Option<Elements> {
         // SAFETY: both kinds hold bytes.
         let bytes = |kind| unsafe { vector.elements::<u8>(kind) };
         (vector.as_simple_vector().map(Elements::Any))
@@ -77,14 +77,14 @@ impl<'a> Elements<'a> {
 
     /// The part of `start..end` that exists.
     #[inline]
-    pub fn slice(self, start: usize, end: usize) -> Elements<'a> {
+    pub fn slice(self, start: usize, end: usize) -> Elements {
         let end = end.min(self.len());
         let range = start.min(end)..end;
         match self {
-            Elements::Any(cells) => Elements::Any(&cells[range]),
-            Elements::Characters(cells) => Elements::Characters(&cells[range]),
-            Elements::Bits(cells) => Elements::Bits(&cells[range]),
-            Elements::Bytes(cells) => Elements::Bytes(&cells[range]),
+            Elements::Any(cells) => Elements::Any(cells.slice(range)),
+            Elements::Characters(cells) => Elements::Characters(cells.slice(range)),
+            Elements::Bits(cells) => Elements::Bits(cells.slice(range)),
+            Elements::Bytes(cells) => Elements::Bytes(cells.slice(range)),
         }
     }
 
@@ -112,7 +112,7 @@ impl<'a> Elements<'a> {
         Some(())
     }
 
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<'a> {
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
         (0..self.len()).map(move |index| self.get(index).unwrap_or_default())
     }
 }
@@ -153,8 +153,12 @@ pub struct Array(Value);
 
 impl Array {
     #[inline]
-    fn header<'a>(self) -> Option<&'a [Cell<Value>]> {
+    fn header(self) -> Option<Cells<Value>> {
         self.0.fields(Kind::Array)
+    }
+
+    pub fn trace(&mut self, tracer: &mut Tracer) {
+        tracer.update(&mut self.0);
     }
 
     pub fn rank(self) -> usize {
@@ -207,7 +211,7 @@ impl Array {
 
     /// Every element. There are fewer than the total size if a displaced array's target has shrunk.
     #[inline]
-    pub fn elements<'a>(self) -> Elements<'a> {
+    pub fn elements(self) -> Elements {
         let (mut target, mut start) = (self.0, 0);
         loop {
             match target.fields(Kind::Array) {
@@ -216,7 +220,7 @@ impl Array {
                     target = header[TARGET].get();
                 }
                 None => {
-                    let all = Elements::of(target).unwrap_or(Elements::Any(&[]));
+                    let all = Elements::of(target).unwrap_or(Elements::Any(Cells::EMPTY));
                     return if target == self.0 {
                         all
                     } else {
@@ -229,7 +233,7 @@ impl Array {
 
     /// The elements before the fill pointer.
     #[inline]
-    pub fn active<'a>(self) -> Elements<'a> {
+    pub fn active(self) -> Elements {
         self.fill_pointer().map_or(self.elements(), |end| self.elements().slice(0, end))
     }
 
@@ -237,7 +241,8 @@ impl Array {
         self.elements().element_type()
     }
 
-    /// Changes the array in place. Refuses a simple vector, another rank, or a ring of displacements.
+    /// Changes the array in place. Refuses a simple vector, another rank, or a ring of
+    /// displacements.
     pub fn reshape(self, shape: &Shape) -> Option<()> {
         let header = self.header().filter(|_| shape.dimensions.len() == self.rank())?;
         let next = |array: &Value| array.fields(Kind::Array).map(|header| header[TARGET].get());
@@ -263,7 +268,7 @@ impl Value {
 
     /// The active elements of any one-dimensional array.
     #[inline]
-    pub fn as_vector<'a>(self) -> Option<Elements<'a>> {
+    pub fn as_vector(self) -> Option<Elements> {
         Elements::of(self)
             .or_else(|| self.fields(Kind::Array).and_then(|_| Array(self).vector_elements()))
     }
@@ -271,7 +276,7 @@ impl Value {
     /// The number of active elements of any one-dimensional array.
     #[inline]
     pub fn vector_length(self) -> Option<usize> {
-        match self.fields(Kind::Array) {
+        match self.fields(Kind::Array).as_deref() {
             Some([_, _, fill_pointer, _, size]) => {
                 fill_pointer.get().as_index().or(size.get().as_index())
             }
@@ -281,7 +286,7 @@ impl Value {
 
     /// The active characters of any string.
     #[inline]
-    pub fn as_string<'a>(self) -> Option<&'a [Cell<char>]> {
+    pub fn as_string(self) -> Option<Cells<char>> {
         match self.as_vector()? {
             Elements::Characters(characters) => Some(characters),
             _ => None,
@@ -295,12 +300,12 @@ impl Value {
 
     /// The place at these subscripts, if this is a general array that is not displaced.
     #[inline(always)]
-    pub fn general_element<'a, const RANK: usize>(
+    pub fn general_element<const RANK: usize>(
         self,
         subscripts: [Value; RANK],
-    ) -> Option<&'a Cell<Value>> {
+    ) -> Option<Inside<Cell<Value>>> {
         if let (1, Some(items)) = (RANK, self.as_simple_vector()) {
-            return items.get(subscripts[0].as_index()?);
+            return items.place(subscripts[0].as_index()?);
         }
         let header = self.fields(Kind::Array).filter(|header| header.len() == DIMENSIONS + RANK)?;
         let mut index = 0;
@@ -312,12 +317,12 @@ impl Value {
             index = index * (dimension.get().0 >> 1) + (subscript.0 >> 1);
         }
         header[OFFSET].get().is_nil().then_some(())?;
-        header[TARGET].get().as_simple_vector()?.get(index as usize)
+        header[TARGET].get().as_simple_vector()?.place(index as usize)
     }
 }
 
 impl Array {
-    fn vector_elements<'a>(self) -> Option<Elements<'a>> {
+    fn vector_elements(self) -> Option<Elements> {
         (self.rank() == 1).then(|| self.active())
     }
 }
@@ -328,17 +333,16 @@ impl Heap {
         Array(match element_type {
             ElementType::Any => self.vector_with(length, |_| Value::NIL),
             ElementType::Character => self.string_with(length, |_| '\0'),
-            ElementType::Bit => self.object(Kind::Bits, length, |_| 0u8),
-            ElementType::Byte => self.object(Kind::Bytes, length, |_| 0u8),
+            // SAFETY: both kinds hold bytes.
+            ElementType::Bit => unsafe { self.object(Kind::Bits, length, |_| 0u8) },
+            ElementType::Byte => unsafe { self.object(Kind::Bytes, length, |_| 0u8) },
         })
     }
 
     /// An array with a header.
     pub fn array(&self, shape: &Shape) -> Array {
-        Array(
-            self.object(Kind::Array, DIMENSIONS + shape.dimensions.len(), |index| {
-                shape.field(index)
-            }),
-        )
+        let length = DIMENSIONS + shape.dimensions.len();
+        // SAFETY: a header holds values.
+        Array(unsafe { self.object(Kind::Array, length, |index| shape.field(index)) })
     }
 }

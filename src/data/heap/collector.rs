@@ -3,43 +3,23 @@
 //!
 //! Copying is depth first, so a list and its elements end up side by side in memory.
 
-use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
 use super::foreign::{Foreign, ForeignBox};
-use super::object::Header;
+use super::object::{Header, extent};
 use super::space::{CHUNK_WORDS, Space};
 use super::symbol::SymbolTable;
-use super::value::tag;
-use super::{Freeze, Heap, Value, sym};
+
+use super::{Freeze, Heap, Trace, Value, sym};
 
 /// Replaces the first word of a copied object. The second word is then its new value.
-const FORWARDED: Value = Value(u64::MAX);
+const FORWARDED: Value = Value::from_bits(u64::MAX);
 /// Fills dead space under stress: a cons at an address that no process can read.
-const POISON: Value = Value(0xDEAD_0000_0000_0001);
+const POISON: Value = Value::from_bits(0xDEAD_0000_0000_0001);
 
-/// Something that holds values from outside the heap.
-pub trait Trace {
-    fn trace(&self, tracer: &mut Tracer);
-}
-
-impl Trace for Cell<Value> {
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        let mut value = self.get();
-        tracer.update(&mut value);
-        self.set(value);
-    }
-}
-
-impl Trace for RefCell<Vec<Value>> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.borrow_mut().iter_mut().for_each(|value| tracer.update(value));
-    }
-}
-
+/// What a holder of values shows them to.
 pub struct Tracer<'h> {
     space: &'h Space,
     symbols: &'h SymbolTable,
@@ -50,29 +30,57 @@ pub struct Tracer<'h> {
     /// Fields of copied objects that still hold old addresses. The next to visit is last.
     fields: Vec<*mut Value>,
     large: FxHashSet<*mut Value>,
+    /// The values shown so far, if they are only being listed.
+    listed: Option<Vec<Value>>,
 }
 
 impl Tracer<'_> {
+    fn new(heap: &Heap, movable: Option<Vec<Range<*mut Value>>>) -> Tracer<'_> {
+        Tracer {
+            space: &heap.space,
+            symbols: &heap.symbols,
+            movable,
+            pending: Vec::new(),
+            fields: Vec::new(),
+            large: FxHashSet::default(),
+            listed: None,
+        }
+    }
+
+    /// The values that `show` traces. Nothing is moved or marked.
+    pub(super) fn list(heap: &Heap, show: impl FnOnce(&mut Tracer)) -> Vec<Value> {
+        let mut tracer = Tracer { listed: Some(Vec::new()), ..Tracer::new(heap, None) };
+        show(&mut tracer);
+        tracer.listed.unwrap_or_default()
+    }
+
     /// Keeps the object alive, and updates `value` if the object moves.
     #[inline(always)]
     pub fn update(&mut self, value: &mut Value) {
-        if value.moves() {
-            *value = self.forward(*value);
-        } else {
-            self.keep(*value);
+        match &mut self.listed {
+            Some(listed) => listed.push(*value),
+            None if value.moves() => *value = self.forward(*value),
+            None => self.mark(*value),
         }
     }
 
     /// Keeps alive an object that never moves: a symbol or a foreign object.
     #[inline(always)]
-    pub fn keep(&mut self, value: Value) {
-        debug_assert!(!value.moves());
-        let mark = match (value.symbol_index(), value.box_header()) {
-            (Some(index), _) if index >= sym::NAMES.len() => &self.symbols.get(index).marked,
-            (_, Some(header)) => &header.marked,
-            _ => return,
+    pub fn keep(&mut self, mut value: Value) {
+        assert!(!value.moves(), "a value that moves must be updated");
+        self.update(&mut value);
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, value: Value) {
+        let was_marked = match (value.symbol_index(), value.box_header()) {
+            (Some(index), _) if index >= sym::NAMES.len() => {
+                self.symbols.get(index).marked.replace(true)
+            }
+            (_, Some(header)) => header.marked.replace(true),
+            _ => true,
         };
-        if !mark.replace(true) {
+        if !was_marked {
             self.pending.push(value);
         }
     }
@@ -87,7 +95,7 @@ impl Tracer<'_> {
 
     #[inline(always)]
     fn forward(&mut self, value: Value) -> Value {
-        let old = (value.0 & !tag::MASK) as *mut Value;
+        let old = value.address();
         if self.is_frozen(old) {
             return value;
         }
@@ -134,19 +142,20 @@ impl Tracer<'_> {
     unsafe fn schedule_fields(&mut self, object: *mut Value) -> usize {
         let mut schedule = |index: usize| match unsafe { *object.add(index) } {
             value if value.moves() => self.fields.push(object.wrapping_add(index)),
-            value => self.keep(value),
+            value => self.mark(value),
         };
-        // Only a header has the header tag, so anything else starts a cons.
-        let header = Header(unsafe { *object });
-        if header.0.tag() != tag::HEADER {
-            schedule(1);
-            schedule(0);
-            return 2;
+        // A cons is by far the most common, and needs no loop.
+        match unsafe { extent(object) } {
+            (Range { start: 0, end: 2 }, words) => {
+                schedule(1);
+                schedule(0);
+                words
+            }
+            (fields, words) => {
+                fields.rev().for_each(schedule);
+                words
+            }
         }
-        if header.holds_values() {
-            (1..=header.length()).rev().for_each(schedule);
-        }
-        header.words()
     }
 
     /// Treats the frozen objects of one chunk as roots.
@@ -160,17 +169,16 @@ impl Tracer<'_> {
     }
 
     /// Traces everything that can be reached from what has been seen so far.
-    pub fn finish(&mut self) {
+    fn finish(&mut self) {
         loop {
             while let Some(field) = self.fields.pop() {
                 // SAFETY: the field is in an object that has reached its place.
                 unsafe { *field = self.forward(*field) };
             }
             let Some(value) = self.pending.pop() else { return };
-            match (value.symbol_index(), value.box_header().and_then(|header| header.whole.get())) {
+            match (value.symbol_index(), value.as_foreign()) {
                 (Some(index), _) => self.scan_symbol(index),
-                // SAFETY: the box is live until the sweep.
-                (_, Some(whole)) => unsafe { &*whole }.object.trace(self),
+                (_, Some(foreign)) => foreign.object.trace(self),
                 _ => {}
             }
         }
@@ -180,10 +188,18 @@ impl Tracer<'_> {
         self.symbols.get(index).cells().into_iter().for_each(|cell| cell.trace(self));
     }
 
-    /// After [`finish`](Self::finish): where a cons now is, if it is still alive.
+    /// In [`Trace::forget_dead`]: where an object now is, if it is still alive.
     pub fn survivor(&self, value: Value) -> Option<Value> {
-        let old = (value.0 & !tag::MASK) as *mut Value;
-        if !value.moves() || self.is_frozen(old) {
+        let old = value.address();
+        if !value.moves() {
+            let is_alive = match (value.symbol_index(), value.box_header()) {
+                (Some(index), _) => self.symbols.get(index).marked.get(),
+                (_, Some(header)) => header.marked.get(),
+                _ => true,
+            };
+            return is_alive.then_some(value);
+        }
+        if self.is_frozen(old) || self.large.contains(&old) {
             return Some(value);
         }
         // SAFETY: the old space stays readable until the collection ends.
@@ -192,23 +208,18 @@ impl Tracer<'_> {
 }
 
 impl Heap {
-    /// Reclaims whatever is neither frozen nor reachable from the values that `roots` traces.
+    /// Reclaims whatever is neither frozen nor reachable from a root or from what `others` traces.
     ///
     /// # Safety
-    /// Every value that will be used again is traced by `roots` or is older than `frozen`.
-    pub unsafe fn collect(&mut self, frozen: Option<Freeze>, roots: impl FnOnce(&mut Tracer)) {
+    /// Every value that will be used again is in a root, is traced by `others` or is older than
+    /// `frozen`, which was taken after any freeze that a collection has used since.
+    pub unsafe fn collect(&mut self, frozen: Option<Freeze>, mut others: impl FnMut(&mut Tracer)) {
+        let allocation = self.total_allocation();
         let Freeze { position, foreigns: frozen_foreigns } = frozen.unwrap_or_default();
         let (emptied, mut ranges) = self.space.split_off(position);
         ranges.retain(|range| !range.is_empty());
         ranges.sort_by_key(|range| range.start);
-        let mut tracer = Tracer {
-            space: &self.space,
-            symbols: &self.symbols,
-            movable: frozen.map(|_| ranges.clone()),
-            pending: Vec::new(),
-            fields: Vec::new(),
-            large: FxHashSet::default(),
-        };
+        let mut tracer = Tracer::new(self, frozen.map(|_| ranges.clone()));
         self.space.objects().into_iter().for_each(|objects| tracer.scan_frozen(objects));
         // A reused slot does not tell a symbol's age, so a freeze holds every symbol.
         let root_symbols = if frozen.is_some() { self.symbols.len() } else { sym::NAMES.len() };
@@ -216,44 +227,46 @@ impl Heap {
             self.symbols.get(index).marked.set(true);
             tracer.scan_symbol(index);
         }
-        for whole in &self.foreigns.borrow()[..frozen_foreigns] {
-            // SAFETY: the list holds only live boxes.
-            tracer.keep(unsafe { &**whole }.value());
-        }
-        roots(&mut tracer);
+        self.foreign_values_before(frozen_foreigns)
+            .into_iter()
+            .for_each(|value| tracer.mark(value));
+        let roots = self.roots.alive();
+        roots.iter().for_each(|root| root.trace(&mut tracer));
+        others(&mut tracer);
         tracer.finish();
+        roots.iter().for_each(|root| root.forget_dead(&tracer));
 
         let (large, emptied) =
             emptied.into_iter().partition(|chunk| tracer.large.contains(&chunk.objects().start));
         ranges.retain(|range| !tracer.large.contains(&range.start));
         self.space.take_back(position, large);
         self.symbols.sweep();
-        let foreign_bytes = sweep(self.foreigns.get_mut());
+        // SAFETY: whatever can still be used has been marked.
+        let foreign_bytes = unsafe { sweep(self.foreigns.get_mut()) };
         if self.stress {
-            for range in ranges {
+            for Range { start, end } in ranges {
                 // SAFETY: the range is dead, and its chunk is still allocated.
-                unsafe {
-                    std::slice::from_raw_parts_mut(
-                        range.start,
-                        range.end.offset_from_unsigned(range.start),
-                    )
-                }
-                .fill(POISON);
+                unsafe { std::slice::from_raw_parts_mut(start, end.offset_from_unsigned(start)) }
+                    .fill(POISON);
             }
+            assert_eq!(self.verify(others), Ok(()), "a value has outlived its object");
         }
         self.epoch += 1;
-        self.frozen_bytes = self.space.bytes_before(position);
-        self.plan_next_collection(
-            self.space.bytes_before(self.space.position()) + foreign_bytes + self.symbols.bytes(),
-        );
-        self.space.recycle(emptied, self.threshold.min(64 << 20));
+        let survived =
+            self.space.bytes_before(self.space.position()) + foreign_bytes + self.symbols.bytes();
+        // The old space goes back first, since the plan asks the system what it has left.
+        self.space.recycle(emptied, (3 * survived).max(self.threshold()).min(64 << 20));
+        self.plan_next_collection(survived, allocation);
     }
 }
 
 /// Drops the unmarked boxes, and returns the bytes of the others.
-pub(super) fn sweep(boxes: &mut Vec<*mut ForeignBox<dyn Foreign>>) -> usize {
+///
+/// # Safety
+/// Each box came from `Box::into_raw`, and no unmarked one will be used again.
+pub(super) unsafe fn sweep(boxes: &mut Vec<*mut ForeignBox<dyn Foreign>>) -> usize {
     let mut bytes = 0;
-    // SAFETY: each box came from `Box::into_raw`, and leaves the list when it is dropped.
+
     boxes.retain(|&whole| unsafe {
         let alive = (*whole).header.marked.replace(false);
         if alive {

@@ -4,17 +4,24 @@
 //! marked and swept. Their bytes count towards collection and the memory limit.
 
 use std::any::TypeId;
-use std::borrow::Cow;
+
 use std::cell::Cell;
 use std::ops::Deref;
 
 use dashu_int::IBig;
 
 use super::value::tag;
-use super::{Heap, Tracer, Value};
+use super::{Heap, Held, Inside, Kind, Tracer, Value};
 use crate::data::number::Number;
 
-pub trait Foreign: 'static {
+/// # Safety
+/// As for [`Trace`](super::Trace). Dropping the object reads no other, since that may be gone.
+pub unsafe trait Foreign: 'static {
+    /// The built-in class of the object.
+    fn kind(&self) -> Kind {
+        Kind::Other
+    }
+
     /// Shows the collector every [`Value`] that this object holds.
     fn trace(&self, _tracer: &mut Tracer) {}
 
@@ -41,10 +48,6 @@ impl ForeignBox<dyn Foreign> {
     pub fn bytes(&self) -> usize {
         size_of_val(self) + self.object.owned_bytes()
     }
-
-    pub fn value(&self) -> Value {
-        Value::pointer(std::ptr::from_ref(self) as *mut Value, tag::FOREIGN)
-    }
 }
 
 /// A value that is known to be a `T`. It is valid as long as that value is.
@@ -66,9 +69,9 @@ impl<T> PartialEq for Handle<T> {
 
 impl<T> Handle<T> {
     #[inline(always)]
-    pub fn object<'a>(self) -> &'a T {
-        // SAFETY: made from a foreign value of this type, which is valid by the heap's rule.
-        unsafe { &(*self.0).object }
+    pub fn object(self) -> Inside<T> {
+        // SAFETY: made from a foreign value of this type.
+        unsafe { Inside::new(&raw const (*self.0).object) }
     }
 
     #[inline(always)]
@@ -82,7 +85,8 @@ impl<T> Deref for Handle<T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        self.object()
+        // SAFETY: made from a foreign value of this type, which is valid by the heap's rule.
+        unsafe { &(*self.0).object }
     }
 }
 
@@ -92,7 +96,17 @@ impl<T> From<Handle<T>> for Value {
     }
 }
 
-impl Foreign for Number {
+// SAFETY: a number holds no value.
+unsafe impl Foreign for Number {
+    fn kind(&self) -> Kind {
+        match self {
+            Number::Integer(_) => Kind::Integer,
+            Number::Ratio(_) => Kind::Ratio,
+            Number::Complex(_) => Kind::Complex,
+            _ => Kind::Float,
+        }
+    }
+
     fn owned_bytes(&self) -> usize {
         Number::owned_bytes(self)
     }
@@ -100,9 +114,20 @@ impl Foreign for Number {
 
 impl Value {
     #[inline(always)]
-    pub(super) fn box_header<'a>(self) -> Option<&'a BoxHeader> {
+    pub(super) fn box_header(self) -> Option<Inside<BoxHeader>> {
         // SAFETY: a foreign value points to a box, which starts with its header.
-        self.words(tag::FOREIGN).map(|words| unsafe { &*words.cast::<BoxHeader>() })
+        self.words(tag::FOREIGN).map(|words| unsafe { Inside::new(words.cast()) })
+    }
+
+    #[inline]
+    pub(super) fn as_foreign(self) -> Option<Inside<ForeignBox<dyn Foreign>>> {
+        // SAFETY: a box's header points to the box itself.
+        self.box_header()?.whole.get().map(|whole| unsafe { Inside::new(whole) })
+    }
+
+    /// The built-in class of a foreign object.
+    pub fn foreign_kind(self) -> Kind {
+        self.as_foreign().map_or(Kind::Other, |foreign| foreign.object.kind())
     }
 
     #[inline(always)]
@@ -139,15 +164,15 @@ impl Value {
     }
 
     #[inline]
-    pub fn as_number<'a>(self) -> Option<Cow<'a, Number>> {
+    pub fn as_number(self) -> Option<Held<Number>> {
         if let Some(integer) = self.as_fixnum() {
-            Some(Cow::Owned(Number::Integer(integer.into())))
+            Some(Held::Owned(Number::Integer(integer.into())))
         } else if let Some(single) = self.as_single() {
-            Some(Cow::Owned(Number::Single(single)))
+            Some(Held::Owned(Number::Single(single)))
         } else if let Some(double) = self.as_double() {
-            Some(Cow::Owned(Number::Double(double)))
+            Some(Held::Owned(Number::Double(double)))
         } else {
-            self.foreign::<Number>().map(|number| Cow::Borrowed(number.object()))
+            self.foreign::<Number>().map(|number| Held::Inside(number.object()))
         }
     }
 }
@@ -171,12 +196,18 @@ impl Heap {
 
     /// Every `T` that has not been swept yet.
     pub fn all_foreign<T: Foreign>(&self) -> Vec<Handle<T>> {
-        // SAFETY: the list holds only live boxes.
-        self.foreigns
-            .borrow()
-            .iter()
-            .filter_map(|whole| unsafe { &**whole }.value().foreign())
-            .collect()
+        self.foreign_values().into_iter().filter_map(Value::foreign).collect()
+    }
+
+    pub(super) fn foreign_values(&self) -> Vec<Value> {
+        self.foreign_values_before(usize::MAX)
+    }
+
+    /// The oldest `count` foreign objects.
+    pub(super) fn foreign_values_before(&self, count: usize) -> Vec<Value> {
+        let value =
+            |whole: &*mut ForeignBox<dyn Foreign>| Value::pointer(whole.cast(), tag::FOREIGN);
+        self.foreigns.borrow().iter().take(count).map(value).collect()
     }
 
     #[inline]

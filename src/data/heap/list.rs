@@ -1,6 +1,6 @@
 //! Walking and building lists.
 
-use super::{Cons, Heap, Value};
+use super::{Cons, Heap, Tracer, Value};
 
 /// How a list ends.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -73,6 +73,13 @@ impl ListBuilder {
             None => self.head = cons,
         }
         self.last = cons.as_cons();
+    }
+
+    pub fn trace(&mut self, tracer: &mut Tracer) {
+        let mut last = self.last.map_or(Value::NIL, Value::from);
+        tracer.update(&mut self.head);
+        tracer.update(&mut last);
+        self.last = last.as_cons();
     }
 
     pub fn last(&self) -> Option<Cons> {

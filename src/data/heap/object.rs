@@ -1,10 +1,11 @@
 //! Objects that start with a header: their layouts, constructors and accessors.
 
 use std::cell::Cell;
-use std::slice;
+use std::ops::Range;
+use std::ptr::slice_from_raw_parts;
 
 use super::value::tag;
-use super::{Heap, Value};
+use super::{Cells, Heap, Inside, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
@@ -32,7 +33,7 @@ pub(super) struct Header(pub Value);
 impl Header {
     #[inline(always)]
     pub const fn new(kind: Kind, length: usize) -> Header {
-        Header(Value((length as u64) << 16 | (kind as u64) << 8 | tag::HEADER))
+        Header(Value::from_bits((length as u64) << 16 | (kind as u64) << 8 | tag::HEADER))
     }
 
     #[inline(always)]
@@ -64,55 +65,70 @@ impl Header {
     }
 }
 
+/// Which words of an object hold values, and how many words it has.
+///
+/// # Safety
+/// An object starts at `object`.
+#[inline(always)]
+pub(super) unsafe fn extent(object: *mut Value) -> (Range<usize>, usize) {
+    // Only a header has the header tag, so anything else starts a cons.
+    match Header(unsafe { *object }) {
+        header if header.0.tag() != tag::HEADER => (0..2, 2),
+        header if header.holds_values() => (1..1 + header.length(), header.words()),
+        header => (0..0, header.words()),
+    }
+}
+
 /// The elements after the header at `words`.
 ///
 /// # Safety
 /// `words` is a live object whose elements have type `T`.
 #[inline(always)]
-unsafe fn body<'a, T>(words: *mut Value) -> &'a [Cell<T>] {
-    unsafe { slice::from_raw_parts(words.add(1).cast(), Header(*words).length()) }
+unsafe fn body<T>(words: *mut Value) -> Cells<T> {
+    unsafe { Inside::new(slice_from_raw_parts(words.add(1).cast(), Header(*words).length())) }
 }
 
 impl Value {
     /// # Safety
     /// Objects of this kind hold elements of type `T`.
     #[inline(always)]
-    pub(super) unsafe fn elements<'a, T>(self, kind: Kind) -> Option<&'a [Cell<T>]> {
+    pub(super) unsafe fn elements<T>(self, kind: Kind) -> Option<Cells<T>> {
         let words = self.words(tag::OBJECT)?;
         unsafe { Header(*words).is(kind).then(|| body(words)) }
     }
 
     #[inline(always)]
-    pub(super) fn fields<'a>(self, kind: Kind) -> Option<&'a [Cell<Value>]> {
-        debug_assert!(Header::new(kind, 0).holds_values());
-        // SAFETY: callers in this module name only kinds that hold values.
+    pub(super) fn fields(self, kind: Kind) -> Option<Cells<Value>> {
+        assert!(Header::new(kind, 0).holds_values());
+        // SAFETY: as just asserted.
+
         unsafe { self.elements(kind) }
     }
 
     #[inline(always)]
-    pub fn as_simple_vector<'a>(self) -> Option<&'a [Cell<Value>]> {
+    pub fn as_simple_vector(self) -> Option<Cells<Value>> {
         self.fields(Kind::Vector)
     }
 
     #[inline(always)]
-    pub fn as_simple_string<'a>(self) -> Option<&'a [Cell<char>]> {
+    pub fn as_simple_string(self) -> Option<Cells<char>> {
         // SAFETY: a string holds characters.
         unsafe { self.elements(Kind::String) }
     }
 
     /// A structure, a condition or an instance of a standard class.
     #[inline(always)]
-    pub fn as_instance<'a>(self) -> Option<Instance<'a>> {
-        let (class, slots) = self.fields(Kind::Instance)?.split_first()?;
-        Some(Instance { class, slots })
+    pub fn as_instance(self) -> Option<Instance> {
+        let fields = self.fields(Kind::Instance)?;
+        Some(Instance { class: fields.place(0)?, slots: fields.slice(1..) })
     }
 
     #[inline(always)]
-    pub fn as_closure<'a>(self) -> Option<Closure<'a>> {
+    pub fn as_closure(self) -> Option<Closure> {
         // SAFETY: a closure holds values, and `Heap::closure` always gives it the first.
-        let (function, captures) =
-            unsafe { body(self.words(tag::CLOSURE)?).split_first().unwrap_unchecked() };
-        Some(Closure { function: function.get(), captures })
+        let fields = unsafe { body::<Value>(self.words(tag::CLOSURE)?) };
+        unsafe { std::hint::assert_unchecked(!fields.is_empty()) };
+        Some(Closure { function: fields[0].get(), captures: fields.slice(1..) })
     }
 
     /// The capture at `index` of this closure.
@@ -124,16 +140,19 @@ impl Value {
         unsafe { *((self.0 - tag::CLOSURE) as *const Value).add(2 + index) }
     }
 
-    /// # Safety
-    /// This value was made by [`Heap::cell`].
+    /// The place in a value that was made by [`Heap::cell`].
     #[inline(always)]
-    pub unsafe fn cell_unchecked<'a>(self) -> &'a Cell<Value> {
-        unsafe { &*((self.0 - tag::OBJECT) as *const Cell<Value>).add(1) }
+    pub fn as_cell(self) -> Option<Inside<Cell<Value>>> {
+        let words = self.words(tag::OBJECT)?;
+        // SAFETY: an object has a header, and a cell has a value after it.
+        unsafe {
+            (*words == Header::new(Kind::Cell, 1).0).then(|| Inside::new(words.add(1).cast()))
+        }
     }
 
     /// The contents of a variable's cell, and any other value as it is.
     pub fn outside_cell(self) -> Value {
-        self.fields(Kind::Cell).map_or(self, |fields| fields[0].get())
+        self.as_cell().map_or(self, |cell| cell.get())
     }
 
     /// The expander, if this is the definition of a macro.
@@ -143,16 +162,16 @@ impl Value {
 }
 
 #[derive(Clone, Copy)]
-pub struct Instance<'a> {
-    pub class: &'a Cell<Value>,
-    pub slots: &'a [Cell<Value>],
+pub struct Instance {
+    pub class: Inside<Cell<Value>>,
+    pub slots: Cells<Value>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Closure<'a> {
+pub struct Closure {
     /// The VM's description of the code.
     pub function: Value,
-    pub captures: &'a [Cell<Value>],
+    pub captures: Cells<Value>,
 }
 
 impl Heap {
@@ -176,7 +195,11 @@ impl Heap {
 
     #[inline(always)]
     pub fn double(&self, double: f64) -> Value {
-        self.pair(Header::new(Kind::Double, 1).0, Value((double + 0.0).to_bits()), tag::DOUBLE)
+        self.pair(
+            Header::new(Kind::Double, 1).0,
+            Value::from_bits((double + 0.0).to_bits()),
+            tag::DOUBLE,
+        )
     }
 
     #[inline(always)]
@@ -197,8 +220,11 @@ impl Heap {
     }
 
     /// An object of `length` elements, each given by its index.
+    ///
+    /// # Safety
+    /// Objects of this kind hold elements of type `T`.
     #[inline(always)]
-    pub(super) fn object<T>(
+    pub(super) unsafe fn object<T>(
         &self,
         kind: Kind,
         length: usize,
@@ -206,7 +232,7 @@ impl Heap {
     ) -> Value {
         let header = Header::new(kind, length);
         let words = self.allocate(header.words());
-        // SAFETY: the header's size was allocated, and each caller's `T` suits its kind.
+
         unsafe {
             words.write(header.0);
             for index in 0..length {
@@ -222,7 +248,8 @@ impl Heap {
 
     #[inline]
     pub fn vector_with(&self, length: usize, item: impl FnMut(usize) -> Value) -> Value {
-        self.object(Kind::Vector, length, item)
+        // SAFETY: a vector holds values.
+        unsafe { self.object(Kind::Vector, length, item) }
     }
 
     pub fn string(&self, text: &str) -> Value {
@@ -235,7 +262,8 @@ impl Heap {
 
     #[inline]
     pub fn string_with(&self, length: usize, character: impl FnMut(usize) -> char) -> Value {
-        self.object(Kind::String, length, character)
+        // SAFETY: a string holds characters.
+        unsafe { self.object(Kind::String, length, character) }
     }
 
     #[inline(always)]
@@ -243,15 +271,18 @@ impl Heap {
         self.headed_by(Kind::Instance, class, slots)
     }
 
+    /// # Safety
+    /// `function` is the VM's description of code that takes exactly these captures.
     #[inline(always)]
-    pub fn closure(&self, function: Value, captures: &[Value]) -> Value {
+    pub unsafe fn closure(&self, function: Value, captures: &[Value]) -> Value {
         self.headed_by(Kind::Closure, function, captures)
     }
 
     #[inline(always)]
     fn headed_by(&self, kind: Kind, first: Value, others: &[Value]) -> Value {
-        self.object(kind, others.len() + 1, |index| {
-            *others.get(index.wrapping_sub(1)).unwrap_or(&first)
-        })
+        assert!(Header::new(kind, 0).holds_values());
+        let field = |index: usize| *others.get(index.wrapping_sub(1)).unwrap_or(&first);
+        // SAFETY: as just asserted.
+        unsafe { self.object(kind, others.len() + 1, field) }
     }
 }

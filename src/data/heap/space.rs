@@ -100,6 +100,17 @@ impl Space {
         }
     }
 
+    fn stop_allocating(&self) {
+        self.close_chunk();
+        self.next.set(null_mut());
+        self.end.set(null_mut());
+    }
+
+    /// The bytes that are left in the current chunk.
+    pub fn room(&self) -> usize {
+        self.end.get().addr() - self.next.get().addr()
+    }
+
     pub fn position(&self) -> Position {
         self.close_chunk();
         let chunks = self.chunks.borrow();
@@ -115,21 +126,26 @@ impl Space {
     /// Detaches all that was allocated since `position`: the whole chunks, and the
     /// addresses of every detached object, which include the tail of the last chunk kept.
     pub fn split_off(&self, position: Position) -> (Vec<Chunk>, Vec<Range<*mut Value>>) {
-        self.close_chunk();
-        self.next.set(null_mut());
-        self.end.set(null_mut());
+        self.stop_allocating();
         let mut chunks = self.chunks.borrow_mut();
         let detached = chunks.split_off(position.chunks);
         let mut ranges: Vec<_> = detached.iter().map(Chunk::objects).collect();
         if let Some(last) = chunks.last_mut() {
             ranges.push(last.start.wrapping_add(position.used)..last.objects().end);
-            last.used = position.used;
+            if std::mem::replace(&mut last.used, position.used) == position.used {
+                // Nothing there is waiting to be copied, so survivors can fill the rest.
+                self.next.set(last.objects().end);
+                self.end.set(last.start.wrapping_add(last.capacity));
+            }
         }
         (detached, ranges)
     }
 
     /// Puts back some of the chunks that were split off at `position`.
     pub fn take_back(&self, position: Position, kept: Vec<Chunk>) {
+        if !kept.is_empty() && self.chunks.borrow().len() == position.chunks {
+            self.stop_allocating();
+        }
         self.chunks.borrow_mut().splice(position.chunks..position.chunks, kept);
     }
 

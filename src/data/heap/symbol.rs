@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell, UnsafeCell};
 
-use super::{Heap, Value};
+use super::{Heap, Inside, Value};
 
 pub type Name = Cow<'static, str>;
 
@@ -30,6 +30,10 @@ pub enum Flag {
     Linked = 1 << 8,
     /// Some `flet` or `labels` of the user's has bound this name of the library's.
     LocallyShadowed = 1 << 9,
+    /// CLISP has a function or a macro of this name, but the library does not.
+    LeftOut = 1 << 10,
+    /// A constant that the user has not defined again, so that its value can be built into code.
+    StandardConstant = 1 << 11,
 }
 
 pub struct Symbol {
@@ -105,7 +109,7 @@ pub(super) struct SymbolTable {
 
 impl SymbolTable {
     #[inline(always)]
-    pub fn get<'a>(&self, index: usize) -> &'a Symbol {
+    pub fn get(&self, index: usize) -> &Symbol {
         // SAFETY: `pages` is borrowed only within this type's methods, none of which nest.
         unsafe { &(&*self.pages.get())[index / PAGE][index % PAGE] }
     }
@@ -114,6 +118,11 @@ impl SymbolTable {
         // SAFETY: as in `get`.
         let pages = unsafe { &*self.pages.get() };
         pages.last().map_or(0, |last| (pages.len() - 1) * PAGE + last.len())
+    }
+
+    pub fn in_use(&self) -> impl Iterator<Item = Value> {
+        let indices = (0..self.len()).filter(|index| self.get(*index).in_use);
+        indices.map(|index| Value::symbol(index as u32))
     }
 
     pub fn bytes(&self) -> usize {
@@ -155,18 +164,31 @@ impl Heap {
         Value::symbol(self.symbols.add(Symbol::new(name, package)) as u32)
     }
 
-    /// The cells of a symbol, which are valid as long as the value is.
+    /// The cells of a symbol.
     ///
     /// # Panics
     /// If the value is not a symbol.
     #[inline(always)]
-    pub fn symbol<'a>(&self, symbol: Value) -> &'a Symbol {
+    pub fn symbol(&self, symbol: Value) -> &Symbol {
         self.symbols.get(symbol.symbol_index().expect("the value is a symbol"))
+    }
+
+    /// Like [`symbol`](Self::symbol), for code that goes on to call Lisp.
+    #[inline(always)]
+    pub fn cells_of(&self, symbol: Value) -> Inside<Symbol> {
+        // SAFETY: a symbol stays at one address for as long as it lives.
+        unsafe { Inside::new(self.symbol(symbol)) }
+    }
+
+    #[inline(always)]
+    pub fn value_cell(&self, symbol: Value) -> Inside<Cell<Value>> {
+        // SAFETY: as in `cells_of`.
+        unsafe { Inside::new(&self.symbol(symbol).value) }
     }
 
     /// The name of a value that is a symbol.
     #[inline]
-    pub fn name_of<'a>(&self, value: Value) -> Option<&'a str> {
+    pub fn name_of(&self, value: Value) -> Option<&str> {
         value.is_symbol().then(|| &*self.symbol(value).name)
     }
 

@@ -13,11 +13,15 @@
 //! ```
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 
 /// Any Lisp object. `==` is Lisp's `eq`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Value(pub(super) u64);
+pub struct Value(pub(super) u64, NotSend);
+
+/// Keeps values out of other threads and of statics, where no collection would see them.
+type NotSend = PhantomData<*const ()>;
 
 pub(super) mod tag {
     pub const MASK: u64 = 0b1111;
@@ -44,8 +48,13 @@ impl Value {
     /// Fills an unbound variable or slot. Lisp code never sees it.
     pub const UNBOUND: Value = Value::immediate(tag::MARKER, 0);
 
+    #[inline(always)]
+    pub(super) const fn from_bits(bits: u64) -> Value {
+        Value(bits, PhantomData)
+    }
+
     const fn immediate(tag: u64, payload: u32) -> Value {
-        Value((payload as u64) << 32 | tag)
+        Value::from_bits((payload as u64) << 32 | tag)
     }
 
     #[inline(always)]
@@ -65,9 +74,15 @@ impl Value {
         (address & tag::MASK == 0).then_some(address as *mut Value)
     }
 
+    /// Where the object is, if the value is a pointer.
+    #[inline(always)]
+    pub(super) fn address(self) -> *mut Value {
+        (self.0 & !tag::MASK) as *mut Value
+    }
+
     #[inline(always)]
     pub(super) fn pointer(words: *mut Value, tag: u64) -> Value {
-        Value(words as u64 + tag)
+        Value::from_bits(words as u64 + tag)
     }
 
     /// The whole word. It changes at a collection if the object [`moves`](Self::moves).
@@ -84,12 +99,12 @@ impl Value {
     /// An integer that is known to fit. For any other, use `Heap::integer`.
     #[inline(always)]
     pub const fn fixnum(integer: i64) -> Value {
-        Value((integer << 1) as u64)
+        Value::from_bits((integer << 1) as u64)
     }
 
     #[inline(always)]
     pub fn checked_fixnum(integer: i64) -> Option<Value> {
-        integer.checked_add(integer).map(|doubled| Value(doubled as u64))
+        integer.checked_add(integer).map(|doubled| Value::from_bits(doubled as u64))
     }
 
     #[inline(always)]
@@ -117,10 +132,10 @@ impl Value {
 
     #[inline(always)]
     pub fn from_doubled(doubled: i64) -> Value {
-        Value(doubled as u64 & !1)
+        Value::from_bits(doubled as u64 & !1)
     }
 
-    pub const fn symbol(index: u32) -> Value {
+    pub(super) const fn symbol(index: u32) -> Value {
         Value::immediate(tag::SYMBOL, index)
     }
 
@@ -213,6 +228,12 @@ impl Value {
     #[inline(always)]
     pub fn cdr(self) -> Value {
         self.as_cons().map_or(Value::NIL, Cons::cdr)
+    }
+}
+
+impl std::fmt::Debug for Value {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Value({:#x})", self.0)
     }
 }
 

@@ -79,6 +79,10 @@ impl Number {
     pub const ZERO: Number = Number::Integer(IBig::ZERO);
     pub const ONE: Number = Number::Integer(IBig::ONE);
 
+    pub fn as_integer(&self) -> Option<&IBig> {
+        if let Number::Integer(integer) = self { Some(integer) } else { None }
+    }
+
     /// Makes a complex from two reals, or returns `real` if `imaginary` is an exact zero.
     pub fn complex(real: Number, imaginary: Number) -> Number {
         if imaginary.is_exact_zero() {

@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use super::layout::{Layout, Slot};
+use crate::data::error::{Fault, Result};
+use crate::data::heap::Kind;
 use crate::data::heap::{Foreign, Handle, Heap, Trace, Tracer, Value, sym};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -72,7 +74,16 @@ impl Handle<Class> {
     }
 }
 
-impl Foreign for Class {
+// SAFETY: every value is traced.
+unsafe impl Foreign for Class {
+    fn kind(&self) -> Kind {
+        match self.metaclass {
+            Metaclass::BuiltIn => Kind::BuiltInClass,
+            Metaclass::Structure => Kind::StructureClass,
+            Metaclass::Standard => Kind::StandardClass,
+        }
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         for cell in [&self.name, &self.constructor, &self.printer, &self.details, &self.maker] {
             cell.trace(tracer);
@@ -83,4 +94,9 @@ impl Foreign for Class {
         self.direct_slots.borrow().iter().for_each(|slot| slot.trace(tracer));
         self.layout.get().into_iter().for_each(|layout| tracer.keep(layout.value()));
     }
+}
+
+pub fn structure_class(heap: &Heap, name: Value) -> Result<Handle<Class>> {
+    let class = Class::named(heap, name).filter(|class| class.metaclass == Metaclass::Structure);
+    class.ok_or_else(|| Fault::NotAStructureName { name }.raise())
 }

@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use super::class::Class;
 use super::table::Table;
+use crate::data::Image;
+use crate::data::characters::upcase;
 use crate::data::error::{Error, Result};
 use crate::data::heap::{Array, ListEnd, Value, sym};
-use crate::runtime::Vm;
-use crate::stdlib::characters::upcase;
-use crate::text::streams::Pathname;
+use crate::data::pathname::Pathname;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Test {
@@ -19,20 +19,6 @@ pub enum Test {
 }
 
 impl Test {
-    /// The test that a function designator stands for, if it is one of the four.
-    #[inline]
-    pub fn designated_by(vm: &Vm, designator: Value) -> Option<Test> {
-        let function =
-            if designator.is_symbol() { vm.symbol(designator).function.get() } else { designator };
-        match vm.builtin_name(function)? {
-            sym::EQ => Some(Test::Eq),
-            sym::EQL => Some(Test::Eql),
-            sym::EQUAL => Some(Test::Equal),
-            sym::EQUALP => Some(Test::Equalp),
-            _ => None,
-        }
-    }
-
     pub fn name(self) -> Value {
         match self {
             Test::Eq => sym::EQ,
@@ -54,12 +40,12 @@ impl Test {
     }
 
     #[inline(always)]
-    pub fn holds(self, vm: &Vm, a: Value, b: Value) -> Result<bool> {
+    pub fn holds(self, image: &Image, a: Value, b: Value) -> Result<bool> {
         match self {
             Test::Eq => Ok(a == b),
             Test::Eql => Ok(eql(a, b)),
-            Test::Equal => equal(vm, a, b),
-            Test::Equalp => equalp(vm, a, b),
+            Test::Equal => equal(image, a, b),
+            Test::Equalp => equalp(image, a, b),
         }
     }
 }
@@ -81,23 +67,23 @@ fn same_boxed_number(a: Value, b: Value) -> bool {
 }
 
 #[inline(always)]
-pub fn equal(vm: &Vm, a: Value, b: Value) -> Result<bool> {
-    compare::<false>(vm, a, b)
+pub fn equal(image: &Image, a: Value, b: Value) -> Result<bool> {
+    compare::<false>(image, a, b)
 }
 
 #[inline(always)]
-pub fn equalp(vm: &Vm, a: Value, b: Value) -> Result<bool> {
-    compare::<true>(vm, a, b)
+pub fn equalp(image: &Image, a: Value, b: Value) -> Result<bool> {
+    compare::<true>(image, a, b)
 }
 
 #[inline(always)]
-fn compare<const LOOSE: bool>(vm: &Vm, a: Value, b: Value) -> Result<bool> {
+fn compare<const LOOSE: bool>(image: &Image, a: Value, b: Value) -> Result<bool> {
     if first_leaves_differ(a, b) {
         return Ok(false);
     }
     match glance::<LOOSE>(a, b, GLANCE_STEPS) {
         DIFFERENT => Ok(false),
-        UNSURE => Comparison::<LOOSE> { vm, steps: 0 }.same(a, b),
+        UNSURE => Comparison::<LOOSE> { image, steps: 0 }.same(a, b),
         _ => Ok(true),
     }
 }
@@ -185,7 +171,7 @@ fn glance_inside<const LOOSE: bool>(mut a: Value, mut b: Value, mut steps: isize
             return UNSURE;
         }
         steps -= 1;
-        for (a, b) in left.slots.iter().zip(right.slots) {
+        for (a, b) in left.slots.iter().zip(&*right.slots) {
             steps = glance::<LOOSE>(a.get(), b.get(), steps);
             if steps < 0 {
                 break;
@@ -211,7 +197,7 @@ fn glance_inside<const LOOSE: bool>(mut a: Value, mut b: Value, mut steps: isize
 
 /// One run of `equalp` if `LOOSE`, and of `equal` if not.
 struct Comparison<'a, const LOOSE: bool> {
-    vm: &'a Vm,
+    image: &'a Image,
     steps: usize,
 }
 
@@ -229,7 +215,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
     }
 
     fn same_objects(&mut self, mut a: Value, mut b: Value) -> Result<bool> {
-        self.vm.check_depth()?;
+        self.image.check_depth()?;
         while let (Some(left), Some(right)) = (a.as_cons(), b.as_cons()) {
             self.step(a, b)?;
             if !self.same(left.car(), right.car())? {
@@ -245,7 +231,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
         }
         if LOOSE && let (Some(left), Some(right)) = (a.as_instance(), b.as_instance()) {
             let comparable = left.class == right.class && Class::of_structure(a).is_some();
-            return Ok(comparable && self.same_cells(left.slots, right.slots)?);
+            return Ok(comparable && self.same_cells(&left.slots, &right.slots)?);
         }
         self.same_atoms(a, b)
     }
@@ -263,7 +249,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
         if self.steps.is_power_of_two() && is_ring(a) && is_ring(b) {
             return Err(Error::improper(a));
         }
-        self.vm.poll()
+        self.image.poll()
     }
 
     #[inline(always)]
@@ -282,7 +268,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
         if let (Some(left), Some(right)) = (a.as_string(), b.as_string()) {
             let alike = |(a, b): (&Cell<char>, &Cell<char>)| upcase(a.get()) == upcase(b.get());
             return Ok(if LOOSE {
-                left.len() == right.len() && left.iter().zip(right).all(alike)
+                left.len() == right.len() && left.iter().zip(&*right).all(alike)
             } else {
                 left == right
             });
@@ -314,7 +300,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
             return Ok(false);
         }
         match (left.active(), right.active()) {
-            (Any(left), Any(right)) => self.same_cells(left, right),
+            (Any(left), Any(right)) => self.same_cells(&left, &right),
             (left, right) => {
                 let mut pairs = left.iter().zip(right.iter());
                 Ok(left.len() == right.len()
@@ -329,7 +315,7 @@ impl<const LOOSE: bool> Comparison<'_, LOOSE> {
             return Ok(false);
         }
         for (key, value) in left.entries() {
-            match right.get(self.vm, key)? {
+            match right.get(self.image, key)? {
                 Some(other) if self.same(value, other)? => {}
                 _ => return Ok(false),
             }

@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use super::class::Class;
 use super::equality::eql;
 use super::layout::{Layout, Object};
-use super::standard_classes::Kind;
-use crate::data::heap::{Foreign, Trace, Tracer, Value};
-use crate::runtime::Vm;
+use crate::data::heap::Inside;
+
+use crate::data::heap::{Foreign, Kind, Trace, Tracer, Value};
 
 /// What a call of a generic function comes to.
 pub enum Selection {
@@ -98,8 +98,8 @@ impl Generic {
     }
 
     #[inline]
-    pub fn select(&self, vm: &Vm, arguments: &[Value]) -> Selection {
-        (self.select_recent(arguments).or_else(|| self.look_up(vm, arguments)))
+    pub fn select(&self, arguments: &[Value]) -> Selection {
+        (self.select_recent(arguments).or_else(|| self.look_up(arguments)))
             .unwrap_or_else(|| Selection::Call(self.on_miss.get()))
     }
 
@@ -125,11 +125,11 @@ impl Generic {
     }
 
     #[inline(never)]
-    fn look_up(&self, vm: &Vm, arguments: &[Value]) -> Option<Selection> {
+    fn look_up(&self, arguments: &[Value]) -> Option<Selection> {
         let cache = self.cache.borrow();
         let mut index = ROOT;
         for test in &cache.tests {
-            index = *cache.branches.get(&(index, test.key(vm, arguments)?))?;
+            index = *cache.branches.get(&(index, test.key(arguments)?))?;
         }
         let leaf = &cache.nodes[index];
         if let Some((layouts, recent)) = self.probe(arguments)
@@ -143,17 +143,11 @@ impl Generic {
     }
 
     /// Makes `function` the answer for all arguments that dispatch as these do.
-    pub fn remember(
-        &self,
-        vm: &Vm,
-        arguments: &[Value],
-        function: Value,
-        shortcut: Shortcut,
-    ) -> Option<()> {
+    pub fn remember(&self, arguments: &[Value], function: Value, shortcut: Shortcut) -> Option<()> {
         let Cache { tests, nodes, branches } = &mut *self.cache.borrow_mut();
         let mut index = ROOT;
         for test in tests {
-            index = *branches.entry((index, test.key(vm, arguments)?)).or_insert_with(|| {
+            index = *branches.entry((index, test.key(arguments)?)).or_insert_with(|| {
                 nodes.push(Node::default());
                 nodes.len() - 1
             });
@@ -197,14 +191,14 @@ fn perform(shortcut: Shortcut, function: Value, arguments: &[Value]) -> Option<S
 
 /// A slot of an object that is known to be an instance of a standard class.
 #[inline(always)]
-fn local_slot<'a>(object: Value, index: usize) -> Option<&'a Cell<Value>> {
-    object.as_instance()?.slots.get(1)?.get().as_simple_vector()?.get(index)
+fn local_slot(object: Value, index: usize) -> Option<Inside<Cell<Value>>> {
+    object.as_instance()?.slots.get(1)?.get().as_simple_vector()?.place(index)
 }
 
 impl Test {
     /// A value that never moves, and is the same for arguments that the test treats alike.
     #[inline(always)]
-    fn key(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
+    fn key(&self, arguments: &[Value]) -> Option<Value> {
         let argument = *arguments.get(self.position)?;
         if let Some(objects) = &self.objects {
             return Some(
@@ -217,13 +211,15 @@ impl Test {
         }
         Some(match Object::of(argument) {
             Some(object) => object.layout.value(),
-            None => Class::of_instance(argument)
-                .map_or_else(|| Kind::of(vm, argument).code(), Value::from),
+            None => {
+                Class::of_instance(argument).map_or_else(|| Kind::of(argument).code(), Value::from)
+            }
         })
     }
 }
 
-impl Foreign for Generic {
+// SAFETY: every value is traced. The layouts in `recent` are keys of `branches` too.
+unsafe impl Foreign for Generic {
     fn trace(&self, tracer: &mut Tracer) {
         self.details.trace(tracer);
         self.on_miss.trace(tracer);

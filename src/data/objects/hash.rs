@@ -5,10 +5,10 @@ use std::cell::Cell;
 use super::class::Class;
 use super::equality::{Test, is_bit_vector};
 use super::table::Table;
+use crate::data::characters::upcase;
 use crate::data::heap::Value;
 use crate::data::number::Number;
-use crate::stdlib::characters::upcase;
-use crate::text::streams::Pathname;
+use crate::data::pathname::Pathname;
 
 /// How many conses and elements go into a hash: enough for a whole game board.
 const HASHED_PARTS: usize = 512;

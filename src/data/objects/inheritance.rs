@@ -5,31 +5,32 @@ use std::cell::Cell;
 use super::class::{Class, Metaclass};
 use super::layout::{Layout, Slot};
 use super::standard_classes::{find_class, standard_class};
-use crate::data::error::{Result, fault};
+use crate::data::Image;
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Handle, Value};
-use crate::runtime::Vm;
 
 impl Handle<Class> {
     /// The present layout. It is worked out on demand, since a superclass may be defined late.
     #[inline]
-    pub fn layout(self, vm: &Vm) -> Result<Handle<Layout>> {
-        self.layout.get().map_or_else(|| self.finalize(vm), Ok)
+    pub fn layout(self, image: &Image) -> Result<Handle<Layout>> {
+        self.layout.get().map_or_else(|| self.finalize(image), Ok)
     }
 
     /// This class and all its superclasses, most specific first.
-    pub fn precedence(self, vm: &Vm) -> Result<Vec<Value>> {
+    pub fn precedence(self, image: &Image) -> Result<Vec<Value>> {
         let mut implied = Vec::new();
         if self.metaclass == Metaclass::Structure && self.superclasses.borrow().is_empty() {
-            implied.extend(["STRUCTURE-OBJECT", "T"].map(|name| standard_class(vm, name).value()));
+            implied
+                .extend(["STRUCTURE-OBJECT", "T"].map(|name| standard_class(image, name).value()));
         } else {
-            self.layout(vm)?;
+            self.layout(image)?;
         }
         Ok([&[self.value()], &self.ancestors.borrow()[..], &implied].concat())
     }
 
     /// Whether every superclass has been defined by now.
-    pub fn is_complete(self, vm: &Vm) -> bool {
-        self.layout.get().is_some() || self.lineage(vm).is_ok()
+    pub fn is_complete(self, image: &Image) -> bool {
+        self.layout.get().is_some() || self.lineage(image).is_ok()
     }
 
     /// Forgets what was inherited, and marks the present instances as due for an update.
@@ -41,31 +42,32 @@ impl Handle<Class> {
     }
 
     #[cold]
-    fn finalize(self, vm: &Vm) -> Result<Handle<Layout>> {
-        let order = self.linearize(vm)?;
+    fn finalize(self, image: &Image) -> Result<Handle<Layout>> {
+        let order = self.linearize(image)?;
         let layout =
-            vm.foreign(Layout { slots: inherited_slots(&order), is_obsolete: Cell::new(false) });
+            image.foreign(Layout { slots: inherited_slots(&order), is_obsolete: Cell::new(false) });
         self.ancestors.replace(order[1..].iter().map(|class| class.value()).collect());
         self.slot_names.replace(layout.slots.iter().map(|slot| slot.name).collect());
         self.layout.set(Some(layout));
         Ok(layout)
     }
 
-    fn parents(self, vm: &Vm) -> Result<Vec<Handle<Class>>> {
+    fn parents(self, image: &Image) -> Result<Vec<Handle<Class>>> {
         let resolve = |parent: Value| {
-            let message = "the class {} inherits from {}, which is not yet defined";
-            let class = parent.foreign().or_else(|| find_class(vm, parent));
-            class.ok_or_else(|| fault!("ERROR", message, self.name.get(), parent))
+            let class = parent.foreign().or_else(|| find_class(image, parent));
+            class.ok_or_else(|| {
+                Fault::UndefinedSuperclass { class: self.name.get(), parent }.raise()
+            })
         };
         self.superclasses.borrow().iter().copied().map(resolve).collect()
     }
 
     /// For this class and each superclass, a list of it and then its direct superclasses.
-    fn lineage(self, vm: &Vm) -> Result<Vec<Vec<Handle<Class>>>> {
+    fn lineage(self, image: &Image) -> Result<Vec<Vec<Handle<Class>>>> {
         let (mut lineage, mut pending) = (Vec::<Vec<_>>::new(), vec![self]);
         while let Some(class) = pending.pop() {
             if !lineage.iter().any(|chain| chain[0] == class) {
-                let parents = class.parents(vm)?;
+                let parents = class.parents(image)?;
                 pending.extend(&parents);
                 lineage.push([vec![class], parents].concat());
             }
@@ -74,8 +76,8 @@ impl Handle<Class> {
     }
 
     /// The class precedence list, by the topological sort of CLHS 4.3.5.
-    fn linearize(self, vm: &Vm) -> Result<Vec<Handle<Class>>> {
-        let lineage = self.lineage(vm)?;
+    fn linearize(self, image: &Image) -> Result<Vec<Handle<Class>>> {
+        let lineage = self.lineage(image)?;
         let mut constraints: Vec<_> = lineage.iter().flat_map(|chain| chain.windows(2)).collect();
         let mut placed: Vec<&Vec<Handle<Class>>> = Vec::new();
         let mut order = Vec::new();
@@ -86,11 +88,7 @@ impl Handle<Class> {
                 !constraints.iter().any(|pair| pair[1] == **class) && !order.contains(*class)
             };
             let Some(&next) = { candidates }.find(is_free) else {
-                return Err(fault!(
-                    "ERROR",
-                    "the superclasses of {} are circular, or in conflicting orders",
-                    self.name.get()
-                ));
+                return Err(Fault::ConflictingSuperclasses { class: self.name.get() }.raise());
             };
             constraints.retain(|pair| pair[0] != next);
             placed.extend(lineage.iter().find(|chain| chain[0] == next));

@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use crate::data::heap::{Foreign, Handle, Heap, Trace, Tracer, Value};
+use crate::data::heap::{Cells, Foreign, Handle, Heap, Trace, Tracer, Value};
 
 #[derive(Clone)]
 pub struct Slot {
@@ -24,7 +24,8 @@ impl Slot {
     }
 }
 
-impl Trace for Slot {
+// SAFETY: every value is traced.
+unsafe impl Trace for Slot {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.keep(self.name);
         self.initargs.iter().for_each(|initarg| tracer.keep(*initarg));
@@ -58,7 +59,8 @@ impl Handle<Layout> {
     }
 }
 
-impl Foreign for Layout {
+// SAFETY: every value is traced.
+unsafe impl Foreign for Layout {
     fn trace(&self, tracer: &mut Tracer) {
         self.slots.iter().for_each(|slot| slot.trace(tracer));
     }
@@ -68,13 +70,13 @@ impl Foreign for Layout {
 #[derive(Clone, Copy)]
 pub struct Object {
     pub layout: Handle<Layout>,
-    pub storage: &'static [Cell<Value>],
+    pub storage: Cells<Value>,
 }
 
 impl Object {
     #[inline(always)]
     pub fn of(value: Value) -> Option<Object> {
-        let [layout, storage] = value.as_instance()?.slots else { return None };
+        let [layout, storage] = &*value.as_instance()?.slots else { return None };
         Some(Object { layout: layout.get().foreign()?, storage: storage.get().as_simple_vector()? })
     }
 

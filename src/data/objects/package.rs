@@ -7,13 +7,15 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use crate::data::heap::{Flag, Foreign, Handle, Heap, Name, Tracer, Value, sym};
+use crate::data::heap::Kind;
+use crate::data::heap::{Flag, Foreign, Handle, Heap, Name, Trace, Tracer, Value, sym};
 
 const STANDARD_NAMES: &str = include_str!("standard-names.txt");
 /// Those from SHELL on are here only so that a call can be told that they are unsupported.
-const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV \
-    SHELL RUN-PROGRAM RUN-SHELL-COMMAND SAVEINITMEM CLASS-SLOTS CLASS-DIRECT-SLOTS CLASS-PRECEDENCE-LIST \
-    CLASS-DIRECT-SUPERCLASSES CLASS-DIRECT-SUBCLASSES SLOT-DEFINITION-NAME GENERIC-FUNCTION-METHODS";
+const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV PROBE-DIRECTORY \
+    SHELL RUN-PROGRAM RUN-SHELL-COMMAND SAVEINITMEM CLASS-SLOTS CLASS-DIRECT-SLOTS \
+    CLASS-PRECEDENCE-LIST CLASS-DIRECT-SUPERCLASSES CLASS-DIRECT-SUBCLASSES SLOT-DEFINITION-NAME \
+    GENERIC-FUNCTION-METHODS";
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -31,7 +33,7 @@ pub enum Status {
 #[derive(Default)]
 pub struct Package {
     /// The name and then the nicknames. Empty once the package is deleted.
-    pub names: RefCell<Vec<String>>,
+    names: RefCell<Vec<String>>,
     pub present: RefCell<FxHashMap<Name, Entry>>,
     pub used: RefCell<Vec<Handle<Package>>>,
     pub shadowing: RefCell<Vec<Value>>,
@@ -40,6 +42,10 @@ pub struct Package {
 impl Package {
     pub fn name(&self) -> String {
         self.names.borrow().first().cloned().unwrap_or_default()
+    }
+
+    pub fn nicknames(&self) -> Vec<String> {
+        self.names.borrow().iter().skip(1).cloned().collect()
     }
 
     pub fn is_deleted(&self) -> bool {
@@ -113,7 +119,12 @@ impl Handle<Package> {
     }
 }
 
-impl Foreign for Package {
+// SAFETY: every value is traced. The shadowing symbols are present ones.
+unsafe impl Foreign for Package {
+    fn kind(&self) -> Kind {
+        Kind::Package
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         self.present.borrow().values().for_each(|entry| tracer.keep(entry.symbol));
         self.used.borrow().iter().for_each(|used| tracer.keep(used.value()));
@@ -126,7 +137,9 @@ impl Foreign for Package {
 
 /// The packages of one interpreter.
 pub struct Packages {
-    pub all: Vec<Handle<Package>>,
+    /// Oldest first.
+    all: RefCell<Vec<Handle<Package>>>,
+    by_name: RefCell<FxHashMap<String, Handle<Package>>>,
     pub lisp: Handle<Package>,
     pub user: Handle<Package>,
     pub keyword: Handle<Package>,
@@ -149,7 +162,8 @@ impl Packages {
         let keyword = make(&["KEYWORD"], &[], 0);
         let system = make(&["SYSTEM", "SYS"], &[lisp, ext], 400);
         let packages = Packages {
-            all: vec![lisp, user, keyword, ext, system],
+            all: RefCell::default(),
+            by_name: RefCell::default(),
             lisp,
             user,
             keyword,
@@ -157,6 +171,9 @@ impl Packages {
             system,
         };
 
+        for package in [lisp, user, keyword, ext, system] {
+            packages.add(package, package.names.take());
+        }
         packages.enter_constants(heap);
         let constant =
             |name: &str| system.present.borrow_mut().remove(name).map(|entry| entry.symbol);
@@ -172,9 +189,9 @@ impl Packages {
 
     /// Gives the symbols of [`sym`] a home: SYSTEM, until a list of names claims them.
     fn enter_constants(&self, heap: &Heap) {
-        for (index, name) in sym::NAMES.iter().enumerate() {
+        for (symbol, name) in sym::all() {
             let home = if name.starts_with(':') { self.keyword } else { self.system };
-            self.adopt(heap, Value::symbol(index as u32), home);
+            self.adopt(heap, symbol, home);
         }
     }
 
@@ -189,14 +206,43 @@ impl Packages {
     }
 
     pub fn find(&self, name: &str) -> Option<Handle<Package>> {
-        self.all
-            .iter()
-            .copied()
-            .find(|package| package.names.borrow().iter().any(|own| own == name))
+        self.by_name.borrow().get(name).copied()
     }
 
-    pub fn users_of(&self, package: Handle<Package>) -> impl Iterator<Item = Handle<Package>> {
-        self.all.iter().copied().filter(move |other| other.used.borrow().contains(&package))
+    /// Oldest first.
+    pub fn all(&self) -> Vec<Handle<Package>> {
+        self.all.borrow().clone()
+    }
+
+    /// Makes a new package known by a name and nicknames that no other has.
+    pub fn add(&self, package: Handle<Package>, names: Vec<String>) {
+        self.all.borrow_mut().push(package);
+        self.rename(package, names);
+    }
+
+    pub fn rename(&self, package: Handle<Package>, names: Vec<String>) {
+        let mut by_name = self.by_name.borrow_mut();
+        for old in package.names.replace(names.clone()) {
+            by_name.remove(&old);
+        }
+        by_name.extend(names.into_iter().map(|name| (name, package)));
+    }
+
+    /// The package's own symbols become uninterned.
+    pub fn delete(&self, heap: &Heap, package: Handle<Package>) {
+        self.rename(package, Vec::new());
+        self.all.borrow_mut().retain(|other| *other != package);
+        for user in self.users_of(package) {
+            user.used.borrow_mut().retain(|used| *used != package);
+        }
+        package.present.take().values().for_each(|entry| package.disown(heap, entry.symbol));
+        package.used.take();
+        package.shadowing.take();
+    }
+
+    pub fn users_of(&self, package: Handle<Package>) -> Vec<Handle<Package>> {
+        let all = self.all.borrow();
+        all.iter().copied().filter(|other| other.used.borrow().contains(&package)).collect()
     }
 
     pub fn intern(&self, heap: &Heap, name: &str, package: Handle<Package>) -> Value {
@@ -216,9 +262,16 @@ impl Packages {
     pub fn is_library_home(&self, home: Value) -> bool {
         [self.lisp, self.system, self.ext].iter().any(|package| package.value() == home)
     }
+}
 
-    pub fn trace(&self, tracer: &mut Tracer) {
+// SAFETY: every package is traced.
+unsafe impl Trace for Packages {
+    fn trace(&self, tracer: &mut Tracer) {
+        let (all, by_name) = (self.all.borrow(), self.by_name.borrow());
         let standard = [self.lisp, self.user, self.keyword, self.ext, self.system];
-        self.all.iter().chain(&standard).for_each(|package| tracer.keep(package.value()));
+        all.iter()
+            .chain(by_name.values())
+            .chain(&standard)
+            .for_each(|package| tracer.keep(package.value()));
     }
 }

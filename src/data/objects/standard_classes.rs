@@ -7,14 +7,9 @@ use std::cell::Cell;
 
 use super::class::{Class, Metaclass};
 use super::layout::Slot;
-use super::package::Package;
-use super::table::Table;
-use crate::data::heap::{ElementType, Handle, Value, sym};
-use crate::data::number::Number;
-use crate::runtime::Vm;
-use crate::stdlib::numbers::random::RandomState;
-use crate::text::reader::readtable::Readtable;
-use crate::text::streams::{Pathname, Stream};
+
+use crate::data::Image;
+use crate::data::heap::{ElementType, Handle, Kind, Value, sym};
 
 /// A name, the direct superclasses, and the slots. The slot `%NAME` has the initarg `:NAME`.
 type Row = (&'static str, &'static str, &'static str);
@@ -112,33 +107,33 @@ const STANDARD: &[Row] = &[
 
 /// The class that a value names, if it is a symbol.
 #[inline]
-pub fn find_class(vm: &Vm, name: Value) -> Option<Handle<Class>> {
-    name.is_symbol().then(|| Class::named(vm, name).or_else(|| library_class(vm, name)))?
+pub fn find_class(image: &Image, name: Value) -> Option<Handle<Class>> {
+    name.is_symbol().then(|| Class::named(image, name).or_else(|| library_class(image, name)))?
 }
 
 /// The class in a row of the tables, whatever the user has defined under its name.
 ///
 /// # Panics
 /// If there is no such row.
-pub fn standard_class(vm: &Vm, name: &str) -> Handle<Class> {
-    library_class(vm, vm.system_symbol(name)).expect("the class is in a table")
+pub fn standard_class(image: &Image, name: &str) -> Handle<Class> {
+    library_class(image, image.system_symbol(name)).expect("the class is in a table")
 }
 
-fn library_class(vm: &Vm, name: Value) -> Option<Handle<Class>> {
-    if let Some(class) = vm.property(name, sym::BUILTIN).and_then(Value::foreign) {
+fn library_class(image: &Image, name: Value) -> Option<Handle<Class>> {
+    if let Some(class) = image.property(name, sym::BUILTIN).and_then(Value::foreign) {
         return Some(class);
     }
-    let text = vm.name_of(name).filter(|_| vm.is_library_symbol(name))?;
+    let text = image.name_of(name).filter(|_| image.is_library_symbol(name))?;
     let (metaclass, parents, slots) = describe(text)?;
-    let class = vm.foreign(Class::new(name, metaclass));
+    let class = image.foreign(Class::new(name, metaclass));
     class
         .superclasses
-        .replace(parents.iter().map(|parent| standard_class(vm, parent).value()).collect());
+        .replace(parents.iter().map(|parent| standard_class(image, parent).value()).collect());
     class
         .direct_slots
-        .replace(slots.split_whitespace().map(|slot| library_slot(vm, slot)).collect());
-    class.layout(vm).ok()?;
-    vm.set_property(name, sym::BUILTIN, class.value());
+        .replace(slots.split_whitespace().map(|slot| library_slot(image, slot)).collect());
+    class.layout(image).ok()?;
+    image.set_property(name, sym::BUILTIN, class.value());
     Some(class)
 }
 
@@ -162,55 +157,27 @@ fn describe(name: &str) -> Option<(Metaclass, Vec<&'static str>, &'static str)> 
     }
 }
 
-fn library_slot(vm: &Vm, name: &str) -> Slot {
+fn library_slot(image: &Image, name: &str) -> Slot {
     Slot {
-        name: vm.system_symbol(&format!("%{name}")),
-        initargs: vec![vm.keyword(name)],
-        initializer: Cell::new(vm.list(&[Value::NIL])),
+        name: image.system_symbol(&format!("%{name}")),
+        initargs: vec![image.keyword(name)],
+        initializer: Cell::new(image.list(&[Value::NIL])),
         shared: Cell::default(),
     }
 }
 
 /// Every class in the tables.
-pub fn standard_classes(vm: &Vm) -> impl Iterator<Item = Handle<Class>> {
-    [BUILT_IN, STRUCTURE, STANDARD].into_iter().flatten().map(|row| standard_class(vm, row.0))
+pub fn standard_classes(image: &Image) -> impl Iterator<Item = Handle<Class>> {
+    [BUILT_IN, STRUCTURE, STANDARD].into_iter().flatten().map(|row| standard_class(image, row.0))
 }
 
 #[inline]
-pub fn class_of(vm: &Vm, value: Value) -> Handle<Class> {
-    Class::of_instance(value)
-        .unwrap_or_else(|| standard_class(vm, Kind::of(vm, value).class_name()))
-}
-
-macro_rules! kinds {
-    ($($kind:ident $name:literal)*) => {
-        /// The class of an object that is not an instance, found without making the class.
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        pub enum Kind { $($kind),* }
-
-        impl Kind {
-            const ALL: &[Kind] = &[$(Kind::$kind),*];
-
-            pub fn class_name(self) -> &'static str {
-                match self { $(Kind::$kind => $name),* }
-            }
-        }
-    };
-}
-
-kinds! {
-    Other "T"  Integer "INTEGER"  Ratio "RATIO"  Float "FLOAT"  Complex "COMPLEX"  Character "CHARACTER"
-    Null "NULL"  Symbol "SYMBOL"  Cons "CONS"  Array "ARRAY"  Vector "VECTOR"  String "STRING"
-    BitVector "BIT-VECTOR"  Function "FUNCTION"  Generic "STANDARD-GENERIC-FUNCTION"  Table "HASH-TABLE"
-    Package "PACKAGE"  Pathname "PATHNAME"  RandomState "RANDOM-STATE"  Readtable "READTABLE"
-    BuiltInClass "BUILT-IN-CLASS"  StructureClass "STRUCTURE-CLASS"  StandardClass "STANDARD-CLASS"
-    BroadcastStream "BROADCAST-STREAM"  ConcatenatedStream "CONCATENATED-STREAM"  EchoStream "ECHO-STREAM"
-    FileStream "FILE-STREAM"  StringStream "STRING-STREAM"  SynonymStream "SYNONYM-STREAM"
-    TwoWayStream "TWO-WAY-STREAM"  Stream "STREAM"
+pub fn class_of(image: &Image, value: Value) -> Handle<Class> {
+    Class::of_instance(value).unwrap_or_else(|| standard_class(image, Kind::of(value).class_name()))
 }
 
 impl Kind {
-    pub fn of(vm: &Vm, value: Value) -> Kind {
+    pub fn of(value: Value) -> Kind {
         if value.is_fixnum() {
             Kind::Integer
         } else if value.is_cons() {
@@ -220,7 +187,7 @@ impl Kind {
         } else if value.as_char().is_some() {
             Kind::Character
         } else if value.is_function() {
-            if vm.generic_of(value).is_some() { Kind::Generic } else { Kind::Function }
+            value.as_closure().map_or(Kind::Function, |closure| Kind::of(closure.function))
         } else if let Some(array) = value.as_array() {
             match (array.rank(), array.element_type()) {
                 (1, ElementType::Character) => Kind::String,
@@ -228,40 +195,10 @@ impl Kind {
                 (1, _) => Kind::Vector,
                 _ => Kind::Array,
             }
-        } else {
-            match value.as_number().as_deref() {
-                Some(Number::Integer(_)) => Kind::Integer,
-                Some(Number::Ratio(_)) => Kind::Ratio,
-                Some(Number::Complex(_)) => Kind::Complex,
-                Some(_) => Kind::Float,
-                None => Kind::of_foreign(value),
-            }
-        }
-    }
-
-    fn of_foreign(value: Value) -> Kind {
-        if value.foreign::<Table>().is_some() {
-            Kind::Table
-        } else if value.foreign::<Package>().is_some() {
-            Kind::Package
-        } else if value.foreign::<Pathname>().is_some() {
-            Kind::Pathname
-        } else if value.foreign::<RandomState>().is_some() {
-            Kind::RandomState
-        } else if value.foreign::<Readtable>().is_some() {
-            Kind::Readtable
-        } else if let Some(stream) = value.foreign::<Stream>() {
-            Kind::ALL
-                .iter()
-                .copied()
-                .find(|kind| kind.class_name() == stream.class_name())
-                .unwrap_or(Kind::Stream)
-        } else if let Some(class) = value.foreign::<Class>() {
-            match class.metaclass {
-                Metaclass::BuiltIn => Kind::BuiltInClass,
-                Metaclass::Structure => Kind::StructureClass,
-                Metaclass::Standard => Kind::StandardClass,
-            }
+        } else if value.is_foreign() {
+            value.foreign_kind()
+        } else if value.is_number() {
+            Kind::Float
         } else {
             Kind::Other
         }

@@ -9,9 +9,10 @@ use hashbrown::HashTable;
 
 use super::equality::Test;
 use super::hash::{Hash, widened};
+use crate::data::Image;
 use crate::data::error::Result;
+use crate::data::heap::Kind;
 use crate::data::heap::{Foreign, Tracer, Value};
-use crate::runtime::Vm;
 
 #[derive(Clone, Copy)]
 struct Slot {
@@ -57,14 +58,14 @@ impl Table {
     }
 
     #[inline]
-    pub fn get(&self, vm: &Vm, key: Value) -> Result<Option<Value>> {
-        let slot = self.find(vm, key, Hash::of(self.test, key))?;
+    pub fn get(&self, image: &Image, key: Value) -> Result<Option<Value>> {
+        let slot = self.find(image, key, Hash::of(self.test, key))?;
         Ok(slot.map(|slot| self.contents.borrow().slots[slot as usize].value))
     }
 
-    pub fn insert(&self, vm: &Vm, key: Value, value: Value) -> Result<()> {
+    pub fn insert(&self, image: &Image, key: Value, value: Value) -> Result<()> {
         let hash = Hash::of(self.test, key);
-        let found = self.find(vm, key, hash)?;
+        let found = self.find(image, key, hash)?;
         let Contents { slots, free, index } = &mut *self.contents.borrow_mut();
         if let Some(slot) = found {
             slots[slot as usize].value = value;
@@ -76,20 +77,20 @@ impl Table {
             Some(place) => *place = contents,
             None => {
                 slots.push(contents);
-                vm.note_growth(2 * (size_of::<Slot>() + size_of::<Entry>()));
+                image.note_growth(2 * (size_of::<Slot>() + size_of::<Entry>()));
             }
         }
         index.insert_unique(widened(hash.code), Entry { slot, code: hash.code }, Entry::hash);
         if hash.uses_address && self.hashed_in.get().is_none() {
-            self.hashed_in.set(Some(vm.epoch()));
+            self.hashed_in.set(Some(image.epoch()));
         }
         Ok(())
     }
 
     /// Returns whether the key was there.
-    pub fn remove(&self, vm: &Vm, key: Value) -> Result<bool> {
+    pub fn remove(&self, image: &Image, key: Value) -> Result<bool> {
         let hash = Hash::of(self.test, key);
-        let Some(slot) = self.find(vm, key, hash)? else { return Ok(false) };
+        let Some(slot) = self.find(image, key, hash)? else { return Ok(false) };
         let Contents { slots, free, index } = &mut *self.contents.borrow_mut();
         let place = &mut slots[slot as usize];
         if let Ok(entry) = index.find_entry(widened(hash.code), |entry| entry.slot == slot) {
@@ -120,13 +121,13 @@ impl Table {
     }
 
     #[inline(always)]
-    fn find(&self, vm: &Vm, key: Value, hash: Hash) -> Result<Option<u32>> {
-        if hash.uses_address && self.hashed_in.get().is_some_and(|epoch| epoch != vm.epoch()) {
-            self.rehash(vm);
+    fn find(&self, image: &Image, key: Value, hash: Hash) -> Result<Option<u32>> {
+        if hash.uses_address && self.hashed_in.get().is_some_and(|epoch| epoch != image.epoch()) {
+            self.rehash(image);
         }
         let Contents { slots, index, .. } = &*self.contents.borrow();
         for &Entry { slot, code } in index.iter_hash(widened(hash.code)) {
-            if code == hash.code && self.test.holds(vm, key, slots[slot as usize].key)? {
+            if code == hash.code && self.test.holds(image, key, slots[slot as usize].key)? {
                 return Ok(Some(slot));
             }
         }
@@ -135,7 +136,7 @@ impl Table {
 
     /// Takes the hashes again, after a collection has moved the keys.
     #[cold]
-    fn rehash(&self, vm: &Vm) {
+    fn rehash(&self, image: &Image) {
         // A table that is being searched further up the stack contains itself, and is left alone.
         let Ok(mut contents) = self.contents.try_borrow_mut() else { return };
         let slots = std::mem::take(&mut contents.slots);
@@ -149,11 +150,16 @@ impl Table {
         }
         let mut contents = self.contents.borrow_mut();
         (contents.slots, contents.index) = (slots, index);
-        self.hashed_in.set(Some(vm.epoch()));
+        self.hashed_in.set(Some(image.epoch()));
     }
 }
 
-impl Foreign for Table {
+// SAFETY: every value is traced.
+unsafe impl Foreign for Table {
+    fn kind(&self) -> Kind {
+        Kind::Table
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         for slot in &mut self.contents.borrow_mut().slots {
             tracer.update(&mut slot.key);

@@ -1,14 +1,21 @@
 //! `courselisp check` and `-c`.
 
+use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::flags::Flags;
-use super::subcommands::cannot_run;
-use crate::analysis::check::{Problem, check};
-use crate::host::Silence;
-use crate::session::{Options, Session, on_large_stack};
+use super::subcommands::{at_path, cannot_run};
+use crate::analysis::render;
+use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::host::capacity::on_large_stack;
+use crate::host::files::MemoryFiles;
+use crate::host::{Host, Silence, SystemFiles};
+use crate::runtime::Options;
+use crate::session::Session;
+use crate::teaching::batch::count_of;
+use crate::teaching::course;
 
 /// Macros run during a check, and one may never finish.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
@@ -23,40 +30,64 @@ pub struct Arguments {
     load_path: Vec<PathBuf>,
 }
 
-/// Status 1 if there is an error, and 0 if there are only warnings.
 pub fn run(arguments: Arguments) -> u8 {
-    let outcome = on_large_stack(|| {
-        let options = Options {
-            load_paths: arguments.load_path,
-            time_limit: Some(TIME_LIMIT),
-            ..Options::default()
-        };
-        // What the program's macros print stays out of the report.
-        Session::new(options, Box::new(Silence)).run(|vm| {
-            let files: Vec<_> =
-                arguments.files.iter().map(|file| vm.string(&file.to_string_lossy())).collect();
-            check(vm, &files, true)
-        })
-    });
+    on_large_stack(|| check(&mut harmless_session(arguments.load_path), &arguments.files))
+}
+
+/// What the program's macros print stays out of the report, and what they write is thrown away.
+fn harmless_session(load_paths: Vec<PathBuf>) -> Session {
+    let host = Host::new(Silence, MemoryFiles::over(SystemFiles));
+    course::session(Options { load_paths, ..Options::default() }, host, true)
+}
+
+/// Status 1 if there is an error, and 0 if there are only warnings.
+fn check(session: &mut Session, files: &[PathBuf]) -> u8 {
+    session.set_time_limit(Some(TIME_LIMIT));
+    let outcome = session.check(files).map_err(|failure| render::failure(&failure));
     outcome.map_or_else(cannot_run, |problems| report(&problems))
 }
 
 pub fn run_as_clisp(flags: Flags) -> u8 {
-    run(Arguments { files: flags.files_to_check, load_path: flags.load_paths })
+    let files: Vec<PathBuf> = flags.files_to_check.iter().map(|(file, _)| file.clone()).collect();
+    on_large_stack(|| {
+        let mut session = harmless_session(flags.load_paths.clone());
+        if !flags.init_files.is_empty() {
+            session = super::run::start(&flags, false);
+            let loaded = flags.init_files.iter().try_for_each(|file| session.load(file));
+            if let failed @ 1.. = super::run::conclude(&mut session, loaded) {
+                return failed;
+            }
+        }
+        let mut status = check(&mut session, &files);
+        for (file, output) in &flags.files_to_check {
+            if let (0, Some(output)) = (status, output) {
+                status = write_compiled(&mut session, file, output).map_or_else(cannot_run, |()| 0);
+            }
+        }
+        status.max(super::run::conclude(&mut session, Ok(())))
+    })
 }
 
-fn report(problems: &[Problem]) -> u8 {
-    let errors = problems.iter().filter(|problem| problem.is_error).count();
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+/// Every function is compiled when it is first called, so the result is a copy of the source.
+fn write_compiled(session: &mut Session, file: &Path, output: &Path) -> Result<(), String> {
+    let text = session.source_text(file).map_err(|failure| render::failure(&failure))?;
+    let output = match output.extension() {
+        _ if output.is_dir() => {
+            output.join(file.file_name().unwrap_or_default()).with_extension("fas")
+        }
+        None => output.with_extension("fas"),
+        Some(_) => output.to_owned(),
+    };
+    fs::write(&output, text).map_err(at_path(&output))
+}
+
+fn report(problems: &[Diagnostic]) -> u8 {
+    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
     if !problems.is_empty() {
-        let text: String = problems.iter().map(|problem| format!("{}\n\n", problem.text)).collect();
-        let _ = writeln!(
-            io::stderr(),
-            "{text}{}, {}",
-            counted(errors, "error"),
-            counted(problems.len() - errors, "warning")
-        );
+        let text: String =
+            problems.iter().map(|problem| render::finding(problem) + "\n\n").collect();
+        let warnings = count_of(problems.len() - errors, "warning");
+        let _ = writeln!(io::stderr(), "{text}{}, {warnings}", count_of(errors, "error"));
     }
     (errors > 0).into()
 }

@@ -2,11 +2,11 @@
 
 use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+
 use std::time::Duration;
 
-use crate::host::Console;
-use crate::session::Stopper;
+use crate::host::{Console, Stopper};
+
 use crate::text::reader::decode::decode;
 
 /// How long a wait for input goes on before it looks for Ctrl-C.
@@ -18,11 +18,11 @@ pub struct Stdio {
     /// Lines come from a thread, so that waiting for one can be interrupted.
     lines: Option<Receiver<String>>,
     peeked: Option<String>,
-    stopper: Arc<OnceLock<Stopper>>,
+    stopper: Stopper,
 }
 
 impl Stdio {
-    pub fn new(stopper: Arc<OnceLock<Stopper>>) -> Stdio {
+    pub fn new(stopper: Stopper) -> Stdio {
         Stdio {
             out: BufWriter::new(io::stdout()),
             shows_output: io::stdout().is_terminal(),
@@ -72,7 +72,7 @@ impl Console for Stdio {
             match self.wait_for_line() {
                 Ok(line) => return Ok(Some(line)),
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
-                Err(_) if self.stopper.get().is_some_and(Stopper::is_pending) => {
+                Err(_) if self.stopper.pending().is_some() => {
                     return Err(ErrorKind::Interrupted.into());
                 }
                 Err(_) => {}

@@ -1,17 +1,26 @@
 //! Running files, expressions and the prompt, as the flags ask.
 
-use std::sync::{Arc, OnceLock};
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use super::console::Stdio;
 use super::editor::Screen;
-use super::flags::{Flags, USAGE};
+use super::flags::{Flags, OnError, USAGE};
 use super::subcommands::{show, warn};
-use crate::session::{Failure, Options, Session, on_large_stack};
+use crate::analysis::render;
+use crate::data::error::Failure;
+use crate::host::capacity::on_large_stack;
+use crate::host::{Host, Silence, Stopper, SystemFiles};
+use crate::runtime::Options;
+use crate::session::{AfterError, Session};
+use crate::teaching::course;
+use crate::text::reader::decode::decode;
 
 const VERSION: &str = concat!("courselisp ", env!("CARGO_PKG_VERSION"));
 const FAILED: u8 = 1;
-/// What a shell reports for a process that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
+/// A shell reports a process that a signal has ended as this plus the signal's number.
+const SIGNALLED: u8 = 128;
+const INTERRUPTED: u8 = SIGNALLED + 2;
 
 pub fn run(words: impl Iterator<Item = String>) -> u8 {
     match Flags::parse(words) {
@@ -28,28 +37,68 @@ pub fn run(words: impl Iterator<Item = String>) -> u8 {
     0
 }
 
-fn interpret(flags: &Flags) -> u8 {
+/// An interpreter on the process's own console and files.
+pub fn start(flags: &Flags, has_prompt: bool) -> Session {
     let defaults = Options::default();
     let options = Options {
-        natives: !flags.no_native,
         memory_limit: flags.memory_limit.unwrap_or(defaults.memory_limit),
         time_limit: flags.time_limit,
         load_paths: flags.load_paths.clone(),
+        warns_of_clashes: true,
         ..defaults
     };
-    let stopper = Arc::new(OnceLock::new());
-    let stdio = Stdio::new(stopper.clone());
-    let console = if has_prompt(flags) { Screen::or_plain(stdio) } else { Box::new(stdio) };
-    let mut session = Session::new(options, console);
-    stopper.get_or_init(|| session.stopper());
+    let mut host = Host::new(Silence, SystemFiles);
+    let stdio = Stdio::new(host.stopper.clone());
+    host.console = if has_prompt { Screen::or_plain(stdio) } else { Box::new(stdio) };
+    listen_for_signals(&host.stopper, has_prompt, has_prompt && host.console.is_terminal());
+    let mut session = course::session(options, host, !flags.no_native);
+    session.set_arguments(&flags.arguments);
+    session
+}
+
+/// If a handler cannot be set, the signal still ends the process.
+fn listen_for_signals(stopper: &Stopper, has_prompt: bool, has_editor: bool) {
+    if has_prompt {
+        let stopper = stopper.clone();
+        let _ = ctrlc::set_handler(move || stopper.interrupt());
+    }
+    // The editor would go on waiting for a key, and on a terminal no output is held back.
+    if !has_editor {
+        stopper.stop_when_told_to_end(!has_prompt);
+    }
+}
+
+fn interpret(flags: &Flags) -> u8 {
+    let mut session = start(flags, has_prompt(flags));
     let outcome = evaluate(&mut session, flags);
-    session.finish();
+    let status = conclude(&mut session, outcome);
     // The process is about to end, which frees a large heap much faster than dropping it.
     std::mem::forget(session);
-    match outcome {
-        Ok(()) | Err(Failure::OutputClosed) => 0,
-        Err(Failure::Exit(status)) => status as u8,
-        Err(failure) => {
+    status
+}
+
+/// Saves what is still to be written, reports any failure, and gives the exit status.
+pub fn conclude(session: &mut Session, outcome: Result<(), Failure>) -> u8 {
+    let finished = session.finish();
+    match (outcome, finished) {
+        (Ok(()) | Err(Failure::Exit(0)), Err(failure)) | (Err(failure), _) => status_of(failure),
+        (Ok(()), Ok(())) => 0,
+    }
+}
+
+fn status_of(failure: Failure) -> u8 {
+    match failure {
+        Failure::OutputClosed => 0,
+        Failure::Exit(status) => status as u8,
+        Failure::Signal(number) => {
+            Stopper::end_by_signal(number);
+            SIGNALLED + number as u8
+        }
+        Failure::OutputFailed(_) => {
+            warn(failure);
+            FAILED
+        }
+        _ => {
             report(&failure);
             if matches!(failure, Failure::Interrupted) { INTERRUPTED } else { FAILED }
         }
@@ -57,8 +106,7 @@ fn interpret(flags: &Flags) -> u8 {
 }
 
 fn report(failure: &Failure) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "{failure}");
+    let _ = writeln!(io::stderr(), "{}", render::failure(failure));
 }
 
 fn has_prompt(flags: &Flags) -> bool {
@@ -66,33 +114,29 @@ fn has_prompt(flags: &Flags) -> bool {
 }
 
 fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
-    let has_prompt = has_prompt(flags);
-    let has_banner = has_prompt && flags.quietness == 0 && flags.script.is_none();
-    if has_prompt {
-        let stopper = session.stopper();
-        // Without the handler, Ctrl-C still ends the process.
-        let _ = ctrlc::set_handler(move || stopper.interrupt());
-    }
+    let mut has_prompt = has_prompt(flags);
+    let has_banner = has_prompt && flags.quietness <= 0 && flags.script.is_none();
     if has_banner {
         show(&format!(
-            "{VERSION}: Common Lisp for AI courses.\nType :help for help, or (load 'minimax) and then (play).\n\n"
+            "{VERSION}: Common Lisp for AI courses.\n\
+             Type :help for help, or (load 'minimax) and then (play).\n\n"
         ));
     }
-    session.set_arguments(&flags.arguments);
+    let stops_for_good = flags.on_error == Some(OnError::Exit);
+    let goes_to_prompt = !stops_for_good && (has_prompt || flags.on_error == Some(OnError::Debug));
     match run_files_and_expressions(session, flags) {
-        Err(failure @ (Failure::Error(_) | Failure::Interrupted | Failure::TimeLimit))
-            if has_prompt =>
-        {
-            session.finish();
-            report(&failure);
+        Err(failure) if failure.leaves_session_open() && goes_to_prompt => {
+            go_on_after(session, &failure)?;
+            has_prompt = true;
         }
         outcome => outcome?,
     }
     if has_prompt {
         session.set_load_verbose(flags.quietness < 2);
-        let outcome = session.repl();
+        let outcome =
+            session.repl(if stops_for_good { AfterError::Stop } else { AfterError::GoOn });
         if has_banner {
-            session.finish();
+            session.end_line()?;
             show("Bye.\n");
         }
         outcome?;
@@ -100,8 +144,51 @@ fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     Ok(())
 }
 
+fn go_on_after(session: &mut Session, failure: &Failure) -> Result<(), Failure> {
+    session.end_line().inspect(|()| report(failure))
+}
+
 fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
+    let survive = |session: &mut Session, outcome| match outcome {
+        Err(failure @ Failure::Error(_)) if flags.on_error == Some(OnError::Abort) => {
+            go_on_after(session, &failure)
+        }
+        outcome => outcome,
+    };
     session.set_load_verbose(flags.quietness < 2 && flags.script.is_none());
-    flags.init_files.iter().chain(&flags.script).try_for_each(|file| session.load(file))?;
-    flags.expressions.iter().try_for_each(|text| session.eval_print("<command line>", text))
+    if flags.is_modern {
+        session.set_lower_case();
+    }
+    for file in &flags.init_files {
+        let outcome = session.load(file);
+        survive(session, outcome)?;
+    }
+    if let Some(name) = flags.package.as_ref().filter(|name| !session.enter_package(name)) {
+        warn(format!("there is no package {name}"));
+    }
+    if let Some(script) = &flags.script {
+        let outcome =
+            if script == Path::new("-") { run_input(session) } else { session.load(script) };
+        survive(session, outcome)?;
+    }
+    let goes_on = matches!(flags.on_error, Some(OnError::Abort | OnError::Debug));
+    let after_error = if goes_on { AfterError::GoOn } else { AfterError::Stop };
+    flags
+        .expressions
+        .iter()
+        .try_for_each(|text| session.eval_print("<command line>", text, after_error))
+}
+
+/// The program is read whole, so that a report can show its lines.
+fn run_input(session: &mut Session) -> Result<(), Failure> {
+    let mut bytes = Vec::new();
+    let text =
+        io::stdin().read_to_end(&mut bytes).and_then(|_| decode(&bytes).map_err(io::Error::other));
+    match text {
+        Ok(text) => session.load_input("<standard input>", text),
+        Err(error) => {
+            warn(format!("cannot load standard input: {error}"));
+            Err(Failure::Exit(FAILED.into()))
+        }
+    }
 }

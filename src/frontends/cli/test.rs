@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use super::subcommands::{CANNOT_RUN, at_path, cannot_run, show, warn};
 use super::units;
-use crate::host::Options;
-use crate::session::on_large_stack;
+use crate::host::capacity::on_large_stack;
+use crate::host::{Host, SystemFiles};
+use crate::runtime::Options;
 use crate::teaching::batch::count_of;
+use crate::teaching::course;
 use crate::teaching::transcript::compare::passes;
 use crate::teaching::transcript::diff::diff;
 use crate::teaching::transcript::document::{Document, has_extension, is_markdown};
@@ -128,12 +130,13 @@ fn replay<'a>(
     arguments: &Arguments,
 ) -> impl Iterator<Item = (&'a Example, Outcome)> {
     let options = Options {
-        natives: !arguments.no_native,
         memory_limit: arguments.memory_limit,
         load_paths: Vec::from_iter(path.parent().map(Path::to_owned)),
         ..Options::default()
     };
-    let mut replay = Replay::new(options, arguments.output_limit, Trust::Full);
+    let mut replay = Replay::new(arguments.output_limit, Trust::Full, |console| {
+        course::session(options, Host::new(console, SystemFiles), !arguments.no_native)
+    });
     transcript.examples.iter().enumerate().map(move |(index, example)| {
         let mut outcome = replay.run(example, arguments.time_limit);
         // A recorded session may end with a program that exits.

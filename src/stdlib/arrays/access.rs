@@ -6,7 +6,7 @@ use crate::stdlib::prelude::*;
 use crate::stdlib::sequences::store_element;
 
 /// One element of an array.
-struct Place(Elements<'static>, usize);
+struct Place(Elements, usize);
 
 impl Place {
     /// At a row-major index. A fill pointer is ignored.
@@ -55,14 +55,7 @@ fn check_rank(array: Array, subscripts: &[Value]) -> Result<()> {
         return Ok(());
     }
     let (given, plural) = (subscripts.len(), if subscripts.len() == 1 { "" } else { "s" });
-    Err(fault!(
-        "ERROR",
-        "got {} subscript{}, but {} has rank {}",
-        given,
-        plural,
-        Value::from(array),
-        array.rank()
-    ))
+    Err(Fault::WrongRank { given, plural, array: Value::from(array), rank: array.rank() }.raise())
 }
 
 #[cold]
@@ -81,14 +74,10 @@ fn bad_subscript(vm: &Vm, array: Array, subscripts: &[Value], axis: usize) -> Er
         dimensions.join(" "),
         axis + 1
     );
-    fault!(
-        "TYPE-ERROR",
-        "subscripts {} for {} are out of range",
-        vm.list(subscripts),
-        Value::from(array)
-    )
-    .explained(explanation)
-    .expecting(subscript, format!("(integer 0 ({limit}))"))
+    Fault::SubscriptsOutOfRange { subscripts: vm.list(subscripts), array: Value::from(array) }
+        .raise()
+        .explained(explanation)
+        .expecting(subscript, format!("(integer 0 ({limit}))"))
 }
 
 #[inline]

@@ -24,18 +24,17 @@ fn combine(
     if let Some(other) =
         [b, result].into_iter().find(|other| !other.dimensions().eq(a.dimensions()))
     {
-        return Err(fault!(
-            "ERROR",
-            "{} and {} do not have the same dimensions",
-            Value::from(a),
-            Value::from(other)
-        ));
+        return Err(Fault::DifferentDimensions {
+            first: Value::from(a),
+            second: Value::from(other),
+        }
+        .raise());
     }
     if let [Elements::Bits(a), Elements::Bits(b), Elements::Bits(to)] =
         [a, b, result].map(Array::elements)
     {
         // The result may overlap the arguments.
-        let bits: Vec<u8> = a.iter().zip(b).map(|(a, b)| operation(a.get(), b.get()) & 1).collect();
+        let bits: Vec<u8> = a.values().zip(b.values()).map(|(a, b)| operation(a, b) & 1).collect();
         to.iter().zip(bits).for_each(|(to, bit)| to.set(bit));
     }
     Ok(result)

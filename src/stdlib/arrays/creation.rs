@@ -13,12 +13,11 @@ impl FromValue for Dimensions {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Dimensions> {
         let given = if value.is_list() { value.to_vec()? } else { vec![value] };
         if given.len() >= RANK_LIMIT {
-            return Err(fault!("ERROR", "an array must have fewer than {} dimensions", RANK_LIMIT));
+            return Err(Fault::TooManyDimensions { limit: RANK_LIMIT }.raise());
         }
         let dimension = |size: Value| {
             usize::from_value(vm, size).map_err(|_| {
-                let error =
-                    fault!("TYPE-ERROR", "the dimension {} is not a non-negative integer", size);
+                let error = Fault::BadDimension { size }.raise();
                 let is_quoted_name = value.is_cons() && size.is_symbol() && size.is_true();
                 let hint = "nothing inside a quoted list is evaluated: write (list rows columns)";
                 if is_quoted_name { error.with_hint(hint) } else { error }
@@ -57,7 +56,8 @@ fn build(vm: &Vm, shape: &Shape) -> Array {
 
 pub fn checked_fill_pointer(given: Value, size: usize) -> Result<usize> {
     given.as_index().filter(|index| *index <= size).ok_or_else(|| {
-        fault!("TYPE-ERROR", "the fill pointer must be from 0 to {}, not {}", size, given)
+        Fault::BadFillPointer { size, given }
+            .raise()
             .expecting(given, format!("(integer 0 {size})"))
     })
 }
@@ -67,11 +67,7 @@ fn fill_pointer_for(given: Option<Value>, dimensions: &[usize]) -> Result<Option
         (None, _) => Ok(None),
         (Some(Value::T), [size]) => Ok(Some(*size)),
         (Some(given), [size]) => checked_fill_pointer(given, *size).map(Some),
-        _ => Err(fault!(
-            "ERROR",
-            "only a vector can have a fill pointer, not an array of rank {}",
-            dimensions.len()
-        )),
+        _ => Err(Fault::FillPointerOnArray { rank: dimensions.len() }.raise()),
     }
 }
 
@@ -93,16 +89,13 @@ impl Source {
     ) -> Result<Source> {
         match (element, contents, target.0) {
             (_, _, None) if offset.is_some_and(|offset| offset > 0) => {
-                Err(fault!("ERROR", ":DISPLACED-INDEX-OFFSET needs :DISPLACED-TO"))
+                Err(Fault::OffsetWithoutDisplacement.raise())
             }
             (None, None, None) => Ok(Source::Blank),
             (Some(element), None, None) => Ok(Source::Element(element)),
             (None, Some(contents), None) => Ok(Source::Contents(contents)),
             (None, None, Some(target)) => Ok(Source::Displaced(target, offset.unwrap_or(0))),
-            _ => Err(fault!(
-                "ERROR",
-                "it takes only one of :INITIAL-ELEMENT, :INITIAL-CONTENTS and :DISPLACED-TO"
-            )),
+            _ => Err(Fault::SeveralInitialContents.raise()),
         }
     }
 
@@ -139,12 +132,14 @@ fn check_displacement(
     size: usize,
 ) -> Result<()> {
     if target.element_type() != element {
-        let message = "an array with elements of type {} cannot be displaced to {}";
-        return Err(fault!("ERROR", message, element_specifier(vm, element), Value::from(target)));
+        return Err(Fault::WrongDisplacementType {
+            element_type: element_specifier(vm, element),
+            target: Value::from(target),
+        }
+        .raise());
     }
     if offset.saturating_add(size) > target.total_size() {
-        let message = "{} elements at offset {} do not fit in an array of {}";
-        return Err(fault!("ERROR", message, size, offset, target.total_size()));
+        return Err(Fault::DisplacementTooLarge { size, offset, room: target.total_size() }.raise());
     }
     Ok(())
 }
@@ -161,8 +156,9 @@ fn store_contents(
     };
     let rows = Span::whole(contents)?;
     if rows.len() != length {
-        let message = "the initial contents {} have {} elements, but the dimension is {}";
-        return Err(fault!("ERROR", message, contents, rows.len(), length));
+        return Err(
+            Fault::WrongContentsLength { contents, given: rows.len(), dimension: length }.raise()
+        );
     }
     if inner.len() > 1 {
         vm.check_depth().and(vm.poll())?;
@@ -260,25 +256,15 @@ builtins!(
         let (dimensions, element, old) =
             (&dimensions.0[..], array.element_type(), Value::from(array));
         if dimensions.len() != array.rank() {
-            return Err(fault!(
-                "ERROR",
-                "the rank of {} cannot be changed to {}",
-                old,
-                dimensions.len()
-            ));
+            return Err(Fault::RankChanged { array: old, rank: dimensions.len() }.raise());
         }
         if let Some(specifier) = element_type
             && upgraded_element_type(vm, specifier)? != element
         {
-            return Err(fault!(
-                "ERROR",
-                "the element type of {} cannot be changed to {}",
-                old,
-                specifier
-            ));
+            return Err(Fault::ElementTypeChanged { array: old, specifier }.raise());
         }
         if fill_pointer.0.is_some() && array.fill_pointer().is_none() {
-            return Err(fault!("ERROR", "{} has no fill pointer", old));
+            return Err(Fault::NoFillPointerToAdjust { array: old }.raise());
         }
         let fill_pointer =
             fill_pointer_for(fill_pointer.0.or(array.fill_pointer().map(Value::from)), dimensions)?;
@@ -302,9 +288,6 @@ builtins!(
         if !shape.adjustable {
             return Ok(build(vm, &shape));
         }
-        array
-            .reshape(&shape)
-            .map(|()| array)
-            .ok_or_else(|| fault!("ERROR", "an array cannot be displaced to itself"))
+        array.reshape(&shape).map(|()| array).ok_or_else(|| Fault::DisplacedToItself.raise())
     }
 );

@@ -21,13 +21,12 @@ pub fn install(vm: &Vm) {
 #[cold]
 pub fn bad_index(index: Value, limit: usize, array: Value) -> Error {
     let error = if index.is_integer() {
-        fault!("TYPE-ERROR", "index {} for {} is out of range", index, array).explained(match limit
-        {
+        Fault::IndexOutOfRange { index, array }.raise().explained(match limit {
             0 => "it has no elements".to_owned(),
             _ => format!("it must be from 0 to {}", limit - 1),
         })
     } else {
-        fault!("TYPE-ERROR", "index {} for {} is not an integer", index, array)
+        Fault::IndexNotAnInteger { index, array }.raise()
     };
     error.expecting(index, format!("(integer 0 ({limit}))"))
 }

@@ -19,7 +19,8 @@ impl FromValue for Stack {
         match value.as_array().and_then(|array| Some(Stack(array, array.fill_pointer()?))) {
             Some(stack) => Ok(stack),
             None if value.as_vector().is_none() => Err(Error::wrong_type(value, "vector")),
-            None => Err(fault!("TYPE-ERROR", "the vector {} has no fill pointer", value)
+            None => Err(Fault::NoFillPointer { vector: value }
+                .raise()
                 .expecting(value, "(and vector (satisfies array-has-fill-pointer-p))")
                 .with_hint("make it with (make-array 0 :adjustable t :fill-pointer 0)")),
         }
@@ -28,12 +29,9 @@ impl FromValue for Stack {
 
 fn extend(vm: &Vm, Stack(vector, fill_pointer): Stack, extension: usize) -> Result<()> {
     if !vector.is_adjustable() {
-        return Err(fault!(
-            "ERROR",
-            "the vector {} is full, and is not adjustable",
-            Value::from(vector)
-        )
-        .with_hint("make it with :adjustable t"));
+        return Err(Fault::VectorFull { vector: Value::from(vector) }
+            .raise()
+            .with_hint("make it with :adjustable t"));
     }
     // Doubling keeps the cost of each push constant.
     let size = fill_pointer + extension.max(fill_pointer);
@@ -94,13 +92,9 @@ builtins!(
     fn array_dimension(_vm: &mut Vm, array: Array, axis: usize) -> Result<usize> {
         let rank = array.rank();
         array.dimensions().nth(axis).ok_or_else(|| {
-            fault!(
-                "TYPE-ERROR",
-                "there is no axis {} in an array of rank {}; axes count from 0",
-                axis,
-                rank
-            )
-            .expecting(axis.into(), format!("(integer 0 ({rank}))"))
+            Fault::NoSuchAxis { axis, rank }
+                .raise()
+                .expecting(axis.into(), format!("(integer 0 ({rank}))"))
         })
     }
 
@@ -198,7 +192,7 @@ builtins!(
         let Stack(vector, length) = vector;
         let last = length
             .checked_sub(1)
-            .ok_or_else(|| fault!("ERROR", "{} has length zero", Value::from(vector)))?;
+            .ok_or_else(|| Fault::VectorEmpty { vector: Value::from(vector) }.raise())?;
         let elements = vector.elements();
         let element = elements
             .get(last)

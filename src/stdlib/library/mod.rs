@@ -5,8 +5,10 @@
 
 pub mod usage;
 
+use std::cell::RefCell;
+
 use crate::data::error::Result;
-use crate::data::heap::{Flag, Value, sym};
+use crate::data::heap::{Flag, Trace, Tracer, Value, sym};
 use crate::runtime::Vm;
 use crate::text::reader;
 
@@ -51,70 +53,57 @@ pub fn holds_operator(name: &str) -> bool {
     entries(name).iter().any(|entry| entry.kind == Kind::Operator)
 }
 
+/// The files whose set-up forms have run.
 #[derive(Default)]
-pub struct Library {
-    /// True while library code is being evaluated.
-    pub is_loading: bool,
-    files_set_up: Vec<u8>,
+struct FilesSetUp(RefCell<Vec<u8>>);
+
+// SAFETY: it holds no value.
+unsafe impl Trace for FilesSetUp {
+    fn trace(&self, _: &mut Tracer) {}
 }
 
-impl Vm {
-    /// Loads whatever the Lisp library defines under this symbol. Cheap when repeated.
-    #[inline]
-    pub fn autoload(&mut self, symbol: Value) -> Result<()> {
-        if !self.is_library_symbol(symbol) || self.symbol(symbol).has(Flag::Searched) {
-            return Ok(());
-        }
-        self.load_library_name(symbol)
-    }
-
-    fn load_library_name(&mut self, symbol: Value) -> Result<()> {
-        self.symbol(symbol).set(Flag::Searched, true);
-        let entries = entries(self.symbol(symbol).name());
-        if entries.is_empty() {
-            return Ok(());
-        }
-        // A half-loaded file could never be finished, so nothing may stop this part way.
-        self.with_reserves(|vm| {
-            let was_loading = std::mem::replace(&mut vm.library.is_loading, true);
-            let bindings =
-                [(sym::PACKAGE, vm.packages.system.value()), (sym::HANDLER_CLUSTERS, Value::NIL)];
-            let outcome = vm.with_bindings(&bindings, |vm| vm.load_entries(entries));
-            vm.library.is_loading = was_loading;
-            outcome
-        })
-    }
-
-    /// Functions are compiled at their first call, so they can be defined before the set-up
-    /// forms, which may call them, have run.
-    fn load_entries(&mut self, entries: &[Entry]) -> Result<()> {
-        let mut starts: Vec<u32> = entries
-            .iter()
-            .filter(|entry| entry.kind != Kind::SetUp)
-            .map(|entry| entry.start)
-            .collect();
-        for entry in entries {
-            if !self.library.files_set_up.contains(&entry.file) {
-                self.library.files_set_up.push(entry.file);
-                starts.extend(
-                    SET_UP.iter().filter(|(file, _)| *file == entry.file).map(|(_, start)| start),
-                );
-            }
-        }
-        for start in starts {
-            let form = reader::read_library_form(self, &TEXT[start as usize..])?;
-            self.call(sym::EVAL_IN_LIBRARY, &[form])?;
-        }
-        Ok(())
-    }
+/// Whether a name is one that CLISP has a function or macro for, should the library have none.
+fn is_in_clisp(vm: &Vm, symbol: Value) -> bool {
+    let cells = vm.symbol(symbol);
+    let mut left_out = include_str!("left-out.txt").split_ascii_whitespace();
+    cells.package.get() == vm.packages.ext.value() || left_out.any(|name| name == cells.name())
 }
 
-/// Whether a name with no definition is one that CLISP has a function or macro for.
-pub fn is_left_out(vm: &Vm, symbol: Value) -> bool {
-    let home = vm.symbol(symbol).package.get();
-    let is_listed = |name: &str| {
-        include_str!("left-out.txt").split_ascii_whitespace().any(|listed| listed == name)
-    };
-    home == vm.packages.ext.value()
-        || (vm.is_library_symbol(symbol) && is_listed(vm.symbol(symbol).name()))
+/// Loads whatever the library defines under one of its own symbols.
+pub fn load(vm: &mut Vm, symbol: Value) -> Result<()> {
+    let entries = entries(vm.symbol(symbol).name());
+    if entries.is_empty() {
+        vm.symbol(symbol).set(Flag::LeftOut, is_in_clisp(vm, symbol));
+        return Ok(());
+    }
+    // A half-loaded file could never be finished, so nothing may stop this part way.
+    vm.with_reserves(|vm| {
+        let was_loading = std::mem::replace(&mut vm.definitions.is_loading_library, true);
+        let bindings =
+            [(sym::PACKAGE, vm.packages.system.value()), (sym::HANDLER_CLUSTERS, Value::NIL)];
+        let outcome = vm.with_bindings(&bindings, |vm| load_entries(vm, entries));
+        vm.definitions.is_loading_library = was_loading;
+        outcome
+    })
+}
+
+/// Functions are compiled at their first call, so they can be defined before the set-up
+/// forms, which may call them, have run.
+fn load_entries(vm: &mut Vm, entries: &[Entry]) -> Result<()> {
+    let mut starts: Vec<u32> =
+        entries.iter().filter(|entry| entry.kind != Kind::SetUp).map(|entry| entry.start).collect();
+    let done = vm.part::<FilesSetUp>();
+    for entry in entries {
+        if !done.0.borrow().contains(&entry.file) {
+            done.0.borrow_mut().push(entry.file);
+            starts.extend(
+                SET_UP.iter().filter(|(file, _)| *file == entry.file).map(|(_, start)| start),
+            );
+        }
+    }
+    for start in starts {
+        let form = reader::read_library_form(vm, &TEXT[start as usize..])?;
+        vm.call(sym::EVAL_IN_LIBRARY, &[form])?;
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! `car`, `cdr`, their compositions and `first` to `tenth`, each with its `setf` function.
 
+use crate::data::error::Arity;
 use crate::runtime::arguments::ParameterKind::Required;
-use crate::runtime::builtin::{Arity, Builtin};
+use crate::runtime::builtin::Builtin;
 use crate::stdlib::prelude::*;
 
 /// Takes cars and cdrs as the letters of `path` say, from right to left.
@@ -17,8 +18,7 @@ fn store(new: Value, list: Value, path: &str) -> Result<Value> {
         Some(cons) if last_step == "a" => cons.set_car(new),
         Some(cons) => cons.set_cdr(new),
         None if target.is_nil() && list.is_cons() => {
-            return Err(fault!("TYPE-ERROR", "{} is too short to have this part", list)
-                .expecting(target, "cons"));
+            return Err(Fault::ListTooShort { list }.raise().expecting(target, "cons"));
         }
         None => return Err(Error::wrong_type(target, "cons")),
     }

@@ -180,10 +180,8 @@ builtins!(
     #[lisp("(SETF NTH)")]
     fn set_nth(vm: &mut Vm, new: Value, index: usize, list: List) -> Result<Value> {
         let tail = nthcdr(vm, index, list)?;
-        let too_large = || {
-            fault!("TYPE-ERROR", "index {} is too large for {}", index, list.0)
-                .expecting(tail, "cons")
-        };
+        let too_large =
+            || Fault::IndexPastList { index, list: list.0 }.raise().expecting(tail, "cons");
         tail.as_cons().ok_or_else(too_large)?.set_car(new);
         Ok(new)
     }
@@ -286,12 +284,7 @@ builtins!(
     #[lisp("PAIRLIS")]
     fn pairlis(vm: &mut Vm, keys: Value, data: Value, alist: Option<Value>) -> Result<Value> {
         if keys.proper_length()? != data.proper_length()? {
-            return Err(fault!(
-                "ERROR",
-                "the lists {} and {} are not of the same length",
-                keys,
-                data
-            ));
+            return Err(Fault::DifferentLengths { keys, data }.raise());
         }
         let entries = keys.items().zip(data.items()).map(|(key, datum)| vm.cons(key, datum));
         Ok(entries.fold(alist.unwrap_or_default(), |alist, entry| vm.cons(entry, alist)))

@@ -48,7 +48,7 @@ pub fn find_property(plist: Value, is_wanted: impl Fn(Value) -> bool) -> Result<
     find_cons(plist, |cons| {
         at_indicator = !at_indicator;
         if at_indicator && !cons.cdr().is_cons() {
-            let error = fault!("TYPE-ERROR", "the property list {} has an odd length", plist);
+            let error = Fault::OddPropertyList { list: plist }.raise();
             return Err(error.expecting(cons.cdr(), "cons"));
         }
         Ok(at_indicator && is_wanted(cons.car()))

@@ -23,7 +23,7 @@ impl Guard {
         self.steps = self.steps.wrapping_add(1);
         match self.steps {
             1.. => Ok(()),
-            0 if depth > self.longest_path => Err(fault!("ERROR", "the tree {} is circular", tree)),
+            0 if depth > self.longest_path => Err(Fault::CircularTree { tree }.raise()),
             0 => vm.poll(),
         }
     }

@@ -24,7 +24,8 @@ impl FromValue for Field {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Field> {
         match (usize::from_value(vm, value.car()), usize::from_value(vm, value.cdr())) {
             (Ok(size), Ok(position)) => Ok(Field { size, position }),
-            _ => Err(fault!("TYPE-ERROR", "{} is not a byte specifier, as made by BYTE", value)
+            _ => Err(Fault::NotAByteSpecifier { object: value }
+                .raise()
                 .expecting(value, "(cons (integer 0 *) (integer 0 *))")),
         }
     }

@@ -9,20 +9,19 @@ pub mod irrational;
 pub mod random;
 pub mod rounding;
 
-use std::borrow::Cow;
 use std::ops::Deref;
 
 use dashu_int::IBig;
 
 use super::prelude::*;
-use crate::data::heap::{MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM};
+use crate::data::heap::{Held, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM};
 use crate::data::number::{FloatFormat, Number};
 
 /// Any number but a complex.
 pub struct Real(Num);
 
 /// Any integer, without copying a bignum.
-pub struct Integer(Cow<'static, IBig>);
+pub struct Integer(Held<IBig>);
 
 /// A float, and its format.
 pub struct Float(Num, FloatFormat);
@@ -38,11 +37,12 @@ impl Real {
 impl Integer {
     #[inline]
     fn of(value: Value) -> Result<Integer> {
-        match value.as_number() {
-            Some(Cow::Owned(Number::Integer(integer))) => Ok(Integer(Cow::Owned(integer))),
-            Some(Cow::Borrowed(Number::Integer(integer))) => Ok(Integer(Cow::Borrowed(integer))),
-            _ => Err(Error::wrong_type(value, "integer")),
-        }
+        let integer = match value.as_number() {
+            Some(Held::Owned(Number::Integer(integer))) => Some(Held::Owned(integer)),
+            Some(Held::Inside(number)) => number.part(Number::as_integer).map(Held::Inside),
+            _ => None,
+        };
+        integer.map(Integer).ok_or_else(|| Error::wrong_type(value, "integer"))
     }
 }
 

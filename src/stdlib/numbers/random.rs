@@ -4,12 +4,18 @@ use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use crate::data::heap::Foreign;
+use crate::data::heap::Kind;
 use crate::data::number::{Number, Random};
 use crate::stdlib::prelude::*;
 
 pub struct RandomState(pub Cell<Random>);
 
-impl Foreign for RandomState {}
+// SAFETY: it holds no value.
+unsafe impl Foreign for RandomState {
+    fn kind(&self) -> Kind {
+        Kind::RandomState
+    }
+}
 
 impl LispType for RandomState {
     const TYPE: &'static str = "random-state";
@@ -39,11 +45,7 @@ builtins!(
         } else if let Some(number) = limit.as_number().filter(|number| is_limit(number)) {
             vm.number(generator.number_below(&number))
         } else {
-            let error = fault!(
-                "TYPE-ERROR",
-                "the limit must be a positive integer or float, not {}",
-                limit
-            );
+            let error = Fault::BadRandomLimit { limit }.raise();
             return Err(error.expecting(limit, "(or (integer 1 *) (float (0.0) *))"));
         };
         state.0.set(generator);

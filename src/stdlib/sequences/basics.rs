@@ -9,7 +9,7 @@ use crate::stdlib::prelude::*;
 /// The place of one element of a sequence.
 enum Place {
     Car(Cons),
-    Element(Elements<'static>),
+    Element(Elements),
 }
 
 fn place(vm: &mut Vm, sequence: Value, index: usize) -> Result<Place> {
@@ -22,13 +22,7 @@ fn place(vm: &mut Vm, sequence: Value, index: usize) -> Result<Place> {
         return Ok(Place::Car(cons));
     }
     let length = Span::whole(sequence)?.len();
-    let error = fault!(
-        "TYPE-ERROR",
-        "index {} is too large for {}, whose length is {}",
-        index,
-        sequence,
-        length
-    );
+    let error = Fault::IndexPastSequence { index, sequence, length }.raise();
     Err(error.expecting(index.into(), format!("(integer 0 ({length}))")))
 }
 
@@ -122,9 +116,9 @@ builtins!(
         let span = Span::whole(sequence)?;
         match span.elements() {
             None => return Ok(reverse_in_place(sequence, span.len(), Value::NIL)),
-            Some(Elements::Any(cells)) => swap_ends(cells),
-            Some(Elements::Characters(cells)) => swap_ends(cells),
-            Some(Elements::Bits(cells) | Elements::Bytes(cells)) => swap_ends(cells),
+            Some(Elements::Any(cells)) => swap_ends(&cells),
+            Some(Elements::Characters(cells)) => swap_ends(&cells),
+            Some(Elements::Bits(cells) | Elements::Bytes(cells)) => swap_ends(&cells),
         }
         Ok(sequence)
     }

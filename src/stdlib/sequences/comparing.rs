@@ -9,7 +9,7 @@ use crate::stdlib::matching::{Callback, Comparison, KeySet};
 use crate::stdlib::prelude::*;
 
 /// The keys of a span's elements, ready for indexing.
-fn keys(vm: &mut Vm, span: Span, comparison: Comparison) -> Result<Elements<'static>> {
+fn keys(vm: &mut Vm, span: Span, comparison: Comparison) -> Result<Elements> {
     if comparison.key.is_nil() {
         return span.indexable(vm);
     }

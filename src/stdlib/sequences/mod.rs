@@ -13,6 +13,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::prelude::*;
+use crate::data::heap::Cells;
 use crate::data::heap::Elements;
 use result_type::ResultType;
 
@@ -28,7 +29,7 @@ pub struct Span {
     /// The part's first cons, or NIL for a vector.
     conses: Value,
     /// The part's elements, or `None` for a list.
-    elements: Option<Elements<'static>>,
+    elements: Option<Elements>,
 }
 
 impl Span {
@@ -82,7 +83,7 @@ impl Span {
         self.length
     }
 
-    pub fn elements(self) -> Option<Elements<'static>> {
+    pub fn elements(self) -> Option<Elements> {
         self.elements
     }
 
@@ -91,7 +92,7 @@ impl Span {
         self.conses
             .items()
             .take(self.length)
-            .chain(self.elements.unwrap_or(Elements::Any(&[])).iter())
+            .chain(self.elements.unwrap_or(Elements::Any(Cells::EMPTY)).iter())
     }
 
     pub fn to_vec(self, vm: &Vm) -> Result<Vec<Value>> {
@@ -102,7 +103,7 @@ impl Span {
     }
 
     /// The elements, copied into a vector if they are in a list.
-    fn indexable(self, vm: &Vm) -> Result<Elements<'static>> {
+    fn indexable(self, vm: &Vm) -> Result<Elements> {
         self.elements.map_or_else(|| Ok(as_elements(vm, &self.to_vec(vm)?)), Ok)
     }
 
@@ -136,8 +137,8 @@ impl Span {
     }
 }
 
-fn as_elements(vm: &Vm, items: &[Value]) -> Elements<'static> {
-    Elements::Any(vm.vector(items).as_simple_vector().unwrap_or_default())
+fn as_elements(vm: &Vm, items: &[Value]) -> Elements {
+    Elements::Any(vm.vector(items).as_simple_vector().unwrap_or(Cells::EMPTY))
 }
 
 /// Checks `:start` and `:end` arguments against a sequence of this `length`.
@@ -161,23 +162,13 @@ fn bad_bounds(sequence: Value, length: usize, range: Range<usize>) -> Error {
     let (which, index) =
         if range.end > length { ("end", range.end) } else { ("start", range.start) };
     if index > length {
-        fault!(
-            "TYPE-ERROR",
-            "the {} index {} is too large for {}, whose length is {}",
-            which,
-            index,
-            sequence,
-            length
-        )
-        .expecting(index.into(), format!("(integer 0 {length})"))
+        Fault::BoundPastSequence { which, index, sequence, length }
+            .raise()
+            .expecting(index.into(), format!("(integer 0 {length})"))
     } else {
-        fault!(
-            "TYPE-ERROR",
-            "the start index {} should not be greater than the end index {}",
-            range.start,
-            range.end
-        )
-        .expecting(index.into(), format!("(integer 0 {})", range.end))
+        Fault::StartAfterEnd { start: range.start, end: range.end }
+            .raise()
+            .expecting(index.into(), format!("(integer 0 {})", range.end))
     }
 }
 
@@ -200,10 +191,10 @@ pub fn copy_elements(to: Elements, from: Elements) -> Result<()> {
         }
     }
     match (to, from) {
-        (Elements::Any(to), Elements::Any(from)) => copy(to, from),
-        (Elements::Characters(to), Elements::Characters(from)) => copy(to, from),
+        (Elements::Any(to), Elements::Any(from)) => copy(&to, &from),
+        (Elements::Characters(to), Elements::Characters(from)) => copy(&to, &from),
         (Elements::Bits(to), Elements::Bits(from))
-        | (Elements::Bytes(to), Elements::Bytes(from)) => copy(to, from),
+        | (Elements::Bytes(to), Elements::Bytes(from)) => copy(&to, &from),
         _ => from
             .iter()
             .take(to.len())

@@ -37,8 +37,7 @@ impl ResultType {
     pub fn check(self, vm: &mut Vm, sequence: Value) -> Result<Value> {
         match self.constraint {
             Some(specifier) if !is_of_type(vm, sequence, specifier)? => {
-                let error =
-                    fault!("TYPE-ERROR", "the result {} is not of type {}", sequence, specifier);
+                let error = Fault::WrongResultType { sequence, specifier }.raise();
                 Err(error.with_slot("DATUM", sequence).with_slot("EXPECTED-TYPE", specifier))
             }
             _ => Ok(sequence),
@@ -76,11 +75,7 @@ impl FromValue for ResultType {
                 return Ok(ResultType { element: element_named(name).flatten(), constraint });
             }
         }
-        let error = fault!(
-            "TYPE-ERROR",
-            "{} is not a type of sequence, such as LIST, VECTOR or STRING",
-            specifier
-        );
+        let error = Fault::NotASequenceType { specifier }.raise();
         Err(error.expecting(specifier, "(member list vector string)"))
     }
 }

@@ -9,7 +9,9 @@ mod numbers;
 mod subtypes;
 mod witnesses;
 
-use crate::data::error::{Error, Result, fault};
+use std::borrow::Cow;
+
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Handle, Value, sym};
 use crate::data::objects::class::Class;
 use crate::data::objects::equality::eql;
@@ -126,7 +128,10 @@ impl Predicates {
 #[inline]
 pub fn standard_name(vm: &Vm, value: Value) -> Option<&'static str> {
     let symbol = value.is_symbol().then(|| vm.symbol(value))?;
-    (symbol.package.get() == vm.packages.lisp.value()).then(|| &**symbol.name())
+    match symbol.name() {
+        Cow::Borrowed(name) if symbol.package.get() == vm.packages.lisp.value() => Some(name),
+        _ => None,
+    }
 }
 
 /// The symbol that a specifier is or starts with.
@@ -162,7 +167,7 @@ pub fn expand(vm: &mut Vm, specifier: Value) -> Result<Value> {
             }
         }
     }
-    Err(fault!("ERROR", "the type {} is defined in terms of itself", specifier))
+    Err(Fault::CircularType { specifier }.raise())
 }
 
 fn named_class(vm: &Vm, specifier: Value) -> Option<Handle<Class>> {
@@ -188,5 +193,5 @@ fn is_subclass(vm: &Vm, class: Handle<Class>, other: Handle<Class>) -> bool {
 
 #[cold]
 fn invalid(specifier: Value) -> Error {
-    fault!("ERROR", "invalid type specification {}", specifier)
+    Fault::InvalidType { specifier }.raise()
 }

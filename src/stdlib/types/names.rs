@@ -1,10 +1,10 @@
 //! The standard types that are named by a symbol alone, and `type-of`.
 
 use super::arrays::{ArrayType, element_specifier};
-use crate::data::heap::{ElementType, Value, sym};
+use crate::data::heap::{ElementType, Kind, Value, sym};
 use crate::data::number::Number;
 use crate::data::objects::class::Class;
-use crate::data::objects::standard_classes::{Kind, find_class};
+use crate::data::objects::standard_classes::find_class;
 use crate::runtime::Vm;
 
 /// `None` if `name` is not one of the types that can be told without their class.
@@ -55,7 +55,7 @@ pub fn type_of(vm: &Vm, value: Value) -> Value {
         let is_named = name.is_true() && find_class(vm, name) == Some(class);
         return if is_named { name } else { class.value() };
     }
-    let name = match Kind::of(vm, value) {
+    let name = match Kind::of(value) {
         Kind::Integer => return integer_type(vm, value),
         Kind::Array | Kind::Vector | Kind::String | Kind::BitVector => {
             return array_type(vm, value);

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use super::Rules;
 use super::board::Board;
-use crate::host::{Options, Silence};
-use crate::session::{Failure, Session};
+use crate::data::error::Failure;
+use crate::host::{Host, Silence, SystemFiles};
+use crate::runtime::Options;
+use crate::session::Session;
+use crate::teaching::course;
 use crate::teaching::transcript::outcome::{Ending, headline};
 
 const DRIVER: &str = include_str!("entrant.lisp");
@@ -56,12 +59,9 @@ impl Player {
         let Some(Search { file, depth }) = &entrant.search else {
             return Ok(Player::Random(fastrand::Rng::with_seed(seed)));
         };
-        let options = Options {
-            natives: rules.natives,
-            time_limit: Some(rules.time_per_move),
-            ..Options::default()
-        };
-        let mut session = Box::new(Session::new(options, Box::new(Silence)));
+        let options = Options { time_limit: Some(rules.time_per_move), ..Options::default() };
+        let mut session =
+            Box::new(course::session(options, Host::new(Silence, SystemFiles), rules.natives));
         let loaded = session
             .eval("(load 'minimax) (load 'connect-4)")
             .and_then(|_| session.load(file))

@@ -13,7 +13,7 @@ use std::time::Duration;
 use entrant::Entrant;
 use game::{Fixture, Record};
 
-use crate::session::on_large_stack;
+use crate::host::capacity::on_large_stack;
 use crate::teaching::batch;
 
 pub struct Rules {

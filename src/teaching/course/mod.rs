@@ -1,4 +1,38 @@
 //! The course: its Lisp files, and native versions of their hottest functions.
 
 pub mod files;
-pub mod natives;
+mod natives;
+
+use crate::host::Host;
+use crate::runtime::Options;
+use crate::session::Session;
+use crate::stdlib::bundle::{self, Bundle};
+use files::{BUNDLED, BundledFile};
+
+/// An interpreter with all the course's files. `natives` lets Rust stand in for `won?` and
+/// `board-value`.
+pub fn session(options: Options, host: Host, natives: bool) -> Session {
+    session_offering(options, host, natives, |_| true)
+}
+
+pub fn session_offering(
+    options: Options,
+    host: Host,
+    natives: bool,
+    is_offered: impl Fn(&BundledFile) -> bool,
+) -> Session {
+    let offered = BUNDLED.iter().filter(|file| is_offered(file));
+    let entry = |file: &BundledFile| bundle::BundledFile {
+        name: file.name,
+        text: file.text,
+        is_suggested: !file.is_model_solution,
+    };
+    let bundle = Bundle {
+        files: offered.map(entry).collect(),
+        description: "a course file",
+        help: "(load 'minimax) (play)   play Connect-4",
+        marks: &["x", "o"],
+    };
+    let builtins = if natives { natives::BUILTINS } else { natives::off::BUILTINS };
+    Session::new(options, host).with_bundle(bundle, builtins)
+}

@@ -7,8 +7,8 @@
 use std::cell::Cell;
 
 use super::files::BUNDLED;
-use crate::data::heap::{Flag, Foreign, Tracer};
-use crate::runtime::function::{Function, Role};
+use crate::data::heap::{Flag, Trace, Tracer};
+use crate::runtime::function::{Answer, Function, Role, StandIn};
 use crate::stdlib::prelude::*;
 use crate::text::reader::scan;
 
@@ -40,7 +40,7 @@ enum Layout {
     Array,
 }
 
-pub struct Shortcut {
+struct Shortcut {
     native: Native,
     /// The function that this stands in for.
     function: Handle<Function>,
@@ -51,7 +51,8 @@ pub struct Shortcut {
     verdict: Cell<Option<(u64, Option<Layout>)>>,
 }
 
-impl Foreign for Shortcut {
+// SAFETY: every value is traced.
+unsafe impl Trace for Shortcut {
     fn trace(&self, tracer: &mut Tracer) {
         self.helpers
             .iter()
@@ -68,11 +69,9 @@ builtins!(
         let native = match vm.name_of(name.0) {
             Some("WON?") => Native::Won,
             Some("BOARD-VALUE") => Native::BoardValue,
-            _ => return Err(fault!("ERROR", "there is no native version of {}", name.0)),
+            _ => return Err(Fault::NoNative { name: name.0 }.raise()),
         };
-        let Some(function) =
-            Function::of(vm.symbol(name.0).function.get()).filter(|_| vm.options.natives)
-        else {
+        let Some(function) = Function::of(vm.symbol(name.0).function.get()) else {
             return Ok(false);
         };
         let symbol = |name: &str| vm.packages.intern(vm, name, vm.current_package());
@@ -85,18 +84,31 @@ builtins!(
             players: ["X", "O"].map(symbol),
             verdict: Cell::new(None),
         };
-        function.set_role(Role::Native(vm.foreign(shortcut)));
+        function.set_role(Role::Native(vm.foreign(StandIn(Box::new(shortcut)))));
         vm.forget_links();
         Ok(true)
     }
 );
 
+/// For an interpreter that is to run everything as Lisp.
+pub mod off {
+    use crate::stdlib::prelude::*;
+
+    builtins!(
+        /// Leaves the function as it is.
+        #[lisp("ATTACH-NATIVE")]
+        fn attach_native(_vm: &mut Vm, _name: Sym) -> Result<bool> {
+            Ok(false)
+        }
+    );
+}
+
 /// Each cell as 0 if it is empty, 1 if it is the player's, and `THEIRS` if not.
 type Board = [[u8; ROWS]; COLUMNS];
 const THEIRS: u8 = 5;
 
-impl Shortcut {
-    pub fn answer(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
+impl Answer for Shortcut {
+    fn answer(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
         let &[board, player] = arguments else { return None };
         let board = self.board(self.layout(vm)?, board, player)?;
         let (mut lines, mut total) = (vm.symbol(self.lines).value.get(), 0);
@@ -116,10 +128,12 @@ impl Shortcut {
             Native::BoardValue => Value::fixnum(total),
         })
     }
+}
 
+impl Shortcut {
     fn layout(&self, vm: &Vm) -> Option<Layout> {
-        if self.verdict.get().is_none_or(|(when, _)| when != vm.redefinitions) {
-            self.verdict.set(Some((vm.redefinitions, self.inspect(vm))));
+        if self.verdict.get().is_none_or(|(when, _)| when != vm.definitions.redefinitions) {
+            self.verdict.set(Some((vm.definitions.redefinitions, self.inspect(vm))));
         }
         self.verdict.get()?.1
     }

@@ -1,7 +1,4 @@
 //! The files that a hand-in can reach: copies, in a scratch folder of its own.
-//!
-//! Only plain files are put there and Lisp cannot make a link, so the spelling of a path
-//! tells whether it stays inside.
 
 use std::fs;
 use std::io;
@@ -11,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::names;
 use super::scheme::Scheme;
-use crate::host::{Access, FileAccess};
-use crate::teaching::course::files;
+use crate::host::files::Policy;
+use crate::teaching::course::files::BundledFile;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sandbox {
@@ -43,43 +40,33 @@ impl Sandbox {
         Ok(Sandbox { root: root.to_owned(), submitted, reserved })
     }
 
+    /// Whether the hand-in may load a bundled file: not a solution, or one that it must supply.
+    pub fn offers(&self, file: &BundledFile) -> bool {
+        !file.is_model_solution
+            && !self.submitted.iter().any(|own| names::stands_for(file.name, own))
+    }
+
     /// How many bytes the folder holds now.
     pub fn size(&self) -> u64 {
         folder_size(&self.root)
     }
 }
 
-impl FileAccess for Sandbox {
-    fn resolve(&self, path: &Path, access: Access) -> io::Result<PathBuf> {
-        let mut real = PathBuf::new();
-        for component in self.root.join(path).components() {
-            match component {
-                Component::ParentDir => drop(real.pop()),
-                other => real.push(other),
-            }
-        }
-        let refuse = |reason| Err(io::Error::new(io::ErrorKind::PermissionDenied, reason));
-        let name = real.file_name().unwrap_or_default().to_string_lossy();
-        let is_reserved = self.reserved.iter().any(|reserved| names::stands_for(&name, reserved));
-        if !real.starts_with(&self.root) {
-            refuse("a hand-in can reach only its own and the supplied files")
-        } else if access == Access::Write && is_reserved {
-            refuse("a hand-in cannot change a submitted or supplied file")
-        } else {
-            Ok(real)
-        }
+impl Policy for Sandbox {
+    fn refuse_outside(&self) -> io::Error {
+        refusal("a hand-in can reach only its own and the supplied files")
     }
 
-    /// The teacher's environment may hold secrets, which a hand-in could print into its feedback.
-    fn environment_variable(&self, _name: &str) -> Option<String> {
-        None
+    fn allow_change(&self, name: &str) -> io::Result<()> {
+        match self.reserved.iter().any(|reserved| names::stands_for(name, reserved)) {
+            true => Err(refusal("a hand-in cannot change a submitted or supplied file")),
+            false => Ok(()),
+        }
     }
+}
 
-    fn bundled(&self, name: &str) -> Option<&'static str> {
-        let is_submitted = self.submitted.iter().any(|own| names::stands_for(name, own));
-        let file = files::find(name).filter(|file| !file.is_model_solution && !is_submitted)?;
-        Some(file.text)
-    }
+fn refusal(reason: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::PermissionDenied, reason)
 }
 
 /// Whether a relative path leads to something inside the folder that it starts from.
@@ -92,16 +79,14 @@ pub fn stays_inside(path: &str) -> bool {
 fn folder_size(folder: &Path) -> u64 {
     /// What an empty file or a folder costs on disk.
     const BLOCK: u64 = 4096;
-    let size = |entry: fs::DirEntry| match entry.metadata() {
-        Ok(metadata) if metadata.is_dir() => BLOCK + folder_size(&entry.path()),
-        metadata => metadata.map_or(0, |metadata| metadata.len().max(BLOCK)),
-    };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(size).sum()
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten();
+    entries.map(|entry| entry.metadata().map_or(0, |metadata| metadata.len().max(BLOCK))).sum()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::teaching::course::files;
 
     fn sandbox(root: &Path) -> Sandbox {
         let scheme = Scheme::from_text(";;; submit c4lines.lisp\n;;; part a: 1 mark\n> 1").unwrap();
@@ -109,22 +94,19 @@ mod tests {
     }
 
     #[test]
-    fn paths_stay_in_the_scratch_folder() {
+    fn supplied_names_cannot_be_written_in_any_spelling() {
         let folder = tempfile::tempdir().unwrap();
-        let (root, sandbox) = (folder.path(), sandbox(folder.path()));
-        assert_eq!(sandbox.resolve(Path::new("a/../b"), Access::Write).unwrap(), root.join("b"));
-        for path in [Path::new("../x"), Path::new("a/../../x"), &root.with_extension("other")] {
-            assert!(sandbox.resolve(path, Access::Read).is_err(), "{path:?}");
-        }
-        assert!(sandbox.resolve(Path::new("Minimax.lsp"), Access::Write).is_err());
+        let sandbox = sandbox(folder.path());
+        assert!(sandbox.allow_change("notes.txt").is_ok());
+        assert!(sandbox.allow_change("Minimax.lsp").is_err());
     }
 
     #[test]
     fn only_supplied_files_are_bundled() {
         let folder = tempfile::tempdir().unwrap();
         let sandbox = sandbox(folder.path());
-        let reached =
-            ["minimax.lisp", "q1.lisp", "c4lines.lisp"].map(|name| sandbox.bundled(name).is_some());
+        let reached = ["minimax.lisp", "q1.lisp", "c4lines.lisp"]
+            .map(|name| sandbox.offers(files::find(name).unwrap()));
         assert_eq!(reached, [true, false, false]);
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::sandbox::Sandbox;
 use super::scheme::Scheme;
 use super::worker::{self, Job, Limits, Verdict};
-use crate::session::MOST_OVERRUNS_IN_A_LOAD;
+use crate::runtime::MOST_OVERRUNS_IN_A_LOAD;
 use crate::teaching::transcript::outcome::Ending;
 
 /// The interpreter keeps the time limit itself. This long after it, the process is ended.

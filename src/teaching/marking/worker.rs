@@ -4,14 +4,17 @@
 //! neither stream, and the expected text is never in its heap.
 
 use std::io::{self, Write};
-use std::rc::Rc;
+
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::sandbox::Sandbox;
-use crate::host::Options;
-use crate::session::on_large_stack;
+use crate::host::Host;
+use crate::host::capacity::on_large_stack;
+use crate::host::files::ConfinedFiles;
+use crate::runtime::Options;
+use crate::teaching::course;
 use crate::teaching::transcript::compare::{lacks_its_value, passes};
 use crate::teaching::transcript::diff::{diff, excerpt};
 use crate::teaching::transcript::outcome::{Ending, Outcome, headline};
@@ -62,15 +65,18 @@ pub fn run() -> io::Result<()> {
     on_large_stack(move || {
         let root = format!("{}{}", sandbox.root.display(), std::path::MAIN_SEPARATOR);
         let options = Options {
-            natives: false,
             keep_loading: true,
             guard_prompt: true,
             memory_limit: limits.memory,
-            directory: Some(sandbox.root.clone()),
-            files: Rc::new(sandbox),
+
             ..Options::default()
         };
-        let mut replay = Replay::new(options, limits.output, Trust::AnswersOnly);
+        let files = ConfinedFiles::open(&sandbox.root, sandbox.clone())?;
+        let mut replay = Replay::new(limits.output, Trust::AnswersOnly, |console| {
+            course::session_offering(options, Host::new(console, files), false, |file| {
+                sandbox.offers(file)
+            })
+        });
         for (example, time_limit) in &examples {
             let start = Instant::now();
             let outcome = replay.run(example, *time_limit);

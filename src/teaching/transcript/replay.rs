@@ -10,8 +10,10 @@ pub use super::input::Trust;
 use super::lines::{END_OF_INPUT, End, Expected};
 use super::outcome::{Ending, Outcome, show_values};
 use super::parse::{ERROR_MARK, Example};
-use crate::host::{Console, Options};
-use crate::session::{Failure, Session};
+use crate::analysis::render;
+use crate::data::error::Failure;
+use crate::host::Console;
+use crate::session::Session;
 
 /// How long to run an example that was recorded as ending in Ctrl-C, and so may be endless.
 const TIME_BEFORE_INTERRUPT: Duration = Duration::from_secs(2);
@@ -28,9 +30,13 @@ pub struct Replay {
 
 impl Replay {
     /// `output_limit` is in bytes for each example. Call this on a large stack.
-    pub fn new(options: Options, output_limit: usize, trust: Trust) -> Replay {
+    pub fn new(
+        output_limit: usize,
+        trust: Trust,
+        start: impl FnOnce(Recorder) -> Session,
+    ) -> Replay {
         let screen = Rc::new(RefCell::new(Screen::default()));
-        let mut session = Session::new(options, Box::new(Recorder(Rc::clone(&screen))));
+        let mut session = start(Recorder(Rc::clone(&screen)));
         session.set_load_verbose(true);
         Replay { session, screen, output_limit, trust }
     }
@@ -70,11 +76,11 @@ impl Replay {
 impl From<Failure> for Ending {
     fn from(failure: Failure) -> Ending {
         match failure {
-            Failure::Error(report) => Ending::Error(report.to_string()),
-            Failure::Exit(_) => Ending::Exit,
+            Failure::Error(diagnostic) => Ending::Error(render::report(&diagnostic)),
+            Failure::Exit(_) | Failure::Signal(_) => Ending::Exit,
             Failure::Interrupted => Ending::Interrupted,
-            Failure::TimeLimit => Ending::TimeLimit,
-            Failure::OutputClosed => Ending::OutputLimit,
+            Failure::TimeLimit(_) => Ending::TimeLimit,
+            Failure::OutputClosed | Failure::OutputFailed(_) => Ending::OutputLimit,
         }
     }
 }
@@ -101,7 +107,7 @@ impl Screen {
         if self.written > self.limit {
             // A load may skip the form and go on, but nothing more is kept.
             (self.written, self.has_overflowed) = (0, true);
-            return Err(io::Error::other("the output limit was reached"));
+            return Err(io::ErrorKind::BrokenPipe.into());
         }
         if !self.has_overflowed {
             self.outcome.printed.push_str(text);
@@ -135,7 +141,8 @@ impl Screen {
     }
 }
 
-struct Recorder(Rc<RefCell<Screen>>);
+/// The console of a replay.
+pub struct Recorder(Rc<RefCell<Screen>>);
 
 impl Console for Recorder {
     fn write(&mut self, text: &str) -> io::Result<()> {

@@ -3,10 +3,12 @@
 use dashu_int::IBig;
 
 use super::{Arguments, Call, Formatter, words};
+use crate::data::characters;
+use crate::data::error::Condition;
 use crate::data::error::{Error, Result};
 use crate::data::heap::Value;
 use crate::data::number::Number;
-use crate::stdlib::characters;
+use crate::runtime::Checkpoint;
 use crate::text::printer::{self, Item, Settings};
 use crate::text::streams::column_after;
 
@@ -17,15 +19,20 @@ pub fn width(text: &str) -> usize {
 
 impl Formatter<'_> {
     /// `~A` and `~S`
-    pub(super) fn object(&mut self, call: &Call, object: Value) -> Result<()> {
+    pub(super) fn object(
+        &mut self,
+        call: &Call,
+        object: Value,
+        checkpoint: &Checkpoint,
+    ) -> Result<()> {
         let settings = Settings::current(self.vm, Some(call.directive.letter == 'S'))?;
         let as_empty_list = call.directive.colon && object.is_nil();
         let (columns, least_padding) = (call.count(0, 0)?, call.count(2, 0)?);
         if columns == 0 && least_padding == 0 && !as_empty_list {
-            return self.output.print(self.vm, object, settings);
+            return self.output.print(self.vm, object, settings, Some(checkpoint));
         }
         let item = if as_empty_list { "()".into() } else { Item::Object(object) };
-        let text = printer::render(self.vm, item, settings, 0)?;
+        let text = printer::render_from(self.vm, Some(checkpoint), item, settings, 0)?;
         let shortfall = columns.saturating_sub(width(&text) + least_padding);
         let padding =
             least_padding.saturating_add(shortfall.next_multiple_of(call.count(1, 1)?.max(1)));
@@ -112,7 +119,7 @@ impl Formatter<'_> {
         match characters::name_of(character) {
             Some(name) if call.directive.colon => self.output.text.push_str(&name),
             _ if call.directive.at && !call.directive.colon => {
-                self.output.print(self.vm, object, Settings::current(self.vm, Some(true))?)?
+                self.output.print(self.vm, object, Settings::current(self.vm, Some(true))?, None)?
             }
             _ => self.output.text.push(character),
         }
@@ -159,7 +166,7 @@ impl Formatter<'_> {
     ) -> Error {
         let problem = format!("needs {kind}, not {}", printer::brief(self.vm, object, 60));
         call.mistake(&problem)
-            .amend(|fault| fault.class = "TYPE-ERROR")
+            .amend(|incident| incident.condition = Condition::TypeError)
             .expecting(object, specifier)
     }
 }

@@ -4,10 +4,11 @@ use super::fields::width;
 use super::output::Output;
 use super::parse::{Directive, Piece};
 use super::{Arguments, Call, Flow, Formatter, run_control};
+use crate::data::characters::{downcase, is_alphanumeric, upcase};
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::data::objects::equality::eql;
-use crate::stdlib::characters::{downcase, is_alphanumeric, upcase};
+use crate::runtime::Checkpoint;
 
 /// The line length that `~<...~:;` assumes.
 const LINE_LENGTH: usize = 72;
@@ -74,11 +75,17 @@ impl<'a> Formatter<'a> {
             return run_control(self.vm, self.output, control, arguments).map(drop);
         }
         let list = self.list_argument(call, arguments)?;
-        run_control(self.vm, self.output, control, &mut Arguments::new(&list)).map(drop)
+        let mut inner = Arguments::new(self.vm, &list);
+        run_control(self.vm, self.output, control, &mut inner).map(drop)
     }
 
     /// `~/name/`
-    pub(super) fn call_function(&mut self, call: &Call, object: Value) -> Result<()> {
+    pub(super) fn call_function(
+        &mut self,
+        call: &Call,
+        object: Value,
+        checkpoint: &Checkpoint,
+    ) -> Result<()> {
         let text = String::from_iter(&self.source[call.directive.span.clone()]).to_uppercase();
         let name = text.rsplit('/').nth(1).unwrap_or_default();
         let (package, name) = name.split_once(':').unwrap_or(("COMMON-LISP-USER", name));
@@ -92,7 +99,7 @@ impl<'a> Formatter<'a> {
         let parameters = &call.parameters[..call.directive.parameters.len()];
         self.output.lend(self.vm, |vm, stream| {
             let fixed = [stream, object, call.directive.colon.into(), call.directive.at.into()];
-            vm.call(function, &[&fixed, parameters].concat()).map(drop)
+            vm.call_from(checkpoint, None, function, &[&fixed, parameters].concat()).map(drop)
         })
     }
 
@@ -122,12 +129,13 @@ impl<'a> Formatter<'a> {
             .transpose()?;
         let rounds = call.count(0, usize::MAX)?;
         let list;
-        let mut items = Arguments::new(if call.directive.at {
+        let all = if call.directive.at {
             arguments.remaining()
         } else {
             list = self.list_argument(call, arguments)?;
             &list
-        });
+        };
+        let mut items = Arguments::new(self.vm, all);
         let run_body = |formatter: &mut Self, arguments: &mut Arguments| match control {
             Some(control) => run_control(formatter.vm, formatter.output, control, arguments),
             None => formatter.run(&body.pieces, arguments),
@@ -141,8 +149,8 @@ impl<'a> Formatter<'a> {
                 let sublist =
                     if is_exhausted { Vec::new() } else { self.list_argument(call, &mut items)? };
                 let is_last_sublist = Some(items.remaining().is_empty());
-                run_body(self, &mut Arguments { is_last_sublist, ..Arguments::new(&sublist) })?
-                    == Flow::EscapeAll
+                let mut inner = Arguments { is_last_sublist, ..Arguments::new(self.vm, &sublist) };
+                run_body(self, &mut inner)? == Flow::EscapeAll
             } else {
                 run_body(self, &mut items)? != Flow::Continue
             };
@@ -247,6 +255,7 @@ impl<'a> Formatter<'a> {
                     self.vm,
                     object,
                     crate::text::printer::Settings::current(self.vm, None)?,
+                    None,
                 );
             }
             object.to_vec()?
@@ -255,7 +264,7 @@ impl<'a> Formatter<'a> {
         let (opener, closer) = if call.directive.colon { ("(", ")") } else { ("", "") };
         self.output.text.push_str(if clauses.len() < 2 { opener } else { "" });
         for clause in clauses {
-            self.run(&clause.pieces, &mut Arguments::new(&items))?;
+            self.run(&clause.pieces, &mut Arguments::new(self.vm, &items))?;
         }
         self.output.text.push_str(if clauses.len() < 3 { closer } else { "" });
         Ok(())

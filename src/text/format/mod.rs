@@ -11,7 +11,7 @@ mod output;
 mod parse;
 mod words;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::hash::Hasher;
 use std::rc::Rc;
 
@@ -19,8 +19,8 @@ use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
 use crate::data::error::{Error, Result};
-use crate::data::heap::Value;
-use crate::runtime::Vm;
+use crate::data::heap::{Trace, Tracer, Value};
+use crate::runtime::{Checkpoint, Vm};
 use crate::text::printer;
 use crate::text::streams;
 use output::Output;
@@ -30,29 +30,35 @@ const MOST_PARAMETERS: usize = 7;
 
 /// The control strings that have been parsed, each with its hash.
 #[derive(Default)]
-pub struct Cache(HashTable<(u64, Rc<Control>)>);
+struct Cache(RefCell<HashTable<(u64, Rc<Control>)>>);
+
+// SAFETY: it holds no value.
+unsafe impl Trace for Cache {
+    fn trace(&self, _: &mut Tracer) {}
+}
 
 impl Cache {
     /// A program that builds its control strings must not fill the memory with them.
     const MOST_ENTRIES: usize = 1024;
     const LONGEST_ENTRY: usize = 4096;
 
-    fn parsed(&mut self, source: &[Cell<char>]) -> Result<Rc<Control>> {
+    fn parsed(&self, source: &[Cell<char>]) -> Result<Rc<Control>> {
+        let mut table = self.0.borrow_mut();
         let characters = || source.iter().map(Cell::get);
         let mut hasher = FxHasher::default();
         characters().for_each(|character| hasher.write_u32(character.into()));
         let hash = hasher.finish();
         if let Some((_, control)) =
-            self.0.find(hash, |(_, control)| characters().eq(control.source.iter().copied()))
+            table.find(hash, |(_, control)| characters().eq(control.source.iter().copied()))
         {
             return Ok(Rc::clone(control));
         }
         let control = Rc::new(parse::parse(characters().collect())?);
-        if self.0.len() == Cache::MOST_ENTRIES {
-            self.0.clear();
+        if table.len() == Cache::MOST_ENTRIES {
+            table.clear();
         }
         if source.len() <= Cache::LONGEST_ENTRY {
-            self.0.insert_unique(hash, (hash, Rc::clone(&control)), |(hash, _)| *hash);
+            table.insert_unique(hash, (hash, Rc::clone(&control)), |(hash, _)| *hash);
         }
         Ok(control)
     }
@@ -61,7 +67,7 @@ impl Cache {
 /// Formats to a stream, and returns the number of arguments that were used.
 pub fn write(vm: &mut Vm, stream: Value, control: Value, arguments: &[Value]) -> Result<usize> {
     let mut output = Output::to_stream(stream, streams::column(vm, stream));
-    let mut arguments = Arguments::new(arguments);
+    let mut arguments = Arguments::new(vm, arguments);
     let outcome = run_control(vm, &mut output, control, &mut arguments);
     // What came before an error is still shown.
     let flushed = output.flush(vm);
@@ -70,7 +76,8 @@ pub fn write(vm: &mut Vm, stream: Value, control: Value, arguments: &[Value]) ->
 
 pub fn to_text(vm: &mut Vm, control: Value, arguments: &[Value]) -> Result<String> {
     let mut output = Output::default();
-    run_control(vm, &mut output, control, &mut Arguments::new(arguments))?;
+    let mut arguments = Arguments::new(vm, arguments);
+    run_control(vm, &mut output, control, &mut arguments)?;
     Ok(output.text)
 }
 
@@ -84,7 +91,8 @@ fn run_control(
     vm.check_depth()?;
     if control.is_function() {
         let unused = output.lend(vm, |vm, stream| {
-            vm.call(control, &[&[stream], arguments.remaining()].concat())
+            let all = [&[stream], arguments.remaining()].concat();
+            vm.call_from(&arguments.checkpoint, None, control, &all)
         })?;
         arguments.next = arguments.all.len().saturating_sub(unused.measure().0);
         return Ok(Flow::Continue);
@@ -93,7 +101,7 @@ fn run_control(
         let hint = "the destination comes first and the string second, as in (format t \"~a\" x)";
         Error::wrong_type(control, "(or string function)").with_hint(hint)
     })?;
-    let control = vm.formats.parsed(source)?;
+    let control = vm.part::<Cache>().parsed(&source)?;
     Formatter { vm, output, source: &control.source }.run(&control.pieces, arguments)
 }
 
@@ -102,11 +110,20 @@ struct Arguments<'a> {
     next: usize,
     /// Inside `~:{`, whether these are the last of the sublists.
     is_last_sublist: Option<bool>,
+    /// Where printing them calls Lisp from, so that one's garbage is not frozen for the next.
+    checkpoint: Checkpoint,
 }
 
 impl<'a> Arguments<'a> {
-    fn new(all: &'a [Value]) -> Arguments<'a> {
-        Arguments { all, next: 0, is_last_sublist: None }
+    fn new(vm: &Vm, all: &'a [Value]) -> Arguments<'a> {
+        // SAFETY: `format` holds only arguments, and takes a new checkpoint with each list of them
+        // that it reads. The streams that it makes are in roots.
+        Arguments {
+            all,
+            next: 0,
+            is_last_sublist: None,
+            checkpoint: unsafe { Checkpoint::now(vm) },
+        }
     }
 
     fn remaining(&self) -> &'a [Value] {
@@ -216,11 +233,12 @@ impl<'a> Formatter<'a> {
     fn perform(&mut self, call: &Call<'a>, arguments: &mut Arguments) -> Result<Flow> {
         let Directive { letter, colon, at, .. } = *call.directive;
         match letter {
-            'A' | 'S' => self.object(call, call.take(arguments)?)?,
+            'A' | 'S' => self.object(call, call.take(arguments)?, &arguments.checkpoint)?,
             'W' => self.output.print(
                 self.vm,
                 call.take(arguments)?,
                 printer::Settings::current(self.vm, None)?,
+                Some(&arguments.checkpoint),
             )?,
             'D' => self.integer(call, call.take(arguments)?, 10, 0)?,
             'B' => self.integer(call, call.take(arguments)?, 2, 0)?,
@@ -243,7 +261,7 @@ impl<'a> Formatter<'a> {
             'T' => self.tabulate(call)?,
             '*' => flow::jump(call, arguments)?,
             '?' => self.indirect(call, arguments)?,
-            '/' => self.call_function(call, call.take(arguments)?)?,
+            '/' => self.call_function(call, call.take(arguments)?, &arguments.checkpoint)?,
             '{' => self.iterate(call, arguments)?,
             '<' if call.directive.clauses.last().is_some_and(|last| last.end.colon) => {
                 self.logical_block(call, arguments)?

@@ -1,10 +1,10 @@
 //! The text that `format` has made and not yet sent on.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::data::error::Result;
 use crate::data::heap::Value;
-use crate::runtime::Vm;
+use crate::runtime::{Checkpoint, Vm};
 use crate::text::printer::{self, Item, Settings};
 use crate::text::streams::{self, Kind, Stream, column_after};
 
@@ -52,16 +52,23 @@ impl Output {
         vm.reserve(self.text.len().saturating_add(more), size_of::<char>())
     }
 
-    pub fn print(&mut self, vm: &mut Vm, object: Value, settings: Settings) -> Result<()> {
+    pub fn print(
+        &mut self,
+        vm: &mut Vm,
+        object: Value,
+        settings: Settings,
+        checkpoint: Option<&Checkpoint>,
+    ) -> Result<()> {
         if !settings.circle && printer::append_atom(vm, &mut self.text, object, &settings) {
             return Ok(());
         }
         if self.stream.is_some() {
             return self.lend(vm, |vm, stream| {
-                printer::write_item(vm, stream, Item::Object(object), settings)
+                printer::write_item_from(vm, checkpoint, stream, Item::Object(object), settings)
             });
         }
-        let text = printer::render(vm, Item::Object(object), settings, self.column())?;
+        let text =
+            printer::render_from(vm, checkpoint, Item::Object(object), settings, self.column())?;
         self.text.push_str(&text);
         Ok(())
     }
@@ -80,7 +87,8 @@ impl Output {
         }
         let stream = vm.foreign(Stream::new(Kind::StringOutput(RefCell::default())));
         stream.column.set(self.column());
-        let outcome = work(vm, stream.value());
+        let kept = vm.root(Cell::new(stream.value()));
+        let outcome = work(vm, kept.get());
         if let Kind::StringOutput(text) = &stream.kind {
             self.text.push_str(&text.take());
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Error, Fault, Result};
 
 /// Brackets nest only this deep, so that parsing and running them can recurse.
 const DEEPEST_NESTING: usize = 100;
@@ -58,15 +58,14 @@ pub fn mistake(source: &[char], span: &Range<usize>, problem: &str) -> Error {
     let after =
         format!("{}{}", shown(span.start..end), if end < source.len() { "..." } else { "\"" });
     let marks = format!("{}{}", " ".repeat(before.chars().count()), "^".repeat(span.len()));
-    fault!(
-        "ERROR",
-        "the directive {} {}\n  {}{}\n  {}",
-        shown(span.clone()),
-        problem,
+    Fault::BadDirective {
+        directive: shown(span.clone()),
+        problem: problem.into(),
         before,
         after,
-        marks
-    )
+        marks,
+    }
+    .raise()
 }
 
 pub fn parse(source: Box<[char]>) -> Result<Control> {

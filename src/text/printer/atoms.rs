@@ -5,11 +5,11 @@ use std::fmt::Write;
 
 use super::settings::Case;
 use super::{Settings, symbols};
+use crate::data::characters;
 use crate::data::heap::{Elements, Value};
 use crate::data::number::{FloatFormat, Number};
+use crate::data::pathname::Pathname;
 use crate::runtime::Vm;
-use crate::stdlib::characters;
-use crate::text::streams::Pathname;
 
 /// Appends the text of `object`. Returns false, having added nothing, if it is not such an atom.
 #[inline]

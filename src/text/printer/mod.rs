@@ -17,7 +17,7 @@ pub use walk::Item;
 
 use crate::data::error::Result;
 use crate::data::heap::Value;
-use crate::runtime::Vm;
+use crate::runtime::{Checkpoint, Vm};
 use crate::text::streams::{self, Direction, Kind};
 use layout::{Layout, Style};
 use sharing::Labels;
@@ -50,13 +50,24 @@ pub fn write_object(vm: &mut Vm, stream: Value, object: Value, escape: bool) -> 
 }
 
 pub fn write_item(vm: &mut Vm, stream: Value, item: Item, settings: Settings) -> Result<()> {
+    write_item_from(vm, None, stream, item, settings)
+}
+
+/// For a caller that prints many objects, and has its own checkpoint to call their methods from.
+pub fn write_item_from(
+    vm: &mut Vm,
+    checkpoint: Option<&Checkpoint>,
+    stream: Value,
+    item: Item,
+    settings: Settings,
+) -> Result<()> {
     if let Kind::Page(shared) = &streams::working_end(vm, stream, Direction::Output)?.kind {
         let mut page = shared.take();
-        let outcome = Printer::new(vm, &mut page, settings).print(item);
+        let outcome = Printer::new(vm, checkpoint, &mut page, settings).print(item);
         shared.replace(page);
         return outcome;
     }
-    let text = render(vm, item, settings, streams::column(vm, stream))?;
+    let text = render_from(vm, checkpoint, item, settings, streams::column(vm, stream))?;
     streams::write(vm, stream, &text)
 }
 
@@ -112,8 +123,18 @@ pub fn to_text(vm: &mut Vm, object: Value, escape: bool) -> Result<String> {
 
 /// The text of `item` for a stream that is at `column`.
 pub fn render(vm: &mut Vm, item: Item, settings: Settings, column: usize) -> Result<String> {
+    render_from(vm, None, item, settings, column)
+}
+
+pub fn render_from(
+    vm: &mut Vm,
+    checkpoint: Option<&Checkpoint>,
+    item: Item,
+    settings: Settings,
+    column: usize,
+) -> Result<String> {
     let mut page = Page { layout: Layout::new(settings.margin, column), ..Page::default() };
-    Printer::new(vm, &mut page, settings).print(item)?;
+    Printer::new(vm, checkpoint, &mut page, settings).print(item)?;
     Ok(page.layout.finish())
 }
 
@@ -131,8 +152,8 @@ pub fn append_atom(vm: &Vm, text: &mut String, object: Value, settings: &Setting
 pub fn brief(vm: &mut Vm, object: Value, most_characters: usize) -> String {
     let mut page = Page::default();
     // Whatever was printed before a failure is still the best that there is to show.
-    let _ =
-        Printer::new(vm, &mut page, Settings::brief(most_characters)).print(Item::Object(object));
+    let _ = Printer::new(vm, None, &mut page, Settings::brief(most_characters))
+        .print(Item::Object(object));
     let text = page.layout.text.replace('\n', "\\n").replace(char::is_control, " ");
     if text.chars().count() <= most_characters {
         return text;

@@ -1,6 +1,6 @@
 //! The printer's variables, read once for each print.
 
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::data::number::FloatFormat;
 use crate::runtime::Vm;
@@ -127,7 +127,7 @@ fn reset(
     expected: &'static str,
 ) -> crate::data::error::Error {
     let bad = vm.symbol(variable).value.replace(standard).bound().unwrap_or_default();
-    let message = "{} was {}, which is not of type {}; it has been reset to {}";
-    fault!("TYPE-ERROR", message, variable, bad, expected.to_uppercase(), standard)
+    Fault::BadPrinterVariable { variable, value: bad, expected: expected.to_uppercase(), standard }
+        .raise()
         .expecting(bad, expected)
 }

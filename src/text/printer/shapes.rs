@@ -1,16 +1,14 @@
 //! What each kind of object looks like: its brackets and its parts.
 
-use std::cell::Cell;
-
 use super::walk::{Context, Item, Parts, Printer};
 use super::{Settings, atoms};
-use crate::compiler::Body;
-use crate::data::error::{Result, fault};
-use crate::data::heap::{Array, ElementType, Handle, Value, sym};
+use crate::data::body::Body;
+use crate::data::error::{Fault, Result};
+use crate::data::heap::{self, Array, ElementType, Handle, Value, sym};
 use crate::data::objects::class::{Class, Metaclass};
 use crate::data::objects::equality::Test;
 use crate::data::objects::package::Package;
-use crate::data::objects::standard_classes;
+
 use crate::data::objects::table::Table;
 use crate::runtime::Vm;
 use crate::text::streams::{Direction, Kind, Stream};
@@ -155,10 +153,7 @@ impl Printer<'_> {
         }
         let names = class.slot_names.borrow();
         parts.extend(
-            names
-                .iter()
-                .zip(instance.slots.iter().map(Cell::get))
-                .map(|(name, value)| Item::Slot(*name, value)),
+            names.iter().zip(instance.slots.values()).map(|(name, value)| Item::Slot(*name, value)),
         );
         // CLISP shortens a structure only when no slot at all may be shown.
         if self.settings.length == 0 && parts.len() > 1 {
@@ -186,8 +181,7 @@ impl Printer<'_> {
 }
 
 pub fn not_readable(object: Value) -> crate::data::error::Error {
-    let message = "{} cannot be printed readably, as *PRINT-READABLY* asks";
-    fault!("PRINT-NOT-READABLE", message, object).with_slot("OBJECT", object)
+    Fault::NotReadable { object }.raise().with_slot("OBJECT", object)
 }
 
 /// What goes between `#<` and `>`.
@@ -226,7 +220,7 @@ fn description(vm: &Vm, object: Value, settings: &Settings) -> Vec<Item> {
     } else if object == Value::UNBOUND {
         vec!["UNBOUND".into()]
     } else {
-        vec![standard_classes::Kind::of(vm, object).class_name().into(), address(object)]
+        vec![heap::Kind::of(object).class_name().into(), address(object)]
     }
 }
 

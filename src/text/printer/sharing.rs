@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use crate::data::error::Result;
 use crate::data::heap::{Elements, Value};
 use crate::data::objects::table::Table;
+use crate::data::pathname::Pathname;
 use crate::runtime::Vm;
-use crate::text::streams::Pathname;
 
-/// The objects that occur more than once. They stay in place, because the builtin
-/// that found them has not returned.
+/// The objects that occur more than once. They stay in place, because they are older than
+/// the printer's checkpoint.
 pub struct Labels {
     /// Each with its number, once it has been printed.
     shared: FxHashMap<Value, Option<usize>>,

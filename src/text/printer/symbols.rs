@@ -3,10 +3,10 @@
 use super::Settings;
 use super::atoms::spell_quoted;
 use super::settings::Case;
+use crate::data::characters::{downcase, is_alphanumeric, upcase};
 use crate::data::heap::{Value, sym};
 use crate::data::objects::package::Package;
 use crate::runtime::Vm;
-use crate::stdlib::characters::{downcase, is_alphanumeric, upcase};
 use crate::text::reader::readtable::Case::{Downcase, Invert, Upcase};
 use crate::text::reader::readtable::Readtable;
 

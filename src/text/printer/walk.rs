@@ -6,9 +6,9 @@ use std::cell::RefCell;
 use super::layout::Style;
 use super::sharing::{Label, Labels};
 use super::{Page, Settings, atoms, symbols};
-use crate::data::error::{Error, Result, fault};
-use crate::data::heap::{Array, Value, sym};
-use crate::runtime::Vm;
+use crate::data::error::{Error, Fault, Result};
+use crate::data::heap::{Array, Trace, Tracer, Value, sym};
+use crate::runtime::{Checkpoint, Vm};
 use crate::text::streams::{Kind, Stream};
 
 /// Something to print as one block.
@@ -98,6 +98,9 @@ pub(super) struct Printer<'a> {
     pub page: &'a mut Page,
     pub settings: Settings,
     frames: Vec<Frame>,
+    /// Where methods are called from: the caller's checkpoint, or else one taken at the first call.
+    callers_checkpoint: Option<&'a Checkpoint>,
+    own_checkpoint: Option<Checkpoint>,
     /// The number of objects with parts that the walk may enter before it moves its landmark.
     landmark_height: usize,
 }
@@ -106,8 +109,23 @@ pub(super) struct Printer<'a> {
 const ITEMS_PER_POLL: usize = 1 << 12;
 
 impl<'a> Printer<'a> {
-    pub fn new(vm: &'a mut Vm, page: &'a mut Page, settings: Settings) -> Printer<'a> {
-        Printer { vm, page, settings, frames: Vec::new(), landmark_height: 16 }
+    pub fn new(
+        vm: &'a mut Vm,
+        checkpoint: Option<&'a Checkpoint>,
+        page: &'a mut Page,
+        settings: Settings,
+    ) -> Printer<'a> {
+        // Labels are found by address, so what they stand for must not move.
+        let callers_checkpoint = checkpoint.filter(|_| !settings.circle);
+        Printer {
+            vm,
+            page,
+            settings,
+            callers_checkpoint,
+            own_checkpoint: None,
+            frames: Vec::new(),
+            landmark_height: 16,
+        }
     }
 
     pub fn print(mut self, item: Item) -> Result<()> {
@@ -172,7 +190,7 @@ impl<'a> Printer<'a> {
             Item::Labelled(object) => return self.begin_object(object, context),
             Item::Plain(object) => return self.begin_plain_instance(object, context),
             Item::Word(word) => self.page.layout.write(&word),
-            Item::Key(name) => self.write_name(":", self.vm.name_of(name).unwrap_or_default()),
+            Item::Key(name) => self.write_name(":", self.vm.cells_of(name).name()),
             Item::Name(name) => self.write_name("", name),
             Item::Test(name) => self.open(
                 "",
@@ -257,13 +275,66 @@ impl<'a> Printer<'a> {
             (sym::PRINT_ESCAPE, self.settings.escape.into()),
             (sym::PRINT_READABLY, self.settings.readably.into()),
         ];
-        let outcome =
-            self.vm.with_bindings(&bindings, |vm| vm.call(function, &[object, stream.value()]));
+        // SAFETY: the frames and the stream are in a root during each call, and labels were found
+        // before the first. Nothing else that the printer holds is used after one.
+        let now = || unsafe { Checkpoint::now(self.vm) };
+        let checkpoint =
+            self.callers_checkpoint.unwrap_or_else(|| self.own_checkpoint.get_or_insert_with(now));
+        let kept = self.vm.root(Waiting {
+            frames: std::mem::take(&mut self.frames).into(),
+            stream: stream.value(),
+        });
+        let outcome = self.vm.with_bindings(&bindings, |vm| {
+            vm.call_from(checkpoint, None, function, &[object, stream.value()])
+        });
+        self.frames = kept.frames.take();
         if let Kind::Page(page) = &stream.kind {
             *self.page = page.take();
         }
         stream.is_open.set(false);
         outcome.map(drop)
+    }
+}
+
+/// What a printer holds while it waits for a method.
+struct Waiting {
+    frames: RefCell<Vec<Frame>>,
+    stream: Value,
+}
+
+// SAFETY: every value is traced.
+unsafe impl Trace for Waiting {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.keep(self.stream);
+        for Frame { parts, context, .. } in self.frames.borrow_mut().iter_mut() {
+            tracer.update(&mut context.landmark);
+            match parts {
+                Parts::List { rest, landmark, .. } => {
+                    tracer.update(rest);
+                    tracer.update(landmark);
+                }
+                Parts::Row { array, .. } => array.trace(tracer),
+                Parts::Items(items) => {
+                    items.as_mut_slice().iter_mut().for_each(|item| item.trace(tracer))
+                }
+            }
+        }
+    }
+}
+
+impl Item {
+    fn trace(&mut self, tracer: &mut Tracer) {
+        match self {
+            Item::Object(value) | Item::Labelled(value) | Item::Plain(value) | Item::Key(value) => {
+                tracer.update(value)
+            }
+            Item::Entry(first, second) | Item::Slot(first, second) => {
+                tracer.update(first);
+                tracer.update(second);
+            }
+            Item::Row { array, .. } => array.trace(tracer),
+            Item::Word(_) | Item::Name(_) | Item::Test(_) => {}
+        }
     }
 }
 
@@ -323,6 +394,7 @@ fn next_part(
 }
 
 fn circular(object: Value) -> Error {
-    fault!("ERROR", "a circular object would be printed for ever: {}", object)
+    Fault::CircularObject { object }
+        .raise()
         .with_hint("(setf *print-circle* t) prints such an object with labels")
 }

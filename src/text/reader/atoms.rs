@@ -3,7 +3,7 @@
 use super::parser::{Dialect, Reader};
 use super::readtable::Case;
 use super::tokens::is_zero_width;
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::Value;
 use crate::data::number;
 
@@ -72,10 +72,7 @@ impl Reader<'_, '_> {
                 return Ok(number);
             }
             if text.bytes().all(|byte| byte == b'.') {
-                return Err(fault!(
-                    "READER-ERROR",
-                    "a dot is allowed only before the last element of a list, as in (a . b)"
-                ));
+                return Err(Fault::MisplacedDot.raise());
             }
         }
         let packages = &self.vm.packages;
@@ -84,18 +81,14 @@ impl Reader<'_, '_> {
             [colon] => (&text[..colon], &text[colon + 1..], false),
             [first, second] if second == first + 1 => (&text[..first], &text[second + 1..], true),
             _ => {
-                return Err(fault!(
-                    "READER-ERROR",
-                    "there are too many colons in the symbol {}",
-                    token
-                ));
+                return Err(Fault::TooManyColons { token: token.into() }.raise());
             }
         };
         if prefix.is_empty() {
             return Ok(self.vm.keyword(name));
         }
         let Some(package) = packages.find(prefix) else {
-            let error = fault!("READER-ERROR", "there is no package with name \"{}\"", prefix);
+            let error = Fault::UnknownPackagePrefix { name: prefix.into() }.raise();
             return Err(if name.is_empty() {
                 error.with_hint(format!(
                     "a colon marks a package; write |{text}| for a symbol that ends in one"
@@ -111,12 +104,7 @@ impl Reader<'_, '_> {
             Some(symbol) => Ok(symbol),
             // One of CLISP's extensions that we lack is an error only if it is used.
             None if package == packages.ext => Ok(packages.intern(self.vm, name, package)),
-            None => Err(fault!(
-                "READER-ERROR",
-                "the package {} has no external symbol with name \"{}\"",
-                package.name(),
-                name
-            )),
+            None => Err(Fault::NotExternal { package: package.name(), name: name.into() }.raise()),
         }
     }
 
@@ -128,12 +116,9 @@ impl Reader<'_, '_> {
         }
         match number::parse(text, radix, self.float_format) {
             Ok(number) => Ok(number.map(|number| self.vm.number(number))),
-            Err(error) => Err(fault!(
-                "READER-ERROR",
-                "cannot read the number {}: {}",
-                text,
-                error.to_string()
-            )),
+            Err(error) => {
+                Err(Fault::BadNumber { text: text.into(), why: error.to_string() }.raise())
+            }
         }
     }
 
@@ -142,7 +127,7 @@ impl Reader<'_, '_> {
             Spelling { text, colons, .. } if colons.is_empty() => {
                 Ok(self.vm.make_symbol(text, Value::NIL))
             }
-            _ => Err(fault!("READER-ERROR", "the symbol after #: must not contain a colon")),
+            _ => Err(Fault::ColonInUninterned.raise()),
         }
     }
 }

@@ -6,6 +6,7 @@
 mod atoms;
 pub mod decode;
 mod input;
+mod labels;
 mod parentheses;
 mod parser;
 pub mod readtable;

@@ -7,30 +7,33 @@
 use std::ops::Range;
 
 use super::scan::{self, Kind, Token};
-use crate::data::error::Fault;
+use crate::data::error::{Condition, Fault, Incident};
 use crate::data::source::Site;
 
-pub const UNCLOSED: &str = "this form is never closed: {} missing";
-pub const SPARE: &str = "this closing parenthesis has no opening one";
-
 /// Improves a fault that the reader found at `offset`, in the form that begins at `form_start`.
-pub fn explain(fault: &mut Fault, text: &str, origin: Site, form_start: usize, offset: usize) {
-    if !text.is_char_boundary(form_start) || !matches!(fault.class, "READER-ERROR" | "END-OF-FILE")
+pub fn explain(
+    incident: &mut Incident,
+    text: &str,
+    origin: Site,
+    form_start: usize,
+    offset: usize,
+) {
+    if !text.is_char_boundary(form_start)
+        || !matches!(incident.condition, Condition::ReaderError | Condition::EndOfFile)
     {
         return;
     }
     if let Some(string) = runaway_string(text, offset) {
-        fault.message = "this string is never closed";
-        fault.pieces.clear();
-        fault.site = Some(Site::at(origin.position + string.start as u32));
-        fault.hint = Some(format!(
+        incident.fault = Fault::UnclosedString;
+        incident.site = Some(Site::at(origin.position + string.start as u32));
+        incident.hint = Some(format!(
             "a closing \" is probably missing on line {}",
             line_of(text, string.start)
         ));
-    } else if fault.message == UNCLOSED {
-        fault.hint = missing_closer(text, form_start);
-    } else if fault.message == SPARE {
-        fault.hint = spare_closer(text, form_start);
+    } else if let Fault::UnclosedParenthesis | Fault::UnclosedParentheses { .. } = incident.fault {
+        incident.hint = missing_closer(text, form_start);
+    } else if let Fault::SpareParenthesis = incident.fault {
+        incident.hint = spare_closer(text, form_start);
     }
 }
 

@@ -1,16 +1,19 @@
 //! Builds forms from tokens, keeping the forms that are still open on a stack.
 
+use std::cell::RefCell;
+
 use super::input::Input;
+use super::labels::Labels;
 use super::readtable::{Readtable, Syntax};
 use super::sharp::Construct;
 use super::{parentheses, tokens};
-use crate::analysis::diagnostics;
-use crate::data::error::{Error, Exit, Result, fault};
-use crate::data::heap::{Handle, ListBuilder, Value, sym};
+use crate::data::error::{Error, Exit, Fault, Result};
+use crate::data::heap::{Handle, ListBuilder, Trace, Tracer, Value, sym};
 use crate::data::number::FloatFormat;
 use crate::data::objects::package::Package;
 use crate::data::source::Site;
-use crate::runtime::Vm;
+use crate::runtime::{Checkpoint, Vm};
+use crate::text::spans;
 use crate::text::streams;
 
 /// The state in which a read begins.
@@ -97,7 +100,9 @@ pub struct Reader<'a, 't> {
     pub(super) float_format: FloatFormat,
     /// Above zero while a form is being skipped.
     pub(super) suppression: usize,
-    pub(super) labels: Vec<(usize, Value)>,
+    pub(super) labels: Option<Handle<Labels>>,
+    /// Where calls of reader macros are made from, once there has been one.
+    checkpoint: Option<Checkpoint>,
     backquotes: isize,
     /// Each open form, with the offset at which it began.
     open: Vec<(Open, usize)>,
@@ -119,7 +124,8 @@ impl<'a, 't> Reader<'a, 't> {
             base: 10,
             float_format: FloatFormat::Single,
             suppression: 0,
-            labels: Vec::new(),
+            labels: None,
+            checkpoint: None,
             backquotes: 0,
             open: Vec::new(),
             token_start: input.offset,
@@ -152,9 +158,11 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(reader)
     }
 
-    /// For a read made by a reader macro, which may be inside any number of backquotes.
+    /// For a read made by a reader macro, which may be inside any number of backquotes, and
+    /// shares the labels of the read that it is part of.
     pub fn recursive(mut self) -> Self {
         self.backquotes = isize::MAX / 2;
+        self.labels = self.vm.variable(sym::READ_LABELS).foreign();
         self
     }
 
@@ -162,6 +170,7 @@ impl<'a, 't> Reader<'a, 't> {
     pub fn read(&mut self, start: Start) -> Result<Option<Value>> {
         let is_suppressed = self.suppression > 0;
         let form = self.build(start).map_err(|error| self.explain(error));
+        self.checkpoint = None;
         self.input.settle(self.vm)?;
         Ok(form?.map(|form| if is_suppressed { Value::NIL } else { form }))
     }
@@ -238,12 +247,9 @@ impl<'a, 't> Reader<'a, 't> {
             ')' => match self.open.last() {
                 Some((Open::List { closer: ')', .. }, _)) => self.close_list()?,
                 Some(_) => {
-                    return Err(self.mistake(fault!(
-                        "READER-ERROR",
-                        "a form should come before this closing parenthesis"
-                    )));
+                    return Err(self.mistake(Fault::NothingBeforeParenthesis.raise()));
                 }
-                None => return Err(self.mistake(fault!("READER-ERROR", parentheses::SPARE))),
+                None => return Err(self.mistake(Fault::SpareParenthesis.raise())),
             },
             '\'' => Step::Begin(Open::Wrap(sym::QUOTE)),
             '`' => {
@@ -270,7 +276,7 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn comma(&mut self) -> Result<Step> {
         if self.backquotes <= 0 && self.suppression == 0 {
-            let error = fault!("READER-ERROR", "comma is illegal outside of backquote");
+            let error = Fault::CommaOutsideBackquote.raise();
             // A comma that unquotes follows a space or a parenthesis, and touches what comes next.
             let before = self.input.taken().strip_suffix(',').unwrap_or_default();
             let is_unquote = before.ends_with([' ', '\t', '\n', '(', '\''])
@@ -334,10 +340,7 @@ impl<'a, 't> Reader<'a, 't> {
             Dot::None => items.finish(),
             Dot::Tail(tail) => items.finish_with(tail),
             Dot::Seen => {
-                return Err(self.mistake(fault!(
-                    "READER-ERROR",
-                    "a dot in a list must be followed by one element"
-                )));
+                return Err(self.mistake(Fault::NothingAfterDot.raise()));
             }
         };
         Ok(Step::Form(self.recorded(list, start)))
@@ -357,10 +360,7 @@ impl<'a, 't> Reader<'a, 't> {
                 Dot::None => items.push(self.vm, form),
                 Dot::Seen => *dot = Dot::Tail(form),
                 Dot::Tail(_) => {
-                    return Err(self.mistake(fault!(
-                        "READER-ERROR",
-                        "only one element may follow the dot in a list"
-                    )));
+                    return Err(self.mistake(Fault::TooMuchAfterDot.raise()));
                 }
             }
             return self.vm.poll().map(|()| Step::Nothing);
@@ -384,13 +384,40 @@ impl<'a, 't> Reader<'a, 't> {
 
     /// Calls a user's reader macro with the stream and `arguments`.
     pub(super) fn call_macro(&mut self, function: Value, arguments: &[Value]) -> Result<Step> {
-        let bindings = [(sym::READ_SUPPRESS, (self.suppression > 0).into())];
+        let bindings = [
+            (sym::READ_SUPPRESS, (self.suppression > 0).into()),
+            (sym::READ_LABELS, self.labels().value()),
+        ];
         let site = self.input.site(self.token_start);
-        self.input.lend(self.vm, |vm, stream| {
-            let arguments = [&[stream], arguments].concat();
-            let form = vm.with_bindings(&bindings, |vm| vm.call_at(site, function, &arguments))?;
-            Ok(vm.all_values(form).first().map_or(Step::Nothing, |form| Step::Form(*form)))
+        self.calling_lisp(|vm, input, checkpoint| {
+            input.lend(vm, |vm, stream| {
+                let arguments = [&[stream], arguments].concat();
+                let form = vm.with_bindings(&bindings, |vm| {
+                    vm.call_from(checkpoint, site, function, &arguments)
+                })?;
+                Ok(vm.all_values(form).first().map_or(Step::Nothing, |form| Step::Form(*form)))
+            })
         })
+    }
+
+    /// Lets `work` call Lisp without freezing what earlier calls in this read have made.
+    pub(super) fn calling_lisp<T>(
+        &mut self,
+        work: impl FnOnce(&mut Vm, &mut Input<'t>, &Checkpoint) -> T,
+    ) -> T {
+        // SAFETY: the open forms and the labels are in a root during each call. The reader's other
+        // values are older than its first call, and so than the checkpoint.
+        let checkpoint = self.checkpoint.get_or_insert_with(|| unsafe { Checkpoint::now(self.vm) });
+        let kept = self
+            .vm
+            .root(Unfinished { open: std::mem::take(&mut self.open).into(), labels: self.labels });
+        let result = work(self.vm, &mut self.input, checkpoint);
+        self.open = kept.open.take();
+        result
+    }
+
+    pub(super) fn labels(&mut self) -> Handle<Labels> {
+        *self.labels.get_or_insert_with(|| self.vm.foreign(Labels::default()))
     }
 
     /// Places an error at the current token.
@@ -404,33 +431,21 @@ impl<'a, 't> Reader<'a, 't> {
     /// The error for input that ends inside something, placed where that opens.
     pub(super) fn unfinished(&mut self, what: &'static str) -> Error {
         if what != "form" {
-            return self.mistake(fault!(
-                "END-OF-FILE",
-                "the input ends inside this {}, which is never closed",
-                what
-            ));
+            return self.mistake(Fault::UnclosedToken { what }.raise());
         }
         self.token_start = self.open.first().map_or(self.token_start, |(_, start)| *start);
         match self.open.iter().filter(|(open, _)| matches!(open, Open::List { .. })).count() {
-            0 => self.mistake(fault!("END-OF-FILE", "the input ends where a form should follow")),
-            1 => self.mistake(fault!(
-                "END-OF-FILE",
-                parentheses::UNCLOSED,
-                "a closing parenthesis is"
-            )),
-            count => self.mistake(fault!(
-                "END-OF-FILE",
-                parentheses::UNCLOSED,
-                format!("{count} closing parentheses are")
-            )),
+            0 => self.mistake(Fault::MissingForm.raise()),
+            1 => self.mistake(Fault::UnclosedParenthesis.raise()),
+            count => self.mistake(Fault::UnclosedParentheses { count }.raise()),
         }
     }
 
     /// Looks through the source text for the likely cause of an error in it.
     fn explain(&self, mut error: Error) -> Error {
-        if let (Exit::Fault(fault), Some(origin)) = (&mut *error.0, self.input.site(0)) {
+        if let (Exit::Fault(incident), Some(origin)) = (&mut *error.0, self.input.site(0)) {
             parentheses::explain(
-                fault,
+                incident,
                 self.input.text.as_str(),
                 origin,
                 self.form_start,
@@ -441,16 +456,14 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     fn warn_about_quotes(&mut self) -> Result<()> {
-        let Some(site) = self
+        let site = self
             .input
             .site(self.token_start)
-            .filter(|site| self.vm.sources.first_warning_in(*site))
-        else {
-            return Ok(());
-        };
-        let place = diagnostics::place(self.vm, site);
+            .filter(|site| self.vm.sources.first_warning_in(*site));
+        let Some(place) = site.and_then(|site| spans::place(self.vm, site)) else { return Ok(()) };
         let warning = format!(
-            "WARNING: {place}: typographic quotes are read as ' and \"; retype them, since other Lisps will not.\n"
+            "WARNING: {place}: typographic quotes are read as ' and \"; \
+             retype them, since other Lisps will not.\n"
         );
         streams::write(self.vm, streams::error_terminal(self.vm), &warning)
     }
@@ -464,6 +477,32 @@ impl<'a, 't> Reader<'a, 't> {
 
     pub(super) fn begin(&mut self, open: Open) {
         self.open.push((open, self.token_start));
+    }
+}
+
+/// What a reader holds while it waits for Lisp.
+struct Unfinished {
+    open: RefCell<Vec<(Open, usize)>>,
+    labels: Option<Handle<Labels>>,
+}
+
+// SAFETY: every value is traced.
+unsafe impl Trace for Unfinished {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.labels.into_iter().for_each(|labels| tracer.keep(labels.value()));
+        for (open, _) in self.open.borrow_mut().iter_mut() {
+            match open {
+                Open::List { items, dot, .. } => {
+                    items.trace(tracer);
+                    if let Dot::Tail(tail) = dot {
+                        tracer.update(tail);
+                    }
+                }
+                Open::Wrap(operator) => tracer.keep(*operator),
+                Open::Sharp(Construct::Condition { package, .. }) => tracer.keep(package.value()),
+                Open::Sharp(_) => {}
+            }
+        }
     }
 }
 

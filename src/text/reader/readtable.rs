@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::tokens;
+use crate::data::heap::Kind;
 use crate::data::heap::{Foreign, Tracer, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -60,7 +61,12 @@ impl Readtable {
     }
 }
 
-impl Foreign for Readtable {
+// SAFETY: every value is traced.
+unsafe impl Foreign for Readtable {
+    fn kind(&self) -> Kind {
+        Kind::Readtable
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         for syntax in self.characters.borrow_mut().values_mut() {
             if let Syntax::Macro { function, .. } = syntax {

@@ -1,10 +1,8 @@
 //! The syntax that starts with `#`.
 
-use rustc_hash::FxHashSet;
-
 use super::parser::{Open, Reader, Step};
 use super::tokens;
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{ElementType, Handle, Value, sym};
 use crate::data::objects::package::Package;
 
@@ -16,7 +14,7 @@ pub(super) enum Construct {
     Structure,
     Pathname,
     Evaluate,
-    Label(Value),
+    Label(usize),
     /// The feature expression, which is read in the keyword package, of `#+` or `#-`.
     Condition {
         wanted: bool,
@@ -53,13 +51,8 @@ impl Reader<'_, '_> {
 
     fn undefined_dispatch(&self, character: char, sub: char) -> Error {
         let error = match sub {
-            '<' => fault!("READER-ERROR", "objects printed as #<...> cannot be read back in"),
-            _ => fault!(
-                "READER-ERROR",
-                "{}{} is not Lisp syntax",
-                character,
-                sub.escape_debug().to_string()
-            ),
+            '<' => Fault::UnreadableObject.raise(),
+            _ => Fault::UnknownDispatch { character, sub: sub.escape_debug().to_string() }.raise(),
         };
         self.mistake(if sub == ' ' {
             error.with_hint("a comment starts with a semicolon")
@@ -110,10 +103,10 @@ impl Reader<'_, '_> {
             '#' if is_suppressed => return Ok(Step::Form(Value::NIL)),
             '=' => self.define_label(argument).map_err(|error| self.mistake(error))?,
             '#' => {
-                let label = self.labels.iter().find(|(label, _)| Some(*label) == argument);
-                return label.map(|(_, form)| Step::Form(*form)).ok_or_else(|| {
-                    self.mistake(fault!("READER-ERROR", "this label has not been defined"))
-                });
+                let form = argument.and_then(|number| self.labels?.refer(self.vm, number));
+                return form
+                    .map(Step::Form)
+                    .ok_or_else(|| self.mistake(Fault::UndefinedLabel.raise()));
             }
             'A' => Construct::Array(argument),
             'C' => Construct::Complex,
@@ -139,13 +132,7 @@ impl Reader<'_, '_> {
             _ if self.suppression > 0 => Ok(Value::NIL),
             Ok(character) => Ok(character.into()),
             Err(_) => (self.vm.call_library("NAME-CHAR", &[self.vm.string(&name)])?.non_nil())
-                .ok_or_else(|| {
-                    self.mistake(fault!(
-                        "READER-ERROR",
-                        "there is no character with name \"{}\"",
-                        name
-                    ))
-                }),
+                .ok_or_else(|| self.mistake(Fault::UnknownCharacter { name }.raise())),
         }
     }
 
@@ -155,9 +142,7 @@ impl Reader<'_, '_> {
             ('*', _) => {
                 let bit = |digit: char| digit.to_digit(2).map(|bit| Value::from(bit as usize));
                 let bits: Option<Vec<Value>> = token.chars().map(bit).collect();
-                let bits = bits.ok_or_else(|| {
-                    fault!("READER-ERROR", "only the digits 0 and 1 may follow #*")
-                })?;
+                let bits = bits.ok_or_else(|| Fault::BadBit.raise())?;
                 return self.vector(ElementType::Bit, &bits, argument);
             }
             ('B', _) => 2,
@@ -165,15 +150,12 @@ impl Reader<'_, '_> {
             ('X', _) => 16,
             (_, Some(radix @ 2..=36)) => radix as u32,
             _ => {
-                return Err(fault!(
-                    "READER-ERROR",
-                    "the radix between # and R must be from 2 to 36"
-                ));
+                return Err(Fault::BadRadix.raise());
             }
         };
         let rational = self.number(token, radix)?.filter(|_| !token.contains('.'));
         rational.ok_or_else(|| {
-            fault!("READER-ERROR", "{} is not a rational number in base {}", token, radix)
+            Fault::NotRational { token: token.into(), radix: radix as usize }.raise()
         })
     }
 
@@ -186,12 +168,7 @@ impl Reader<'_, '_> {
     ) -> Result<Value> {
         let length = length.unwrap_or(items.len());
         if items.len() > length || (items.is_empty() && length > 0) {
-            return Err(fault!(
-                "READER-ERROR",
-                "a vector of length {} cannot be made from {} elements",
-                length,
-                items.len()
-            ));
+            return Err(Fault::WrongVectorLength { length, given: items.len() }.raise());
         }
         self.vm.reserve(length, element_type.bytes())?;
         let vector = self.vm.blank_vector(element_type, length);
@@ -202,14 +179,8 @@ impl Reader<'_, '_> {
     }
 
     fn define_label(&mut self, argument: Option<usize>) -> Result<Construct> {
-        let Some(label) =
-            argument.filter(|label| self.labels.iter().all(|(other, _)| other != label))
-        else {
-            return Err(fault!("READER-ERROR", "a new label number must come between # and ="));
-        };
-        let placeholder = self.vm.temporary("LABEL");
-        self.labels.push((label, placeholder));
-        Ok(Construct::Label(placeholder))
+        let number = argument.filter(|number| self.labels().open(*number));
+        number.map(Construct::Label).ok_or_else(|| Fault::BadLabel.raise())
     }
 
     pub(super) fn finish_sharp(&mut self, construct: Construct, form: Value) -> Result<Step> {
@@ -228,9 +199,7 @@ impl Reader<'_, '_> {
             }
             _ if self.suppression > 0 => Value::NIL,
             Construct::Vector(length) => {
-                let items = form
-                    .to_vec()
-                    .map_err(|_| fault!("READER-ERROR", "a vector cannot have a dot in it"))?;
+                let items = form.to_vec().map_err(|_| Fault::DottedVector.raise())?;
                 self.vector(ElementType::Any, &items, length)?
             }
             Construct::Array(rank) => {
@@ -241,34 +210,23 @@ impl Reader<'_, '_> {
             Construct::Complex => match form.to_vec().as_deref() {
                 Ok(parts @ [_, _]) => self.construct("COMPLEX", parts)?,
                 _ => {
-                    return Err(fault!(
-                        "READER-ERROR",
-                        "#C must be followed by a list of two numbers, not {}",
-                        form
-                    ));
+                    return Err(Fault::BadComplex { form }.raise());
                 }
             },
             Construct::Evaluate if self.vm.variable(sym::READ_EVAL).is_nil() => {
-                return Err(fault!("READER-ERROR", "#. is not allowed while *READ-EVAL* is NIL"));
+                return Err(Fault::ReadEvalDisabled.raise());
             }
             Construct::Evaluate => self.construct("EVAL", &[form])?,
-            Construct::Label(placeholder) if form == placeholder => {
-                return Err(fault!("READER-ERROR", "a label cannot stand for itself alone"));
-            }
-            Construct::Label(placeholder) => {
-                self.labels
-                    .iter_mut()
-                    .filter(|(_, value)| *value == placeholder)
-                    .for_each(|(_, value)| *value = form);
-                tie(form, placeholder);
-                form
+            Construct::Label(number) => {
+                self.labels().close(self.vm, number, form).map(|()| form)?
             }
         }))
     }
 
     fn construct(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
         let function = self.vm.library_function(self.vm.system_symbol(name))?;
-        self.vm.call_at(self.input.site(self.token_start), function, arguments)
+        let site = self.input.site(self.token_start);
+        self.calling_lisp(|vm, _, checkpoint| vm.call_from(checkpoint, site, function, arguments))
     }
 
     fn has_feature(&self, expression: Value) -> Result<bool> {
@@ -286,30 +244,7 @@ impl Reader<'_, '_> {
             (Some("AND"), _) => Ok(!truths.contains(&false)),
             (Some("OR"), _) => Ok(truths.contains(&true)),
             (Some("NOT"), [truth]) => Ok(!truth),
-            _ => Err(fault!("READER-ERROR", "{} is not a feature expression", expression)),
-        }
-    }
-}
-
-/// Makes every occurrence of `placeholder` inside `form` refer to `form` itself.
-fn tie(form: Value, placeholder: Value) {
-    let (mut pending, mut seen) = (vec![form], FxHashSet::default());
-    while let Some(object) = pending.pop() {
-        let mut tied = |part: Value| {
-            if part.moves() && seen.insert(part) {
-                pending.push(part);
-            }
-            if part == placeholder { form } else { part }
-        };
-        if let Some(cons) = object.as_cons() {
-            cons.set_car(tied(cons.car()));
-            cons.set_cdr(tied(cons.cdr()));
-        } else if let Some(instance) = object.as_instance() {
-            instance.slots.iter().for_each(|slot| slot.set(tied(slot.get())));
-        } else if let Some(crate::data::heap::Elements::Any(elements)) =
-            object.as_array().map(|array| array.elements())
-        {
-            elements.iter().for_each(|element| element.set(tied(element.get())));
+            _ => Err(Fault::BadFeature { expression }.raise()),
         }
     }
 }

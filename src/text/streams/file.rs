@@ -4,22 +4,24 @@
 //! memory, and if it is written as well it is saved whole when it is flushed.
 
 use std::cell::Cell;
-use std::fs;
+
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::{
-    Buffer, ByteFormat, Direction, Kind, Pathname, Stream, stream_error, terminal, working_end,
-};
-use crate::data::error::{Error, Result, fault};
+use super::{Buffer, ByteFormat, Direction, Kind, Stream, stream_error, terminal, working_end};
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Handle, Value};
+use crate::data::pathname::Pathname;
+use crate::host::files::{Files, Output};
 use crate::runtime::Vm;
 
 pub struct File {
     /// The name that the file was opened under.
     pub pathname: Pathname,
     pub path: PathBuf,
+    /// Where it is saved, which may have to be done as the stream is dropped.
+    pub files: Rc<dyn Files>,
     pub directions: &'static [Direction],
     /// `None` for a file of characters.
     pub bytes: Option<ByteFormat>,
@@ -28,10 +30,10 @@ pub struct File {
 }
 
 /// `None` once the file is closed.
-pub struct FileOutput(pub Option<BufWriter<fs::File>>);
+pub struct FileOutput(pub Option<BufWriter<Box<dyn Output>>>);
 
 impl FileOutput {
-    pub fn writer(&mut self) -> io::Result<&mut BufWriter<fs::File>> {
+    pub fn writer(&mut self) -> io::Result<&mut BufWriter<Box<dyn Output>>> {
         self.0.as_mut().ok_or_else(|| io::Error::other("the file is closed"))
     }
 }
@@ -45,7 +47,7 @@ pub fn file_error(vm: &Vm, pathname: &Pathname, error: &io::Error) -> Error {
         io::ErrorKind::IsADirectory => "is a directory, not a file".to_owned(),
         _ => format!("cannot be used: {error}"),
     };
-    fault!("FILE-ERROR", "File {} {}", pathname, problem).with_slot("PATHNAME", pathname)
+    Fault::BadFile { pathname, problem }.raise().with_slot("PATHNAME", pathname)
 }
 
 impl Handle<Stream> {
@@ -89,8 +91,10 @@ pub(super) fn save(stream: &Stream) -> io::Result<()> {
     let changed = stream.file.as_ref().filter(|file| file.is_changed.replace(false));
     match (&stream.kind, changed) {
         (Kind::FileOutput(output), _) => output.borrow_mut().writer()?.flush(),
-        (Kind::Text(buffer), Some(file)) => fs::write(&file.path, buffer.borrow().text.as_bytes()),
-        (Kind::Bytes(bytes, _), Some(file)) => fs::write(&file.path, &*bytes.borrow()),
+        (Kind::Text(buffer), Some(file)) => {
+            file.files.write(&file.path, buffer.borrow().text.as_bytes())
+        }
+        (Kind::Bytes(bytes, _), Some(file)) => file.files.write(&file.path, &bytes.borrow()),
         _ => Ok(()),
     }
 }
@@ -113,12 +117,11 @@ pub fn close(stream: Handle<Stream>) -> Result<()> {
 }
 
 /// Saves the files that a program has left open, and ends the dribble.
-pub fn close_all(vm: &mut Vm) {
-    for stream in vm.all_foreign::<Stream>().into_iter().filter(|stream| stream.file.is_some()) {
-        // There is no program left to tell of a failure.
-        let _ = close(stream);
-    }
+pub fn close_all(vm: &Vm) -> Result<()> {
     terminal::set_dribble(vm, None);
+    let files = vm.all_foreign::<Stream>().into_iter().filter(|stream| stream.file.is_some());
+    // One that fails must not keep the others from being saved.
+    files.map(close).fold(Ok(()), Result::and)
 }
 
 impl Drop for Stream {

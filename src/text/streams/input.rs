@@ -185,10 +185,10 @@ pub fn read_line(vm: &mut Vm, stream: Value) -> Result<Option<(String, bool)>> {
 /// Drops the rest of a line that was typed at the console.
 pub fn clear_input(vm: &mut Vm, stream: Value) -> Result<()> {
     if let Kind::Terminal(buffer) = &working_end(vm, stream, Direction::Input)?.kind
-        && vm.console.echoes_input()
+        && vm.host.console.echoes_input()
     {
         buffer.take();
-        vm.console.discard_input();
+        vm.host.console.discard_input();
     }
     Ok(())
 }

@@ -5,27 +5,30 @@
 //! Every output stream knows its column, which `fresh-line` and wrapping need.
 
 mod bytes;
+mod designators;
 mod file;
 mod input;
 mod output;
-mod pathname;
+
 mod terminal;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use bytes::{ByteFormat, byte_format, read_byte, write_byte};
+pub use designators::pathname_from;
 pub use file::{File, FileOutput, close, close_all, file_error, flush};
 pub use input::{
     Buffer, Lookahead, advance, clear_input, extend, lookahead, peek_char, read_char, read_line,
     unread_char,
 };
 pub use output::{column, column_after, elastic_newline, fresh_line, write, write_coloured};
-pub use pathname::{Directory, Pathname, path_of, pathname_from};
-pub use terminal::{Terminal, set_dribble};
+use terminal::Terminal;
+pub use terminal::{note_wait, run_time, set_dribble};
 
-use crate::data::error::{Error, Result, fault};
-use crate::data::heap::{Foreign, Handle, Tracer, Value, sym};
+use crate::data::error::{Error, Fault, Result};
+use crate::data::heap::{self, Foreign, Handle, Tracer, Value, sym};
+use crate::data::pathname::Pathname;
 use crate::runtime::Vm;
 use crate::runtime::arguments::LispType;
 use crate::text::printer::Page;
@@ -87,16 +90,7 @@ impl Stream {
 
     /// The name of the stream's class.
     pub fn class_name(&self) -> &'static str {
-        match self.kind {
-            _ if self.file.is_some() => "FILE-STREAM",
-            Kind::Text(_) | Kind::StringOutput(_) | Kind::FillPointer(_) => "STRING-STREAM",
-            Kind::Synonym(_) => "SYNONYM-STREAM",
-            Kind::TwoWay { .. } => "TWO-WAY-STREAM",
-            Kind::Echo { .. } => "ECHO-STREAM",
-            Kind::Broadcast(_) => "BROADCAST-STREAM",
-            Kind::Concatenated(_) => "CONCATENATED-STREAM",
-            _ => "STREAM",
-        }
+        Foreign::kind(self).class_name()
     }
 
     /// Whether data can flow this way. A synonym stream must be resolved first.
@@ -116,7 +110,23 @@ impl LispType for Stream {
     const TYPE: &'static str = "stream";
 }
 
-impl Foreign for Stream {
+// SAFETY: every value is traced, and saving a file reads none.
+unsafe impl Foreign for Stream {
+    fn kind(&self) -> heap::Kind {
+        match self.kind {
+            _ if self.file.is_some() => heap::Kind::FileStream,
+            Kind::Text(_) | Kind::StringOutput(_) | Kind::FillPointer(_) => {
+                heap::Kind::StringStream
+            }
+            Kind::Synonym(_) => heap::Kind::SynonymStream,
+            Kind::TwoWay { .. } => heap::Kind::TwoWayStream,
+            Kind::Echo { .. } => heap::Kind::EchoStream,
+            Kind::Broadcast(_) => heap::Kind::BroadcastStream,
+            Kind::Concatenated(_) => heap::Kind::ConcatenatedStream,
+            _ => heap::Kind::Stream,
+        }
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         use crate::data::heap::Trace;
         match &self.kind {
@@ -148,9 +158,8 @@ impl Foreign for Stream {
 pub fn install(vm: &mut Vm) {
     let terminal = make(vm, Kind::Terminal(RefCell::default()));
     let error_terminal = make(vm, Kind::ErrorTerminal);
-    (vm.terminal.stream, vm.terminal.error_stream) = (terminal, error_terminal);
-    // A property of a permanent symbol keeps both alive, whatever the variables come to hold.
-    vm.set_property(sym::TERMINAL_IO, sym::TERMINAL_IO, vm.cons(terminal, error_terminal));
+    vm.part::<Terminal>().stream.set(terminal);
+    vm.part::<Terminal>().error_stream.set(error_terminal);
     for name in [
         "*STANDARD-INPUT*",
         "*STANDARD-OUTPUT*",
@@ -171,11 +180,11 @@ pub fn make(vm: &Vm, kind: Kind) -> Value {
 
 /// The console's own stream, whatever the variables hold.
 pub fn terminal(vm: &Vm) -> Value {
-    vm.terminal.stream
+    vm.part::<Terminal>().stream.get()
 }
 
 pub fn error_terminal(vm: &Vm) -> Value {
-    vm.terminal.error_stream
+    vm.part::<Terminal>().error_stream.get()
 }
 
 /// A string input stream. `origin` is only handed back in a [`Lookahead`].
@@ -243,10 +252,10 @@ fn follow(vm: &Vm, start: Value, direction: Option<Direction>) -> Result<Handle<
 
 #[cold]
 pub fn stream_error(stream: Value, problem: &str) -> Error {
-    fault!("STREAM-ERROR", "{} {}", stream, problem).with_slot("STREAM", stream)
+    Fault::BadStream { stream, problem: problem.into() }.raise().with_slot("STREAM", stream)
 }
 
 #[cold]
 pub fn end_of_file(stream: Value) -> Error {
-    fault!("END-OF-FILE", "input stream {} has reached its end", stream).with_slot("STREAM", stream)
+    Fault::EndOfFile { stream }.raise().with_slot("STREAM", stream)
 }

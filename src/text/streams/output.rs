@@ -1,7 +1,6 @@
 //! Character output, and the column that it leaves a stream at.
 
-use std::cell::Cell;
-
+use anstyle::Style;
 use unicode_width::UnicodeWidthChar;
 
 use super::{Direction, Kind, Stream, file, terminal, working_end};
@@ -31,11 +30,11 @@ pub fn write(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
     match &stream.kind {
         Kind::Terminal(_) => {
             terminal::record(vm, text);
-            vm.console.write(text).map_err(terminal::closed)?;
+            vm.host.console.write(text).map_err(terminal::closed)?;
         }
         Kind::ErrorTerminal => {
             terminal::record(vm, text);
-            vm.console.write_error(text).map_err(terminal::closed)?;
+            vm.host.console.write_error(text).map_err(terminal::closed)?;
         }
         Kind::StringOutput(collected) => {
             let collected = &mut *collected.borrow_mut();
@@ -59,17 +58,16 @@ pub fn write(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
         }
         _ => file::write_text(vm, stream, text)?,
     }
-    let column = column_cell(vm, stream);
-    column.set(column_after(column.get(), text));
+    column_keeper(vm, stream).column.update(|column| column_after(column, text));
     Ok(())
 }
 
 /// On a screen, errors and ordinary output share their lines.
-fn column_cell<'a>(vm: &Vm, stream: Handle<Stream>) -> &'a Cell<usize> {
+fn column_keeper(vm: &Vm, stream: Handle<Stream>) -> Handle<Stream> {
     let shares_screen = matches!(stream.kind, Kind::ErrorTerminal)
-        && (vm.console.is_terminal() || vm.console.echoes_input());
-    let screen = if shares_screen { vm.terminal.stream.foreign() } else { None };
-    &screen.unwrap_or(stream).object().column
+        && (vm.host.console.is_terminal() || vm.host.console.echoes_input());
+    let screen = if shares_screen { super::terminal(vm).foreign() } else { None };
+    screen.unwrap_or(stream)
 }
 
 pub fn column(vm: &Vm, stream: Value) -> usize {
@@ -79,7 +77,7 @@ pub fn column(vm: &Vm, stream: Value) -> usize {
         Kind::Broadcast(streams) if vm.check_depth().is_ok() => {
             streams.last().map_or(0, |last| column(vm, *last))
         }
-        _ => column_cell(vm, stream).get(),
+        _ => column_keeper(vm, stream).column.get(),
     }
 }
 
@@ -104,14 +102,14 @@ pub fn elastic_newline(vm: &mut Vm, stream: Value) -> Result<()> {
     working_end(vm, stream, Direction::Output).map(|end| end.is_elastic.set(true))
 }
 
-/// Writes `text` in an ANSI style if it goes to a console that wants colour.
+/// Writes `text` in a style if it goes to a console that wants colour.
 /// The codes reach neither the column nor the dribble.
-pub fn write_coloured(vm: &mut Vm, stream: Value, text: &str, style: &str) -> Result<()> {
+pub fn write_coloured(vm: &mut Vm, stream: Value, text: &str, style: Style) -> Result<()> {
     let end = working_end(vm, stream, Direction::Output)?;
-    if !matches!(end.kind, Kind::Terminal(_)) || !vm.console.wants_colour() {
+    if !matches!(end.kind, Kind::Terminal(_)) || !vm.host.console.wants_colour() {
         return write(vm, stream, text);
     }
-    vm.console.write(&format!("\x1b[{style}m")).map_err(terminal::closed)?;
+    vm.host.console.write(&style.render().to_string()).map_err(terminal::closed)?;
     write(vm, stream, text)?;
-    vm.console.write("\x1b[0m").map_err(terminal::closed)
+    vm.host.console.write(&style.render_reset().to_string()).map_err(terminal::closed)
 }

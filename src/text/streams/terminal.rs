@@ -1,84 +1,73 @@
 //! The console, and the dribble file that records what passes through it.
 
+use std::cell::Cell;
 use std::io::ErrorKind;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Stream, column_after, file};
 use crate::data::error::{Error, Failure, Result};
-use crate::data::heap::{Handle, Value, sym};
+use crate::data::heap::{Handle, Trace, Tracer, Value};
 use crate::runtime::Vm;
 
 #[derive(Default)]
-pub struct Terminal {
-    pub(super) stream: Value,
-    pub(super) error_stream: Value,
-    dribble: Option<Handle<Stream>>,
-    pub stopwatch: Stopwatch,
+pub(super) struct Terminal {
+    pub stream: Cell<Value>,
+    pub error_stream: Cell<Value>,
+    dribble: Cell<Option<Handle<Stream>>>,
+    /// The time spent asleep or waiting for input.
+    waited: Cell<Duration>,
 }
 
-/// The time since the interpreter started, and how much of it was spent waiting.
-pub struct Stopwatch {
-    started: Instant,
-    waited: Duration,
-}
-
-impl Default for Stopwatch {
-    fn default() -> Stopwatch {
-        Stopwatch { started: Instant::now(), waited: Duration::ZERO }
+// SAFETY: every value is traced.
+unsafe impl Trace for Terminal {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.stream.trace(tracer);
+        self.error_stream.trace(tracer);
+        self.dribble.get().into_iter().for_each(|dribble| tracer.keep(dribble.value()));
     }
 }
 
-impl Stopwatch {
-    pub fn real_time(&self) -> Duration {
-        self.started.elapsed()
-    }
+/// The time since the interpreter started, less what it has spent waiting.
+pub fn run_time(vm: &Vm) -> Duration {
+    vm.host.clock.elapsed().saturating_sub(vm.part::<Terminal>().waited.get())
+}
 
-    pub fn run_time(&self) -> Duration {
-        self.real_time().saturating_sub(self.waited)
-    }
-
-    pub fn note_wait(&mut self, since: Instant) {
-        self.waited += since.elapsed();
-    }
+/// Says that the interpreter has done nothing since the clock showed `start`.
+pub fn note_wait(vm: &Vm, start: Duration) {
+    vm.part::<Terminal>().waited.update(|waited| waited + (vm.host.clock.elapsed() - start));
 }
 
 /// Starts or stops copying to a file stream, and returns the one that was in use.
-pub fn set_dribble(vm: &mut Vm, stream: Option<Handle<Stream>>) -> Option<Handle<Stream>> {
-    // The property keeps the stream alive.
-    vm.set_property(
-        sym::TERMINAL_IO,
-        sym::STANDARD_OUTPUT,
-        stream.map_or(Value::NIL, Handle::value),
-    );
-    std::mem::replace(&mut vm.terminal.dribble, stream)
+pub fn set_dribble(vm: &Vm, stream: Option<Handle<Stream>>) -> Option<Handle<Stream>> {
+    vm.part::<Terminal>().dribble.replace(stream)
 }
 
 pub(super) fn record(vm: &Vm, text: &str) {
-    if let Some(dribble) = vm.terminal.dribble {
+    if let Some(dribble) = vm.part::<Terminal>().dribble.get() {
         // A dribble that can no longer be written must not stop the program.
         let _ = file::write_text(vm, dribble, text);
         dribble.column.set(column_after(dribble.column.get(), text));
     }
 }
 
-pub(super) fn closed(_: std::io::Error) -> Error {
-    Failure::OutputClosed.into()
+pub(super) fn closed(error: std::io::Error) -> Error {
+    Failure::from(error).into()
 }
 
 pub(super) fn flush(vm: &mut Vm) -> Result<()> {
-    if let Some(dribble) = vm.terminal.dribble {
+    if let Some(dribble) = vm.part::<Terminal>().dribble.get() {
         let _ = file::save(&dribble);
     }
-    vm.console.flush().map_err(closed)
+    vm.host.console.flush().map_err(closed)
 }
 
 /// Waits for the next line. Input that cannot be read counts as ended.
 pub(super) fn read_line(vm: &mut Vm, stream: &Stream) -> Result<Option<String>> {
     flush(vm)?;
-    let start = Instant::now();
-    let line = vm.console.read_line();
-    vm.terminal.stopwatch.note_wait(start);
-    if vm.console.echoes_input() && !matches!(line, Ok(None)) {
+    let start = vm.host.clock.elapsed();
+    let line = vm.host.console.read_line();
+    note_wait(vm, start);
+    if vm.host.console.echoes_input() && !matches!(line, Ok(None)) {
         stream.column.set(0);
     }
     match line {
@@ -88,7 +77,7 @@ pub(super) fn read_line(vm: &mut Vm, stream: &Stream) -> Result<Option<String>> 
         }
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             record(vm, "\n");
-            Err(Failure::Interrupted.into())
+            Err(vm.host.stopper.take().map_or(Failure::Interrupted, Failure::from).into())
         }
         Ok(None) | Err(_) => Ok(None),
     }

@@ -2,7 +2,7 @@
 
 use super::loop_parser::Loop;
 use crate::compiler::macros::{form, literal_value, placed};
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::Value;
 
 const RANGE_WORDS: &[&str] =
@@ -199,9 +199,7 @@ impl Loop<'_> {
             } else {
                 "needs FROM in order to count down"
             };
-            return Err(
-                fault!("PROGRAM-ERROR", "the variable {} {}", variable, why).at(self.last_site())
-            );
+            return Err(Fault::BadLoopVariable { variable, why }.raise().at(self.last_site()));
         }
         if !has_start {
             self.bind(variable, Value::fixnum(0))?;

@@ -2,7 +2,7 @@
 
 use super::loop_parser::Loop;
 use crate::compiler::macros::form;
-use crate::data::error::{Result, fault};
+use crate::data::error::{Fault, Result};
 use crate::data::heap::Value;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,12 +46,10 @@ impl Loop<'_> {
     }
 
     fn two_results(&self) -> crate::data::error::Error {
-        fault!(
-            "PROGRAM-ERROR",
-            "this clause and an earlier one give the loop different kinds of result"
-        )
-        .at(self.last_site())
-        .with_hint("gather one of them INTO a variable")
+        Fault::MixedLoopResults
+            .raise()
+            .at(self.last_site())
+            .with_hint("gather one of them INTO a variable")
     }
 
     /// A clause that can stand after `when`.

@@ -11,7 +11,7 @@
 
 use super::loop_body::Accumulator;
 use crate::compiler::macros::{form, literal_value, placed};
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
@@ -126,12 +126,9 @@ impl<'a> Loop<'a> {
 
     pub fn token(&mut self) -> Result<Value> {
         let Some(token) = self.tokens.get(self.position) else {
-            return Err(fault!(
-                "PROGRAM-ERROR",
-                "something should follow {}",
-                self.tokens[self.position - 1]
-            )
-            .at(self.last_site()));
+            return Err(Fault::UnfinishedLoop { last: self.tokens[self.position - 1] }
+                .raise()
+                .at(self.last_site()));
         };
         self.position += 1;
         Ok(*token)
@@ -189,12 +186,12 @@ impl<'a> Loop<'a> {
             Ok(token) => token,
             Err(error) => return error,
         };
-        let error = fault!("PROGRAM-ERROR", "illegal syntax near {}: expected {}", token, what)
-            .at(self.last_site());
+        let error =
+            Fault::BadLoopSyntax { token, wanted: what.into() }.raise().at(self.last_site());
         match self
             .vm
             .name_of(token)
-            .and_then(|name| crate::analysis::diagnostics::nearest(name, words.iter().copied()))
+            .and_then(|name| crate::text::spelling::nearest(name, words.iter().copied()))
         {
             Some(word) => error.with_hint(format!("did you mean {word}?")),
             None if token.is_cons() && words == CLAUSE_WORDS => {
@@ -249,7 +246,7 @@ impl<'a> Loop<'a> {
     pub fn bind(&mut self, variable: Value, value: Value) -> Result<()> {
         if !variable.is_symbol() || self.declared.contains(&variable) {
             let why = if variable.is_symbol() { "is bound twice" } else { "is not a variable" };
-            return Err(fault!("PROGRAM-ERROR", "{} {}", variable, why).at(self.last_site()));
+            return Err(Fault::BadLoopBinding { variable, why }.raise().at(self.last_site()));
         }
         self.declared.push(variable);
         self.groups

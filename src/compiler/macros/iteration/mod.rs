@@ -6,7 +6,7 @@ mod loop_parser;
 
 use super::Call;
 use super::{form, macros, parts_of, placed};
-use crate::compiler::Body;
+use crate::data::body::Body;
 use crate::data::error::Result;
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;

@@ -1,16 +1,11 @@
 //! Pathnames: file names taken apart into a directory, a name and a type.
 //!
-//! Wildcards stay in the text, so `:wild` is `"*"`, `:wild-inferiors` is `"**"` and `:up` is `".."`.
+//! Wildcards stay in the text: `:wild` is `"*"`, `:wild-inferiors` is `"**"` and `:up` is `".."`.
 
 use std::fmt;
-use std::path::{Path, PathBuf, is_separator};
+use std::path::is_separator;
 
-use super::{file_error, without_synonyms};
-use crate::data::error::{Error, Result};
-use crate::data::heap::{Foreign, Value, sym};
-use crate::host::Access;
-use crate::runtime::Vm;
-use crate::runtime::arguments::{FromValue, IntoValue};
+use super::heap::{Foreign, Kind};
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
 pub struct Pathname {
@@ -40,15 +35,15 @@ impl Directory {
     }
 }
 
-impl Foreign for Pathname {}
+// SAFETY: it holds no value.
+unsafe impl Foreign for Pathname {
+    fn kind(&self) -> Kind {
+        Kind::Pathname
+    }
+}
 
 impl Pathname {
     pub fn parse(text: &str) -> Pathname {
-        if let (Some(rest), Some(home)) =
-            (text.strip_prefix("~/"), std::env::home_dir().filter(|home| home.is_absolute()))
-        {
-            return Pathname::parse(&format!("{}/{rest}", home.display()));
-        }
         // Windows gives canonical paths this prefix.
         let text = if cfg!(windows) { text.trim_start_matches(r"\\?\") } else { text };
         let (device, text) = match text.split_once(':') {
@@ -71,22 +66,7 @@ impl Pathname {
         Pathname { device, directory, name: (!name.is_empty()).then(|| name.to_owned()), extension }
     }
 
-    /// The pathname of a string, of a file stream or, as in CLISP, of a symbol in lower case.
-    pub fn designated(vm: &Vm, designator: Value) -> Result<Pathname> {
-        let of_stream =
-            || Some(without_synonyms(vm, designator).ok()?.file.as_ref()?.pathname.clone());
-        let of_symbol = || vm.name_of(designator.non_nil()?).map(str::to_lowercase);
-        (designator.foreign::<Pathname>().map(|pathname| (*pathname).clone()))
-            .or_else(|| designator.to_text().or_else(of_symbol).map(|text| Pathname::parse(&text)))
-            .or_else(of_stream)
-            .ok_or_else(|| Error::wrong_type(designator, "(or string pathname file-stream)"))
-    }
-
-    pub fn defaults(vm: &Vm) -> Result<Pathname> {
-        Pathname::designated(vm, vm.variable(sym::DEFAULT_PATHNAME_DEFAULTS))
-    }
-
-    /// Fills in what is missing from `defaults`, and goes on from its directory if this one is relative.
+    /// Fills in what is missing from `defaults`. A relative directory goes on from its directory.
     pub fn merged(self, defaults: Pathname) -> Pathname {
         let directory = match (self.directory, defaults.directory) {
             (Some(own), Some(mut base)) if !own.is_absolute => {
@@ -117,19 +97,6 @@ impl Pathname {
         let name = self.name.clone().unwrap_or_default();
         self.extension.iter().fold(name, |name, extension| name + "." + extension)
     }
-
-    /// Where the file is, before the interpreter's file access has had its say.
-    pub fn path(&self, vm: &Vm) -> Result<PathBuf> {
-        let text = self.clone().merged(Pathname::defaults(vm)?).to_string();
-        Ok(vm.options.directory.as_deref().unwrap_or(Path::new("")).join(text))
-    }
-
-    /// The real file. Every file operation gets its path from here.
-    pub fn resolve(&self, vm: &Vm, access: Access) -> Result<PathBuf> {
-        let path = self.path(vm)?;
-        let path = if path.as_os_str().is_empty() { Path::new(".") } else { &path };
-        vm.options.files.resolve(path, access).map_err(|error| file_error(vm, self, &error))
-    }
 }
 
 impl fmt::Display for Pathname {
@@ -139,26 +106,4 @@ impl fmt::Display for Pathname {
         }
         write!(out, "{}{}", self.directory_text(), self.file_text())
     }
-}
-
-impl FromValue for Pathname {
-    fn from_value(vm: &mut Vm, value: Value) -> Result<Pathname> {
-        Pathname::designated(vm, value)
-    }
-}
-
-impl IntoValue for Pathname {
-    fn into_value(self, vm: &mut Vm) -> Value {
-        vm.foreign(self).value()
-    }
-}
-
-pub fn pathname_from(vm: &mut Vm, path: &Path) -> Value {
-    Pathname::parse(&path.to_string_lossy()).into_value(vm)
-}
-
-/// The path that a designator names, with `*default-pathname-defaults*` merged in.
-/// A relative path stays relative, and is not yet resolved.
-pub fn path_of(vm: &mut Vm, designator: Value) -> Result<PathBuf> {
-    Ok(Pathname::designated(vm, designator)?.merged(Pathname::defaults(vm)?).to_string().into())
 }

@@ -1,46 +1,9 @@
-//! Taking apart bodies and lambda lists, for the compiler and for macros.
+//! Taking apart lambda lists, for the compiler and for macros.
 
-use crate::data::error::{Error, Result, fault};
+use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{ListEnd, Value, sym};
 use crate::runtime::Vm;
-use crate::runtime::function::Signature;
-
-pub struct Body<'f> {
-    /// The whole `(declare ...)` forms.
-    pub declarations: Vec<Value>,
-    pub documentation: Option<Value>,
-    pub forms: &'f [Value],
-}
-
-impl<'f> Body<'f> {
-    pub fn parse(mut forms: &'f [Value], allows_documentation: bool) -> Body<'f> {
-        let (mut declarations, mut documentation) = (Vec::new(), None);
-        while let [first, others @ ..] = forms {
-            if first.car() == sym::DECLARE && first.is_proper_list() {
-                declarations.push(*first);
-            } else if allows_documentation
-                && documentation.is_none()
-                && !others.is_empty()
-                && first.as_string().is_some()
-            {
-                documentation = Some(*first);
-            } else {
-                break;
-            }
-            forms = others;
-        }
-        Body { declarations, documentation, forms }
-    }
-
-    /// The names in every declaration of this kind, such as `special`.
-    pub fn declared(&self, kind: Value) -> Vec<Value> {
-        let specifiers = self.declarations.iter().flat_map(|declaration| declaration.cdr().items());
-        specifiers
-            .filter(|specifier| specifier.car() == kind && specifier.is_proper_list())
-            .flat_map(|specifier| specifier.cdr().items())
-            .collect()
-    }
-}
+use crate::runtime::code::Signature;
 
 /// An optional, keyword or auxiliary parameter.
 #[derive(Clone, Copy)]
@@ -78,9 +41,7 @@ enum Section {
 impl LambdaList {
     /// With `destructures`, this is the lambda list of a macro or a pattern inside one.
     pub fn parse(vm: &Vm, list: Value, destructures: bool) -> Result<LambdaList> {
-        let malformed = |why: &'static str| {
-            fault!("PROGRAM-ERROR", "the parameter list {} is malformed: {}", list, why)
-        };
+        let malformed = |why: &'static str| Fault::BadLambdaList { list, why }.raise();
         let mut parsed = LambdaList::default();
         let tail = match list.measure() {
             (_, ListEnd::Proper) => None,
@@ -169,11 +130,7 @@ impl LambdaList {
                 self.keywords.get_or_insert_default().push(key);
             }
             Section::Rest | Section::AfterKeys => {
-                return Err(fault!(
-                    "PROGRAM-ERROR",
-                    "the parameter {} is out of place: &rest takes one variable",
-                    item
-                ));
+                return Err(Fault::ParameterAfterRest { parameter: item }.raise());
             }
         }
         Ok(())
@@ -196,7 +153,7 @@ fn is_marker(item: Value) -> bool {
 }
 
 fn bad_parameter(item: Value) -> Error {
-    fault!("PROGRAM-ERROR", "{} is not a parameter: write a name, or (name default)", item)
+    Fault::BadParameter { parameter: item }.raise()
 }
 
 fn parameter(item: Value, most_parts: usize) -> Result<Parameter> {

@@ -1,13 +1,12 @@
-//! Showing a place in the source.
+//! From a site, which is only where a form starts, to the stretch of text that it covers.
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-
+use super::reader::scan::{self, Kind};
+use crate::data::Image;
+use crate::data::error::diagnostic::{Place, Span};
 use crate::data::heap::Value;
 use crate::data::source::Site;
-use crate::runtime::Vm;
-use crate::text::reader::scan::{self, Kind};
 
 /// What to underline at a site.
 #[derive(Clone, Copy)]
@@ -44,44 +43,37 @@ fn find_symbol(text: &str, form: Range<usize>, name: &str) -> Option<Range<usize
     best.map(|(_, range)| range)
 }
 
-/// `file:line:column`
-pub fn place(vm: &Vm, site: Site) -> String {
-    let Some((source, offset)) = vm.sources.find(site) else { return String::new() };
-    let start = if site.element_index().is_some() {
-        form_range(&source.text, offset, site).start
-    } else {
-        offset
-    };
-    let column =
-        source.text[..start].chars().rev().take_while(|character| *character != '\n').count() + 1;
-    format!("{}:{}:{column}", source.name, source.line_of(start))
+pub fn place(image: &Image, site: Site) -> Option<Place> {
+    let (source, mut start) = image.sources.find(site)?;
+    if site.element_index().is_some() {
+        start = form_range(&source.text, start, site).start;
+    }
+    Some(Place { source: source.name.clone(), point: source.point_at(start) })
 }
 
-/// The place and its line, with the form underlined. Starts with a newline.
-pub fn snippet(vm: &Vm, site: Site, mark: Mark) -> String {
-    let Some((source, offset)) = vm.sources.find(site) else { return String::new() };
+pub fn span(image: &Image, site: Site, mark: Mark) -> Option<Span> {
+    let (source, offset) = image.sources.find(site)?;
     let (text, mut range) = (source.text.as_str(), form_range(&source.text, offset, site));
     if let Mark::Symbol(name) = mark {
-        range = vm
+        range = image
             .name_of(name)
             .and_then(|name| find_symbol(text, range.clone(), name))
             .unwrap_or(range);
     }
-    let line_start = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
-    let line = text[line_start..].lines().next().unwrap_or_default();
-    let span = range.start - line_start
-        ..(range.end - line_start).min(line.trim_end().len()).max(range.start - line_start);
-    let snippet = Snippet::source(line).path(&source.name).line_start(source.line_of(range.start));
-    let group = Group::with_level(Level::ERROR)
-        .element(snippet.annotation(AnnotationKind::Primary.span(span)));
-    format!("\n{}", Renderer::plain().render(&[group]).trim_end())
+    let (_, line_start) = source.line_at(range.start);
+    Some(Span {
+        source: source.name.clone(),
+        start: source.point_at(range.start),
+        end: source.point_at(range.end),
+        first_line: text[line_start..].lines().next().unwrap_or_default().to_owned(),
+    })
 }
 
 /// Whether the user wrote `name` in the form at `site`, rather than a macro having made it.
-pub fn mentions(vm: &Vm, site: Option<Site>, name: Value) -> bool {
+pub fn mentions(image: &Image, site: Option<Site>, name: Value) -> bool {
     let found = || {
-        let (source, offset) = vm.sources.find(site?)?;
-        find_symbol(&source.text, form_range(&source.text, offset, site?), vm.name_of(name)?)
+        let (source, offset) = image.sources.find(site?)?;
+        find_symbol(&source.text, form_range(&source.text, offset, site?), image.name_of(name)?)
     };
     found().is_some()
 }

@@ -1,0 +1,93 @@
+//! What a user is told about a mistake, as plain data.
+//!
+//! A diagnostic holds no Lisp value and no layout, so it can outlive its interpreter, and each
+//! front end can show it in its own way.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// Names the kind of mistake for programs, as the message does for people.
+    pub kind: &'static str,
+    pub message: String,
+    pub span: Option<Span>,
+    pub hint: Option<String>,
+    /// Innermost first.
+    pub backtrace: Vec<Step>,
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn new(
+        severity: Severity,
+        kind: &'static str,
+        message: String,
+        span: Option<Span>,
+    ) -> Diagnostic {
+        Diagnostic {
+            severity,
+            kind,
+            message,
+            span,
+            hint: None,
+            backtrace: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A stretch of a source text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// What the text is called: a file's name, or the prompt.
+    pub source: String,
+    pub start: Point,
+    /// Just past the last character.
+    pub end: Point,
+    /// The whole line that the span starts on.
+    pub first_line: String,
+}
+
+/// Both count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Point {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// Where something starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub source: String,
+    pub point: Point,
+}
+
+/// `file:line:column`
+impl std::fmt::Display for Place {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}:{}", self.source, self.point.line, self.point.column)
+    }
+}
+
+/// One line of a backtrace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Call {
+        /// The function's name and its arguments, each shortened.
+        words: Vec<String>,
+        has_more_arguments: bool,
+        place: Option<Place>,
+        /// For a macro, the call that it is expanding.
+        expanding: Option<Place>,
+    },
+    TopLevel(Place),
+    /// This many more calls of a recursion.
+    Repeated(usize),
+    /// This many calls that there was no room for.
+    Omitted(usize),
+}

@@ -1,0 +1,63 @@
+//! How much memory and native stack the system will give.
+//!
+//! Rust aborts when an allocation fails, so the interpreter asks ahead of its needs.
+
+use std::cell::Cell;
+
+const LARGEST_STACK: usize = 256 << 20;
+/// What is assumed of a thread that [`on_large_stack`] did not start.
+const SMALL_STACK: usize = 768 << 10;
+/// What a thread's own bookkeeping may take from its stack.
+const STACK_MARGIN: usize = 1 << 20;
+
+thread_local! {
+    /// The lowest address that this thread's stack may reach.
+    static STACK_END: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// Whether the system would give this much more memory now. None of it is touched.
+pub fn can_allocate(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let is_given = trial.try_reserve_exact(bytes).is_ok();
+    // The optimiser may otherwise assume that an unused allocation succeeds.
+    std::hint::black_box(trial);
+    is_given
+}
+
+/// `wanted`, or less if taking that would leave the system too little for the heap.
+pub fn affordable(wanted: usize) -> usize {
+    const SHARE: usize = 8;
+    const LEAST: usize = 4 << 20;
+    let mut bytes = wanted;
+    while bytes > LEAST && !can_allocate(bytes.saturating_mul(SHARE)) {
+        bytes /= 2;
+    }
+    bytes
+}
+
+#[inline(always)]
+pub fn stack_address() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(&marker) as usize
+}
+
+/// The lowest address that this thread's stack may reach.
+pub fn stack_end() -> usize {
+    STACK_END.get().unwrap_or_else(|| stack_address().saturating_sub(SMALL_STACK))
+}
+
+/// Runs `work` on a thread with enough stack to print or compare deeply nested lists.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let size = affordable(LARGEST_STACK);
+    let work = || {
+        STACK_END.set(Some(stack_address() - size + STACK_MARGIN));
+        work()
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(size).spawn_scoped(scope, work);
+        thread
+            .expect("the system can start a thread")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,176 @@
+//! Files in memory. They may lie over other files, which can then be read but never changed.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Entry, Files, Metadata, Output, normalised};
+
+/// The most that one file holds, since these bytes count towards no memory limit.
+const LARGEST_FILE: u64 = 64 << 20;
+
+type Contents = Rc<RefCell<Vec<u8>>>;
+
+#[derive(Clone)]
+enum Node {
+    File(Contents),
+    Folder,
+    /// Hides a file of the layer beneath.
+    Removed,
+}
+
+#[derive(Default)]
+pub struct MemoryFiles {
+    /// By absolute path.
+    nodes: RefCell<BTreeMap<PathBuf, Node>>,
+    beneath: Option<Box<dyn Files>>,
+}
+
+impl MemoryFiles {
+    pub fn over(beneath: impl Files + 'static) -> MemoryFiles {
+        MemoryFiles { nodes: RefCell::default(), beneath: Some(Box::new(beneath)) }
+    }
+
+    fn key(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(normalised(&self.current_folder()?, path))
+    }
+
+    /// What is in memory at `path`. `None` leaves the question to the layer beneath.
+    fn node(&self, path: &Path) -> io::Result<Option<Node>> {
+        let key = self.key(path)?;
+        match self.nodes.borrow().get(&key) {
+            Some(Node::Removed) => Err(ErrorKind::NotFound.into()),
+            None if key.parent().is_none() => Ok(Some(Node::Folder)),
+            node => Ok(node.cloned()),
+        }
+    }
+
+    fn beneath(&self) -> io::Result<&dyn Files> {
+        self.beneath.as_deref().ok_or_else(|| ErrorKind::NotFound.into())
+    }
+
+    fn put(&self, path: &Path, node: Node) -> io::Result<()> {
+        self.nodes.borrow_mut().insert(self.key(path)?, node);
+        Ok(())
+    }
+
+    fn copy_of(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+impl Files for MemoryFiles {
+    fn current_folder(&self) -> io::Result<PathBuf> {
+        self.beneath.as_ref().map_or_else(|| Ok("/".into()), |files| files.current_folder())
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+        let (is_folder, length) = match self.node(path)? {
+            Some(Node::File(contents)) => (false, contents.borrow().len() as u64),
+            Some(_) => (true, 0),
+            None => return self.beneath()?.metadata(path),
+        };
+        Ok(Metadata { is_folder, length, modified: None })
+    }
+
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+        self.node(path)?.map_or_else(|| self.beneath()?.canonical(path), |_| self.key(path))
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        self.metadata(folder)?;
+        let (key, nodes) = (self.key(folder)?, self.nodes.borrow());
+        let mut entries = self.beneath().and_then(|files| files.list(folder)).unwrap_or_default();
+        entries.retain(|entry| !nodes.contains_key(&key.join(&entry.name)));
+        for (path, node) in nodes.iter().filter(|(path, _)| path.parent() == Some(&key)) {
+            if !matches!(node, Node::Removed) {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                entries.push(Entry { name, is_folder: matches!(node, Node::Folder) });
+            }
+        }
+        Ok(entries)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        match self.node(path)? {
+            Some(Node::File(contents)) => Ok(Box::new(Cursor::new(contents.borrow().clone()))),
+            Some(_) => Err(ErrorKind::IsADirectory.into()),
+            None => self.beneath()?.open(path),
+        }
+    }
+
+    fn create(&self, path: &Path, keeps_contents: bool) -> io::Result<Box<dyn Output>> {
+        self.metadata(self.key(path)?.parent().ok_or(ErrorKind::IsADirectory)?)?;
+        let bytes = match self.metadata(path) {
+            Ok(Metadata { is_folder: true, .. }) => return Err(ErrorKind::IsADirectory.into()),
+            Ok(_) if keeps_contents => self.copy_of(path)?,
+            _ => Vec::new(),
+        };
+        let contents = Rc::new(RefCell::new(bytes));
+        self.put(path, Node::File(Rc::clone(&contents)))?;
+        Ok(Box::new(Writer { contents, position: 0 }))
+    }
+
+    fn create_folders(&self, path: &Path) -> io::Result<()> {
+        let key = self.key(path)?;
+        let mut missing = key.ancestors().filter(|folder| self.metadata(folder).is_err());
+        missing.try_for_each(|folder| self.put(folder, Node::Folder))
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        self.write(to, &self.copy_of(from)?)?;
+        if self.key(from)? == self.key(to)? { Ok(()) } else { self.remove(from) }
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        self.open(path)?;
+        self.put(path, Node::Removed)
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        self.beneath.as_ref()?.home()
+    }
+
+    fn environment_variable(&self, name: &str) -> Option<String> {
+        self.beneath.as_ref()?.environment_variable(name)
+    }
+}
+
+struct Writer {
+    contents: Contents,
+    position: u64,
+}
+
+impl Writer {
+    fn with_cursor<T>(&mut self, work: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> T) -> T {
+        let mut contents = self.contents.borrow_mut();
+        let mut cursor = Cursor::new(&mut *contents);
+        cursor.set_position(self.position);
+        let result = work(&mut cursor);
+        self.position = cursor.position();
+        result
+    }
+}
+
+impl Write for Writer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.position.saturating_add(bytes.len() as u64) > LARGEST_FILE {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        self.with_cursor(|cursor| cursor.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Seek for Writer {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        self.with_cursor(|cursor| cursor.seek(target))
+    }
+}

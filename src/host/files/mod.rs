@@ -1,0 +1,88 @@
+//! The files that a program can reach: the system's, those in one folder, or some in memory.
+
+mod confined;
+mod memory;
+mod system;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Read, Seek, Write};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+pub use confined::{ConfinedFiles, Policy};
+pub use memory::MemoryFiles;
+pub use system::SystemFiles;
+
+/// A file that is open for writing.
+pub trait Output: Write + Seek {}
+
+impl<T: Write + Seek> Output for T {}
+
+pub struct Metadata {
+    pub is_folder: bool,
+    pub length: u64,
+    pub modified: Option<SystemTime>,
+}
+
+/// A member of a folder.
+pub struct Entry {
+    pub name: String,
+    /// False for a link to a folder, since following links can lead in a ring.
+    pub is_folder: bool,
+}
+
+/// A relative path starts from the [`current_folder`](Self::current_folder).
+pub trait Files {
+    fn current_folder(&self) -> io::Result<PathBuf>;
+
+    fn metadata(&self, path: &Path) -> io::Result<Metadata>;
+
+    /// The absolute path of something that exists, with links followed.
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// In no particular order. A name that is not Unicode is left out.
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>>;
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>>;
+
+    /// Opens a file for writing at its start, and makes it if it is missing.
+    fn create(&self, path: &Path, keeps_contents: bool) -> io::Result<Box<dyn Output>>;
+
+    fn create_folders(&self, path: &Path) -> io::Result<()>;
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
+
+    fn remove(&self, path: &Path) -> io::Result<()>;
+
+    /// The folder that `~/` stands for.
+    fn home(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// A user's environment may hold secrets, so only the system's own files come with one.
+    fn environment_variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Replaces the contents of a file.
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.create(path, false)?.write_all(bytes)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.metadata(path).is_ok_and(|metadata| !metadata.is_folder)
+    }
+}
+
+/// `path` from `base`, with each `..` cancelling the step before it.
+fn normalised(base: &Path, path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in base.join(path).components() {
+        match component {
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}

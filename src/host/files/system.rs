@@ -1,0 +1,62 @@
+//! Whatever the user can reach.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Entry, Files, Metadata, Output};
+
+pub struct SystemFiles;
+
+impl Files for SystemFiles {
+    fn current_folder(&self) -> io::Result<PathBuf> {
+        std::env::current_dir()
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+        let found = fs::metadata(path)?;
+        let modified = found.modified().ok();
+        Ok(Metadata { is_folder: found.is_dir(), length: found.len(), modified })
+    }
+
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        let described = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            Some(Entry { name, is_folder: entry.file_type().ok()?.is_dir() })
+        };
+        Ok(fs::read_dir(folder)?.flatten().filter_map(described).collect())
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(File::open(path)?))
+    }
+
+    fn create(&self, path: &Path, keeps_contents: bool) -> io::Result<Box<dyn Output>> {
+        let mut options = File::options();
+        Ok(Box::new(options.write(true).create(true).truncate(!keeps_contents).open(path)?))
+    }
+
+    fn create_folders(&self, path: &Path) -> io::Result<()> {
+        fs::create_dir_all(path)
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::rename(from, to)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        std::env::home_dir().filter(|home| home.is_absolute())
+    }
+
+    fn environment_variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+}

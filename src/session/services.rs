@@ -1,0 +1,51 @@
+//! Answers the VM's upward calls, by handing each to the layer that can.
+
+use crate::analysis::{diagnostics, render};
+use crate::compiler;
+use crate::data::error::diagnostic::Diagnostic;
+use crate::data::error::{Condition, Incident, Result};
+use crate::data::heap::{Handle, Value, sym};
+use crate::runtime::function::Function;
+use crate::runtime::{Services, Vm};
+use crate::stdlib::library;
+use crate::text::{reader, streams};
+
+pub struct UpperLayers;
+
+impl Services for UpperLayers {
+    fn compile(&self, vm: &mut Vm, function: Handle<Function>) -> Result<()> {
+        compiler::compile_function(vm, function)
+    }
+
+    fn load_library(&self, vm: &mut Vm, name: Value) -> Result<()> {
+        library::load(vm, name)
+    }
+
+    fn offer_to_handlers(&self, vm: &mut Vm, incident: &Incident) -> Result<()> {
+        use Condition::{DivisionByZero, FloatingPointOverflow, FloatingPointUnderflow};
+        let mut initargs = Vec::new();
+        for (name, value) in &incident.slots {
+            initargs.extend([vm.keyword(name), *value]);
+        }
+        if let Some(expected) = &incident.expected {
+            initargs
+                .extend([vm.keyword("EXPECTED-TYPE"), reader::read_library_form(vm, &expected.0)?]);
+        }
+        if let DivisionByZero | FloatingPointOverflow | FloatingPointUnderflow = incident.condition
+        {
+            initargs.extend([vm.keyword("OPERATION"), incident.operator.unwrap_or_default()]);
+        }
+        // CLISP's own messages end with a newline, which programs that print a condition show.
+        let message = diagnostics::message(vm, incident) + "\n";
+        let class = vm.system_symbol(&incident.condition.name());
+        vm.call(sym::SIGNAL_FAULT, &[class, vm.string(&message), vm.list(&initargs)]).map(drop)
+    }
+
+    fn diagnose(&self, vm: &mut Vm, incident: &Incident) -> Diagnostic {
+        diagnostics::diagnose(vm, incident)
+    }
+
+    fn report(&self, vm: &mut Vm, diagnostic: &Diagnostic) -> Result<()> {
+        streams::write(vm, streams::error_terminal(vm), &(render::report(diagnostic) + "\n"))
+    }
+}
