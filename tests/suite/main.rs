@@ -1,7 +1,6 @@
 //! The integration tests, in one binary so that they are linked once.
 
 mod arena;
-mod cases;
 mod check;
 mod command_line;
 mod course;

@@ -1,0 +1,150 @@
+//! Runs each program in the folders beside this file as a test of its own, in an empty folder.
+//!
+//! `NAME.lisp` reads `NAME.in`, and is run with the words of `NAME.flags`, if there are such files.
+//! It must print exactly `NAME.out`, or else fail with a report that matches `NAME.want`: `line N`
+//! is the first place that the report names, and any other line is a regular expression.
+
+#[expect(dead_code, reason = "the suite uses the rest")]
+#[path = "../suite/workspace.rs"]
+mod workspace;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use regex_lite::RegexBuilder;
+use workspace::{Finished, Workspace, project_path};
+
+/// How the names start of the cases that are short enough to run under collector stress.
+const STRESSED: &[&str] = &[
+    "language/",
+    "soundness/",
+    "coursework/q1-examples",
+    "coursework/q2-retrieval",
+    "coursework/redefinition-wins",
+    "coursework/self-play-depth-1",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Plain,
+    NoNative,
+    CollectorStress,
+}
+
+impl Mode {
+    const ALL: [Mode; 3] = [Mode::Plain, Mode::NoNative, Mode::CollectorStress];
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Mode::Plain => "",
+            Mode::NoNative => "no-native/",
+            Mode::CollectorStress => "gc-stress/",
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Case {
+    /// Such as `language/arrays`.
+    name: String,
+    program: PathBuf,
+}
+
+impl Case {
+    fn runs_in(&self, mode: Mode) -> bool {
+        match mode {
+            Mode::Plain => true,
+            Mode::NoNative => self.name.starts_with("coursework/"),
+            // A case with flags tests a limit, which takes too long to reach under stress.
+            Mode::CollectorStress => {
+                STRESSED.iter().any(|start| self.name.starts_with(start))
+                    && self.companion("flags").is_none()
+            }
+        }
+    }
+
+    fn trial(self, mode: Mode) -> Trial {
+        Trial::test(format!("{}{}", mode.prefix(), self.name), move || self.check(&self.run(mode)))
+    }
+
+    fn file_name(&self) -> &str {
+        self.program.file_name().unwrap().to_str().unwrap()
+    }
+
+    /// The text of the file that is named as the program is, but for this extension.
+    fn companion(&self, extension: &str) -> Option<String> {
+        let path = self.program.with_extension(extension);
+        path.exists().then(|| fs::read_to_string(path).unwrap())
+    }
+
+    fn run(&self, mode: Mode) -> Finished {
+        let workspace = Workspace::new();
+        workspace.write(self.file_name(), fs::read(&self.program).unwrap());
+        let mut command = workspace.command();
+        command.args(self.companion("flags").unwrap_or_default().split_whitespace());
+        command.args((mode == Mode::NoNative).then_some("--no-native")).arg(self.file_name());
+        command.envs((mode == Mode::CollectorStress).then_some(("COURSELISP_GC_STRESS", "1")));
+        if let Ok(input) = File::open(self.program.with_extension("in")) {
+            command.stdin(input);
+        }
+        Finished::of(&mut command)
+    }
+
+    fn check(&self, Finished { status, stdout, stderr }: &Finished) -> Result<(), Failed> {
+        let holds = match (self.companion("out"), self.companion("want")) {
+            (Some(expected), _) => *status == 0 && *stdout == expected,
+            (None, Some(wants)) => {
+                *status == 1 && wants.lines().all(|want| reports(stderr, self.file_name(), want))
+            }
+            (None, None) => return Err("the case has neither a .out nor a .want file".into()),
+        };
+        if holds { Ok(()) } else { Err(format!("status {status}\n{stdout}{stderr}").into()) }
+    }
+}
+
+fn reports(report: &str, name: &str, want: &str) -> bool {
+    if let Some(line) = want.strip_prefix("line ").filter(|line| line.parse::<u32>().is_ok()) {
+        return report
+            .split_once(&format!("{name}:"))
+            .is_some_and(|(_, place)| place.starts_with(&format!("{line}:")));
+    }
+    // The file's name and its echoed lines explain nothing.
+    let prose: Vec<&str> = report.lines().filter(|line| !line.contains(" | ")).collect();
+    RegexBuilder::new(want)
+        .case_insensitive(true)
+        .build()
+        .unwrap()
+        .is_match(&prose.join("\n").replace(name, ""))
+}
+
+fn members(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn cases_in(folder: &Path, group: &str) -> Vec<Case> {
+    let case = |program: PathBuf| Case {
+        name: format!("{group}/{}", program.file_stem().unwrap().display()),
+        program,
+    };
+    let is_program = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "lisp");
+    let cases: Vec<Case> = members(folder).into_iter().filter(is_program).map(case).collect();
+    assert!(!cases.is_empty(), "{} holds no program", folder.display());
+    cases
+}
+
+fn main() -> ExitCode {
+    let mut cases = cases_in(&project_path("benches/programs"), "benchmarks");
+    for folder in members(&project_path("tests/cases")).iter().filter(|path| path.is_dir()) {
+        cases.extend(cases_in(folder, folder.file_name().unwrap().to_str().unwrap()));
+    }
+    let trials = Mode::ALL.into_iter().flat_map(|mode| {
+        let own = cases.iter().filter(move |case| case.runs_in(mode));
+        own.map(move |case| case.clone().trial(mode))
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
