@@ -55,14 +55,41 @@ fn a_game_that_goes_another_way_keeps_its_answers() {
 
 #[test]
 fn update_fills_in_markdown_and_keeps_its_layout() {
-    let page = |value: &str| {
-        format!("# Sums\n\n- One:\n  ```transcript\n  > (+ 1 2)\n{value}  ```\n\n```lisp\n> (car 5)\n```\n")
-            .replace('\n', "\r\n")
-    };
+    let not_run = "```lisp\n> (car 5)\n```\n\n<!--\n```transcript\n> (car 5)\n```\n-->\n";
+    for (lead, margin) in [
+        ("", ""),
+        ("- One:\n  ", "  "),
+        ("1. ", "   "),
+        ("> ", "> "),
+        (">", "> "),
+        ("> - ", ">   "),
+        ("- > ", "  > "),
+        ("- One:\n\n\t", "\t"),
+    ] {
+        let page = |result: &[&str]| {
+            let lines = [&["> (format t \" a~%~%b\")"], result, &["```"]].concat();
+            let lines = lines.iter().map(|line| format!("{margin}{line}").trim_end().to_owned());
+            let block = lines.collect::<Vec<_>>().join("\n");
+            format!("# Notes\n\n{lead}```transcript\n{block}\n\n{not_run}").replace('\n', "\r\n")
+        };
+        let workspace = Workspace::new();
+        workspace.write("notes/a.md", page(&[])).expect(1, "test notes");
+        workspace.expect(0, "test --update notes");
+        assert_eq!(workspace.read("notes/a.md"), page(&[" a", "", "b", "NIL"]));
+        assert_eq!(workspace.expect(0, "test notes").stdout, "1 example: 1 passed, 0 failed\n");
+    }
+}
+
+#[test]
+fn a_folder_is_searched_in_order_except_for_what_is_hidden() {
     let workspace = Workspace::new();
-    workspace.write("notes/sums.md", page("")).expect(1, "test notes");
-    workspace.expect(0, "test --update notes");
-    assert_eq!(workspace.read("notes/sums.md"), page("  3\n"));
+    for name in ["c.transcript", "a.transcript", "b/d.transcript", ".git/e.transcript", "f.txt"] {
+        workspace.write(name, "> 1\n2\n");
+    }
+    let report = workspace.expect(1, "test . f.txt").stdout.replace('\\', "/");
+    let failed: Vec<_> =
+        report.lines().filter_map(|line| line.strip_suffix(":1: failed")).collect();
+    assert_eq!(failed, ["./a.transcript", "./b/d.transcript", "./c.transcript", "f.txt"]);
 }
 
 #[test]

@@ -46,20 +46,18 @@ impl Document {
 
     pub fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Document, DocumentError> {
         let text = decode(bytes).map_err(|error| DocumentError::NotText(path.into(), error))?;
-        let lines: Vec<&str> = text.lines().collect();
         let blocks = match is_markdown(path) {
-            true => transcript_blocks(&lines),
-            false => vec![Block { lines: 0..lines.len(), margin: String::new() }],
+            true => transcript_blocks(&text),
+            false => vec![Block { offset: 0, text: text.to_string(), margin: String::new() }],
         };
         let parse_block = |block: &Block| {
-            let own = lines[block.lines.clone()].iter().map(|line| block.strip_margin(line));
-            parse(&own.collect::<Vec<_>>(), block.lines.start)
+            parse(&block.text.lines().collect::<Vec<_>>(), block.offset)
                 .map_err(|error| DocumentError::Unclosed(path.into(), error))
         };
         Ok(Document {
             path: path.into(),
             transcripts: blocks.iter().map(parse_block).collect::<Result<_, _>>()?,
-            lines: lines.iter().map(|line| line.to_string()).collect(),
+            lines: text.lines().map(str::to_owned).collect(),
             blocks,
             has_byte_order_mark: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()),
             line_end: if bytes.contains(&b'\r') { "\r\n" } else { "\n" },
@@ -70,7 +68,8 @@ impl Document {
     pub fn rewrite(&self, changes: &[(&Example, Vec<String>)]) -> Result<(), DocumentError> {
         let mut lines = self.lines.clone();
         for (example, expected) in changes.iter().rev() {
-            let block = self.blocks.iter().find(|block| block.lines.contains(&(example.line - 1)));
+            let block =
+                self.blocks.iter().find(|block| block.lines().contains(&(example.line - 1)));
             let margin = block.map_or("", |block| &block.margin);
             let with_margin = |line: &String| match line.is_empty() {
                 true => margin.trim_end().to_owned(),
