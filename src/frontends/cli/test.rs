@@ -1,8 +1,9 @@
 //! `courselisp test`: replays transcripts, and shows or mends their differences.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::subcommands::{CANNOT_RUN, at_path, cannot_run, show, warn};
 use super::units;
@@ -64,33 +65,26 @@ pub fn run(arguments: Arguments) -> u8 {
 }
 
 fn visit(path: &Path, arguments: &Arguments, totals: &mut Totals) {
-    let result = match path.is_dir() {
-        true => {
-            members(path).map(|paths| paths.iter().for_each(|path| visit(path, arguments, totals)))
+    for document in documents(path) {
+        if let Err(reason) = document.and_then(|path| test_file(&path, arguments, totals)) {
+            warn(reason);
+            totals.is_incomplete = true;
         }
-        false => test_file(path, arguments, totals),
-    };
-    if let Err(reason) = result {
-        warn(reason);
-        totals.is_incomplete = true;
     }
 }
 
-/// The transcripts, Markdown files and folders in a folder. A link to a folder could lead in a circle.
-fn members(folder: &Path) -> Result<Vec<PathBuf>, String> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).map_err(at_path(folder))? {
-        let path = entry.map_err(at_path(folder))?.path();
-        let is_hidden =
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_wanted = match path.is_dir() {
-            true => !path.is_symlink(),
-            false => has_extension(&path, "transcript") || is_markdown(&path),
-        };
-        paths.extend((is_wanted && !is_hidden).then_some(path));
-    }
-    paths.sort();
-    Ok(paths)
+/// The file `top`, or the transcripts and Markdown files under the folder `top`, in order.
+fn documents(top: &Path) -> impl Iterator<Item = Result<PathBuf, String>> {
+    let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_document = move |path: &Path| {
+        !path.is_dir() && (path == top || has_extension(path, "transcript") || is_markdown(path))
+    };
+    let walk = WalkDir::new(top).sort_by_file_name().into_iter();
+    let visible = walk.filter_entry(move |entry| entry.depth() == 0 || !is_hidden(entry));
+    visible.filter_map(move |entry| match entry {
+        Ok(entry) => is_document(entry.path()).then(|| Ok(entry.into_path())),
+        Err(error) => Some(Err(at_path(error.path().unwrap_or(top))(error.io_error()?))),
+    })
 }
 
 fn test_file(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {

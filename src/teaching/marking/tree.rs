@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
 use super::names;
@@ -59,11 +60,11 @@ pub enum TreeError {
 
 /// Everything under `path` but litter and the `ignored` files and folders.
 pub fn read(path: &Path, ignored: &[PathBuf]) -> Result<Vec<Entry>, TreeError> {
-    let ignored = ignored.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
-    let mut tree = Tree { entries: Vec::new(), budget: TOTAL_BUDGET, depth: 0, ignored };
+    let ignored: Vec<_> = ignored.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+    let mut tree = Tree { entries: Vec::new(), budget: TOTAL_BUDGET, depth: 0 };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if fs::metadata(path)?.is_dir() {
-        tree.add_folder(&fs::canonicalize(path)?, "")?;
+        tree.add_folder(&fs::canonicalize(path)?, &ignored)?;
     } else if names::extension(&name) == "zip" {
         tree.add_zip(io::BufReader::new(fs::File::open(path)?), "")?;
     } else {
@@ -91,7 +92,6 @@ struct Tree {
     budget: u64,
     /// How many zips deep the reading is.
     depth: usize,
-    ignored: Vec<PathBuf>,
 }
 
 impl Tree {
@@ -108,24 +108,38 @@ impl Tree {
         }
     }
 
-    fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<(), TreeError> {
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if names::is_litter(&name) || self.ignored.contains(&entry.path()) {
-                continue;
-            }
-            let path = format!("{prefix}{name}");
-            self.add_or_refuse(&path, |tree| match entry.file_type()? {
-                kind if kind.is_file() => tree.add_file(&path, fs::File::open(entry.path())?),
-                kind if kind.is_dir() => {
-                    tree.add(&path, Content::Folder);
-                    tree.add_folder(&entry.path(), &format!("{path}/"))
+    fn add_folder(&mut self, top: &Path, ignored: &[PathBuf]) -> Result<(), TreeError> {
+        let is_wanted = |entry: &DirEntry| {
+            !names::is_litter(&entry.file_name().to_string_lossy())
+                && !ignored.iter().any(|path| path == entry.path())
+        };
+        for entry in WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted) {
+            match entry {
+                Ok(entry) => self.add_member(&path_below(top, entry.path()), &entry),
+                Err(error) => {
+                    let path = path_below(top, error.path().unwrap_or(top));
+                    let reason = error.into_io_error().map_or(TreeError::NotAFile, TreeError::Io);
+                    if path.is_empty() {
+                        return Err(reason);
+                    }
+                    // A folder is met before it turns out that it cannot be listed.
+                    self.entries.pop_if(|folder| folder.path == path);
+                    self.add(&path, Content::Refused(reason.to_string()));
                 }
-                _ => Err(TreeError::NotAFile),
-            });
+            }
         }
         Ok(())
+    }
+
+    fn add_member(&mut self, path: &str, entry: &DirEntry) {
+        self.add_or_refuse(path, |tree| match entry.file_type() {
+            kind if kind.is_file() => tree.add_file(path, fs::File::open(entry.path())?),
+            kind if kind.is_dir() => {
+                tree.add(path, Content::Folder);
+                Ok(())
+            }
+            _ => Err(TreeError::NotAFile),
+        });
     }
 
     fn add_file(&mut self, path: &str, reader: impl Read) -> Result<(), TreeError> {
@@ -180,6 +194,12 @@ impl Tree {
         self.depth -= 1;
         if self.budget == 0 { Err(TreeError::Absurd) } else { Ok(()) }
     }
+}
+
+/// The way from `top` down to `path`, with slashes on every system, as in a zip.
+fn path_below(top: &Path, path: &Path) -> String {
+    let names = path.iter().skip(top.iter().count()).map(|name| name.to_string_lossy());
+    names.collect::<Vec<_>>().join("/")
 }
 
 struct Member {
@@ -238,6 +258,27 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("class.zip"), zipped(files)).unwrap();
         read(&folder.path().join("class.zip"), &[])
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_folder_is_read_without_its_litter_its_links_or_what_is_ignored() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        for name in ["a/src", "a/__MACOSX", "feedback"] {
+            fs::create_dir_all(at(name)).unwrap();
+            fs::write(at(name).join("q1.lisp"), "1").unwrap();
+        }
+        std::os::unix::fs::symlink(at("a"), at("b")).unwrap();
+        let entries = read(folder.path(), &[at("feedback")]).unwrap();
+        let found: Vec<_> = entries.iter().map(|entry| (&*entry.path, &entry.content)).collect();
+        let expected = [
+            ("a", &Content::Folder),
+            ("a/src", &Content::Folder),
+            ("a/src/q1.lisp", &Content::File(b"1".to_vec())),
+            ("b", &Content::Refused(TreeError::NotAFile.to_string())),
+        ];
+        assert_eq!(found, expected);
     }
 
     #[test]
