@@ -3,10 +3,11 @@
 pub mod table;
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::ThreadPoolBuilder;
+use rayon::iter::{ParallelBridge, ParallelIterator};
 
 /// The number of jobs to run at once: as asked, or one for each core.
 pub fn job_count(asked: Option<NonZeroUsize>) -> usize {
@@ -26,25 +27,17 @@ pub fn map<T: Sync, R: Send>(
         .with_style(style.expect("the template is valid").progress_chars("=> "))
         .with_message(label)
         .with_finish(ProgressFinish::AndClear);
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let mut done = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return done };
-            progress.tick();
-            done.push((index, work(item)));
-            progress.inc(1);
-        }
+    let pool = ThreadPoolBuilder::new().num_threads(threads.min(items.len()).max(1)).build();
+    let job = |(index, item)| {
+        progress.tick();
+        let result = work(item);
+        progress.inc(1);
+        (index, result)
     };
-    let mut done: Vec<(usize, R)> = thread::scope(|scope| {
-        let workers: Vec<_> =
-            (0..threads.min(items.len())).map(|_| scope.spawn(take_turns)).collect();
-        let joined = workers.into_iter().map(|worker| worker.join());
-        joined
-            .flat_map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
+    // Unlike `par_iter`, a bridge starts the jobs in order, so a caller can put the longest first.
+    let jobs = items.iter().enumerate().par_bridge().map(job);
+    let mut done: Vec<(usize, R)> =
+        pool.expect("the system can start a thread").install(|| jobs.collect());
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
 }
@@ -52,4 +45,21 @@ pub fn map<T: Sync, R: Send>(
 /// `1 game`, `2 games`.
 pub fn count_of(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn as_many_jobs_as_asked_run_at_once_and_their_results_keep_their_order() {
+        let (items, all_running) = (Vec::from_iter(0..48), Barrier::new(16));
+        let work = |&item: &usize| {
+            all_running.wait();
+            item
+        };
+        assert_eq!(map("Testing", &items, 16, work), items);
+    }
 }
