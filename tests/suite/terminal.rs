@@ -126,7 +126,9 @@ fn the_lambda_list_of_the_call_is_shown() {
 fn parentheses_match_in_colour_unless_it_is_refused() {
     let folder = Workspace::new();
     let mut terminal = Terminal::start(&folder, "");
-    terminal.press("(foo \"a\")").until("\x1b[1;7m(\x1b[0mfoo \x1b[32m\"a\"\x1b[0m\x1b[1;7m)");
+    let (matched, green, plain) = ("\x1b[1m\x1b[7m", "\x1b[32m", "\x1b[0m");
+    let coloured = format!("{matched}({plain}foo {green}\"a\"{plain}{matched})");
+    terminal.press("(foo \"a\")").until(&coloured);
     let mut terminal = Terminal::plain(&folder);
     assert!(!terminal.press("(list \"a\")\r").until("[2]> ").contains("\x1b[0m"));
 }

@@ -1,21 +1,23 @@
 //! Colour for the text being typed, and the matching of parentheses.
 
+use anstyle::{AnsiColor, Style};
+
 use crate::data::number::{self, FloatFormat};
 use crate::text::reader::scan::{self, Kind, Token};
 
-pub const FAINT: &str = "2";
-const OPERATOR: &str = "1";
-const STRING: &str = "32";
-const CONSTANT: &str = "36";
-const KEYWORD: &str = "35";
-const MATCHED: &str = "1;7";
-const SPARE: &str = "1;31";
+pub const FAINT: Style = Style::new().dimmed();
+const OPERATOR: Style = Style::new().bold();
+const STRING: Style = AnsiColor::Green.on_default();
+const CONSTANT: Style = AnsiColor::Cyan.on_default();
+const KEYWORD: Style = AnsiColor::Magenta.on_default();
+const MATCHED: Style = Style::new().bold().invert();
+const SPARE: Style = AnsiColor::Red.on_default().bold();
 
-pub fn styled(text: &str, style: &str) -> String {
-    format!("\x1b[{style}m{text}\x1b[0m")
+pub fn styled(text: &str, style: Style) -> String {
+    format!("{style}{text}{style:#}")
 }
 
-/// The text with ANSI codes in it. The parenthesis at the `cursor`, if any, and its partner stand out.
+/// The text in colour. The parenthesis at the `cursor`, if any, and its partner stand out.
 pub fn highlighted(
     text: &str,
     cursor: Option<usize>,
