@@ -47,7 +47,8 @@ fn warnings_alone_do_not_fail() {
 
 #[test]
 fn definitions_may_come_in_any_order() {
-    let program = "(defun main () (setq count 0) (while (< count 3) (with ((n 1)) (incf count n))) (later *x*))
+    let program = "(defun main ()
+                     (setq count 0) (while (< count 3) (with ((n 1)) (incf count n))) (later *x*))
                    (defmacro while (test &body body) `(loop (unless ,test (return)) ,@body))
                    (defmacro with (bindings &body body) `(let ,bindings ,@body))
                    (defun later (x) (let ((*x* x)) (point-x (make-point))))

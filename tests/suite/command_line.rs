@@ -114,7 +114,8 @@ fn limits_stop_a_program_with_their_cause() {
     let workspace = Workspace::new();
     let stubborn = "(loop (ignore-errors (unwind-protect (loop) (loop))))";
     assert!(workspace.run(&["--time-limit", "0.2", "-x", stubborn]).stderr.contains("time limit"));
-    let hog = "(handler-case (let (l) (loop (push 1 l))) (storage-condition () (length (make-list 100000))))";
+    let hog = "(handler-case (let (l) (loop (push 1 l)))
+                 (storage-condition () (length (make-list 100000))))";
     assert_eq!(workspace.run(&["--memory-limit", "16M", "-x", hog]).stdout, "100000\n");
 }
 

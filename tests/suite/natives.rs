@@ -20,13 +20,26 @@ fn board() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 12,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn random_boards_get_the_same_answers(boards in prop::collection::vec(board(), 1..100), is_array: bool) {
-        let (files, prefix) = if is_array { ("(load 'c4-array)", "#2A") } else { ("(load 'connect-4) (load 'q1)", "") };
+    fn random_boards_get_the_same_answers(
+        boards in prop::collection::vec(board(), 1..100),
+        is_array: bool,
+    ) {
+        let (files, prefix) = match is_array {
+            true => ("(load 'c4-array)", "#2A"),
+            false => ("(load 'connect-4) (load 'q1)", ""),
+        };
         let boards: String = boards.iter().map(|board| format!("{prefix}{board}\n")).collect();
-        let program = format!("{files} (dolist (b '({boards})) (dolist (p '(x o nil 7)) (print (list (won? b p) (board-value b p)))))");
+        let program = format!(
+            "{files} (dolist (b '({boards}))
+                       (dolist (p '(x o nil 7)) (print (list (won? b p) (board-value b p)))))"
+        );
         prop_assert!(!same_either_way(&Workspace::new(), &program).is_empty());
     }
 }

@@ -25,10 +25,12 @@ pub struct Arguments {
     #[arg(long, alias = "depth", default_value = "4", value_parser = depths)]
     depths: BTreeSet<u8>,
     /// Games for each pair of entrants. An odd number is rounded up, to play both colours
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     games: u32,
     /// Random moves that open each game
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(..=i64::from(LONGEST_OPENING)))]
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(LONGEST_OPENING)))]
     opening_moves: u8,
     /// The same seed gives the same games
     #[arg(long, value_name = "N", default_value_t = 1)]

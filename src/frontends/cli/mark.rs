@@ -17,7 +17,8 @@ use crate::teaching::marking::{schedule, tree};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A transcript with `;;; submit` and `;;; part` lines, or a bundled one: q1, q2, hanoi, c4-array
+    /// A transcript with `;;; submit` and `;;; part` lines, or a bundled one:
+    /// q1, q2, hanoi, c4-array
     scheme: PathBuf,
     /// A folder or a zip of hand-ins, or one hand-in
     submissions: PathBuf,

@@ -7,9 +7,9 @@ use crate::text::reader::scan::{self, Kind};
 use crate::text::streams::column_after;
 
 /// Operators whose body is indented by two columns, besides `def...`, `with-...` and `do-...`.
-const BLOCK_OPERATORS: &str = "block case catch destructuring-bind do do* dolist dotimes ecase etypecase flet \
-    handler-bind handler-case labels lambda let let* macrolet multiple-value-bind prog prog1 progn \
-    restart-case tagbody typecase unless unwind-protect when";
+const BLOCK_OPERATORS: &str = "block case catch destructuring-bind do do* dolist dotimes ecase \
+    etypecase flet handler-bind handler-case labels lambda let let* macrolet multiple-value-bind \
+    prog prog1 progn restart-case tagbody typecase unless unwind-protect when";
 
 /// Whether the text holds only whole forms, so that Enter should run it.
 pub fn is_whole(text: &str) -> bool {
