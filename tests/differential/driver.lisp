@@ -8,6 +8,11 @@
            '(division-by-zero floating-point-overflow floating-point-underflow
              type-error control-error error)))
 
+(defun enter-new-package ()
+  "Have the next program read into a package of its own, so that its definitions reach no other."
+  (setq *package* (make-package (gensym "PROGRAM") :use '("COMMON-LISP")))
+  (import '(*counter* out enter-new-package run-program)))
+
 (defun run-program (form)
   (format t "~%=====~%")
   (setq *counter* 0)

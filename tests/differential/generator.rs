@@ -1,8 +1,8 @@
-//! Expands `grammar.txt` into random programs.
+//! Expands `grammar.txt` and `redefinitions.txt` into random programs.
 
 use std::collections::HashMap;
 
-const GRAMMAR: &str = include_str!("grammar.txt");
+const GRAMMAR: &str = concat!(include_str!("grammar.txt"), include_str!("redefinitions.txt"));
 /// The categories that share the alternatives of `[generic]`.
 const GENERIC: [&str; 4] = ["int", "number", "list", "string"];
 const FRESH_NAMES: [&str; 3] = ["x", "y", "z"];
@@ -50,14 +50,19 @@ pub struct Grammar(HashMap<&'static str, Vec<Rule>>);
 
 impl Grammar {
     pub fn new() -> Grammar {
-        let (mut rules, mut category) = (HashMap::<_, Vec<_>>::new(), "");
+        let (mut rules, mut category) = (HashMap::<_, Vec<Rule>>::new(), "");
         for line in GRAMMAR
             .lines()
             .filter(|line| !line.is_empty() && *line != "#" && !line.starts_with("# "))
         {
-            match line.strip_prefix('[') {
-                Some(heading) => category = heading.trim_end_matches(']'),
-                None => rules.entry(category).or_default().push(parse_rule(line)),
+            if let Some(heading) = line.strip_prefix('[') {
+                category = heading.trim_end_matches(']');
+                continue;
+            }
+            let alternatives = rules.entry(category).or_default();
+            match alternatives.last_mut().filter(|_| line.starts_with(' ')) {
+                Some(rule) => rule.extend([vec![Piece::Text("\n")], parse_rule(line)].concat()),
+                None => alternatives.push(parse_rule(line)),
             }
         }
         Grammar(rules)
@@ -66,10 +71,12 @@ impl Grammar {
     /// The program with this number, which is all that it depends on.
     pub fn program(&self, number: u64) -> String {
         let mut random = fastrand::Rng::with_seed(number);
-        let depth = random.usize(2..=5);
+        let (start, depths) =
+            if number % 3 == 2 { ("redefining", 3..=5) } else { ("program", 2..=5) };
+        let depth = random.usize(depths);
         let mut expansion =
             Expansion { grammar: self, random, scope: Vec::new(), names: 0, text: String::new() };
-        expansion.expand("program", depth);
+        expansion.expand(start, depth);
         expansion.text
     }
 

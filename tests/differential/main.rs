@@ -38,8 +38,8 @@ fn outputs(lisp: &Path, programs: &[String]) -> io::Result<Vec<String>> {
     let folder = tempfile::tempdir()?;
     let (file, mut outputs) = (folder.path().join("programs.lisp"), Vec::new());
     while outputs.len() < programs.len() {
-        let calls: Vec<_> =
-            programs[outputs.len()..].iter().map(|form| format!("(run-program '{form})")).collect();
+        let call = |form| format!("(enter-new-package)\n(run-program '{form})");
+        let calls: Vec<_> = programs[outputs.len()..].iter().map(call).collect();
         std::fs::write(&file, DRIVER.to_owned() + &calls.join("\n"))?;
         let run = Command::new(lisp).args(["-q", "-norc"]).arg(&file).stdin(Stdio::null()).output();
         let run = run
