@@ -48,12 +48,18 @@
   (and (loop for method in methods never (slot-value method '%qualifiers))
        (slot-value (first methods) '%slot)))
 
+(defun %candidate-methods (details arguments)
+  "Return the methods, less most of those whose EQL specialisers rule them out."
+  (loop for (key . others) on (cons details arguments)
+        unless (member key others)
+          append (gethash key (%method-index details))))
+
 (defun %applicable-methods (details arguments)
   "Return the methods that apply to ARGUMENTS, most specific first."
   (let ((precedences (loop for argument in arguments collect (%precedence (class-of argument))))
         (order (slot-value details '%order))
         (ranked '()))
-    (dolist (method (slot-value details '%methods))
+    (dolist (method (%candidate-methods details arguments))
       (let ((ranks (loop for specializer in (slot-value method '%specializers)
                          for argument in arguments
                          for precedence in precedences

@@ -329,8 +329,22 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
 (defun %method-lambda-list (method)
   (slot-value method '%lambda-list))
 
+(defun %method-index (details)
+  "Return a table from each key that %INDEX-KEY gives to the methods with that key."
+  (or (slot-value details '%index)
+      (setf (slot-value details '%index) (make-hash-table))))
+
+(defun %index-key (details specializers)
+  "Return the object of the first EQL specialiser or, if there is none, DETAILS."
+  (dolist (specializer specializers details)
+    (when (consp specializer)
+      (return (second specializer)))))
+
+(defmacro %methods-like (details specializers)
+  `(gethash (%index-key ,details ,specializers) (%method-index ,details)))
+
 (defun %matching-method (details qualifiers specializers)
-  (dolist (method (slot-value details '%methods))
+  (dolist (method (%methods-like details specializers))
     (when (and (loop for own in (slot-value method '%specializers)
                      for other in specializers
                      always (or (eq own other)
@@ -354,6 +368,7 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
                                        (slot-value method '%specializers)))
     (setf (slot-value method '%generic) generic)
     (push method (slot-value details '%methods))
+    (push method (%methods-like details (slot-value method '%specializers)))
     (when (eq name 'print-object)
       (setf (symbol-value '*structure-print-methods*) t))
     (%methods-changed generic)
@@ -369,6 +384,9 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
   (let* ((generic (%the-generic function))
          (details (%details generic)))
     (when (member method (slot-value details '%methods))
+      (let ((specializers (slot-value method '%specializers)))
+        (setf (%methods-like details specializers)
+              (remove method (%methods-like details specializers))))
       (setf (slot-value details '%methods) (remove method (slot-value details '%methods))
             (slot-value method '%generic) nil)
       (%methods-changed generic))

@@ -6,6 +6,10 @@
                        (%macro-lambda ,name ,parameters ,@(%in-block name body))
                        ,(and (rest body) (find-if #'stringp body))))
 
+(defun get-setf-method (place &optional environment)
+  "The name that GET-SETF-EXPANSION had before the standard."
+  (get-setf-expansion place environment))
+
 (defun %set-setf-expander (name expander documentation)
   (when documentation
     (setf (documentation name 'setf) documentation))

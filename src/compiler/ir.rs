@@ -64,6 +64,17 @@ pub enum Test {
     Other(Check),
 }
 
+/// How a loop takes an element of a sequence.
+#[derive(Clone, Copy)]
+pub enum Stride {
+    /// Takes it and moves past it, as `mapcar` does.
+    Next,
+    /// Takes the first of a list, and stays there.
+    First,
+    /// Moves on and then takes the first. So `dolist` sees what its body has added to the list.
+    Further,
+}
+
 /// The comments name a node's parts.
 pub enum Expr {
     Const(Value),
@@ -130,6 +141,7 @@ pub enum Expr {
     Builtin(Native),
     Test(Test),
     Next {
+        stride: Stride,
         element: VarId,
         cursor: VarId,
         sequence: VarId,

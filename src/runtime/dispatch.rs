@@ -135,6 +135,26 @@ impl Vm {
                 }
             }};
         }
+        macro_rules! first {
+            ($dst:expr, $list:expr, $when:expr, $to:expr) => {{
+                let list = $list;
+                if let Some(cons) = list.as_cons() {
+                    r!($dst) = cons.car();
+                    jump_if!($when, $to);
+                } else if list.is_nil() {
+                    jump_if!(!$when, $to);
+                } else {
+                    fail!(Error::wrong_type(list, "list"))
+                }
+            }};
+        }
+        macro_rules! further {
+            ($dst:expr, $cursor:expr, $when:expr, $to:expr) => {{
+                let rest = r!($cursor).cdr();
+                r!($cursor) = rest;
+                first!($dst, rest, $when, $to);
+            }};
+        }
         macro_rules! enter {
             ($base:expr, $closure:expr, $entry:expr) => {{
                 Frame::link($base, $closure, Frame { registers: fp, pc });
@@ -302,6 +322,14 @@ impl Vm {
                     Op::CollectIfNext { dst, cursor, tail, item, to } => {
                         add_last!(tail, tail, item);
                         next!(dst, cursor, cursor, true, to);
+                    }
+                    Op::IfFirst { dst, cursor, to } => first!(dst, r!(cursor), true, to),
+                    Op::IfNoFirst { dst, cursor, to } => first!(dst, r!(cursor), false, to),
+                    Op::IfFurther { dst, cursor, to } => further!(dst, cursor, true, to),
+                    Op::IfNoFurther { dst, cursor, to } => further!(dst, cursor, false, to),
+                    Op::CollectIfFurther { dst, cursor, tail, item, to } => {
+                        add_last!(tail, tail, item);
+                        further!(dst, cursor, true, to);
                     }
                     Op::IfSameCharAs { a, when, to, character } => match r!(a).as_char() {
                         Some(own) => jump_if!((own == character) == when, to),

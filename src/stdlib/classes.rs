@@ -90,7 +90,8 @@ builtins!(
         Ok(classes.into_iter().find_map(|class| class.foreign::<Class>()?.printer.get().non_nil()))
     }
 
-    /// Returns the subclass of a standard condition class that carries a message, such as SIMPLE-TYPE-ERROR.
+    /// Returns the subclass of a standard condition class that carries a message, such as
+    /// SIMPLE-TYPE-ERROR.
     #[lisp("%SIMPLE-CLASS")]
     fn simple_class(vm: &mut Vm, name: Sym) -> Result<Value> {
         let simple = vm.system_symbol(&format!(

@@ -106,7 +106,8 @@ builtins!(
         Ok(vm.host.clock.elapsed().as_micros() as i64)
     }
 
-    /// Returns the microseconds that the session has spent working, not sleeping or waiting for input.
+    /// Returns the microseconds that the session has spent working, not sleeping or waiting for
+    /// input.
     #[lisp("GET-INTERNAL-RUN-TIME")]
     fn get_internal_run_time(vm: &mut Vm) -> Result<i64> {
         Ok(streams::run_time(vm).as_micros() as i64)

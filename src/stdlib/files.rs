@@ -97,7 +97,8 @@ builtins!(
         on_file(vm, &folder, |files, path| files.create_folders(path)).map(|()| (file, true))
     }
 
-    /// Returns the files that match a pattern such as `"*.lisp"`, or the folders that match one such as `"*/"`.
+    /// Returns the files that match a pattern such as `"*.lisp"`, or the folders that match one
+    /// such as `"*/"`.
     #[lisp("DIRECTORY")]
     fn directory(
         vm: &mut Vm,

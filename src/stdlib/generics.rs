@@ -1,7 +1,7 @@
 //! What `lisp/lib/generics.lisp` needs in order to build generic functions and fill their caches.
 
 use super::prelude::*;
-use crate::data::objects::generic::{Generic, Shortcut, Test};
+use crate::data::objects::generic::{Generic, Shortcut, Specialisers, Test};
 use crate::data::objects::layout::Object;
 
 /// A generic function.
@@ -17,7 +17,7 @@ impl FromValue for Dispatcher {
 }
 
 builtins!(
-    /// Returns a generic function that passes each call that it has no cached answer for to `on-miss`.
+    /// Returns a generic function that passes each call with no cached answer to `on-miss`.
     #[lisp("%MAKE-GENERIC")]
     fn make_generic(vm: &mut Vm, name: Value, details: Value, on_miss: Callable) -> Result<Value> {
         let generic = vm.foreign(Generic::new(details, on_miss.0));
@@ -40,14 +40,16 @@ builtins!(
         Ok(vm.generic_of(object).map(|generic| generic.details.get()))
     }
 
-    /// Empties the cache. `specialised` lists `(position . eql-objects)` for the arguments that matter.
+    /// Empties the cache. `specialised` has `(position . eql-objects)` for each argument that
+    /// matters.
     #[lisp("%RESET-DISPATCH")]
     fn reset_dispatch(vm: &mut Vm, generic: Dispatcher, specialised: Value) -> Result<()> {
         let mut tests = Vec::new();
         for entry in specialised.to_vec()? {
             let (position, objects) = (usize::from_value(vm, entry.car())?, entry.cdr().to_vec()?);
             tests.extend(
-                (!objects.is_empty()).then(|| Test { position, objects: Some(objects.into()) }),
+                (!objects.is_empty())
+                    .then(|| Test { position, objects: Some(Specialisers::new(objects)) }),
             );
             tests.push(Test { position, objects: None });
         }
@@ -65,7 +67,7 @@ builtins!(
     /// a slot of the last argument, `slot-name` says which.
     #[lisp("%REMEMBER-DISPATCH")]
     fn remember_dispatch(
-        vm: &mut Vm,
+        _vm: &mut Vm,
         generic: Dispatcher,
         arguments: Value,
         function: Callable,

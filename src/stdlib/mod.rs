@@ -22,6 +22,7 @@ mod pathnames;
 mod printing;
 mod reading;
 pub mod sequences;
+mod settings;
 mod slots;
 mod stream_data;
 mod streams;
@@ -90,6 +91,7 @@ static TOPICS: &[&[Builtin]] = &[
     files::BUILTINS,
     pathnames::BUILTINS,
     clock::BUILTINS,
+    settings::BUILTINS,
     type_tests::BUILTINS,
     classes::BUILTINS,
     slots::BUILTINS,
@@ -112,4 +114,5 @@ pub fn install(vm: &mut Vm) {
     characters::install(vm);
     packages::install(vm);
     clock::install(vm);
+    settings::install(vm);
 }

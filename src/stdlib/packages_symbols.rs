@@ -7,7 +7,8 @@ use super::prelude::*;
 use crate::data::objects::package::{Package, Status};
 
 builtins!(
-    /// Returns the symbol called `name` in `package` and how it is accessible there, or NIL and NIL.
+    /// Returns the symbol called `name` in `package` and how it is accessible there, or NIL and
+    /// NIL.
     #[lisp("FIND-SYMBOL")]
     fn find_symbol(
         vm: &mut Vm,

@@ -116,6 +116,12 @@ builtins!(
         printer::write_item(vm, stream.0, item, Settings::current(vm, None)?).map(|()| object)
     }
 
+    /// Returns how deep the printer is, if `stream` is the one that it has given to a method.
+    #[lisp("%PRINT-DEPTH")]
+    fn print_depth(_vm: &mut Vm, stream: Handle<Stream>) -> Result<usize> {
+        Ok(if let streams::Kind::Page(page) = &stream.kind { page.borrow().depth() } else { 0 })
+    }
+
     /// Does the work of `print-unreadable-object`. `body` is a function of no arguments, or NIL.
     #[lisp("%PRINT-UNREADABLE")]
     fn print_unreadable(

@@ -97,7 +97,8 @@ builtins!(
         reader_on(vm, stream, recursive_p)?.read(Start::InList(closer))
     }
 
-    /// Reads as the standard syntax does after `character`, or after `#`, `argument` and `character`.
+    /// Reads as the standard syntax does after `character`, or after `#`, `argument` and
+    /// `character`.
     #[lisp("%READ-STANDARD")]
     fn read_standard(
         vm: &mut Vm,
@@ -155,7 +156,8 @@ builtins!(
         Ok(mode)
     }
 
-    /// Makes the reader call `function`, with the stream and the character, when it meets `character`.
+    /// Makes the reader call `function`, with the stream and the character, when it meets
+    /// `character`.
     #[lisp("SET-MACRO-CHARACTER")]
     fn set_macro_character(
         vm: &mut Vm,
@@ -205,7 +207,8 @@ builtins!(
         )
     }
 
-    /// Makes the reader call `function`, with the stream, `sub` and any number, after `character` and `sub`.
+    /// Makes the reader call `function`, with the stream, `sub` and any number, after `character`
+    /// and `sub`.
     #[lisp("SET-DISPATCH-MACRO-CHARACTER")]
     fn set_dispatch_macro_character(
         vm: &mut Vm,
@@ -243,7 +246,8 @@ builtins!(
         }
     }
 
-    /// Gives the character `to` the syntax that `from` has in `from-table`, or else the standard one.
+    /// Gives the character `to` the syntax that `from` has in `from-table`, or else the standard
+    /// one.
     #[lisp("SET-SYNTAX-FROM-CHAR")]
     fn set_syntax_from_char(
         vm: &mut Vm,
@@ -305,6 +309,7 @@ fn set_syntax(vm: &mut Vm, character: char, syntax: Syntax, table: Option<Value>
 }
 
 pub fn install(vm: &mut Vm) {
+    vm.define_variable("*READ-LABELS*", Value::NIL);
     vm.define_variable("*PACKAGE*", vm.packages.user.value());
     vm.define_variable("*READTABLE*", vm.foreign(Readtable::default()).value());
     vm.define_variable("*READ-BASE*", Value::fixnum(10));

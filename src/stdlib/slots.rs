@@ -118,7 +118,8 @@ builtins!(
         }))
     }
 
-    /// Returns an instance of a standard class, filled from `initargs` and constant initforms alone.
+    /// Returns an instance of a standard class, filled from `initargs` and constant initforms
+    /// alone.
     #[lisp("%INSTANTIATE")]
     fn instantiate(vm: &mut Vm, class: ClassDesignator, initargs: &[Value]) -> Result<Value> {
         let instance = allocate(vm, class)?;
@@ -126,7 +127,8 @@ builtins!(
         Ok(instance)
     }
 
-    /// Signals an error in `operator` unless `arguments` are pairs whose keys are in `valid` (T for any).
+    /// Signals an error in `operator` unless `arguments` are pairs whose keys are in `valid` (T for
+    /// any).
     #[lisp("%CHECK-KEYS")]
     fn check_keys(vm: &mut Vm, operator: Value, arguments: Value, valid: Value) -> Result<()> {
         valid.is_cons().then(|| valid.proper_length()).transpose()?;
@@ -151,7 +153,8 @@ builtins!(
         .map_err(|error| error.in_operator(operator))
     }
 
-    /// Returns true if `object` is an instance of a class that has been redefined since its last use.
+    /// Returns true if `object` is an instance of a class that has been redefined since its last
+    /// use.
     #[lisp("%OBSOLETE-P")]
     fn obsolete_p(_vm: &mut Vm, object: Value) -> Result<bool> {
         Ok(Object::of(object).is_some_and(|object| object.layout.is_obsolete.get()))
@@ -179,7 +182,8 @@ builtins!(
         Ok(replacement)
     }
 
-    /// Returns a property list of those slots in `slot-names` that are bound, even in an obsolete instance.
+    /// Returns a property list of those slots in `slot-names` that are bound, even in an obsolete
+    /// instance.
     #[lisp("%BOUND-SLOTS")]
     fn bound_slots(vm: &mut Vm, instance: Object, slot_names: Value) -> Result<Value> {
         let entry =

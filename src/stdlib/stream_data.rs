@@ -130,7 +130,8 @@ builtins!(
         streams::working_end(vm, stream.0, Direction::Output).map(drop)
     }
 
-    /// Reads one character. At the end it signals an error, or returns `eof-value` if `eof-error-p` is NIL.
+    /// Reads one character. At the end it signals an error, or returns `eof-value` if `eof-error-p`
+    /// is NIL.
     #[lisp("READ-CHAR")]
     fn read_char(
         vm: &mut Vm,
@@ -216,7 +217,8 @@ builtins!(
         or_end(streams::read_byte(vm, stream)?, Input(stream), eof_error_p, eof_value)
     }
 
-    /// Fills `sequence` from a stream, and returns the index of the first element that it left alone.
+    /// Fills `sequence` from a stream, and returns the index of the first element that it left
+    /// alone.
     #[lisp("READ-SEQUENCE")]
     fn read_sequence(
         vm: &mut Vm,

@@ -128,10 +128,11 @@ builtins!(
         let characters = characters.ok_or_else(|| {
             Error::wrong_type(string, "(and string (satisfies array-has-fill-pointer-p))")
         })?;
-        let last_line =
-            characters.rsplit(|character| character.get() == '\n').next().unwrap_or_default();
+        // Looking further back would make adding to one long line cost the square of its length.
+        const WIDEST: usize = 1000;
+        let last_line = characters.values().rev().take(WIDEST).take_while(|own| *own != '\n');
         let stream = vm.foreign(Stream::new(Kind::FillPointer(Cell::new(string))));
-        stream.column.set(last_line.len());
+        stream.column.set(last_line.count());
         Ok(stream.value())
     }
 

@@ -34,7 +34,10 @@ builtins!(
             // An accessor of an included structure already works, and for more objects.
             let role =
                 Function::of(vm.symbol(reader).function.get()).map(|function| function.role());
-            if matches!(role, Some(Role::Reader(old)) if old.index == index && old.class != class && class.is_within(old.class.value()))
+            if let Some(Role::Reader(old)) = role
+                && old.index == index
+                && old.class != class
+                && class.is_within(old.class.value())
             {
                 continue;
             }
@@ -60,11 +63,13 @@ builtins!(
         Ok(vm.instance(class.value(), values))
     }
 
-    /// Notes that the function `constructor` makes this structure from keywords.
+    /// Notes that the function `constructor` makes this structure from keywords. `defaults` has
+    /// `(keyword value)` for each slot whose default is a constant, and `(keyword)` for any other.
     #[lisp("%MARK-CONSTRUCTOR")]
-    fn mark_constructor(vm: &mut Vm, name: Sym, constructor: Sym) -> Result<()> {
+    fn mark_constructor(vm: &mut Vm, name: Sym, constructor: Sym, defaults: Value) -> Result<()> {
         let class = structure_class(vm, name.0)?;
         class.constructor.set(constructor.0);
+        class.details.set(vm.list(&defaults.to_vec()?));
         Function::of(vm.symbol(constructor.0).function.get())
             .inspect(|function| function.set_role(Role::Constructor(class)));
         Ok(())

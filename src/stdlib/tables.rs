@@ -1,12 +1,45 @@
 //! Equality and hash tables.
 
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+
 use super::prelude::*;
+use crate::data::heap::{Trace, Tracer};
 use crate::data::objects::equality::{self, Test};
 use crate::data::objects::hash::Hash;
 use crate::data::objects::table::Table;
 
 impl LispType for Table {
     const TYPE: &'static str = "hash-table";
+}
+
+/// A number for each instance that has been asked for one. Its address would change, and its slots
+/// may, but its `sxhash` must not.
+#[derive(Default)]
+struct Identities {
+    numbers: RefCell<FxHashMap<Value, usize>>,
+    given: Cell<usize>,
+}
+
+impl Identities {
+    fn code_of(&self, instance: Value) -> usize {
+        let next = || {
+            self.given.update(|given| given + 1);
+            self.given.get()
+        };
+        *self.numbers.borrow_mut().entry(instance).or_insert_with(next)
+    }
+}
+
+// SAFETY: the instances are followed or forgotten after each collection.
+unsafe impl Trace for Identities {
+    fn trace(&self, _: &mut Tracer) {}
+
+    fn forget_dead(&self, tracer: &Tracer) {
+        let moved = |(instance, number)| Some((tracer.survivor(instance)?, number));
+        self.numbers.replace(self.numbers.take().into_iter().filter_map(moved).collect());
+    }
 }
 
 builtins!(
@@ -38,10 +71,11 @@ builtins!(
     /// Returns a non-negative integer that is the same for objects that are `equal`.
     #[lisp("SXHASH")]
     fn sxhash(vm: &mut Vm, object: Value) -> Result<usize> {
-        // Similar symbols hash alike, and a collection must not change the result.
-        let object = if object.is_symbol() { vm.name_string(object) } else { object };
-        let hash = Hash::of(Test::Equal, object);
-        Ok(if hash.uses_address { 0 } else { hash.code as usize })
+        if object.as_instance().is_some() {
+            return Ok(vm.part::<Identities>().code_of(object));
+        }
+        // Similar symbols hash alike.
+        Ok(Hash::lasting(if object.is_symbol() { vm.name_string(object) } else { object }) as usize)
     }
 
     /// Returns an empty hash table. `test` is `eq`, `eql` (the default), `equal` or `equalp`.

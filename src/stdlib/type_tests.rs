@@ -48,7 +48,8 @@ builtins!(
         }
     }
 
-    /// Converts `object` to `result-type`: a kind of sequence, float or complex, a character or a function.
+    /// Converts `object` to `result-type`: a kind of sequence, float or complex, a character or a
+    /// function.
     #[lisp("COERCE")]
     fn coerce(vm: &mut Vm, object: Value, result_type: Value) -> Result<Value> {
         if is_of_type(vm, object, result_type)? {

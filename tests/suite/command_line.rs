@@ -139,3 +139,78 @@ fn a_program_reads_the_next_line_and_not_the_rest_of_its_own() {
     let finished = on_a_pipe(&Workspace::new(), "(read) 5\n7\n(read-line) (+ 1 2)\nabc\n");
     assert_eq!(finished.stdout, "[1]> \n7\n[2]> \n5\n[3]> \n\"abc\" ;\nNIL\n[4]> \n3\n");
 }
+
+#[test]
+fn on_error_says_what_follows_an_error() {
+    let workspace = Workspace::new();
+    workspace.write("bad.lisp", "(princ 'a) (car 1) (princ 'b)");
+    let run = |action: &str, rest: &[&str]| {
+        let finished = workspace.run(&[&["-q", "-q", "-on-error", action], rest].concat());
+        assert!(finished.stderr.contains("CAR: 1 is not a list"), "{}", finished.stderr);
+        (finished.status, finished.stdout)
+    };
+    assert_eq!(run("exit", &["-x", "1 (car 1) 2"]), (1, "1\n".into()));
+    assert_eq!(run("abort", &["-x", "1 (car 1) 2"]), (0, "1\n2\n".into()));
+    assert_eq!(run("abort", &["-i", "bad.lisp", "-x", "2"]), (0, "A\n2\n".into()));
+    assert_eq!(run("debug", &["bad.lisp"]), (0, "A\n".into()));
+    assert_eq!(run("exit", &["-repl", "bad.lisp"]), (1, "A\n".into()));
+}
+
+#[test]
+fn checking_loads_init_files_and_writes_only_a_sound_output() {
+    let workspace = Workspace::new();
+    workspace.write("macros.lisp", "(defmacro with-one (name form) `(let ((,name 1)) ,form))");
+    workspace.write("main.lisp", "(princ (with-one a (+ a 41)))");
+    workspace.expect(1, "-c main.lisp -o built.fas");
+    assert!(!workspace.path("built.fas").exists());
+    workspace.expect(0, "-q -i macros.lisp -c main -o built.fas");
+    assert_eq!(workspace.expect(0, "-i macros.lisp built.fas").stdout, "42\n");
+}
+
+#[test]
+fn a_macro_cannot_change_files_during_a_check() {
+    let workspace = Workspace::new();
+    let program = "(defmacro m () (delete-file \"kept\") (open \"new\" :direction :output) 1) (m)";
+    workspace.write("kept", "text").write("program.lisp", program).expect(0, "check program.lisp");
+    assert!(workspace.path("kept").exists() && !workspace.path("new").exists());
+}
+
+#[test]
+fn options_of_clisp_are_accepted_alone_or_in_one_word() {
+    let workspace = Workspace::new();
+    workspace.write("program.lisp", "(prin1 (list 'a *args*))");
+    let options = "-K base -v -Eforeign utf-8 -disable-readline -traditional -L english -m10MB";
+    assert_eq!(workspace.run(&[options, "program.lisp", "x y"]).stdout, "(A (\"x y\"))\n");
+    assert_eq!(workspace.expect(0, "-modern program.lisp").stdout, "(a nil)\n");
+    workspace.write("package.lisp", "(defpackage :own (:use :cl))");
+    let inside = workspace.expect(0, "-q -q -i package.lisp -p OWN -x *package*");
+    assert_eq!(inside.stdout, "#<PACKAGE OWN>\n");
+}
+
+#[test]
+fn a_dash_takes_the_program_from_standard_input() {
+    let workspace = Workspace::new();
+    workspace.write("input", "(+ 1 2) (prin1 (list *args* (read))) datum\n(car 1)");
+    let input = std::fs::File::open(workspace.path("input")).unwrap();
+    let finished = Finished::of(workspace.command().args(["-", "a"]).stdin(input));
+    assert_eq!((finished.status, &*finished.stdout), (1, "((\"a\") DATUM)\n"));
+    assert!(finished.stderr.contains("<standard input>:2:1"), "{}", finished.stderr);
+}
+
+#[test]
+fn replacing_a_function_of_another_file_is_warned_about() {
+    let workspace = Workspace::new();
+    workspace.write("first.lisp", "(defun f () 1)").write("second.lisp", "\n(defun f () 2)");
+    assert_eq!(workspace.expect(0, "-i first.lisp ./first.lisp").stderr, "");
+    assert_eq!(
+        workspace.expect(0, "-i first.lisp second.lisp").stderr,
+        "WARNING: second.lisp:2:1: redefining F, which was defined at first.lisp:1:1.\n"
+    );
+}
+
+#[test]
+fn a_program_cannot_take_away_the_forms_that_follow_it() {
+    let forms =
+        "(progn (setq sys::*prompt-input* nil) (dotimes (i 5) (make-list 100000)) 1) (+ 1 2)";
+    assert_eq!(Workspace::new().run(&["-x", forms]).stdout, "1\n3\n");
+}

@@ -6,6 +6,8 @@ mod command_line;
 mod course;
 mod fuzz;
 mod hints;
+mod layers;
+mod limits;
 mod marking;
 mod natives;
 mod saving;

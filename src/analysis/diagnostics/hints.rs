@@ -206,7 +206,8 @@ pub fn for_variable(
             }
             _ if takes_function => format!("to pass the function, write #'{name}"),
             _ => format!(
-                "{} is a function: call it as ({name} ...), with the parenthesis first, or pass it as #'{name}",
+                "{} is a function: call it as ({name} ...), with the parenthesis first, or pass \
+                 it as #'{name}",
                 name.to_uppercase()
             ),
         });
@@ -235,7 +236,8 @@ pub fn for_function(
 ) -> Option<String> {
     if function.car() == sym::SETF {
         return Some(format!(
-            "SETF cannot assign to a call of {}; it needs a variable, or a part of a list, an array or a structure",
+            "SETF cannot assign to a call of {}; it needs a variable, or a part of a list, an \
+             array or a structure",
             vm.name_of(function.nth(1))?
         ));
     }
@@ -255,7 +257,8 @@ pub fn for_function(
     if is_call && is_variable(function) {
         return Some(match words[1..] {
             [] => format!(
-                "{} is a variable: remove the parentheses around it, or call its value with (funcall {name})",
+                "{} is a variable: remove the parentheses around it, or call its value with \
+                 (funcall {name})",
                 name.to_uppercase()
             ),
             ["+" | "-" | "*" | "/" | "<" | ">" | "=" | "<=" | ">=", ..] => {

@@ -174,7 +174,10 @@ impl Analyzer<'_> {
         let error = Fault::BadBinding { binding: specification }.raise();
         let error = error.at(self.site_of(specification).or(self.site_of(all)));
         if all.car().is_symbol() {
-            error.with_hint("each binding has its own parentheses inside the list of bindings: (let ((x 1)) ...)")
+            error.with_hint(
+                "each binding has its own parentheses inside the list of bindings: \
+                (let ((x 1)) ...)",
+            )
         } else if specification.car().is_cons() {
             error.with_hint("there is one pair of parentheses too many around this binding")
         } else {

@@ -293,7 +293,8 @@ impl Analyzer<'_> {
         arguments: &[Value],
         scope: Scope,
     ) -> Result<Option<Node>> {
-        let slots = crate::compiler::macros::structure::constant_defaults(self.vm, class);
+        let slot = |entry: Value| (entry.car(), entry.cdr().as_cons().map(|default| default.car()));
+        let slots: Vec<_> = class.details.get().items().map(slot).collect();
         let slot_of = |pair: &[Value]| {
             slots.iter().position(|(keyword, _)| pair.len() == 2 && *keyword == pair[0])
         };

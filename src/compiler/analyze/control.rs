@@ -1,7 +1,7 @@
 //! The special forms, and the few macros that the compiler handles itself.
 
 use super::Analyzer;
-use crate::compiler::ir::{Expr, Node, Target, VarId};
+use crate::compiler::ir::{Expr, Node, Stride, Target, VarId};
 use crate::compiler::macros::{form, quoted};
 use crate::compiler::scope::{Binding, Namespace, Scope};
 use crate::compiler::{Macro, macro_of};
@@ -101,7 +101,10 @@ impl Analyzer<'_> {
             (sym::LOAD_TIME_VALUE, [value] | [value, _]) => self.load_time_value(form, *value)?,
             (sym::IF, [_, _, _, ..]) => {
                 let error = Fault::TooManyBranches { parts: arguments.len() }.raise();
-                return Err(error.with_hint("to do several things in one branch, wrap them in (progn ...), or use WHEN or COND"));
+                return Err(error.with_hint(
+                    "to do several things in one branch, wrap them in \
+                    (progn ...), or use WHEN or COND",
+                ));
             }
             _ if sym::is_special_operator(operator) => {
                 return arity_of(operator).check(arguments.len()).map(|()| None);
@@ -127,8 +130,9 @@ impl Analyzer<'_> {
                     if operator == sym::NAMED_LAMBDA { Kind::Ordinary } else { Kind::Expander };
                 self.named_lambda(*name, form.skip(2), kind, scope)?
             }
-            (sym::NEXT, [element, cursor] | [element, cursor, _]) => {
-                self.next(*element, *cursor, arguments.get(2).copied(), scope)?
+            (sym::NEXT, [element, cursor, _])
+            | (sym::NEXT | sym::TAKE_FIRST | sym::FURTHER, [element, cursor]) => {
+                self.next(operator, *element, *cursor, arguments.get(2).copied(), scope)?
             }
             (sym::AT, [site, inner, operator @ ..]) => {
                 self.origin.name = operator
@@ -165,21 +169,30 @@ impl Analyzer<'_> {
         Ok(self.node(expr, parts))
     }
 
-    /// `(%next element cursor [sequence])` moves on by one element, and is false at the end.
+    /// `(%next element cursor [sequence])` takes one element, and is false at the end. So do
+    /// `%first` and `%further`, for a list.
     fn next(
         &mut self,
+        operator: Value,
         element: Value,
         cursor: Value,
         sequence: Option<Value>,
         scope: Scope,
     ) -> Result<Node> {
         let Ok(element) = self.assigned(element, scope) else {
-            let template = "(let (($element nil)) (if (%next $element ,cursor ,@sequence) (progn (setq ,element $element) t)))";
-            return self.form(form!(self.vm, template, element, cursor, sequence), scope);
+            let template = "(let (($element nil))
+                              (if (,operator $element ,cursor ,@sequence)
+                                  (progn (setq ,element $element) t)))";
+            return self.form(form!(self.vm, template, operator, element, cursor, sequence), scope);
         };
         let cursor = self.assigned(cursor, scope)?;
         let sequence = sequence.map_or(Ok(cursor), |sequence| self.lexical(sequence, scope))?;
-        Ok(self.leaf(Expr::Next { element, cursor, sequence }))
+        let stride = match operator {
+            sym::TAKE_FIRST => Stride::First,
+            sym::FURTHER => Stride::Further,
+            _ => Stride::Next,
+        };
+        Ok(self.leaf(Expr::Next { stride, element, cursor, sequence }))
     }
 
     fn lexical(&mut self, name: Value, scope: Scope) -> Result<VarId> {

@@ -192,6 +192,9 @@ fn fused(first: Op, second: Op) -> Option<Op> {
         {
             Op::CollectIfNext { dst, cursor, tail, item, to }
         }
+        (Op::AddLast { dst: tail, a, b: item }, Op::IfFurther { dst, cursor, to }) if a == tail => {
+            Op::CollectIfFurther { dst, cursor, tail, item, to }
+        }
         (Op::AddConst { dst, a: counter, value: ONE }, test) if dst == counter => match test {
             Op::Jump { to } => Op::StepAndJump { a: counter, to },
             Op::IfLess { a, b, to } if a == counter => Op::StepBelow { a, b, to },

@@ -4,7 +4,7 @@ use std::ptr::null;
 
 use super::assemble::Label;
 use super::{Generator, Place, Want};
-use crate::compiler::ir::{Expr, Node, Test, VarId};
+use crate::compiler::ir::{Expr, Node, Stride, Test, VarId};
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::data::objects::equality;
@@ -227,8 +227,8 @@ impl Generator<'_> {
         match node.expr {
             Expr::Test(Test::Not) => self.node(&node.parts[0], Want::Branch { when: !when, to })?,
             Expr::Test(test) => self.test(test, &node.parts, to).map(|op| self.branch(op, when))?,
-            Expr::Next { element, cursor, sequence } => {
-                self.next([element, cursor, sequence], when, to)
+            Expr::Next { stride, element, cursor, sequence } => {
+                self.next(stride, [element, cursor, sequence], when, to)
             }
             _ => unreachable!("every other node is generated elsewhere"),
         }
@@ -278,7 +278,7 @@ impl Generator<'_> {
     }
 
     /// Steps through a sequence. Variables that are not in registers go through copies.
-    fn next(&mut self, ids: [VarId; 3], when: bool, to: Label) {
+    fn next(&mut self, stride: Stride, ids: [VarId; 3], when: bool, to: Label) {
         let is_resident = |id: &VarId| matches!(self.places[id], Place::Register(_));
         let is_direct = ids[..2].iter().all(is_resident);
         let [dst, cursor, sequence] = ids.map(|id| match self.places[&id] {
@@ -290,11 +290,16 @@ impl Generator<'_> {
             }
         });
         let sequence = if ids[2] == ids[1] { cursor } else { sequence };
+        let taking = |to| match stride {
+            Stride::Next => Op::IfNext { dst, cursor, sequence, to },
+            Stride::First => Op::IfFirst { dst, cursor, to },
+            Stride::Further => Op::IfFurther { dst, cursor, to },
+        };
         if is_direct {
-            return self.branch(Op::IfNext { dst, cursor, sequence, to }, when);
+            return self.branch(taking(to), when);
         }
         let end = self.code.labels(1);
-        self.emit(Op::IfNoNext { dst, cursor, sequence, to: if when { end } else { to } });
+        self.branch(taking(if when { end } else { to }), false);
         self.store(ids[0], dst);
         self.store(ids[1], cursor);
         self.constant(Value::T, Want::Branch { when, to });

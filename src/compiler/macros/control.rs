@@ -56,7 +56,8 @@ macros!(
     }
 
     /// Each clause is `(keys form ...)`. Evaluates the forms of the first with a key that is
-    /// `eql` to the value of `key`. The keys are not evaluated; `t` or `otherwise` matches anything.
+    /// `eql` to the value of `key`. The keys are not evaluated; `t` or `otherwise` matches
+    /// anything.
     #[lisp("CASE")]
     fn case(vm: &mut Vm, _call: Call, key: Value, clauses: &[Value]) -> Result<Value> {
         select(vm, key, clauses, Selector::Keys, false)

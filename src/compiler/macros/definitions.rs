@@ -130,7 +130,11 @@ fn variable_definition(
     assignment: Option<Value>,
     documentation: Option<Value>,
 ) -> Value {
-    let template = "(let () (%will-be-special ,name) (%define-variable ',name ,@documentation) ,@assignment ',name)";
+    let template = "(let ()
+                      (%will-be-special ,name)
+                      (%define-variable ',name ,@documentation)
+                      ,@assignment
+                      ',name)";
     form!(vm, template, name, assignment, documentation)
 }
 

@@ -4,8 +4,7 @@ use super::Call;
 use super::{form, literal_value, macros, malformed, parts_of, quoted};
 use crate::compiler::{LambdaList, Parameter};
 use crate::data::error::{Fault, Result};
-use crate::data::heap::{Handle, Value, sym};
-use crate::data::objects::class::Class;
+use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 use crate::runtime::arguments::{FromValue, StringDesignator};
 
@@ -62,12 +61,6 @@ fn remembered_slots(vm: &Vm, name: Value) -> Option<Vec<Slot>> {
         is_read_only: entry.nth(2).is_true(),
     };
     Some(vm.property(name, sym::STRUCTURE_SLOTS)?.cdr().items().map(slot).collect())
-}
-
-/// Each slot's keyword, and its default if that is a constant.
-pub fn constant_defaults(vm: &Vm, class: Handle<Class>) -> Vec<(Value, Option<Value>)> {
-    let slots = remembered_slots(vm, class.name.get()).unwrap_or_default();
-    slots.iter().map(|slot| (slot.keyword(vm), literal_value(vm, slot.default))).collect()
 }
 
 fn intern(vm: &Vm, name: &str) -> Value {
@@ -148,9 +141,14 @@ impl Structure {
                 (kind @ ("PRINT-FUNCTION" | "PRINT-OBJECT"), [function]) => {
                     let function =
                         if function.car() == sym::FUNCTION { function.nth(1) } else { *function };
-                    let depth = (kind == "PRINT-FUNCTION").then_some(Value::fixnum(0));
-                    let template = "(function (lambda ($object $stream) (funcall (function ,function) $object $stream ,@depth)))";
-                    structure.printer = Some(form!(vm, template, function, depth));
+                    let template = if kind == "PRINT-FUNCTION" {
+                        "(function (lambda ($object $stream)
+                           (funcall (function ,function) $object $stream (%print-depth $stream))))"
+                    } else {
+                        "(function (lambda ($object $stream)
+                           (funcall (function ,function) $object $stream)))"
+                    };
+                    structure.printer = Some(form!(vm, template, function));
                 }
                 ("TYPE", [representation]) => structure.representation = *representation,
                 ("NAMED", []) => is_named = true,
@@ -244,12 +242,12 @@ impl Structure {
                 body
             ));
             if lambda_list.is_none() && self.representation.is_nil() {
-                forms.push(form!(
-                    vm,
-                    "(%mark-constructor ',name ',constructor)",
-                    name,
-                    constructor
-                ));
+                let entry = |slot: &Slot| {
+                    vm.cons(slot.keyword(vm), vm.list(literal_value(vm, slot.default).as_slice()))
+                };
+                let defaults = vm.list_of(self.slots.iter().map(entry));
+                let template = "(%mark-constructor ',name ',constructor ',defaults)";
+                forms.push(form!(vm, template, name, constructor, defaults));
             }
         }
         forms.extend(

@@ -17,7 +17,8 @@ const HOPELESS_EXPONENT: i64 = 5000;
 
 /// Reads a whole token as a number, or gives `None` if it has another syntax.
 ///
-/// Rationals are in `radix`. A float without an exponent marker, or with `e`, has the `default` format.
+/// Rationals are in `radix`. A float without an exponent marker, or with `e`, has the `default`
+/// format.
 pub fn parse(token: &str, radix: u32, default: FloatFormat) -> Result<Option<Number>> {
     let Ok((unsigned, sign)) = sign(token) else { return Ok(None) };
     let digits = || take_while1::<_, _, ()>(|c: char| c.is_digit(radix));

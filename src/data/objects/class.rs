@@ -23,9 +23,9 @@ pub struct Class {
     pub slot_names: RefCell<Vec<Value>>,
     /// The name of a structure's keyword constructor, which `#S` calls, or NIL.
     pub constructor: Cell<Value>,
-    /// The function of an object and a stream that prints a structure or reports a condition, or NIL.
+    /// NIL, or a function of an object and a stream that prints a structure or reports a condition.
     pub printer: Cell<Value>,
-    /// Whatever else `defclass` keeps.
+    /// Whatever else `defclass` keeps, or the defaults of a structure's keyword constructor.
     pub details: Cell<Value>,
     /// The direct superclasses. One that was not defined in time is given by its name.
     pub superclasses: RefCell<Vec<Value>>,

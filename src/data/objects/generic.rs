@@ -27,7 +27,30 @@ pub enum Selection {
 pub struct Test {
     pub position: usize,
     /// Asks which of these `eql` specialisers the argument is, rather than its class.
-    pub objects: Option<RefCell<Vec<Value>>>,
+    pub objects: Option<Specialisers>,
+}
+
+/// The objects of some `eql` specialisers, each with a number of its own.
+pub struct Specialisers {
+    /// Those that never move, and that only `eq` objects are `eql` to.
+    fixed: FxHashMap<Value, usize>,
+    others: RefCell<Vec<Value>>,
+}
+
+impl Specialisers {
+    pub fn new(objects: Vec<Value>) -> Specialisers {
+        let (fixed, others): (Vec<_>, Vec<_>) =
+            objects.into_iter().partition(|own| !own.moves() && !own.is_foreign());
+        Specialisers {
+            fixed: fixed.into_iter().zip(others.len()..).collect(),
+            others: others.into(),
+        }
+    }
+
+    fn number_of(&self, argument: Value) -> Option<usize> {
+        let among_others = || self.others.borrow().iter().position(|own| eql(*own, argument));
+        self.fixed.get(&argument).copied().or_else(among_others)
+    }
 }
 
 /// What an effective method does, if that is simple enough to do without calling it.
@@ -201,13 +224,7 @@ impl Test {
     fn key(&self, arguments: &[Value]) -> Option<Value> {
         let argument = *arguments.get(self.position)?;
         if let Some(objects) = &self.objects {
-            return Some(
-                objects
-                    .borrow()
-                    .iter()
-                    .position(|object| eql(*object, argument))
-                    .map_or(Value::NIL, Value::from),
-            );
+            return Some(objects.number_of(argument).map_or(Value::NIL, Value::from));
         }
         Some(match Object::of(argument) {
             Some(object) => object.layout.value(),
@@ -225,7 +242,10 @@ unsafe impl Foreign for Generic {
         self.on_miss.trace(tracer);
         self.recent.iter().for_each(|recent| recent.function.trace(tracer));
         let cache = self.cache.borrow();
-        cache.tests.iter().flat_map(|test| &test.objects).for_each(|objects| objects.trace(tracer));
+        for objects in cache.tests.iter().flat_map(|test| &test.objects) {
+            objects.fixed.keys().for_each(|object| tracer.keep(*object));
+            objects.others.trace(tracer);
+        }
         cache.nodes.iter().for_each(|node| node.function.trace(tracer));
         cache.branches.keys().for_each(|(_, key)| tracer.keep(*key));
     }

@@ -30,7 +30,7 @@ impl Hash {
             Some(integer) => (test != Test::Equalp).then_some(integer as u64),
             None => (value.moves() && test.is_identity_for(value)).then(|| value.bits() >> 4),
         };
-        let mut mixer = Mixer { code: 0, uses_address: false, budget: HASHED_PARTS };
+        let mut mixer = Mixer::new(true);
         match ordinal {
             Some(ordinal) => {
                 mixer.mix(ordinal / RUN);
@@ -42,9 +42,16 @@ impl Hash {
         let code = mixer.code.rotate_left(26).wrapping_add(ordinal.unwrap_or(0) % RUN);
         Hash { code: code as u32, uses_address: mixer.uses_address }
     }
+
+    /// A code for `equal` that no collection changes, because it leaves addresses out.
+    pub fn lasting(value: Value) -> u32 {
+        let mut mixer = Mixer::new(false);
+        mixer.add(Test::Equal, value);
+        mixer.code.rotate_left(26) as u32
+    }
 }
 
-/// A code in the form that an index needs: it takes the low bits for a place, and the top for a tag.
+/// A code as an index needs it: that takes the low bits for a place, and the top for a tag.
 pub fn widened(code: u32) -> u64 {
     u64::from(code) | u64::from(code.wrapping_mul(0x9E37_79B9)) << 32
 }
@@ -52,10 +59,16 @@ pub fn widened(code: u32) -> u64 {
 struct Mixer {
     code: u64,
     uses_address: bool,
+    may_use_address: bool,
     budget: usize,
 }
 
 impl Mixer {
+    #[inline(always)]
+    fn new(may_use_address: bool) -> Mixer {
+        Mixer { code: 0, uses_address: false, may_use_address, budget: HASHED_PARTS }
+    }
+
     #[inline(always)]
     fn mix(&mut self, word: u64) {
         self.code = (self.code.rotate_left(23) ^ word).wrapping_mul(0xF135_7AEA_2E62_A9C5);
@@ -104,7 +117,7 @@ impl Mixer {
             self.mix(table.len() as u64);
         } else if let Some(pathname) = value.foreign::<Pathname>().filter(|_| structural) {
             pathname.to_string().bytes().for_each(|byte| self.mix(byte.into()));
-        } else {
+        } else if self.may_use_address || !value.moves() {
             self.uses_address |= value.moves();
             self.mix(value.bits());
         }

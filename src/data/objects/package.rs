@@ -13,6 +13,7 @@ use crate::data::heap::{Flag, Foreign, Handle, Heap, Name, Trace, Tracer, Value,
 const STANDARD_NAMES: &str = include_str!("standard-names.txt");
 /// Those from SHELL on are here only so that a call can be told that they are unsupported.
 const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV PROBE-DIRECTORY \
+    GET-SETF-METHOD MAKE-ENCODING \
     SHELL RUN-PROGRAM RUN-SHELL-COMMAND SAVEINITMEM CLASS-SLOTS CLASS-DIRECT-SLOTS \
     CLASS-PRECEDENCE-LIST CLASS-DIRECT-SUPERCLASSES CLASS-DIRECT-SUBCLASSES SLOT-DEFINITION-NAME \
     GENERIC-FUNCTION-METHODS";

@@ -21,6 +21,12 @@ struct Slot {
     value: Value,
 }
 
+impl Slot {
+    fn is_in_use(&self) -> bool {
+        self.key != Value::UNBOUND
+    }
+}
+
 /// The index has its own copy of each hash, so that it can grow without visiting the slots.
 #[derive(Clone, Copy)]
 struct Entry {
@@ -38,6 +44,8 @@ impl Entry {
 struct Contents {
     slots: Vec<Slot>,
     free: Vec<u32>,
+    /// Every slot from here on is free, so a walk need not pass over them.
+    end: Cell<usize>,
     index: HashTable<Entry>,
 }
 
@@ -66,13 +74,14 @@ impl Table {
     pub fn insert(&self, image: &Image, key: Value, value: Value) -> Result<()> {
         let hash = Hash::of(self.test, key);
         let found = self.find(image, key, hash)?;
-        let Contents { slots, free, index } = &mut *self.contents.borrow_mut();
+        let Contents { slots, free, index, end } = &mut *self.contents.borrow_mut();
         if let Some(slot) = found {
             slots[slot as usize].value = value;
             return Ok(());
         }
         let slot = free.pop().unwrap_or(slots.len() as u32);
         let contents = Slot { key, value };
+        end.update(|end| end.max(slot as usize + 1));
         match slots.get_mut(slot as usize) {
             Some(place) => *place = contents,
             None => {
@@ -91,13 +100,14 @@ impl Table {
     pub fn remove(&self, image: &Image, key: Value) -> Result<bool> {
         let hash = Hash::of(self.test, key);
         let Some(slot) = self.find(image, key, hash)? else { return Ok(false) };
-        let Contents { slots, free, index } = &mut *self.contents.borrow_mut();
+        let Contents { slots, free, index, .. } = &mut *self.contents.borrow_mut();
         let place = &mut slots[slot as usize];
         if let Ok(entry) = index.find_entry(widened(hash.code), |entry| entry.slot == slot) {
             entry.remove();
         }
         (place.key, place.value) = (Value::UNBOUND, Value::NIL);
         free.push(slot);
+
         Ok(true)
     }
 
@@ -108,9 +118,12 @@ impl Table {
 
     /// The first entry in the table's order that lies below slot `limit`, with its own slot.
     pub fn entry_below(&self, limit: usize) -> Option<(usize, Value, Value)> {
-        let slots = &self.contents.borrow().slots;
-        let slot =
-            slots[..limit.min(slots.len())].iter().rposition(|slot| slot.key != Value::UNBOUND)?;
+        let Contents { slots, end, .. } = &*self.contents.borrow();
+        let slot = slots[..limit.min(end.get())].iter().rposition(Slot::is_in_use);
+        if limit >= end.get() {
+            end.set(slot.map_or(0, |last| last + 1));
+        }
+        let slot = slot?;
         Some((slot, slots[slot].key, slots[slot].value))
     }
 
@@ -142,9 +155,7 @@ impl Table {
         let slots = std::mem::take(&mut contents.slots);
         drop(contents);
         let mut index = HashTable::with_capacity(slots.len());
-        for (position, slot) in
-            slots.iter().enumerate().filter(|(_, slot)| slot.key != Value::UNBOUND)
-        {
+        for (position, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.is_in_use()) {
             let entry = Entry { slot: position as u32, code: Hash::of(self.test, slot.key).code };
             index.insert_unique(entry.hash(), entry, Entry::hash);
         }

@@ -122,6 +122,16 @@ instructions! {
     IfNoNext { dst: OutUnlessTaken, cursor: InOut, sequence: In, to: Target },
     /// `AddLast` of `item` to `tail`, and then `IfNext` on a list.
     CollectIfNext { dst: OutIfTaken, cursor: InOut, tail: InOut, item: In, to: Target },
+    /// Takes the first element of a list and jumps, if there is one.
+    IfFirst { dst: OutIfTaken, cursor: In, to: Target },
+    /// Takes the first element of a list, or jumps if there is none.
+    IfNoFirst { dst: OutUnlessTaken, cursor: In, to: Target },
+    /// Moves on to the rest of a list, and then does `IfFirst`.
+    IfFurther { dst: OutIfTaken, cursor: InOut, to: Target },
+    /// Moves on to the rest of a list, and then does `IfNoFirst`.
+    IfNoFurther { dst: OutUnlessTaken, cursor: InOut, to: Target },
+    /// `AddLast` of `item` to `tail`, and then `IfFurther`.
+    CollectIfFurther { dst: OutIfTaken, cursor: InOut, tail: InOut, item: In, to: Target },
     /// Makes a cons of NIL and NIL, to collect a list behind, and puts it in both registers.
     ListHead { dst: Out, copy: Out },
     /// Makes a new last cons that holds `b` follow the cons `a`.
@@ -331,6 +341,8 @@ impl Op {
             IfGreaterThan IfNotGreaterThan { a, to, value }
             IfSameAs IfDifferentFrom { a, to, value }
             IfNext IfNoNext { dst, cursor, sequence, to }
+            IfFirst IfNoFirst { dst, cursor, to }
+            IfFurther IfNoFurther { dst, cursor, to }
         })
     }
 

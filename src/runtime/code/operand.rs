@@ -1,4 +1,5 @@
-//! The roles that an instruction's operands can have, and how the table of instructions is declared.
+//! The roles that an instruction's operands can have, and how the table of instructions is
+//! declared.
 
 use std::cell::Cell;
 

@@ -49,7 +49,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         )?;
     }
     let index = format!(
-        "const NAMES: &str = {names:?};\nconst INDEX: &[Entry] = &[\n{entries}];\nconst SET_UP: &[(u8, u32)] = &{set_up:?};\n"
+        "const NAMES: &str = {names:?};\n\
+         const INDEX: &[Entry] = &[\n{entries}];\n\
+         const SET_UP: &[(u8, u32)] = &{set_up:?};\n"
     );
     let out = env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?;
     fs::write(Path::new(&out).join("library.lisp"), text)?;

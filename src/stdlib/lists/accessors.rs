@@ -31,8 +31,10 @@ macro_rules! accessors {
             Builtin {
                 name: $name,
                 doc: concat!(
-                    "Returns the part of `list` at the path `", $path, "`, read from right to left:\n",
-                    "`a` takes the first element, and `d` the rest. Both are NIL for an empty list.\n",
+                    "Returns the part of `list` at the path `", $path, "`, ",
+                    "read from right to left:\n",
+                    "`a` takes the first element, and `d` the rest. ",
+                    "Both are NIL for an empty list.\n",
                 ),
                 parameters: "list",
                 kinds: &[Required],

@@ -71,7 +71,8 @@ fn position_of_tail(object: Value, list: Value) -> Result<Option<usize>> {
 }
 
 builtins!(
-    /// Returns a new cons of `car` and `cdr`. If `cdr` is a list, that is the list with `car` in front.
+    /// Returns a new cons of `car` and `cdr`. If `cdr` is a list, that is the list with `car` in
+    /// front.
     #[lisp("CONS")]
     fn cons(vm: &mut Vm, car: Value, cdr: Value) -> Result<Value> {
         Ok(vm.cons(car, cdr))

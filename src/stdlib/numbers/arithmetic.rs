@@ -3,12 +3,12 @@
 use dashu_base::{Sign, SquareRoot};
 use dashu_int::IBig;
 
-use super::{Integer, Real, number_of};
+use super::{Integer, Real, number_of, patiently};
 use crate::data::number::{self, Number, integer};
 use crate::stdlib::prelude::*;
 
 /// Combines two numbers: as fixnums or as floats of one format if that gives an
-/// ordinary result, and otherwise in the general way.
+/// ordinary result, and otherwise in the general way. It `reduces` if integers give a ratio.
 #[inline(always)]
 fn combine(
     vm: &Vm,
@@ -16,6 +16,7 @@ fn combine(
     on_fixnums: fn(i64, i64) -> Option<i64>,
     on_floats: fn(f64, f64) -> f64,
     on_numbers: fn(&Number, &Number) -> number::Result,
+    reduces: bool,
 ) -> Result<Value> {
     let single =
         |value: Value| value.as_single().or(value.as_fixnum().map(|integer| integer as f32));
@@ -36,7 +37,7 @@ fn combine(
             return Ok(vm.double(result));
         }
     }
-    combine_numbers(vm, a, b, on_numbers)
+    combine_numbers(vm, a, b, on_numbers, reduces)
 }
 
 fn combine_numbers(
@@ -44,28 +45,51 @@ fn combine_numbers(
     a: Value,
     b: Value,
     operation: fn(&Number, &Number) -> number::Result,
+    reduces: bool,
 ) -> Result<Value> {
-    match operation(&*number_of(a)?, &*number_of(b)?) {
+    let (first, second) = (number_of(a)?, number_of(b)?);
+    let is_quick = first.as_integer().is_some() && second.as_integer().is_some() && !reduces;
+    let outcome = if is_quick {
+        operation(&first, &second)
+    } else {
+        patiently(vm, &first, &second, operation)?
+    };
+    match outcome {
         Ok(result) => Ok(vm.number(result)),
         Err(error) => Err(Error::from(error).with_slot("OPERANDS", vm.list(&[a, b]))),
     }
 }
 
+fn fold_integers(
+    vm: &Vm,
+    start: Number,
+    integers: &[Value],
+    operation: fn(&IBig, &IBig) -> number::Result<IBig>,
+) -> Result<Number> {
+    let on_numbers = move |a: &Number, b: &Number| {
+        a.as_integer().zip(b.as_integer()).map_or(Ok(IBig::ZERO), |(a, b)| operation(a, b))
+    };
+    integers.iter().try_fold(start, |so_far, next| {
+        vm.poll().and(Integer::of(*next))?;
+        Ok(patiently(vm, &so_far, &*number_of(*next)?, on_numbers)??.into())
+    })
+}
+
 pub fn sum(vm: &Vm, a: Value, b: Value) -> Result<Value> {
-    combine(vm, (a, b), i64::checked_add, |a, b| a + b, Number::add)
+    combine(vm, (a, b), i64::checked_add, |a, b| a + b, Number::add, false)
 }
 
 pub fn difference(vm: &Vm, a: Value, b: Value) -> Result<Value> {
-    combine(vm, (a, b), i64::checked_sub, |a, b| a - b, Number::subtract)
+    combine(vm, (a, b), i64::checked_sub, |a, b| a - b, Number::subtract, false)
 }
 
 pub fn product(vm: &Vm, a: Value, b: Value) -> Result<Value> {
-    combine(vm, (a, b), i64::checked_mul, |a, b| a * b, Number::multiply)
+    combine(vm, (a, b), i64::checked_mul, |a, b| a * b, Number::multiply, false)
 }
 
 pub fn quotient(vm: &Vm, a: Value, b: Value) -> Result<Value> {
     let exactly = |a: i64, b: i64| (a.checked_rem(b)? == 0).then(|| a / b);
-    combine(vm, (a, b), exactly, |a, b| a / b, Number::divide)
+    combine(vm, (a, b), exactly, |a, b| a / b, Number::divide, true)
 }
 
 /// Applies an operation from left to right.
@@ -123,7 +147,8 @@ builtins!(
             .map_or(Ok(Value::fixnum(1)), |(first, others)| fold(vm, *first, others, product))
     }
 
-    /// Divides `number` by `others`, or gives its reciprocal if there are none. Integers give a ratio.
+    /// Divides `number` by `others`, or gives its reciprocal if there are none. Integers give a
+    /// ratio.
     #[lisp("/")]
     fn divide(vm: &mut Vm, number: Value, others: &[Value]) -> Result<Value> {
         if others.is_empty() {
@@ -163,19 +188,13 @@ builtins!(
     /// Returns the greatest common divisor of `integers`.
     #[lisp("GCD")]
     fn gcd(vm: &mut Vm, integers: &[Value]) -> Result<Number> {
-        let step = |so_far: IBig, next: &Value| {
-            vm.poll().and(Integer::of(*next)).map(|next| integer::gcd(&so_far, &next))
-        };
-        integers.iter().try_fold(IBig::ZERO, step).map(Number::from)
+        fold_integers(vm, Number::ZERO, integers, |a, b| Ok(integer::gcd(a, b)))
     }
 
     /// Returns the least common multiple of `integers`.
     #[lisp("LCM")]
     fn lcm(vm: &mut Vm, integers: &[Value]) -> Result<Number> {
-        let step = |so_far: IBig, next: &Value| {
-            Ok(integer::lcm(&so_far, &*vm.poll().and(Integer::of(*next))?)?)
-        };
-        integers.iter().try_fold(IBig::ONE, step).map(Number::from)
+        fold_integers(vm, Number::ONE, integers, integer::lcm)
     }
 
     /// Returns the greatest integer whose square is at most `natural`.

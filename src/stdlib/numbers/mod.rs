@@ -16,6 +16,7 @@ use dashu_int::IBig;
 use super::prelude::*;
 use crate::data::heap::{Held, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM};
 use crate::data::number::{FloatFormat, Number};
+use crate::host::Stopper;
 
 /// Any number but a complex.
 pub struct Real(Num);
@@ -49,6 +50,24 @@ impl Integer {
 #[inline]
 fn number_of(value: Value) -> Result<Num> {
     value.as_number().ok_or_else(|| Error::wrong_type(value, "number"))
+}
+
+/// Does an operation whose time may grow as the square of its operands' size, such as anything
+/// that reduces a ratio. The library that does it cannot be interrupted, so huge operands go to
+/// another thread, which is left behind on Ctrl-C or at the time limit.
+#[inline]
+fn patiently<T: Send + 'static>(
+    vm: &Vm,
+    a: &Number,
+    b: &Number,
+    operation: impl Fn(&Number, &Number) -> T + Clone + Send + 'static,
+) -> Result<T> {
+    const HUGE_BYTES: usize = 32 << 10;
+    if a.owned_bytes() + b.owned_bytes() < HUGE_BYTES {
+        return Ok(operation(a, b));
+    }
+    let (a, b) = (a.clone(), b.clone());
+    Stopper::run_aside(move || operation(&a, &b), || vm.guards.check_stopper())
 }
 
 impl FromValue for Real {

@@ -1,6 +1,6 @@
 //! Division to a whole quotient and a remainder.
 
-use super::Real;
+use super::{Real, patiently};
 use crate::data::number::{Number, Rounding};
 use crate::stdlib::prelude::*;
 
@@ -28,7 +28,9 @@ fn divide_reals(
 ) -> Result<(Value, Value)> {
     let number = Real::of(number)?;
     let (quotient, remainder) = match divisor {
-        Some(divisor) => number.divide_rounding(&*Real::of(divisor)?, rounding)?,
+        Some(divisor) => patiently(vm, &number, &*Real::of(divisor)?, move |a, b| {
+            a.divide_rounding(b, rounding)
+        })??,
         None => number.round(rounding)?,
     };
     Ok((vm.number(quotient), vm.number(remainder)))
@@ -64,8 +66,8 @@ builtins!(
         divide(vm, number, divisor, Rounding::Truncate)
     }
 
-    /// Divides `number` by `divisor` (or 1), rounding to the nearest integer, or from halfway to the even one.
-    /// Returns the quotient and the remainder.
+    /// Divides `number` by `divisor` (or 1), rounding to the nearest integer, or from halfway to
+    /// the even one. Returns the quotient and the remainder.
     #[lisp("ROUND")]
     fn round(vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result<(Value, Value)> {
         divide(vm, number, divisor, Rounding::Round)

@@ -205,7 +205,8 @@ builtins!(
         )
     }
 
-    /// Returns the positions of the duplicates in the list `keys`, the first of which is at `start`.
+    /// Returns the positions of the duplicates in the list `keys`, the first of which is at
+    /// `start`.
     #[lisp("%DUPLICATE-POSITIONS")]
     fn duplicate_positions(
         vm: &mut Vm,

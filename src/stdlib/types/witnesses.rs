@@ -20,7 +20,8 @@ use crate::runtime::Vm;
 const MOST_AXES: usize = 4096;
 
 /// The classes that real objects below stand for. Any other gets a mock instance.
-const COVERED: &str = "NUMBER COMPLEX REAL FLOAT RATIONAL RATIO INTEGER CHARACTER SYMBOL SEQUENCE LIST CONS NULL \
+const COVERED: &str = "NUMBER COMPLEX REAL FLOAT RATIONAL RATIO INTEGER CHARACTER SYMBOL \
+    SEQUENCE LIST CONS NULL \
                        ARRAY VECTOR STRING BIT-VECTOR";
 
 /// Everything that some specifiers mention.

@@ -31,7 +31,8 @@ impl Sandbox {
             fs::write(root.join(name), bytes)
         };
         for (name, bytes) in own_files.iter().filter(|(name, _)| stays_inside(name)) {
-            // Another file may have a name that this system refuses, and the marking goes on without it.
+            // Another file may have a name that this system refuses, and the marking goes on
+            // without it.
             let is_essential = scheme.submitted.iter().any(|submitted| submitted == name);
             write(name, bytes).or_else(|error| if is_essential { Err(error) } else { Ok(()) })?;
         }

@@ -5,8 +5,8 @@ use dashu_int::IBig;
 
 #[rustfmt::skip]
 const UNITS: [&str; 20] = [
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
-    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
 ];
 
 const TENS: [&str; 8] =
@@ -14,10 +14,10 @@ const TENS: [&str; 8] =
 
 #[rustfmt::skip]
 const THOUSANDS: [&str; 22] = [
-    "", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion", " sextillion",
-    " septillion", " octillion", " nonillion", " decillion", " undecillion", " duodecillion", " tredecillion",
-    " quattuordecillion", " quindecillion", " sexdecillion", " septendecillion", " octodecillion",
-    " novemdecillion", " vigintillion",
+    "", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion",
+    " sextillion", " septillion", " octillion", " nonillion", " decillion", " undecillion",
+    " duodecillion", " tredecillion", " quattuordecillion", " quindecillion", " sexdecillion",
+    " septendecillion", " octodecillion", " novemdecillion", " vigintillion",
 ];
 
 /// `None` if the number is too large to have a name.
@@ -52,8 +52,8 @@ fn below_thousand(number: usize) -> String {
 pub fn ordinal(integer: &IBig) -> Option<String> {
     #[rustfmt::skip]
     const ENDINGS: [(&str, &str); 9] = [
-        ("one", "first"), ("two", "second"), ("three", "third"), ("five", "fifth"), ("eight", "eighth"),
-        ("nine", "ninth"), ("twelve", "twelfth"), ("y", "ieth"), ("", "th"),
+        ("one", "first"), ("two", "second"), ("three", "third"), ("five", "fifth"),
+        ("eight", "eighth"), ("nine", "ninth"), ("twelve", "twelfth"), ("y", "ieth"), ("", "th"),
     ];
     // CLISP says "one hundred and one", but "one hundred first".
     let last_two = integer.unsigned_abs() % 100usize;
@@ -72,8 +72,8 @@ pub fn ordinal(integer: &IBig) -> Option<String> {
 pub fn roman(integer: &IBig, old: bool) -> Option<String> {
     #[rustfmt::skip]
     const NUMERALS: [(usize, &str); 13] = [
-        (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"), (50, "L"), (40, "XL"),
-        (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
+        (1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"), (50, "L"),
+        (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
     ];
     let mut rest = usize::try_from(integer)
         .ok()

@@ -39,6 +39,10 @@ impl Page {
         Ok(())
     }
 
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
     pub fn column(&self) -> usize {
         self.layout.column
     }

@@ -47,7 +47,8 @@ pub fn install(vm: &mut Vm) {
 }
 
 impl Settings {
-    /// The variables' settings. `escape` is true for `prin1`, false for `princ` and `None` for `write`.
+    /// The variables' settings. `escape` is true for `prin1`, false for `princ` and `None` for
+    /// `write`.
     #[inline]
     pub fn current(vm: &Vm, escape: Option<bool>) -> Result<Settings> {
         let is_set = |variable| vm.variable(variable).is_true();

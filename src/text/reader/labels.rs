@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::data::error::{Fault, Result};
 use crate::data::heap::{Elements, Foreign, Heap, Tracer, Value};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Label {
     /// Its form is still being read. A symbol whose value is the label's number stands in for
     /// that, once it has been needed.
@@ -49,7 +49,7 @@ impl Labels {
 
     pub fn close(&self, heap: &Heap, number: usize, form: Value) -> Result<()> {
         let mut labels = self.0.borrow_mut();
-        let is_open = |other: &usize| matches!(labels.get(other), Some(Label::Open(Some(own))) if *own == form);
+        let is_open = |other: &usize| labels.get(other) == Some(&Label::Open(Some(form)));
         let label = match form
             .is_symbol()
             .then(|| heap.variable(form).as_index())

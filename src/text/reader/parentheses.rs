@@ -109,7 +109,8 @@ fn missing_closer(text: &str, form_start: usize) -> Option<String> {
             && !is_indented_past(text, range.start, innermost)
         {
             return Some(format!(
-                "by the indentation, a ) is missing at the end of line {}, to close {} from line {}",
+                "by the indentation, a ) is missing at the end of line {}, to close {} from \
+                 line {}",
                 line_of(text, end),
                 excerpt(text, innermost),
                 line_of(text, innermost)
@@ -143,7 +144,8 @@ fn spare_closer(text: &str, closer: usize) -> Option<String> {
             && is_surely_indented_past(text, range.start, opener)
         {
             return Some(format!(
-                "by the indentation, line {} has one ) too many, which closes {} from line {} too early",
+                "by the indentation, line {} has one ) too many, which closes {} from line {} \
+                 too early",
                 line_of(text, end),
                 excerpt(text, opener),
                 line_of(text, opener)

@@ -223,7 +223,8 @@ impl<'a, 't> Reader<'a, 't> {
             self.form_start = self.token_start;
         }
         let syntax = self.dialect.syntax(character);
-        let closes = matches!(self.open.last(), Some((Open::List { closer, .. }, _)) if *closer == character);
+        let innermost = self.open.last().map(|(open, _)| open);
+        let closes = matches!(innermost, Some(Open::List { closer, .. }) if *closer == character);
         if !closes
             && matches!(syntax, Syntax::Like(like) if like != '#' && !tokens::is_delimiter(like))
         {

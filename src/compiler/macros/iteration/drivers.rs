@@ -21,6 +21,8 @@ struct Turn {
 struct Driver {
     first: Turn,
     later: Turn,
+    /// Whether its assignments may use what earlier clauses have fetched for this turn.
+    is_dependent: bool,
 }
 
 impl Driver {
@@ -42,7 +44,7 @@ impl Loop<'_> {
             finish
         ));
         self.first_steps.push(step);
-        self.later_steps.push(step);
+        self.unplaced.push((None, vec![step]));
         Ok(())
     }
 
@@ -56,23 +58,28 @@ impl Loop<'_> {
             }
             self.eat(&["FOR", "AS"]);
         }
-        let [first, later] = [driver.first, driver.later].map(|Turn { assignments, mut forms }| {
-            let template = if assignments.len() > 2 {
-                "(psetq ,@assignments)"
-            } else {
-                "(setq ,@assignments)"
-            };
-            forms.splice(
-                0..0,
-                (!assignments.is_empty()).then(|| form!(self.vm, template, assignments)),
-            );
-            forms
-        });
+        let [(first_step, first), (later_step, later)] =
+            [driver.first, driver.later].map(|Turn { assignments, forms }| {
+                let template = if assignments.len() > 2 {
+                    "(psetq ,@assignments)"
+                } else {
+                    "(setq ,@assignments)"
+                };
+                ((!assignments.is_empty()).then(|| form!(self.vm, template, assignments)), forms)
+            });
+        let (first, mut later) = ([first_step.as_slice(), &first].concat(), later);
         if self.body.is_empty() {
+            if driver.is_dependent {
+                self.place_in_order();
+            }
             self.first_steps.extend(first);
-            self.later_steps.extend(later);
+            self.unplaced.push((later_step, later));
         } else {
-            // After a clause such as WHILE, the step keeps its place among the others.
+            match driver.is_dependent {
+                true => drop(later.splice(0..0, later_step)),
+                false => self.unplaced.push((later_step, Vec::new())),
+            }
+            // After a clause such as WHILE, what is left keeps its place among the others.
             let is_first = self.temporary(Value::T);
             self.body.push(form!(
                 self.vm,
@@ -118,6 +125,8 @@ impl Loop<'_> {
             "=" => {
                 let first = self.expression()?;
                 let later = self.eat(&["THEN"]).map_or(Ok(first), |_| self.expression())?;
+                driver.is_dependent |=
+                    [first, later].iter().any(|form| literal_value(self.vm, *form).is_none());
                 driver.first.assignments.extend([variable, first]);
                 driver.later.assignments.extend([variable, later]);
             }
@@ -150,24 +159,22 @@ impl Loop<'_> {
             .map(|_| self.expression())
             .transpose()?
             .map(|function| self.temporary(function));
-        let template = match (takes_tails, by) {
-            (false, None) => "(if (%next ,variable ,rest) nil ,finish)",
-            (false, Some(_)) => "(if (endp ,rest) ,finish (setq ,variable (car ,rest)))",
-            (true, _) => "(if (atom (setq ,variable ,rest)) ,finish)",
-        };
-        if takes_tails || by.is_some() {
-            driver.later.forms.push(form!(
-                vm,
-                if by.is_some() {
-                    "(setq ,rest (funcall ,@by ,rest))"
-                } else {
-                    "(setq ,rest (cdr ,rest))"
-                },
-                rest,
-                by
-            ));
+        let test = |template| placed(vm, site, form!(vm, template, variable, rest, finish));
+        if !takes_tails && by.is_none() {
+            driver.first.forms.push(test("(if (%first ,variable ,rest) nil ,finish)"));
+            driver.later.forms.push(test("(if (%further ,variable ,rest) nil ,finish)"));
+            return Ok(());
         }
-        driver.always(placed(vm, site, form!(vm, template, variable, rest, finish)));
+        let step = if by.is_some() {
+            "(setq ,rest (funcall ,@by ,rest))"
+        } else {
+            "(setq ,rest (cdr ,rest))"
+        };
+        driver.later.forms.push(form!(vm, step, rest, by));
+        driver.always(test(match takes_tails {
+            true => "(if (atom (setq ,variable ,rest)) ,finish)",
+            false => "(if (endp ,rest) ,finish (setq ,variable (car ,rest)))",
+        }));
         Ok(())
     }
 

@@ -36,6 +36,8 @@ pub(super) struct Loop<'a> {
     initially: Vec<Value>,
     pub first_steps: Vec<Value>,
     pub later_steps: Vec<Value>,
+    /// The step and the tests of each clause that has no place in `later_steps` yet.
+    pub unplaced: Vec<(Option<Value>, Vec<Value>)>,
     pub body: Vec<Value>,
     finally: Vec<Value>,
     pub accumulators: Vec<Accumulator>,
@@ -60,6 +62,7 @@ impl<'a> Loop<'a> {
             initially: Vec::new(),
             first_steps: Vec::new(),
             later_steps: Vec::new(),
+            unplaced: Vec::new(),
             body: Vec::new(),
             finally: Vec::new(),
             accumulators: Vec::new(),
@@ -76,6 +79,9 @@ impl<'a> Loop<'a> {
         while self.position < self.tokens.len() {
             self.clause()?;
         }
+        // As in CLISP, these all step before any tests. It shows in a counter's value at the end.
+        let (steps, tests): (Vec<_>, Vec<_>) = self.unplaced.drain(..).unzip();
+        self.later_steps.extend(steps.into_iter().flatten().chain(tests.concat()));
         // The last steps need stand only once if they are the same on every turn.
         while self.first_steps.last().is_some_and(|step| Some(step) == self.later_steps.last()) {
             self.later_steps.pop();
@@ -83,7 +89,10 @@ impl<'a> Loop<'a> {
         }
         let (vm, result) = (self.vm, self.result.unwrap_or_default());
         let Loop { initially, first_steps, body, later_steps, finally, .. } = &self;
-        let template = "(progn (tagbody ,@initially ,@first_steps $again ,@body ,@later_steps (go $again) %end-loop) ,@finally ,result)";
+        let template = "(progn (tagbody ,@initially ,@first_steps
+                                $again ,@body ,@later_steps (go $again)
+                                %end-loop)
+                               ,@finally ,result)";
         let inner = form!(vm, template, initially, first_steps, body, later_steps, finally, result);
         let bind = |body, bindings: &Vec<Value>| {
             let names = vm.list_of(bindings.iter().map(|binding| binding.car()));
@@ -96,9 +105,19 @@ impl<'a> Loop<'a> {
         ]))
     }
 
+    /// Finishes each clause so far before the next, which may use what they have fetched.
+    pub fn place_in_order(&mut self) {
+        for (step, tests) in self.unplaced.drain(..) {
+            self.later_steps.extend(step.into_iter().chain(tests));
+        }
+    }
+
     fn clause(&mut self) -> Result<()> {
         match self.eat(&["WITH", "FOR", "AS", "REPEAT", "INITIALLY", "FINALLY"]) {
-            Some("WITH") => self.with(),
+            Some("WITH") => {
+                self.place_in_order();
+                self.with()
+            }
             Some("FOR" | "AS") => self.for_clauses(),
             Some("REPEAT") => self.repeat(),
             Some("INITIALLY") => self.compound_forms().map(|forms| self.initially.extend(forms)),
@@ -165,7 +184,7 @@ impl<'a> Loop<'a> {
         Ok(forms)
     }
 
-    /// A symbol with an argument after it is taken for a keyword, so that a misspelt one is reported.
+    /// A symbol with an argument after it is taken for a keyword, so a misspelt one is reported.
     fn is_at_form(&self) -> bool {
         let ends_forms = |offset: usize| {
             self.tokens.get(self.position + offset).is_none_or(|token| {
@@ -265,7 +284,8 @@ impl<'a> Loop<'a> {
         variable
     }
 
-    /// The variables of a pattern, each with the form that takes its part of `source`, and its type.
+    /// The variables of a pattern, each with the form that takes its part of `source`, and its
+    /// type.
     pub fn parts(
         &self,
         pattern: Value,

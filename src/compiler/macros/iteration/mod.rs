@@ -19,7 +19,8 @@ macros!(
         let (variable, list, Body { declarations, forms, .. }) =
             (parts[0], parts[1], Body::parse(body, false));
         let (rest, site) = (vm.temporary("REST"), vm.sources.site_of(header));
-        let step = placed(vm, site, form!(vm, "(%next ,variable ,rest)", variable, rest));
+        let [first, further] = [sym::TAKE_FIRST, sym::FURTHER]
+            .map(|operator| placed(vm, site, vm.list(&[operator, variable, rest])));
         let result = parts
             .get(2)
             .map(|result| form!(vm, "(progn (setq ,variable nil) ,result)", variable, result));
@@ -27,12 +28,15 @@ macros!(
                           (let* ((,rest ,list) (,variable (%unset)))
                             (declare (ignorable ,variable))
                             ,@declarations
-                            (tagbody $again (if ,step nil (go $end)) ,@forms (go $again) $end)
+                            (tagbody (if ,first nil (go $end))
+                             $again ,@forms (if ,further (go $again))
+                             $end)
                             ,@result))";
-        Ok(form!(vm, template, rest, list, variable, declarations, step, forms, result))
+        Ok(form!(vm, template, rest, list, variable, declarations, first, further, forms, result))
     }
 
-    /// `(dotimes (variable count [result]) ...)` evaluates `body` for each integer from 0 below the count.
+    /// `(dotimes (variable count [result]) ...)` evaluates `body` for each integer from 0 below
+    /// the count.
     #[lisp("DOTIMES")]
     fn dotimes(vm: &mut Vm, _call: Call, header: Value, body: &[Value]) -> Result<Value> {
         let parts = parts_of(vm, header, 2, 3, "(variable count) or (variable count result)")?;
@@ -47,7 +51,9 @@ macros!(
         let template = "(block nil
                           (let* ((,limit ,count) (,variable 0))
                             ,@declarations
-                            (tagbody $again (if ,test (go $end)) ,@forms (setq ,variable (1+ ,variable)) (go $again) $end)
+                            (tagbody $again (if ,test (go $end))
+                              ,@forms (setq ,variable (1+ ,variable)) (go $again)
+                             $end)
                             ,@result))";
         Ok(form!(
             vm,

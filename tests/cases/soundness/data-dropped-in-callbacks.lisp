@@ -1,0 +1,10 @@
+;; What a program has let go of does not count towards the limit, whoever called it.
+(defvar *population* nil)
+(defun generation ()
+  (setq *population* nil)
+  (setq *population* (make-list 800000))
+  (dotimes (i 10) (make-list 100000))
+  1)
+(print (eval (cons '+ (loop repeat 12 collect (list 'generation)))))
+(defstruct (cell (:print-object (lambda (cell stream) (princ (generation) stream)))))
+(print (format nil "~{~a~}" (loop repeat 6 collect (make-cell))))

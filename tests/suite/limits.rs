@@ -1,0 +1,137 @@
+//! What happens when a program meets a limit, or the system refuses it something.
+
+use crate::workspace::{Finished, Workspace};
+
+fn run(program: &str, flags: &[&str]) -> Finished {
+    Workspace::new().write("program.lisp", program).run(&[flags, &["program.lisp"]].concat())
+}
+
+#[test]
+fn the_time_limit_says_where_the_program_was() {
+    let program =
+        "(defun ready () t)\n(defun spin (n)\n  (loop (setq n (mod (1+ n) 9))))\n(spin 0)";
+    let finished = run(program, &["--time-limit", "0.2s"]);
+    assert_eq!(finished.status, 1);
+    assert!(finished.stderr.starts_with("*** - The time limit ran out\n --> program.lisp:3:"));
+    assert!(finished.stderr.contains("top level at program.lisp:4:1"), "{}", finished.stderr);
+}
+
+#[test]
+fn the_time_limit_stops_arithmetic_that_would_take_minutes() {
+    for operation in ["gcd", "lcm", "/"] {
+        let program = format!("({operation} (random (ash 1 8000000)) (random (ash 1 8000000)))");
+        let finished = run(&program, &["--time-limit", "0.5s"]);
+        assert!(finished.stderr.contains("The time limit ran out"), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn a_report_does_not_spell_out_a_huge_number() {
+    let finished = run("(car (ash 1 16000000))", &[]);
+    assert!(finished.stderr.contains("CAR: #<number of about 4816479 digits> is not a list"));
+}
+
+#[test]
+fn handlers_that_keep_failing_are_a_stack_overflow() {
+    let program = "(defun again (c) (handler-bind ((error #'again)) (car (list c)) (car 1)))
+                   (again nil)";
+    let finished = run(program, &["--memory-limit", "256M"]);
+    assert!(finished.stderr.starts_with("*** - Stack overflow"), "{}", finished.stderr);
+}
+
+#[test]
+fn what_callbacks_keep_still_counts_towards_the_limit() {
+    let program = "(defstruct (deep (:print-function (lambda (self stream depth)
+                                                       (let ((kept (make-list 100000)))
+                                                         (prin1 self stream)
+                                                         (length kept))))))
+                   (print (make-deep))";
+    let finished = run(program, &["--memory-limit", "16M"]);
+    assert!(finished.stderr.starts_with("*** - Out of memory"), "{}", finished.stderr);
+}
+
+#[cfg(target_os = "linux")]
+mod system {
+    use std::io::{BufRead, BufReader, Read};
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    /// Runs `program.lisp` from a shell `script`, in which the binary is `$0`.
+    fn in_shell(script: &str, program: &str) -> Finished {
+        let workspace = Workspace::new();
+        workspace.write("program.lisp", program);
+        let mut command = Command::new("sh");
+        command.args(["-c", script, env!("CARGO_BIN_EXE_courselisp")]);
+        Finished::of(command.current_dir(workspace.path("")))
+    }
+
+    #[test]
+    fn memory_that_the_system_refuses_is_a_lisp_error() {
+        let script = "ulimit -v 600000; $0 --memory-limit 1000G program.lisp";
+        for greed in [
+            "(make-array 20000000000)",
+            "(let (all) (loop (push (make-list 100) all)))",
+            "(let ((all (make-hash-table))) (dotimes (i 999999999) (setf (gethash i all) i)))",
+            "(with-output-to-string (out) (loop (write-string \"more and more\" out)))",
+        ] {
+            let program = format!("(princ (handler-case {greed} (storage-condition () 'full)))");
+            let finished = in_shell(script, &program);
+            assert_eq!(finished.stdout, "FULL\n", "{greed}: {}", finished.stderr);
+        }
+    }
+
+    #[test]
+    fn garbage_from_callbacks_takes_no_memory() {
+        let garbage = "(length (make-list 3000))";
+        let cell = format!("(defstruct (cell (:print-object (lambda (c s) (princ {garbage} s)))))");
+        let cells = "(loop repeat 10000 collect (make-cell))";
+        for program in [
+            format!("{cell} (format nil \"~{{~a~}}\" {cells})"),
+            format!("{cell} (prin1-to-string {cells})"),
+            format!("(defun f (&rest r) {garbage}) (format nil \"~{{~/f/~}}\" (make-list 10000))"),
+            format!("'({})", format!("#.{garbage}").repeat(10000)),
+            format!("(defmacro m () {garbage}) (defun f () {}) (f)", "(m)".repeat(10000)),
+            format!("(defun f (n) (unwind-protect (if (= n 0) (throw 0 0) (f (1- n))) {garbage}))")
+                + "(catch 0 (f 10000))",
+        ] {
+            let finished =
+                in_shell("ulimit -v 400000; $0 --memory-limit 32M program.lisp", &program);
+            assert_eq!(finished.status, 0, "{:.100}: {}", program, finished.stderr);
+        }
+    }
+
+    #[test]
+    fn output_that_cannot_be_written_is_a_failure() {
+        let on_screen = in_shell("$0 program.lisp >/dev/full", "(print 1) (exit)");
+        assert_eq!(on_screen.status, 1);
+        assert!(on_screen.stderr.contains("the output could not be written: No space left"));
+        let left_open = "(print 1 (open \"/dev/full\" :direction :output :if-exists :append))";
+        let in_file = in_shell("$0 program.lisp", left_open);
+        assert_eq!(in_file.status, 1);
+        assert!(in_file.stderr.contains("No space left"), "{}", in_file.stderr);
+    }
+
+    #[test]
+    fn a_signal_loses_no_output() {
+        for (name, number) in [("TERM", 15), ("INT", 2)] {
+            let workspace = Workspace::new();
+            let program = "(defvar *log* (open \"log\" :direction :output))
+                           (progn (format *error-output* \"ready~%\")
+                                  (princ 'kept) (princ 'saved *log*) (loop))";
+            let mut command = workspace.write("program.lisp", program).command();
+            command.arg("program.lisp").stdout(Stdio::piped()).stderr(Stdio::piped());
+            let mut child = command.spawn().unwrap();
+            BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+            // Nothing tells from outside that the loop has been reached, since that is the point.
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            let kill = format!("kill -s {name} {}", child.id());
+            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            let mut printed = String::new();
+            child.stdout.as_mut().unwrap().read_to_string(&mut printed).unwrap();
+            assert_eq!(child.wait().unwrap().signal(), Some(number));
+            assert_eq!((&*printed, &*workspace.read("log")), ("KEPT\n", "SAVED"));
+        }
+    }
+}
