@@ -11,8 +11,8 @@ const SMALL_STACK: usize = 768 << 10;
 const STACK_MARGIN: usize = 1 << 20;
 
 thread_local! {
-    /// The lowest address that this thread's stack may reach.
-    static STACK_END: Cell<Option<usize>> = const { Cell::new(None) };
+    /// The lowest address that this thread's stack may reach, and its size.
+    static STACK: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
 }
 
 /// Whether the system would give this much more memory now. None of it is touched.
@@ -25,7 +25,7 @@ pub fn can_allocate(bytes: usize) -> bool {
 }
 
 /// `wanted`, or less if taking that would leave the system too little for the heap.
-pub fn affordable(wanted: usize) -> usize {
+fn affordable(wanted: usize) -> usize {
     const SHARE: usize = 8;
     const LEAST: usize = 4 << 20;
     let mut bytes = wanted;
@@ -43,14 +43,19 @@ pub fn stack_address() -> usize {
 
 /// The lowest address that this thread's stack may reach.
 pub fn stack_end() -> usize {
-    STACK_END.get().unwrap_or_else(|| stack_address().saturating_sub(SMALL_STACK))
+    STACK.get().map_or_else(|| stack_address().saturating_sub(SMALL_STACK), |(end, _)| end)
+}
+
+/// What the system has been found to afford for one stack.
+pub fn affordable_stack() -> usize {
+    STACK.get().map_or_else(|| affordable(LARGEST_STACK), |(_, size)| size)
 }
 
 /// Runs `work` on a thread with enough stack to print or compare deeply nested lists.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let size = affordable(LARGEST_STACK);
     let work = || {
-        STACK_END.set(Some(stack_address() - size + STACK_MARGIN));
+        STACK.set(Some((stack_address() - size + STACK_MARGIN, size)));
         work()
     };
     std::thread::scope(|scope| {

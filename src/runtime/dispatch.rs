@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::call::{is_instance, result_register};
 use super::code::Op;
 use super::function::{Function, SlotAccess};
-use super::links::Links;
+
 use super::stack::Frame;
 use super::unwind::Dynamic;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
@@ -25,19 +25,31 @@ impl Vm {
     /// Runs from the current frame until a `Halt`. An error leaves the frame where it happened.
     #[inline(never)]
     pub(super) fn execute(&mut self) -> Result<Value> {
-        let Frame { registers: mut fp, mut pc } = self.frame;
+        // `pc` is at the instruction being run, and moves on only after it. A frame's is at the
+        // next. Keeping just one of the two saves a register of the processor.
+        let (mut fp, mut pc) = (self.frame.registers, self.frame.pc.wrapping_sub(1));
         let tripwire: *const AtomicUsize = self.tripwire.word();
-        let links: *const Links = &*self.definitions.links;
 
         macro_rules! r {
             ($register:expr) => {
                 *fp.add($register as usize)
             };
         }
+        macro_rules! here {
+            () => {
+                Frame { registers: fp, pc: pc.wrapping_add(1) }
+            };
+        }
+        macro_rules! resume {
+            ($frame:expr) => {{
+                let frame = $frame;
+                (fp, pc) = (frame.registers, frame.pc.wrapping_sub(1));
+            }};
+        }
         // Anything that can fail, collect or call back needs to know the frame.
         macro_rules! save {
             () => {
-                self.frame = Frame { registers: fp, pc }
+                self.frame = here!()
             };
         }
         macro_rules! fail {
@@ -58,7 +70,7 @@ impl Vm {
             ($condition:expr, $to:expr) => {
                 if $condition {
                     poll!();
-                    pc = pc.byte_offset($to as isize);
+                    pc = pc.wrapping_byte_offset($to as isize);
                 }
             };
         }
@@ -157,20 +169,21 @@ impl Vm {
         }
         macro_rules! enter {
             ($base:expr, $closure:expr, $entry:expr) => {{
-                Frame::link($base, $closure, Frame { registers: fp, pc });
-                (fp, pc) = ($base, $entry);
+                Frame::link($base, $closure, here!());
+                resume!(Frame { registers: $base, pc: $entry });
             }};
         }
         macro_rules! slow_call {
             ($start:expr) => {{
                 save!();
                 $start?;
-                Frame { registers: fp, pc } = self.frame;
+                resume!(self.frame);
             }};
         }
         macro_rules! call {
             ($link:expr, $base:expr, $count:expr) => {{
-                let (link, base) = ((*links).get_unchecked($link), fp.add($base as usize));
+                let (link, base) =
+                    (self.definitions.links.get_unchecked($link), fp.add($base as usize));
                 if link.direct_arity == u32::from($count) {
                     enter!(base, link.closure, link.entry);
                 } else {
@@ -190,8 +203,9 @@ impl Vm {
         macro_rules! leave {
             ($value:expr) => {{
                 let value = $value;
-                Frame { registers: fp, pc } = Frame { registers: fp, pc }.caller();
-                r!(result_register(pc)) = value;
+                let caller = here!().caller();
+                resume!(caller);
+                r!(result_register(caller.pc)) = value;
             }};
         }
         macro_rules! run_of {
@@ -229,10 +243,9 @@ impl Vm {
         // SAFETY: see the module's header.
         unsafe {
             poll!();
+            pc = pc.wrapping_add(1);
             loop {
-                let op = &*pc;
-                pc = pc.add(1);
-                match *op {
+                match *pc {
                     Op::Move { dst, a } => r!(dst) = r!(a),
                     Op::Move2 { dst, a, second, b } => {
                         r!(dst) = r!(a);
@@ -609,13 +622,13 @@ impl Vm {
                         self.bind_all(r!(a), r!(b))?;
                     }
                     Op::Catch { dst, tag, live, to } => {
-                        let landing = Frame { registers: fp, pc: pc.byte_offset(to as isize) };
+                        let landing =
+                            Frame { registers: fp, pc: here!().pc.byte_offset(to as isize) };
                         self.dynamic.push(Dynamic::Catch { tag: r!(tag), landing, dst, live });
                     }
-                    Op::Protect { a } => self.dynamic.push(Dynamic::Cleanup {
-                        function: r!(a),
-                        frame: Frame { registers: fp, pc },
-                    }),
+                    Op::Protect { a } => {
+                        self.dynamic.push(Dynamic::Cleanup { function: r!(a), frame: here!() })
+                    }
                     Op::Unwind { count } => {
                         save!();
                         self.unwind(count)?;
@@ -626,6 +639,7 @@ impl Vm {
                     }
                     Op::Fail { index } => fail!(self.mistake(index)),
                 }
+                pc = pc.wrapping_add(1);
             }
         }
     }

@@ -15,7 +15,7 @@ use super::Vm;
 use super::code::{Op, Reg};
 use super::function::Function;
 use crate::data::heap::{Handle, Tracer, Value};
-use crate::host::capacity::affordable;
+use crate::host::capacity::affordable_stack;
 
 /// The words below each frame.
 pub const LINK_WORDS: usize = 3;
@@ -41,8 +41,8 @@ pub(super) struct Stack {
 
 impl Stack {
     pub fn new(memory_limit: usize) -> Stack {
-        let wanted = (memory_limit / 4).min(MOST_WORDS * size_of::<Value>());
-        let words = (affordable(wanted) / size_of::<Value>()).max(RESERVE_WORDS);
+        let bytes = (memory_limit / 4).min(affordable_stack());
+        let words = (bytes / size_of::<Value>()).clamp(RESERVE_WORDS, MOST_WORDS);
         let layout = Stack::layout(words);
         // SAFETY: the size is not zero. The system gives zeroed pages as they are touched.
         let base = unsafe { alloc::alloc_zeroed(layout) }.cast::<Value>();

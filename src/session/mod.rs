@@ -216,8 +216,7 @@ fn restore_standard_syntax(vm: &mut Vm) -> Result<()> {
     let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
     vm.symbol(sym::READTABLE).value.set(standard);
     let package = vm.current_package();
-    let present: Vec<Value> = package.present.borrow().values().map(|entry| entry.symbol).collect();
-    for own in present {
+    for own in package.present().into_iter().map(|entry| entry.symbol) {
         let standard = vm.packages.lisp.external(vm.symbol(own).name());
         if let Some(standard) = standard.filter(|standard| *standard != own) {
             package.remove(vm, own);

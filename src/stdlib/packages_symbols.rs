@@ -153,9 +153,8 @@ builtins!(
                     .with_slot("PACKAGE", package.value()));
             }
             if used != package && !package.used.borrow().contains(&used) {
-                let present = used.present.borrow();
-                present
-                    .values()
+                used.present()
+                    .into_iter()
                     .filter(|entry| entry.exported)
                     .try_for_each(|entry| check_inheritable(vm, package, entry.symbol))?;
                 package.used.borrow_mut().insert(0, used);

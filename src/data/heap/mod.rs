@@ -44,7 +44,7 @@ pub use kind::Kind;
 pub use list::{ListBuilder, ListEnd};
 pub use object::Instance;
 pub use roots::{Root, Trace};
-pub use symbol::{Flag, Name};
+pub use symbol::{Flag, Name, Symbol, SymbolId};
 pub use value::{Cons, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM, Value};
 
 /// Marks how old an object must be to stay in place. See the module's rule.

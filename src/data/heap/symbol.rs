@@ -8,6 +8,24 @@ use super::{Heap, Inside, Value};
 
 pub type Name = Cow<'static, str>;
 
+/// A symbol in half the room of a value.
+#[derive(Clone, Copy)]
+pub struct SymbolId(u32);
+
+impl SymbolId {
+    /// # Panics
+    /// If the value is not a symbol.
+    pub fn of(symbol: Value) -> SymbolId {
+        SymbolId(symbol.symbol_index().expect("the value is a symbol") as u32)
+    }
+}
+
+impl From<SymbolId> for Value {
+    fn from(id: SymbolId) -> Value {
+        Value::symbol(id.0)
+    }
+}
+
 /// One yes-or-no fact about a symbol.
 #[derive(Clone, Copy)]
 #[repr(u16)]

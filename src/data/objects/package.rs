@@ -5,10 +5,15 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::data::heap::Kind;
-use crate::data::heap::{Flag, Foreign, Handle, Heap, Name, Trace, Tracer, Value, sym};
+use crate::data::heap::{
+    Flag, Foreign, Handle, Heap, Inside, Name, Symbol, SymbolId, Trace, Tracer, Value, sym,
+};
 
 const STANDARD_NAMES: &str = include_str!("standard-names.txt");
 /// Those from SHELL on are here only so that a call can be told that they are unsupported.
@@ -24,6 +29,28 @@ pub struct Entry {
     pub exported: bool,
 }
 
+/// An entry as it is stored. It has no copy of the name, which keeps start-up's tables small.
+#[derive(Clone, Copy)]
+struct Present {
+    cells: Inside<Symbol>,
+    id: SymbolId,
+    exported: bool,
+}
+
+impl Present {
+    fn name(&self) -> &str {
+        self.cells.name()
+    }
+
+    fn entry(&self) -> Entry {
+        Entry { symbol: self.id.into(), exported: self.exported }
+    }
+}
+
+fn hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Internal,
@@ -35,7 +62,7 @@ pub enum Status {
 pub struct Package {
     /// The name and then the nicknames. Empty once the package is deleted.
     names: RefCell<Vec<String>>,
-    pub present: RefCell<FxHashMap<Name, Entry>>,
+    present: RefCell<HashTable<Present>>,
     pub used: RefCell<Vec<Handle<Package>>>,
     pub shadowing: RefCell<Vec<Value>>,
 }
@@ -61,7 +88,17 @@ impl Package {
     }
 
     pub fn entry(&self, name: &str) -> Option<Entry> {
-        self.present.borrow().get(name).copied()
+        self.present.borrow().find(hash(name), |own| own.name() == name).map(Present::entry)
+    }
+
+    /// The symbols that are in the package itself, in no particular order.
+    pub fn present(&self) -> Vec<Entry> {
+        self.present.borrow().iter().map(Present::entry).collect()
+    }
+
+    fn take(&self, name: &str) -> Option<Value> {
+        let mut present = self.present.borrow_mut();
+        Some(present.find_entry(hash(name), |own| own.name() == name).ok()?.remove().0.id.into())
     }
 
     pub fn external(&self, name: &str) -> Option<Value> {
@@ -84,29 +121,31 @@ impl Package {
 
     /// Every accessible symbol, each once.
     pub fn accessible(&self) -> Vec<(Value, Status)> {
-        let mut names: Vec<Name> = self.present.borrow().keys().cloned().collect();
+        let mut all = Vec::from_iter(self.present.borrow().iter().copied());
         for used in self.used.borrow().iter() {
-            names.extend(used.present.borrow().keys().cloned());
+            all.extend(used.present.borrow().iter());
         }
-        names.sort_unstable();
-        names.dedup();
-        names.iter().filter_map(|name| self.find(name)).collect()
+        all.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        all.dedup_by(|a, b| a.name() == b.name());
+        all.iter().filter_map(|own| self.find(own.name())).collect()
     }
 }
 
 impl Handle<Package> {
     /// Makes a symbol present, and gives it this home if it has none.
     pub fn enter(self, heap: &Heap, symbol: Value, exported: bool) {
-        let cells = heap.symbol(symbol);
+        let cells = heap.cells_of(symbol);
         if cells.package.get().is_nil() {
             cells.package.set(self.value());
         }
-        self.present.borrow_mut().insert(cells.name().clone(), Entry { symbol, exported });
+        let (mut present, name) = (self.present.borrow_mut(), cells.name());
+        let place = present.entry(hash(name), |own| own.name() == name, |own| hash(own.name()));
+        place.insert(Present { cells, id: SymbolId::of(symbol), exported });
     }
 
     /// Takes out a symbol that is present.
     pub fn remove(self, heap: &Heap, symbol: Value) {
-        self.present.borrow_mut().remove(heap.symbol(symbol).name());
+        self.take(heap.symbol(symbol).name());
         self.shadowing.borrow_mut().retain(|other| *other != symbol);
         self.disown(heap, symbol);
     }
@@ -127,12 +166,12 @@ unsafe impl Foreign for Package {
     }
 
     fn trace(&self, tracer: &mut Tracer) {
-        self.present.borrow().values().for_each(|entry| tracer.keep(entry.symbol));
+        self.present.borrow().iter().for_each(|own| tracer.keep(own.id.into()));
         self.used.borrow().iter().for_each(|used| tracer.keep(used.value()));
     }
 
     fn owned_bytes(&self) -> usize {
-        self.present.borrow().capacity() * size_of::<(Name, Entry)>()
+        self.present.borrow().allocation_size()
     }
 }
 
@@ -154,7 +193,7 @@ impl Packages {
             let package = heap.foreign(Package::default());
             package.names.replace(names.iter().map(|name| (*name).to_owned()).collect());
             package.used.replace(used.to_vec());
-            package.present.borrow_mut().reserve(size);
+            package.present.borrow_mut().reserve(size, |own| hash(own.name()));
             package
         };
         let lisp = make(&["COMMON-LISP", "LISP", "CL"], &[], 978);
@@ -176,11 +215,11 @@ impl Packages {
             packages.add(package, package.names.take());
         }
         packages.enter_constants(heap);
-        let constant =
-            |name: &str| system.present.borrow_mut().remove(name).map(|entry| entry.symbol);
+
         for (package, names) in [(lisp, STANDARD_NAMES), (ext, EXTENSION_NAMES)] {
             for name in names.split_ascii_whitespace() {
-                let symbol = constant(name).unwrap_or_else(|| heap.make_symbol(name, Value::NIL));
+                let symbol =
+                    system.take(name).unwrap_or_else(|| heap.make_symbol(name, Value::NIL));
                 heap.symbol(symbol).package.set(package.value());
                 package.enter(heap, symbol, true);
             }
@@ -236,7 +275,7 @@ impl Packages {
         for user in self.users_of(package) {
             user.used.borrow_mut().retain(|used| *used != package);
         }
-        package.present.take().values().for_each(|entry| package.disown(heap, entry.symbol));
+        package.present.take().iter().for_each(|own| package.disown(heap, own.id.into()));
         package.used.take();
         package.shadowing.take();
     }
