@@ -129,10 +129,11 @@ impl Generator<'_> {
             .insert(id, if needs_cell { Place::Cell(register) } else { Place::Register(register) });
     }
 
-    /// Enters a variable in the table from here to the end of its scope, if the user named it.
+    /// Enters a variable in the table from here to the end of its scope. Those that macros make
+    /// count too: an endless `(loop collect x)` never reads its list, yet must run out of memory.
     fn reveal(&mut self, id: VarId) {
         let name = self.variables[id].name;
-        if self.is_library || !name.is_symbol() || self.vm.symbol(name).package.get().is_nil() {
+        if self.is_library || !name.is_symbol() {
             return;
         }
         let home = match self.places[&id] {

@@ -14,6 +14,7 @@ macro_rules! faults {
     })*) => {
         /// A standard condition type.
         #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        #[expect(clippy::enum_variant_names, reason = "the names are the standard's")]
         pub enum Condition {
             $($condition,)*
         }

@@ -1,4 +1,4 @@
-//! These use nothing but the heap, so that they can run under Miri.
+//! These use nothing but the heap, so they are quick under AddressSanitizer.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

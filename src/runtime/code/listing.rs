@@ -17,6 +17,9 @@ impl Code {
             lines.push(words.join(" "));
         }
         for variable in &self.draft.variables {
+            if vm.symbol(variable.name).package.get().is_nil() {
+                continue;
+            }
             let home = match variable.home {
                 Home::Register(register) => format!("r{register}"),
                 Home::Cell(register) => format!("in the cell r{register}"),

@@ -59,7 +59,7 @@ pub struct Note {
     pub scope: Option<u32>,
 }
 
-/// A variable that the user has named.
+/// A variable of the user's code. If a macro made it, its name is in no package.
 #[derive(Clone, Copy)]
 pub struct Local {
     pub name: Value,
