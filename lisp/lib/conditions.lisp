@@ -1,7 +1,7 @@
 ;;;; Conditions: making, signalling and handling them.
 ;;;;
 ;;;; *HANDLER-CLUSTERS* has a list of (type . handler) for each HANDLER-BIND in force.
-;;;; The standard condition classes are in src/objects/standard_classes.rs.
+;;;; The standard condition classes are in src/data/objects/standard_classes.rs.
 
 ;;; Handling
 

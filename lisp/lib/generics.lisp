@@ -1,6 +1,6 @@
 ;;;; Defining generic functions and methods.
 ;;;;
-;;;; A generic function is a dispatch cache (src/objects/generic.rs) with an instance, its
+;;;; A generic function is a dispatch cache (src/data/objects/generic.rs) with an instance, its
 ;;;; "details", that holds the name, the lambda list and the methods. A method holds a
 ;;;; factory: given the next method's function, that returns the method's own, so a call
 ;;;; passes nothing but its arguments. dispatch.lisp puts the functions together.

@@ -1,4 +1,4 @@
-;;;; DEFTYPE. The type functions are in src/types.
+;;;; DEFTYPE. The type functions are in src/stdlib/types.
 
 (defmacro deftype (name lambda-list &body body)
   "Define NAME as a type specifier that stands for the one that BODY returns."

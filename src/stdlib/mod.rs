@@ -82,8 +82,6 @@ static TOPICS: &[&[Builtin]] = &[
     structures::BUILTINS,
     reading::BUILTINS,
     loading::BUILTINS,
-    
-    
     printing::BUILTINS,
     stream_data::BUILTINS,
     streams::BUILTINS,
