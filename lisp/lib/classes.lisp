@@ -25,7 +25,8 @@
     `(%install-class
       (%define-class ',name ',superclasses
                      (list ,@(loop for slot in slots collect (%slot-definition operator slot)))
-                     (list ,@(loop for (key form) on (rest (assoc :default-initargs options)) by #'cddr
+                     (list ,@(loop for (key form) on (rest (assoc :default-initargs options))
+                                   by #'cddr
                                    collect `(cons ',key (lambda () ,form))))
                      ,reporter)
       ',(loop for slot in slots append (%slot-accessors slot))
@@ -52,7 +53,8 @@
   "Return a form that makes (name initargs initializer shared) from SLOT."
   (let ((initargs '()) (initializer nil) (shared nil) (single '()))
     (unless (and slot (symbolp (first slot)) (oddp (length slot)))
-      (%malformed operator "the slot ~S should be a name, then options that each have a value" slot))
+      (%malformed operator "the slot ~S should be a name, then options that each have a value"
+                  slot))
     (loop for (option value) on (rest slot) by #'cddr
           do (case option
                (:initarg (push value initargs))
@@ -60,7 +62,8 @@
                ((:initform :allocation :type :documentation) (push option single))
                (t (%malformed operator "~S in ~S is not a slot option" option slot)))
              (case option
-               (:initform (setq initializer (if (constantp value) `(list ,value) `(lambda () ,value))))
+               (:initform (setq initializer
+                                (if (constantp value) `(list ,value) `(lambda () ,value))))
                (:allocation
                 (setq shared (eq value :class))
                 (unless (or shared (eq value :instance))
@@ -302,4 +305,5 @@
   (values `(allocate-instance (find-class ',(type-of object)))
           `(progn ,@(loop for name in slot-names
                           when (slot-boundp object name)
-                            collect `(setf (slot-value ',object ',name) ',(slot-value object name))))))
+                            collect `(setf (slot-value ',object ',name)
+                                           ',(slot-value object name))))))

@@ -55,7 +55,8 @@
 (defmacro define-compiler-macro (name parameters &body body)
   "Record an optional rewriting of calls of NAME. The compiler never applies it."
   (if (symbolp name)
-      `(%set-property ',name '%compiler-macro (%macro-lambda ,name ,parameters ,@(%in-block name body)))
+      `(%set-property ',name '%compiler-macro
+                      (%macro-lambda ,name ,parameters ,@(%in-block name body)))
       `',name))
 
 (defun compiler-macro-function (name &optional environment)

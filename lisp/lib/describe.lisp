@@ -71,11 +71,13 @@
     (format stream "Its property list is ~s.~%" (symbol-plist symbol))))
 
 (defun %describe-call (designator stream)
-  (format stream "~@[Usage: ~a~%~]~@[~a~&~]" (%usage designator) (documentation designator 'function)))
+  (format stream "~@[Usage: ~a~%~]~@[~a~&~]"
+          (%usage designator) (documentation designator 'function)))
 
 (defun %describe-slots (object stream)
   (let* ((names (%slot-names object))
-         (width (reduce #'max names :key (lambda (name) (length (symbol-name name))) :initial-value 0)))
+         (width (reduce #'max names :key (lambda (name) (length (symbol-name name)))
+                                    :initial-value 0)))
     (when names
       (format stream "Slots:~%"))
     (dolist (name names)
@@ -87,7 +89,9 @@
   "Return the symbols whose names contain TEXT, in alphabetical order.
 They come from PACKAGE if it is given, and otherwise from all but the library's own."
   (let ((found (make-hash-table)))
-    (dolist (package (if package (list package) (remove (find-package "SYSTEM") (list-all-packages))))
+    (dolist (package (if package
+                         (list package)
+                         (remove (find-package "SYSTEM") (list-all-packages))))
       (do-symbols (symbol package)
         (when (search (string text) (symbol-name symbol) :test #'char-equal)
           (setf (gethash symbol found) t))))

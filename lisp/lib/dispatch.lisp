@@ -30,7 +30,8 @@
     (when (listp lambda-list)
       (let ((least (length (%leading-parameters lambda-list))))
         (when (or (< count least) (and (> count least) (= least (length lambda-list))))
-          (%malformed (slot-value details '%name) "too ~:[many~;few~] arguments: it takes ~:A, but was given ~D"
+          (%malformed (slot-value details '%name)
+                      "too ~:[many~;few~] arguments: it takes ~:A, but was given ~D"
                       (< count least) lambda-list count))))))
 
 (defun %specialised-arguments (methods)
@@ -67,8 +68,9 @@
                                      (and (eql (second specializer) argument) -1)
                                      (position specializer precedence)))))
         (unless (member nil ranks)
-          (setq ranked (%insert-ranked (if order (loop for at in order collect (nth at ranks)) ranks)
-                                       method ranked)))))
+          (setq ranked
+                (%insert-ranked (if order (loop for at in order collect (nth at ranks)) ranks)
+                                method ranked)))))
     (loop for entry in ranked collect (cdr entry))))
 
 (defun %insert-ranked (ranks method ranked)
@@ -127,7 +129,8 @@
   (let* ((details (%details generic))
          (combination (slot-value details '%combination)))
     (flet ((having (role)
-             (loop for method in methods when (eq (%method-role method details) role) collect method)))
+             (loop for method in methods
+                   when (eq (%method-role method details) role) collect method)))
       (let ((primary (having :primary)))
         (cond ((null primary)
                (lambda (&rest arguments)
@@ -162,7 +165,8 @@
 (defun %combine-with-operator (methods combination)
   "The operator may be a macro, such as AND, so the combination has to be compiled."
   (destructuring-bind (operator identity order) (rest combination)
-    (let ((functions (loop for method in (if (eq order :most-specific-last) (reverse methods) methods)
+    (let ((functions (loop for method
+                               in (if (eq order :most-specific-last) (reverse methods) methods)
                            collect (%method-function method nil))))
       (if (and identity (null (rest functions)))
           (first functions)

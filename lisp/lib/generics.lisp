@@ -49,7 +49,8 @@
 (defun %check-congruent (method name lambda-list)
   (let ((problem (%incongruence (%method-lambda-list method) lambda-list)))
     (when problem
-      (error "The method's lambda list ~:S does not fit the generic function ~S, which takes ~:S: ~A"
+      (error "The method's lambda list ~:S does not fit the generic function ~S, ~
+              which takes ~:S: ~A"
              (%method-lambda-list method) name lambda-list problem))))
 
 (defun %general-lambda-list (lambda-list)
@@ -117,12 +118,14 @@
        (apply (if (symbolp class) #'make-instance plain) (%designated-class class) initargs)))
     (change-class
      (lambda (instance class &rest initargs)
-       (apply (if (symbolp class) #'change-class plain) instance (%designated-class class) initargs)))
+       (apply (if (symbolp class) #'change-class plain)
+              instance (%designated-class class) initargs)))
     (t plain)))
 
 (defun %existing-generic (name)
   (let ((function (and (fboundp name)
-                       (not (and (symbolp name) (or (special-operator-p name) (macro-function name))))
+                       (not (and (symbolp name)
+                                 (or (special-operator-p name) (macro-function name))))
                        (fdefinition name))))
     (cond ((or (null function) (%details function)) function)
           ((and (eq function (%library-definition name)) (%standard-lambda-list name))
@@ -148,7 +151,8 @@
 (defun ensure-generic-function (name &key (lambda-list nil lambda-list-p) argument-precedence-order
                                        documentation &allow-other-keys)
   "Return the generic function NAME, after defining it if need be."
-  (let ((generic (%generic-for 'ensure-generic-function name (if lambda-list-p lambda-list :unknown))))
+  (let ((generic (%generic-for 'ensure-generic-function name
+                               (if lambda-list-p lambda-list :unknown))))
     (when lambda-list-p
       (%set-lambda-list generic lambda-list argument-precedence-order))
     (when documentation
@@ -164,7 +168,8 @@
                (not (and (= (length precedence) (length required)) (subsetp required precedence))))
       (%malformed 'defgeneric "~S is not an ordering of ~S" precedence required))
     (setf (slot-value details '%lambda-list) lambda-list
-          (slot-value details '%order) (loop for name in precedence collect (position name required)))
+          (slot-value details '%order) (loop for name in precedence
+                                             collect (position name required)))
     (%methods-changed generic)))
 
 (defmacro defgeneric (name lambda-list &rest options)
@@ -182,7 +187,8 @@
          (push (first option) single)
          (unless (member (second option) '(standard-generic-function standard-method))
            (error "~S: ~S is unsupported in courselisp" 'defgeneric option)))
-        (t (%malformed 'defgeneric "~S is not an option, such as (:documentation \"...\")" option))))
+        (t (%malformed 'defgeneric "~S is not an option, such as (:documentation \"...\")"
+                       option))))
     (%check-distinct 'defgeneric "option" single)
     `(%own-methods (%define-generic ',name ',lambda-list
                                     ',(rest (assoc :argument-precedence-order options))
@@ -228,7 +234,8 @@ A required parameter may be (variable class) or (variable (eql form))."
            (lambda-list (append (loop for parameter in required collect (%parameter-name parameter))
                                 (nthcdr (length required) (first definition)))))
       `(%define-method ',name ',qualifiers
-                       (list ,@(loop for parameter in required collect (%specializer-form parameter)))
+                       (list ,@(loop for parameter in required
+                                     collect (%specializer-form parameter)))
                        ',lambda-list
                        (lambda (%next %next-p)
                          (declare (ignorable %next %next-p))
@@ -241,7 +248,8 @@ A required parameter may be (variable class) or (variable (eql form))."
           ((atom specializer) `',specializer)
           ((and (eq (first specializer) 'eql) (= (length specializer) 2))
            `(list 'eql ,(second specializer)))
-          (t (%malformed 'defmethod "~S should be the name of a class, or (eql form)" specializer)))))
+          (t (%malformed 'defmethod "~S should be the name of a class, or (eql form)"
+                         specializer)))))
 
 (defun %method-lambda (name lambda-list body)
   "Return the function of a method. It copies its arguments into &AUX variables, since
@@ -249,7 +257,8 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
   (let* ((copies '())
          (required (%leading-parameters lambda-list))
          (optional (loop for parameter in (%parameters-after '&optional lambda-list)
-                         for (variable default supplied) = (if (consp parameter) parameter (list parameter))
+                         for (variable default supplied)
+                             = (if (consp parameter) parameter (list parameter))
                          collect (list variable default (or supplied (make-symbol "SUPPLIED")))))
          (more (and (%takes-more-p lambda-list)
                     (or (second (member '&rest lambda-list)) (make-symbol "MORE"))))
@@ -266,11 +275,14 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
                                ,@(and optional `(&optional ,@optional))
                                ,@(and more `(&rest ,more))
                                ,@(and (member '&key lambda-list)
-                                      `(&key ,@(%parameters-after '&key lambda-list) &allow-other-keys))
+                                      `(&key ,@(%parameters-after '&key lambda-list)
+                                        &allow-other-keys))
                                &aux ,@copies ,@(rest (member '&aux lambda-list)))
            (declare (ignorable ,@(loop for copy in copies collect (first copy))))
            ,@preamble
-           (symbol-macrolet ((%call-next ,(if tail `(apply %next ,@same ,tail) `(funcall %next ,@same))))
+           (symbol-macrolet ((%call-next ,(if tail
+                                              `(apply %next ,@same ,tail)
+                                              `(funcall %next ,@same))))
              ,(%method-body name body)))))))
 
 (defun %method-body (name body)
@@ -299,7 +311,8 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
 
 (defmacro call-next-method (&rest arguments &environment environment)
   "Call the next most specific method, with ARGUMENTS or else with the present method's own."
-  (%in-method 'call-next-method (if arguments `(funcall %next ,@arguments) '%call-next) environment))
+  (%in-method 'call-next-method (if arguments `(funcall %next ,@arguments) '%call-next)
+              environment))
 
 (defmacro next-method-p (&environment environment)
   "Return true if CALL-NEXT-METHOD has a method to call."

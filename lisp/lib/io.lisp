@@ -94,7 +94,8 @@ The place INDEX is then set to the position of the first unread character."
 
 (defun %note-dribble (stream event)
   (multiple-value-bind (second minute hour date month year) (get-decoded-time)
-    (format stream "~&;; Dribble of #<IO TERMINAL-STREAM> ~a on ~d-~2,'0d-~2,'0d ~2,'0d:~2,'0d:~2,'0d.~%"
+    (format stream
+            "~&;; Dribble of #<IO TERMINAL-STREAM> ~a on ~d-~2,'0d-~2,'0d ~2,'0d:~2,'0d:~2,'0d.~%"
             event year month date hour minute second)))
 
 (defun dribble (&optional file)
@@ -132,7 +133,8 @@ The place INDEX is then set to the position of the first unread character."
   (declare (ignore detail))
   (multiple-value-bind (total used limit) (%memory-use)
     (format t "~&~:{~a ~32t~15:d~%~}"
-            `(("Bytes allocated so far:" ,total) ("Bytes currently in use:" ,used) ("Memory limit:" ,limit)))
+            `(("Bytes allocated so far:" ,total) ("Bytes currently in use:" ,used)
+              ("Memory limit:" ,limit)))
     (values used (max 0 (- limit used)))))
 
 (defun machine-version ()

@@ -81,5 +81,6 @@ first called, so the result is a copy of the source."
 (defun disassemble (function)
   "Print the instructions of FUNCTION, which may also be a name or a lambda expression."
   (let ((function (coerce function 'function)))
-    (format t "~&Disassembly of function ~S~%~:[It is built in, and has no instructions.~%~;~:*~{~A~%~}~]"
+    (format t "~&Disassembly of function ~S~%~
+               ~:[It is built in, and has no instructions.~%~;~:*~{~A~%~}~]"
             (nth-value 2 (function-lambda-expression function)) (%instructions function))))

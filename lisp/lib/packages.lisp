@@ -33,7 +33,8 @@
               (when (assoc key others)
                 (%malformed 'defpackage "the option ~S is given twice" key)))
              (t (%malformed 'defpackage "~S is not an option" option))))
-  (loop for (one other) in '((:shadow :intern) (:shadow :import-from) (:shadow :shadowing-import-from)
+  (loop for (one other) in '((:shadow :intern) (:shadow :import-from)
+                             (:shadow :shadowing-import-from)
                              (:intern :import-from) (:intern :shadowing-import-from)
                              (:import-from :shadowing-import-from) (:intern :export))
         do (dolist (name (%option-names one options))
@@ -44,7 +45,8 @@
   (loop for (option source . names) in options
         when (eq option key)
           append (loop for name in names
-                       collect (multiple-value-bind (symbol status) (find-symbol (string name) source)
+                       collect (multiple-value-bind (symbol status)
+                                   (find-symbol (string name) source)
                                  (unless status
                                    (%fail 'package-error (list :package (find-package source))
                                           "~S: ~S has no symbol called ~S"
@@ -52,7 +54,9 @@
                                  symbol))))
 
 (defun %define-package (name options)
-  (let* ((used (loop for each in (if (assoc :use options) (%option-items :use options) '(:common-lisp))
+  (let* ((used (loop for each in (if (assoc :use options)
+                                     (%option-items :use options)
+                                     '(:common-lisp))
                      collect (%the-package each)))
          (nicknames (%option-items :nicknames options))
          (package (or (find-package name) (make-package name :nicknames nicknames :use '()))))
@@ -98,7 +102,8 @@
   "Run BODY with (NAME) returning T, the next symbol of PACKAGES, its status and
 its package, or NIL at the end."
   (unless (and statuses (subsetp statuses '(:internal :external :inherited)))
-    (%malformed 'with-package-iterator "expected some of :INTERNAL, :EXTERNAL and :INHERITED, not ~:S"
+    (%malformed 'with-package-iterator
+                "expected some of :INTERNAL, :EXTERNAL and :INHERITED, not ~:S"
                 statuses))
   (let ((entries (make-symbol "ENTRIES")))
     `(let ((,entries (%package-entries ,packages ',statuses)))

@@ -42,7 +42,8 @@ The long form, (DEFSETF name (parameter ...) (new ...) body), makes it use what 
             (temporaries (%temporaries forms))
             (stores (%temporaries (make-list store-count)))
             (unused temporaries)
-            (arguments (mapcar (lambda (form) (if (keywordp form) form (pop unused))) (rest place))))
+            (arguments (mapcar (lambda (form) (if (keywordp form) form (pop unused)))
+                               (rest place))))
        (values temporaries forms stores
                (funcall writer (list* name stores arguments) environment)
                (cons name arguments))))
@@ -61,7 +62,8 @@ The long form, (DEFSETF name (parameter ...) (new ...) body), makes it use what 
        (%modification ,place ,environment ',function ,(second rest) ,@names))))
 
 (defun %modification (place environment function rest &rest arguments)
-  (multiple-value-bind (temporaries forms stores writer reader) (get-setf-expansion place environment)
+  (multiple-value-bind (temporaries forms stores writer reader)
+      (get-setf-expansion place environment)
     `(let* ,(mapcar #'list temporaries forms)
        (multiple-value-bind ,stores (,function ,reader ,@arguments ,@rest)
          ,writer))))
@@ -94,7 +96,8 @@ The long form, (DEFSETF name (parameter ...) (new ...) body), makes it use what 
 (defun %part-of-place (place environment before after read update)
   "Expand a place that is a part of PLACE. The forms BEFORE and AFTER surround PLACE.
 READ and UPDATE make forms from the whole, the new part and those forms' variables."
-  (multiple-value-bind (temporaries forms stores writer reader) (get-setf-expansion place environment)
+  (multiple-value-bind (temporaries forms stores writer reader)
+      (get-setf-expansion place environment)
     (let* ((new (make-symbol "NEW"))
            (early (%temporaries before))
            (late (%temporaries after))
@@ -120,7 +123,8 @@ READ and UPDATE make forms from the whole, the new part and those forms' variabl
 
 (defmacro remf (place indicator &environment environment)
   "Remove a property from the list in PLACE, and return true if it was there."
-  (multiple-value-bind (temporaries forms stores writer reader) (get-setf-expansion place environment)
+  (multiple-value-bind (temporaries forms stores writer reader)
+      (get-setf-expansion place environment)
     (let ((key (make-symbol "KEY"))
           (found (make-symbol "FOUND")))
       `(let* (,@(mapcar #'list temporaries forms) (,key ,indicator))

@@ -176,7 +176,8 @@ restart: invoking it leaves FORM and runs the clause."
   "Signal an error unless the value in PLACE is of TYPE, which DESCRIPTION puts in words."
   (%until-true `(typep ,place ',type)
                `(setf ,place (%replacement ',place ,place ',type
-                                           "should be ~:[of type ~S~;~:*~A~]." ,description ',type))))
+                                           "should be ~:[of type ~S~;~:*~A~]."
+                                           ,description ',type))))
 
 (defun %replacement (place value type control &rest arguments)
   "Signal that VALUE is not of TYPE, and return whatever STORE-VALUE gives in its place."

@@ -90,7 +90,8 @@
           (return))))
     (%finish-scan action new list positions)))
 
-(defun %scan-vector (action new sequence limit vector start end from-end item unary test key negated)
+(defun %scan-vector (action new sequence limit vector start end from-end
+                     item unary test key negated)
   (do ((positions '())
        (found 0)
        (index (if from-end (1- end) start) (if from-end (1- index) (1+ index))))
@@ -163,7 +164,8 @@
           ((= next end))
         (let ((chosen (if (and (< right end)
                                (or (= left middle)
-                                   (funcall predicate (svref from-keys right) (svref from-keys left))))
+                                   (funcall predicate (svref from-keys right)
+                                                      (svref from-keys left))))
                           (1- (incf right))
                           (1- (incf left)))))
           (setf (svref keys next) (svref from-keys chosen)

@@ -47,7 +47,7 @@ fn what_callbacks_keep_still_counts_towards_the_limit() {
                                                          (length kept))))))
                    (print (make-deep))";
     let finished = run(program, &["--memory-limit", "16M"]);
-    assert!(finished.stderr.starts_with("*** - Out of memory"), "{}", finished.stderr);
+    assert!(finished.stderr.lines().next().unwrap().contains("16 MB"), "{}", finished.stderr);
 }
 
 #[cfg(target_os = "linux")]

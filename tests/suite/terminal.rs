@@ -185,7 +185,7 @@ fn a_trace_is_indented_and_a_dribble_has_no_colour() {
     terminal.enter("(trace down)");
     terminal.check("(down 1)", "1. Trace: (DOWN '1)\n  2. Trace: (DOWN '0)\n");
     terminal.enter("(dribble \"log.txt\")");
-    terminal.check("(progn (sys::write-coloured \"X\" :red) (read))", "\x1b[1;31mX");
+    terminal.check("(progn (sys::write-coloured \"X\" :red) (read))", "\x1b[1m\x1b[31mX");
     terminal.enter("yes");
     terminal.enter("(dribble)");
     let dribble = folder.read("log.txt");

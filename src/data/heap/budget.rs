@@ -108,7 +108,10 @@ impl Heap {
     /// A threshold for the time of a freeze, when a collection cannot free what came before.
     pub fn threshold_from_now(&self) -> usize {
         let budget = self.bytes().max(LEAST_BUDGET).min(self.limit / 2);
-        (self.bytes() + budget).min(self.budget.assured.get().max(self.bytes()) + LEAST_BUDGET)
+        let assured = self.budget.assured.get().max(self.bytes()) + LEAST_BUDGET;
+        // Freezes may nest without end, and must not put off the check of the limit for ever.
+        let overdue = self.limit.max(self.survived_bytes()) + (self.limit / 8).max(LEAST_BUDGET);
+        (self.bytes() + budget).min(assured).min(overdue)
     }
 
     pub fn replace_threshold(&mut self, threshold: usize) -> usize {
