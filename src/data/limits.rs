@@ -70,6 +70,12 @@ impl Image {
         if has_room { Ok(()) } else { Err(Fault::DataTooDeep.raise()) }
     }
 
+    /// Both checks, for a walk of a tree: one whose parts are shared can take exponential time.
+    #[inline]
+    pub fn descend(&self) -> Result<()> {
+        self.check_depth().and_then(|()| self.poll())
+    }
+
     /// Fails on Ctrl-C, at the time limit, or far past the memory limit. Call it in long loops.
     #[inline]
     pub fn poll(&self) -> Result<()> {

@@ -206,7 +206,7 @@ builtins!(
 /// A copy that shares only quoted data. Code is generated at a function's first call, and by then
 /// the program may have changed the list that it gave to `compile`.
 fn copy_code(vm: &Vm, form: Value) -> Result<Value> {
-    vm.check_depth().and_then(|()| vm.poll())?;
+    vm.descend()?;
     if !form.is_cons() || !form.is_proper_list() {
         return Ok(form);
     }

@@ -18,11 +18,29 @@ fn the_time_limit_says_where_the_program_was() {
 
 #[test]
 fn the_time_limit_stops_arithmetic_that_would_take_minutes() {
-    for operation in ["gcd", "lcm", "/"] {
-        let program = format!("({operation} (random (ash 1 8000000)) (random (ash 1 8000000)))");
+    let huge = "(random (ash 1 8000000))";
+    let programs = ["gcd", "lcm", "/"].map(|operation| format!("({operation} {huge} {huge})"));
+    for program in programs.into_iter().chain(["(expt #c(2/3 1/7) 2000000)".into()]) {
         let finished = run(&program, &["--time-limit", "0.5s"]);
         assert!(finished.stderr.contains("The time limit ran out"), "{}", finished.stderr);
     }
+}
+
+#[test]
+fn the_time_limit_stops_a_walk_of_a_tree_with_shared_parts() {
+    let walks = ["(typep 1 tree)", "(subtypep tree 'list)", "(eval `(loop for ,tree in nil))"];
+    for walk in walks {
+        let program =
+            format!("(let ((tree 'cons)) (dotimes (i 60) (setq tree `(or ,tree ,tree))) {walk})");
+        let finished = run(&program, &["--time-limit", "0.2s"]);
+        assert!(finished.stderr.contains("The time limit ran out"), "{walk}: {}", finished.stderr);
+    }
+}
+
+#[test]
+fn an_endless_collection_runs_out_of_memory() {
+    let finished = run("(loop collect 1)", &["--memory-limit", "16M"]);
+    assert!(finished.stderr.starts_with("*** - Out of memory"), "{}", finished.stderr);
 }
 
 #[test]

@@ -283,7 +283,9 @@ impl Analyzer<'_> {
             let source = source_with_block(self.vm, symbol, definition.cdr())?;
             let function =
                 self.deferred_function(symbol, source, Kind::Expander, visible, Vec::new());
-            inner = inner.with(self.vm, symbol, Binding::Macro(function.closure(self.vm)));
+            let expander = function.closure(self.vm);
+            self.expansions.definitions.insert(expander, definition);
+            inner = inner.with(self.vm, symbol, Binding::Macro(expander));
         }
         self.body(&Body::parse(body, false), inner)
     }

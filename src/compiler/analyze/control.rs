@@ -359,7 +359,7 @@ impl Analyzer<'_> {
         if self.findings.is_some() {
             return self.form(form, Scope::default());
         }
-        let value = match self.expansions.recall(whole, false) {
+        let value = match self.expansions.recall(whole, Scope::default()) {
             Some(quoted) => quoted.nth(1),
             None => {
                 let function = crate::compiler::compile_form(
@@ -371,7 +371,7 @@ impl Analyzer<'_> {
                 self.vm.call(function, &[])?
             }
         };
-        self.expansions.keep(self.vm, whole, quoted(self.vm, value), false);
+        self.expansions.keep(self.vm, whole, quoted(self.vm, value), Scope::default());
         Ok(self.constant(value))
     }
 }

@@ -3,9 +3,13 @@
 //! A function may be compiled long after it is defined, and more than once. A macro that has been
 //! redefined meanwhile, or one with side effects, must make no difference to it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use crate::compiler::scope::{Binding, Namespace, Scope};
 use crate::data::heap::{Heap, Value};
+
+/// The name and the definition of each local macro that is visible somewhere.
+type LocalMacros = Vec<(Value, Value)>;
 
 pub struct Expansions {
     /// A cell with an alist from forms to expansions, newest first. All the functions that are
@@ -13,9 +17,10 @@ pub struct Expansions {
     pub shared: Value,
     /// Unbound for a form that has no one expansion.
     by_form: FxHashMap<Value, Value>,
-    /// The forms that this analysis has met, and those of them that were under local macros.
-    seen: FxHashSet<Value>,
-    seen_under_macros: FxHashSet<Value>,
+    /// What each form was under when this analysis first met it.
+    seen: FxHashMap<Value, LocalMacros>,
+    /// The `macrolet` definition that each expander of this analysis was made from.
+    pub definitions: FxHashMap<Value, Value>,
 }
 
 impl Expansions {
@@ -25,38 +30,44 @@ impl Expansions {
         for entry in shared.outside_cell().items() {
             by_form.entry(entry.car()).or_insert(entry.cdr());
         }
-        Expansions {
-            shared,
-            by_form,
-            seen: Default::default(),
-            seen_under_macros: Default::default(),
+        Expansions { shared, by_form, seen: Default::default(), definitions: Default::default() }
+    }
+
+    fn local_macros(&self, scope: Scope) -> LocalMacros {
+        let definition = |(name, binding): (Value, Binding)| {
+            let namespace = match binding {
+                Binding::Macro(_) => Namespace::Function,
+                Binding::SymbolMacro(_) => Namespace::Variable,
+                _ => return None,
+            };
+            let (Binding::Macro(meaning) | Binding::SymbolMacro(meaning)) =
+                scope.find(name, namespace)?
+            else {
+                return None;
+            };
+            Some((name, *self.definitions.get(&meaning).unwrap_or(&meaning)))
+        };
+        match scope.has_macros() {
+            true => scope.bindings().filter_map(definition).collect(),
+            false => Vec::new(),
         }
     }
 
     /// One form can stand in several places, where local macros give it different meanings.
-    fn is_ambiguous(&self, form: Value, is_under_macros: bool) -> bool {
-        self.seen_under_macros.contains(&form) || (is_under_macros && self.seen.contains(&form))
+    fn is_ambiguous(&mut self, form: Value, scope: Scope) -> bool {
+        let macros = self.local_macros(scope);
+        *self.seen.entry(form).or_insert_with(|| macros.clone()) != macros
     }
 
-    fn note(&mut self, form: Value, is_under_macros: bool) {
-        self.seen.insert(form);
-        self.seen_under_macros.extend(is_under_macros.then_some(form));
-    }
-
-    pub fn recall(&mut self, form: Value, is_under_macros: bool) -> Option<Value> {
+    pub fn recall(&mut self, form: Value, scope: Scope) -> Option<Value> {
         let known = self.by_form.get(&form)?.bound()?;
-        (!self.is_ambiguous(form, is_under_macros)).then(|| {
-            self.note(form, is_under_macros);
-            known
-        })
+        (!self.is_ambiguous(form, scope)).then_some(known)
     }
 
-    pub fn keep(&mut self, heap: &Heap, form: Value, expansion: Value, is_under_macros: bool) {
+    pub fn keep(&mut self, heap: &Heap, form: Value, expansion: Value, scope: Scope) {
         let is_settled = self.by_form.get(&form) == Some(&Value::UNBOUND);
-        let is_ambiguous = self.is_ambiguous(form, is_under_macros);
-        self.note(form, is_under_macros);
+        let kept = if self.is_ambiguous(form, scope) { Value::UNBOUND } else { expansion };
         if let Some(list) = self.shared.as_cell().filter(|_| !is_settled) {
-            let kept = if is_ambiguous { Value::UNBOUND } else { expansion };
             self.by_form.insert(form, kept);
             list.set(heap.cons(heap.cons(form, kept), list.get()));
         }

@@ -192,7 +192,7 @@ impl<'v> Analyzer<'v> {
         }
         // Shared parts can make a small form stand for an enormous tree.
         self.vm.reserve(self.forms_seen, 4 * size_of::<Node>())?;
-        self.vm.check_depth().and_then(|()| self.vm.poll())
+        self.vm.descend()
     }
 
     /// Turns a mistake in `form` into code that signals it.
@@ -239,7 +239,7 @@ impl<'v> Analyzer<'v> {
         {
             return Ok(node);
         }
-        if let Some(expansion) = self.expansions.recall(form, scope.has_macros()) {
+        if let Some(expansion) = self.expansions.recall(form, scope) {
             return self.form(expansion, scope);
         }
         match macro_of(self.vm, form, scope, self.sees_original(operator))? {
@@ -260,7 +260,7 @@ impl<'v> Analyzer<'v> {
         let (expansion, is_users) =
             expand::expand_to_compile(self.vm, self.origin.site, expander, form, scope)?;
         if is_users {
-            self.expansions.keep(self.vm, form, expansion, scope.has_macros());
+            self.expansions.keep(self.vm, form, expansion, scope);
         }
         Ok(expansion)
     }

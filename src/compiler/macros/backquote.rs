@@ -35,7 +35,7 @@ fn splices(form: Value) -> bool {
 }
 
 fn has_comma(vm: &Vm, template: Value) -> Result<bool> {
-    vm.check_depth()?;
+    vm.descend()?;
     let parts = match (template.as_simple_vector(), template.measure()) {
         (Some(items), _) => items.iter().map(|item| item.get()).collect(),
         (_, (0, _) | (_, ListEnd::Circular)) => Vec::new(),

@@ -74,7 +74,7 @@ impl Destructurer<'_> {
     /// Matches `pattern` against the list in the variable `rest`.
     fn list(&mut self, pattern: Value, whole: Value, mut rest: Value) -> Result<()> {
         let vm = self.vm;
-        vm.check_depth()?;
+        vm.descend()?;
         let list = LambdaList::parse(vm, pattern, true)?;
         let (least, is_open) =
             (list.required.len(), list.rest.is_some() || list.keywords.is_some());

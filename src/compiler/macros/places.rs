@@ -20,7 +20,7 @@ pub struct Place {
 
 impl Place {
     pub fn of(vm: &mut Vm, place: Value, scope: Scope) -> Result<Place> {
-        vm.check_depth()?;
+        vm.descend()?;
         let operator = place.car();
         if place.is_cons()
             && operator.is_symbol()

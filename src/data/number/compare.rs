@@ -33,7 +33,7 @@ impl Number {
     }
 
     /// Whether no part is a float.
-    pub(super) fn is_exact(&self) -> bool {
+    pub fn is_exact(&self) -> bool {
         let (real, imaginary) = self.parts();
         real.is_rational() && imaginary.is_rational()
     }

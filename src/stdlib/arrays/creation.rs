@@ -161,7 +161,7 @@ fn store_contents(
         );
     }
     if inner.len() > 1 {
-        vm.check_depth().and(vm.poll())?;
+        vm.descend()?;
     }
     let stride = total_size(inner);
     rows.items().enumerate().try_for_each(|(row, item)| {
@@ -177,7 +177,7 @@ fn copy_common(vm: &Vm, to: (Elements, &[usize]), from: (Elements, &[usize])) ->
     if to_inner == from_inner || to.0.len().min(from.0.len()) == 0 {
         return copy_elements(to.0, from.0);
     }
-    vm.check_depth()?;
+    vm.descend()?;
     let (to_stride, from_stride) = (total_size(to_inner), total_size(from_inner));
     (0..*to_rows.min(from_rows)).try_for_each(|row| {
         let to_row = to.0.slice(row * to_stride, (row + 1) * to_stride);

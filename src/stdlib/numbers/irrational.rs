@@ -1,6 +1,6 @@
 //! Roots, powers, logarithms and trigonometry.
 
-use super::{Real, number_of};
+use super::{Real, aside, number_of};
 use crate::data::number::Number;
 use crate::stdlib::prelude::*;
 
@@ -27,10 +27,17 @@ builtins!(
     #[lisp("EXPT")]
     fn expt(vm: &mut Vm, base: Value, power: Value) -> Result<Value> {
         let small = || base.as_fixnum()?.checked_pow(power.as_index()?.try_into().ok()?);
-        match small() {
-            Some(result) => Ok(vm.integer(result)),
-            None => Ok(vm.number(number_of(base)?.expt(&*number_of(power)?)?)),
+        if let Some(result) = small() {
+            return Ok(vm.integer(result));
         }
+        let is_high = power.as_fixnum().is_some_and(|power| power.abs() > 1000);
+        let (base, power) = (number_of(base)?, number_of(power)?);
+        // Each squaring of an exact complex number may reduce ever larger ratios.
+        let result = match is_high && base.is_exact() && !base.is_real() {
+            true => aside(vm, &base, &power, Number::expt)?,
+            false => base.expt(&power),
+        };
+        Ok(vm.number(result?))
     }
 
     /// Returns the logarithm of `number` to `base`, or else its natural logarithm.

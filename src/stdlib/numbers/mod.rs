@@ -66,6 +66,16 @@ fn patiently<T: Send + 'static>(
     if a.owned_bytes() + b.owned_bytes() < HUGE_BYTES {
         return Ok(operation(a, b));
     }
+    aside(vm, a, b, operation)
+}
+
+#[cold]
+fn aside<T: Send + 'static>(
+    vm: &Vm,
+    a: &Number,
+    b: &Number,
+    operation: impl Fn(&Number, &Number) -> T + Clone + Send + 'static,
+) -> Result<T> {
     let (a, b) = (a.clone(), b.clone());
     Stopper::run_aside(move || operation(&a, &b), || vm.guards.check_stopper())
 }

@@ -64,7 +64,7 @@ impl Predicates {
         name: &str,
         specifier: Value,
     ) -> Result<Option<bool>> {
-        vm.check_depth()?;
+        vm.descend()?;
         let parts = specifier.cdr();
         let count = parts.proper_length().map_err(|_| invalid(specifier))?;
         Ok(Some(match (name, count) {
@@ -147,7 +147,7 @@ fn expand_once(vm: &mut Vm, specifier: Value) -> Result<Option<Value>> {
     else {
         return Ok(None);
     };
-    vm.check_depth()?;
+    vm.descend()?;
     let form = if specifier.is_cons() { specifier } else { vm.list(&[specifier]) };
     vm.call(expander, &[form, Value::NIL]).map(Some)
 }

@@ -77,7 +77,7 @@ fn distinct_witnesses(vm: &mut Vm, specifiers: &[Value]) -> Result<Vec<Value>> {
 
 impl Landmarks {
     fn note(&mut self, vm: &mut Vm, specifier: Value) -> Result<()> {
-        vm.check_depth()?;
+        vm.descend()?;
         let specifier = expand(vm, specifier)?;
         // A test of anything finds a specifier that is malformed.
         Predicates::Favouring(true).test(vm, Value::NIL, specifier)?;

@@ -54,7 +54,7 @@ impl Loop<'_> {
 
     /// A clause that can stand after `when`.
     pub fn selectable(&mut self) -> Result<Value> {
-        self.vm.check_depth()?;
+        self.vm.descend()?;
         let (word, it) = (self.peek().unwrap_or_default(), self.it.take());
         let (gathers, template) = match word {
             "COLLECT" | "COLLECTING" => (Gathers::List, "(setq ,tail (%add-last ,tail ,value))"),

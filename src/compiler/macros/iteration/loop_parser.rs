@@ -292,7 +292,7 @@ impl<'a> Loop<'a> {
         source: Value,
         specifier: Value,
     ) -> Result<Vec<[Value; 3]>> {
-        self.vm.check_depth()?;
+        self.vm.descend()?;
         if !pattern.is_cons() {
             return Ok(pattern
                 .non_nil()
