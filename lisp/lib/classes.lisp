@@ -270,7 +270,8 @@
   (restart-case (%fail 'unbound-slot (list :name slot-name :instance instance)
                        "~S: The slot ~S of ~S has no value" 'slot-value slot-name instance)
     (use-value (value) :report "Use another value this time." value)
-    (store-value (value) :report "Put a value in the slot."
+    (store-value (value)
+      :report "Put a value in the slot."
       (setf (slot-value instance slot-name) value))))
 
 ;;; Showing instances

@@ -77,7 +77,7 @@
 (defun %describe-slots (object stream)
   (let* ((names (%slot-names object))
          (width (reduce #'max names :key (lambda (name) (length (symbol-name name)))
-                                    :initial-value 0)))
+                        :initial-value 0)))
     (when names
       (format stream "Slots:~%"))
     (dolist (name names)

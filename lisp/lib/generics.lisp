@@ -214,7 +214,7 @@
       (%retract-method method))
     (setf (slot-value details '%combination) (and combination (%find-combination combination)))
     (ensure-generic-function name :lambda-list lambda-list :documentation documentation
-                                  :argument-precedence-order precedence)))
+                             :argument-precedence-order precedence)))
 
 (defun %own-methods (generic &rest methods)
   "Note the methods that a DEFGENERIC has made, which the next one will remove."
@@ -276,7 +276,7 @@ CALL-NEXT-METHOD must pass them on as they came, whatever the body has assigned.
                                ,@(and more `(&rest ,more))
                                ,@(and (member '&key lambda-list)
                                       `(&key ,@(%parameters-after '&key lambda-list)
-                                        &allow-other-keys))
+                                             &allow-other-keys))
                                &aux ,@copies ,@(rest (member '&aux lambda-list)))
            (declare (ignorable ,@(loop for copy in copies collect (first copy))))
            ,@preamble

@@ -85,7 +85,7 @@
 (defmacro do-symbols ((variable &optional (package '*package*) result) &body body)
   "Run BODY with VARIABLE bound to each symbol that is accessible in PACKAGE."
   `(dolist (,variable (%package-symbols (%the-package ,package) '(:internal :external :inherited))
-                      ,result)
+            ,result)
      ,@body))
 
 (defmacro do-external-symbols ((variable &optional (package '*package*) result) &body body)

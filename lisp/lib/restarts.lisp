@@ -17,7 +17,7 @@
 
 (defun %make-restart (name function &key report-function interactive-function test-function)
   (%instantiate 'restart :name name :function function :report report-function
-                         :interactive interactive-function :test test-function))
+                :interactive interactive-function :test test-function))
 
 (defmacro with-condition-restarts (condition restarts &body body)
   "Run BODY with RESTARTS hidden from conditions other than CONDITION."
@@ -203,9 +203,9 @@ restart: invoking it leaves FORM and runs the clause."
           (let ((,key ,place))
             (return-from ,done
               (,operator ,key
-                ,@clauses
-                (t (setf ,place (%replacement ',place ,key ',type ,control ',choices))
-                   (go ,again)))))))))
+                         ,@clauses
+                         (t (setf ,place (%replacement ',place ,key ',type ,control ',choices))
+                            (go ,again)))))))))
 
 (defmacro ccase (place &rest clauses)
   "Like ECASE, but the STORE-VALUE restart can put a better key in PLACE."

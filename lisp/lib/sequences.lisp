@@ -165,7 +165,7 @@
         (let ((chosen (if (and (< right end)
                                (or (= left middle)
                                    (funcall predicate (svref from-keys right)
-                                                      (svref from-keys left))))
+                                            (svref from-keys left))))
                           (1- (incf right))
                           (1- (incf left)))))
           (setf (svref keys next) (svref from-keys chosen)

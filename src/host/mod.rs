@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 pub use clock::{Clock, SystemClock};
 pub use console::{Console, Names, Silence};
-pub use files::{Files, SystemFiles};
+pub use files::{Files, SystemFiles, replace_file};
 pub use interrupts::{Stop, Stopper, Tripwire};
 
 pub struct Host {

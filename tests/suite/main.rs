@@ -4,6 +4,7 @@ mod arena;
 mod check;
 mod command_line;
 mod course;
+mod formatter;
 mod fuzz;
 mod hints;
 mod layers;

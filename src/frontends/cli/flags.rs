@@ -8,6 +8,7 @@ use super::units;
 
 pub const USAGE: &str = "\
 Usage: courselisp [OPTION...] [FILE [ARGUMENT...]]
+       courselisp --fmt [--check] [--force] FILE...   re-indent files in place
        courselisp COMMAND ...
 
 With no FILE and no -x, starts the prompt. Try (load 'minimax) and then (play).

@@ -6,6 +6,7 @@ mod console;
 mod course;
 mod editor;
 mod flags;
+mod fmt;
 mod mark;
 mod run;
 mod subcommands;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
-    ExitCode::from(subcommands::run(&words).unwrap_or_else(|| {
+    ExitCode::from(subcommands::run(&words).or_else(|| fmt::run(&words)).unwrap_or_else(|| {
         run::run(words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()))
     }))
 }

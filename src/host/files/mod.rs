@@ -12,7 +12,7 @@ use std::time::SystemTime;
 
 pub use confined::{ConfinedFiles, Policy};
 pub use memory::MemoryFiles;
-pub use system::SystemFiles;
+pub use system::{SystemFiles, replace_file};
 
 /// A file that is open for writing.
 pub trait Output: Write + Seek {}

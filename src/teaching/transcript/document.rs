@@ -1,11 +1,12 @@
 //! A file of transcripts: reading it, and replacing it in one step.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::markdown::{Block, transcript_blocks};
 use super::parse::{Example, Transcript, UnclosedForm, parse};
+use crate::host::replace_file;
 use crate::text::reader::decode::{DecodeError, decode};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -80,17 +81,7 @@ impl Document {
         }
         let start = if self.has_byte_order_mark { BYTE_ORDER_MARK } else { "" };
         let text = [start, &lines.join(self.line_end), self.line_end].concat();
-        replace_file(&self.path, &text).map_err(|error| DocumentError::Io(self.path.clone(), error))
+        replace_file(&self.path, text.as_bytes())
+            .map_err(|error| DocumentError::Io(self.path.clone(), error))
     }
-}
-
-/// Writes beside the file and then renames, so that it is never left half written.
-fn replace_file(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    new.write_all(text.as_bytes())?;
-    new.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(&path)?;
-    Ok(())
 }

@@ -23,7 +23,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
     if let Some((_, kind)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
         return Err(DecodeError { kind });
     }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
+    let (encoding, mark) = encoding_and_mark(bytes);
     let body = &bytes[mark..];
     let text = if encoding == UTF_8 {
         mixed_text(body)
@@ -40,6 +40,36 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
         Some(before) => before.trim_end_matches('\x1A').to_owned(),
         None => text,
     })
+}
+
+/// The same file, with other white space at the start of some lines. Each change is a line's
+/// number in the decoded text, how many ASCII characters go, and how many spaces come.
+pub fn with_margins(bytes: &[u8], changes: impl Iterator<Item = (usize, usize, usize)>) -> Vec<u8> {
+    let (encoding, mark) = encoding_and_mark(bytes);
+    let encode = |ascii: &str| -> Vec<u8> {
+        match encoding {
+            _ if encoding == UTF_16LE => ascii.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ if encoding == UTF_16BE => ascii.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => ascii.into(),
+        }
+    };
+    let (space, line_ends) = (encode(" "), ["\r\r\r\n", "\r\r\n", "\r\n", "\r", "\n"].map(encode));
+    let (mut changed, mut rest, mut line) = (bytes[..mark].to_vec(), &bytes[mark..], 1);
+    for (number, old_length, spaces) in changes {
+        while line < number && rest.len() >= space.len() {
+            let line_end = line_ends.iter().find(|end| rest.starts_with(end));
+            let (kept, after) = rest.split_at(line_end.unwrap_or(&space).len());
+            changed.extend(kept);
+            (rest, line) = (after, line + usize::from(line_end.is_some()));
+        }
+        changed.extend(space.repeat(spaces));
+        rest = rest.get(old_length * space.len()..).unwrap_or_default();
+    }
+    [&changed, rest].concat()
+}
+
+fn encoding_and_mark(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0))
 }
 
 /// Code is mostly ASCII, so in UTF-16 with no mark most second bytes are zero.

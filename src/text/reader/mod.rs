@@ -7,7 +7,7 @@ mod atoms;
 pub mod decode;
 mod input;
 mod labels;
-mod parentheses;
+pub mod parentheses;
 mod parser;
 pub mod readtable;
 pub mod scan;

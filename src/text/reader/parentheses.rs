@@ -37,6 +37,36 @@ pub fn explain(
     }
 }
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{what} on line {line}{}", hint.as_ref().map_or(String::new(), |hint| format!("; {hint}")))]
+pub struct Imbalance {
+    what: &'static str,
+    line: usize,
+    hint: Option<String>,
+}
+
+/// Whether every parenthesis, string and comment is closed, and closed once.
+pub fn check_balance(text: &str) -> Result<(), Imbalance> {
+    let at = |offset, what, hint| Err(Imbalance { what, line: line_of(text, offset), hint });
+    if let Some(Token { kind: Kind::Unfinished, range }) = scan::tokens(text, 0).last() {
+        return match runaway_string(text, text.len()) {
+            Some(string) => at(string.start, "a closing \" is probably missing", None),
+            None => at(range.start, "something that is never closed starts", None),
+        };
+    }
+    let mut open = Vec::new();
+    for Token { kind, range } in scan::tokens(text, 0) {
+        if kind == Kind::Open {
+            open.push(range.start);
+        } else if kind == Kind::Close && open.pop().is_none() {
+            return at(range.start, "there is a ) too many", spare_closer(text, range.start));
+        }
+    }
+    open.first().map_or(Ok(()), |start| {
+        at(*start, "a list that is never closed starts", missing_closer(text, *start))
+    })
+}
+
 fn line_of(text: &str, offset: usize) -> usize {
     text[..offset].matches('\n').count() + 1
 }

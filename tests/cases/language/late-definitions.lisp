@@ -25,9 +25,9 @@
 
 ;; Definitions that arrive while their user is running.
 (defun set-up () (eval '(progn (defmacro swap (a b) `(rotatef ,a ,b))
-                               (defmacro leave (v) `(return ,v))
-                               (defvar *size* 1)
-                               (defun size () *size*))))
+                         (defmacro leave (v) `(return ,v))
+                         (defvar *size* 1)
+                         (defun size () *size*))))
 (defun main (a b)
   (set-up)
   (swap a b)

@@ -31,9 +31,9 @@
     (print (list (read-line both) (file-position both) (file-length both))))
   (print (lines file))
   (ignore-errors
-   (with-open-file (out file :direction :output :if-exists :supersede)
-     (write-line "kept" out)
-     (error "stop")))
+    (with-open-file (out file :direction :output :if-exists :supersede)
+      (write-line "kept" out)
+      (error "stop")))
   (print (lines file))
   (print (open file :direction :output :if-exists nil))
   (with-open-file (out file :direction :output :if-exists :supersede :element-type '(signed-byte 16))

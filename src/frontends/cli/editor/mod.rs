@@ -27,6 +27,7 @@ use rustyline::{
     EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
+use crate::analysis::indent;
 use crate::text::streams::column_after;
 pub use screen::Screen;
 use vocabulary::Vocabulary;
@@ -135,10 +136,9 @@ impl ConditionalEventHandler for KeyHandler {
         let (margin, before) = (self.margin.get()?, &context.line()[..context.pos()]);
         match self.binding {
             Binding::Enter if syntax::is_whole(context.line()) => Some(Cmd::AcceptLine),
-            Binding::Enter | Binding::NewLine => Some(Cmd::Insert(
-                1,
-                format!("\n{}", " ".repeat(syntax::indentation(before, margin))),
-            )),
+            Binding::Enter | Binding::NewLine => {
+                Some(Cmd::Insert(1, format!("\n{}", " ".repeat(indent::after(before, margin)))))
+            }
             // With no word to complete, a tab is white space, as in text that is pasted.
             Binding::Tab if before.chars().next_back().is_none_or(char::is_whitespace) => {
                 Some(Cmd::Insert(1, "  ".into()))

@@ -1,0 +1,58 @@
+//! Parentheses that balance, but not in the way that the indentation shows.
+//!
+//! Indentation is evidence only from someone who indents with care, and only where a line stands
+//! exactly where it would belong if a list had closed sooner or later.
+
+use super::nesting::{List, Nesting, Place};
+use super::placed_tokens;
+use crate::text::reader::scan::Kind;
+
+/// The share of lines that must be to the right of their list's parenthesis.
+const CAREFUL: f64 = 0.7;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Doubt {
+    #[error("line {line} is indented as if the list from line {opened} were closed, but it is not")]
+    ClosedLate { line: usize, opened: usize },
+    #[error("line {line} is indented as if the list from line {opened} were open, but it is not")]
+    ClosedEarly { line: usize, opened: usize },
+}
+
+pub fn doubts(text: &str) -> Vec<Doubt> {
+    let (mut nesting, mut doubts) = (Nesting::before(text), Vec::new());
+    let (mut inner_lines, mut careless_lines) = (0, 0);
+    // After one doubt, the rest of that top-level form can only repeat it.
+    let mut is_doubted = false;
+    for (_, kind, token, place) in placed_tokens(text, 0) {
+        if place.begins_line && !matches!(kind, Kind::Comment | Kind::Close) {
+            is_doubted &= !nesting.open.is_empty();
+            if !is_doubted && let Some(doubt) = doubt(&nesting, &text[place.offset..], place) {
+                is_doubted = true;
+                doubts.push(doubt);
+            } else if let Some(list) = nesting.open.last().filter(|_| !is_doubted) {
+                inner_lines += 1;
+                careless_lines += usize::from(place.column <= list.column);
+            }
+        }
+        nesting.take(kind, token, place);
+    }
+    let is_careful = (inner_lines - careless_lines) as f64 >= CAREFUL * inner_lines as f64;
+    if is_careful { doubts } else { Vec::new() }
+}
+
+/// `next` is the text from the start of the line's code on.
+fn doubt(nesting: &Nesting, next: &str, Place { line, column, .. }: Place) -> Option<Doubt> {
+    let belongs_in = |list: &List| list.indentation(next) == column || list.continues_at(column);
+    if nesting.open.last().map_or(column == 0, |list| belongs_in(list) && column > list.column) {
+        return None;
+    }
+    let is_block = |list: &&List| list.begins_line && list.column < column;
+    if let Some(list) = nesting.just_closed.iter().filter(is_block).find(|list| belongs_in(list)) {
+        return Some(Doubt::ClosedEarly { line, opened: list.line });
+    }
+    let is_definition = next.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("(def"));
+    // A line beside the outermost list is more often just not indented.
+    let mut lists = nesting.open.iter().skip(usize::from(!is_definition));
+    let beside = lists.rfind(|list| list.column == column && list.begins_line)?;
+    Some(Doubt::ClosedLate { line, opened: beside.line })
+}

@@ -1,0 +1,197 @@
+//! The lists that are open at some point of a text, and where they put the next line.
+
+use rustc_hash::FxHashMap;
+
+use super::shapes::{self, Role, Shape};
+use crate::text::reader::scan::Kind;
+
+/// The width of `(loop `.
+const LOOP_CLAUSES: usize = 6;
+
+/// What is known of a list from the elements that have begun.
+#[derive(Clone)]
+pub struct List {
+    pub column: usize,
+    pub line: usize,
+    pub begins_line: bool,
+    role: Role,
+    shape: Shape,
+    is_method: bool,
+    count: usize,
+    /// Where an argument of a call would go.
+    usual: usize,
+    /// Whether that is settled, by a first element that is a list.
+    is_usual_fixed: bool,
+    /// The columns of the elements on the last line that has any, and that line.
+    latest: (usize, Vec<usize>),
+    /// The column of the last lambda-list keyword.
+    keyword: Option<usize>,
+    is_simple_loop: bool,
+}
+
+/// Where a token is.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub offset: usize,
+    pub line: usize,
+    pub column: usize,
+    pub begins_line: bool,
+}
+
+impl List {
+    /// The column for a line that starts with `next`.
+    pub fn indentation(&self, next: &str) -> usize {
+        let argument = self.count.checked_sub(1);
+        let offset = match (self.shape, argument) {
+            (_, None) | (Shape::Aligned(Role::Data), _) => Some(1),
+            (Shape::Call | Shape::Aligned(_), _) => None,
+            (Shape::Parameters, _) => match self.keyword {
+                Some(keyword) if !next.starts_with('&') => return keyword + 2,
+                _ => Some(1),
+            },
+            (Shape::Block { headers, .. } | Shape::Tagged { headers, .. }, Some(argument))
+                if argument < headers.len() =>
+            {
+                headers[argument].0
+            }
+            (Shape::Block { headers, body, .. }, Some(argument)) => {
+                (argument == headers.len()).then_some(body)
+            }
+            (Shape::Tagged { body, .. }, _) => Some(if is_word(next) { 1 } else { body }),
+            (Shape::Loop, Some(0)) if !is_word(next) => Some(1),
+            (Shape::Loop, _) => Some(if self.is_simple_loop { 1 } else { LOOP_CLAUSES }),
+        };
+        offset.map_or(self.usual, |offset| self.column + offset)
+    }
+
+    /// Editors disagree about `loop`, so each of their ways of showing its structure is let be.
+    pub fn tolerates(&self, column: usize) -> bool {
+        let ((line, columns), clauses) = (&self.latest, self.column + LOOP_CLAUSES);
+        let (Shape::Loop, Some(above)) = (self.shape, columns.first()) else { return false };
+        let is_like_a_body = self.is_simple_loop || self.count == 1;
+        (column > self.column + 1 && columns.contains(&column))
+            || (column == self.column + 2 && is_like_a_body)
+            || (self.count > 1 && column == clauses + 2)
+            || (*line > self.line && column == above + 2)
+    }
+
+    /// Whether the last line of this list that began with an element began at `column`.
+    pub fn continues_at(&self, column: usize) -> bool {
+        self.latest.0 > self.line && self.latest.1.first() == Some(&column)
+    }
+
+    fn begin_element(&mut self, kind: Kind, text: &str, place: Place) {
+        if place.line != self.latest.0 {
+            self.latest = (place.line, Vec::new());
+        }
+        self.latest.1.push(place.column);
+        let is_first_on_line = self.latest.1.len() == 1;
+        let is_first_argument = self.count == 1 && !is_first_on_line;
+        if !self.is_usual_fixed && (place.begins_line || self.count == 0 || is_first_argument) {
+            self.usual = place.column;
+        }
+        match (self.count, kind) {
+            (0, Kind::Open) => self.is_usual_fixed = true,
+
+            (1, _) => self.is_simple_loop = !is_word(text),
+            (2, Kind::Atom) if self.is_method => self.shape = shapes::QUALIFIED_METHOD,
+            _ => {}
+        }
+        self.keyword = text.starts_with('&').then_some(place.column).or(self.keyword);
+        self.count += 1;
+    }
+
+    fn take_operator(&mut self, name: &str, macros: &FxHashMap<String, Shape>) {
+        let name = name.to_lowercase();
+        self.is_method = name == "defmethod";
+        self.shape =
+            macros.get(&name).copied().or(shapes::of_operator(&name)).unwrap_or(self.shape);
+    }
+
+    /// The role of the element that has just begun.
+    fn role_of_element(&self) -> Role {
+        match (self.shape, self.count.checked_sub(2)) {
+            (Shape::Aligned(role), _) => role,
+            (_, None) if self.role == Role::Choice => Role::Data,
+            (Shape::Block { headers, rest, .. }, Some(argument)) => {
+                headers.get(argument).map_or(rest, |header| header.1)
+            }
+            (Shape::Tagged { headers, .. }, Some(argument)) => {
+                headers.get(argument).map_or(Role::Form, |header| header.1)
+            }
+            _ => Role::Form,
+        }
+    }
+}
+
+fn is_word(text: &str) -> bool {
+    !text.starts_with(['(', ')', '"', '\'', '`', ',', '#', ';'])
+}
+
+#[derive(Default)]
+pub struct Nesting<'t> {
+    /// Outermost first.
+    pub open: Vec<List>,
+    /// The lists that the parentheses since the last element have closed, innermost first.
+    pub just_closed: Vec<List>,
+    /// Such as `'`, if the last token was one.
+    prefix: Option<&'t str>,
+    macros: FxHashMap<String, Shape>,
+}
+
+impl<'t> Nesting<'t> {
+    /// The state at the start of `text`.
+    pub fn before(text: &str) -> Nesting<'t> {
+        Nesting { macros: shapes::of_macros(text), ..Nesting::default() }
+    }
+
+    pub fn indentation(&self, next: &str) -> usize {
+        self.open.last().map_or(0, |list| list.indentation(next))
+    }
+
+    pub fn take(&mut self, kind: Kind, text: &'t str, place: Place) {
+        match kind {
+            Kind::Comment => return,
+            Kind::Close => {
+                self.prefix = None;
+                return self.just_closed.extend(self.open.pop());
+            }
+            _ => self.just_closed.clear(),
+        }
+        let is_prefix = matches!(kind, Kind::Prefix | Kind::Conditional);
+        let prefix = std::mem::replace(&mut self.prefix, is_prefix.then_some(text));
+        if let Some(list) = self.open.last_mut().filter(|_| prefix.is_none()) {
+            list.begin_element(kind, text, place);
+            if (list.count, kind, list.role) == (1, Kind::Atom, Role::Form) {
+                list.take_operator(text, &self.macros);
+            }
+        }
+        if kind == Kind::Open {
+            self.open_list(prefix, place);
+        }
+    }
+
+    fn open_list(&mut self, prefix: Option<&str>, Place { line, column, begins_line, .. }: Place) {
+        let role = match prefix {
+            Some("'" | "‘" | "’" | "#") => Role::Data,
+            Some("," | ",@" | ",." | "#'" | "#.") => Role::Form,
+            _ => self.open.last().map_or(Role::Form, List::role_of_element),
+        };
+        // Quoted code is laid out as code, wherever an operator shows that it is code.
+        let is_inside_data = role == Role::Data && prefix.is_none();
+        self.open.push(List {
+            column,
+            line,
+            begins_line,
+            role: if is_inside_data { Role::Form } else { role },
+            shape: shapes::of_role(role),
+            is_method: false,
+            count: 0,
+            usual: column + 1,
+            is_usual_fixed: false,
+            latest: (line, Vec::new()),
+            keyword: None,
+            is_simple_loop: false,
+        });
+    }
+}
