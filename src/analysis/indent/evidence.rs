@@ -42,16 +42,25 @@ pub fn doubts(text: &str) -> Vec<Doubt> {
 
 /// `next` is the text from the start of the line's code on.
 fn doubt(nesting: &Nesting, next: &str, Place { line, column, .. }: Place) -> Option<Doubt> {
-    let belongs_in = |list: &List| list.indentation(next) == column || list.continues_at(column);
+    let belongs_in = |list: &List| {
+        list.indentation(next) == column || list.continues_at(column) || list.tolerates(column)
+    };
     if nesting.open.last().map_or(column == 0, |list| belongs_in(list) && column > list.column) {
         return None;
     }
-    let is_block = |list: &&List| list.begins_line && list.column < column;
-    if let Some(list) = nesting.just_closed.iter().filter(is_block).find(|list| belongs_in(list)) {
+    let fits = |list: &&List| list.column < column && belongs_in(list);
+    if let Some(list) = nesting.just_closed.iter().find(fits) {
         return Some(Doubt::ClosedEarly { line, opened: list.line });
     }
-    let is_definition = next.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("(def"));
+    let (innermost, outer) = nesting.open.split_last()?;
+    if !innermost.is_hanging(column)
+        && column <= innermost.column
+        && let Some(parent) = outer.iter().rposition(|list| fits(&list))
+    {
+        return Some(Doubt::ClosedLate { line, opened: nesting.open[parent + 1].line });
+    }
     // A line beside the outermost list is more often just not indented.
+    let is_definition = next.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("(def"));
     let mut lists = nesting.open.iter().skip(usize::from(!is_definition));
     let beside = lists.rfind(|list| list.column == column && list.begins_line)?;
     Some(Doubt::ClosedLate { line, opened: beside.line })

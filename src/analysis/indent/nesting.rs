@@ -80,6 +80,13 @@ impl List {
         self.latest.0 > self.line && self.latest.1.first() == Some(&column)
     }
 
+    /// Whether a line at `column` may be in the style that ends a line with `(` or `(list`, and
+    /// goes on from the left.
+    pub fn is_hanging(&self, column: usize) -> bool {
+        let is_bare = self.count <= usize::from(self.role == Role::Form);
+        (is_bare && self.role != Role::Parameters) || self.continues_at(column)
+    }
+
     fn begin_element(&mut self, kind: Kind, text: &str, place: Place) {
         if place.line != self.latest.0 {
             self.latest = (place.line, Vec::new());

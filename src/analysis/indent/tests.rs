@@ -101,6 +101,12 @@ fn careful_indentation_shows_a_misplaced_parenthesis() {
     assert_eq!(doubts(early), [Doubt::ClosedEarly { line: 4, opened: 2 }]);
     let late = "(defun f (x)\n  (when x\n    (print x)\n  (terpri)))";
     assert_eq!(doubts(late), [Doubt::ClosedLate { line: 4, opened: 2 }]);
+    let test = "(defun f (x)\n  (if (atom x\n      x\n      (car x))))";
+    assert_eq!(doubts(test), [Doubt::ClosedLate { line: 3, opened: 2 }]);
+    let bindings = "(let ((a 1))\n      (b 2)\n  b)";
+    assert_eq!(doubts(bindings), [Doubt::ClosedEarly { line: 2, opened: 1 }]);
+    let hanging = "\n(defvar *rules* '(\n  (a)\n  (b)))";
+    assert_eq!(doubts(&[TIDY, hanging].concat()), []);
     let swallowed = "(defun f (x)\n  (print x)\n(defun g (x)\n  (print x)))";
     assert_eq!(doubts(swallowed), [Doubt::ClosedLate { line: 3, opened: 1 }]);
     assert_eq!(doubts("(defun f (x)\n    (when x\n        (print x))\n    x)"), []);
