@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::analyze;
 use super::scope::{Binding, Namespace, Scope};
 use crate::data::error::Result;
-use crate::data::heap::{Trace, Tracer, Value, sym};
+use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::function::Function;
@@ -18,13 +18,8 @@ struct Expanding {
     users_macros_run: Cell<u64>,
 }
 
-// SAFETY: it holds no value.
-unsafe impl Trace for Expanding {
-    fn trace(&self, _: &mut Tracer) {}
-}
-
 fn for_whom<T>(vm: &mut Vm, is_for_compiler: bool, work: impl FnOnce(&mut Vm) -> T) -> T {
-    let expanding = vm.part::<Expanding>();
+    let expanding = vm.plain_part::<Expanding>();
     let outer = expanding.is_for_compiler.replace(is_for_compiler);
     let result = work(vm);
     expanding.is_for_compiler.set(outer);
@@ -33,7 +28,7 @@ fn for_whom<T>(vm: &mut Vm, is_for_compiler: bool, work: impl FnOnce(&mut Vm) ->
 
 /// Makes errors in `form` point at `site`. Only the compiler is shown the mark.
 pub(super) fn placed(vm: &Vm, site: Option<Site>, form: Value) -> Value {
-    let is_marked = site.is_some() && vm.part::<Expanding>().is_for_compiler.get();
+    let is_marked = site.is_some() && vm.plain_part::<Expanding>().is_for_compiler.get();
     if is_marked { vm.list(&[sym::AT, Site::encode(site), form]) } else { form }
 }
 
@@ -53,7 +48,9 @@ pub(super) fn call_expander(
     if expander.builtin_index().is_some() {
         return call(vm);
     }
-    vm.part::<Expanding>().users_macros_run.update(|runs| runs + u64::from(is_users(expander)));
+    vm.plain_part::<Expanding>()
+        .users_macros_run
+        .update(|runs| runs + u64::from(is_users(expander)));
     for_whom(vm, false, call)
 }
 
@@ -65,7 +62,7 @@ pub(super) fn expand_to_compile(
     form: Value,
     scope: Scope,
 ) -> Result<(Value, bool)> {
-    let expanding = vm.part::<Expanding>();
+    let expanding = vm.plain_part::<Expanding>();
     let before = expanding.users_macros_run.get();
     let expansion = for_whom(vm, true, |vm| call_expander(vm, site, expander, form, scope))?;
     Ok((expansion, expanding.users_macros_run.get() != before))

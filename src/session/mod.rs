@@ -54,7 +54,7 @@ impl Session {
 
     /// Adds files for `load` to fall back to, and the builtins that they call.
     pub fn with_bundle(mut self, bundle: Bundle, builtins: &'static [Builtin]) -> Session {
-        self.vm.part::<Shelf>().stock(bundle);
+        self.vm.plain_part::<Shelf>().stock(bundle);
         self.vm.define_builtins(builtins);
         self
     }

@@ -114,11 +114,11 @@ fn command(vm: &mut Vm, text: &str) -> Result<Option<Command>> {
         ":c" | ":continue" => Command::Continue,
         ":a" | ":q" | ":abort" | ":quit" | ":r1" | ":r2" | ":r3" => Command::Abort,
         ":h" | ":help" => {
-            let start = vm.part::<Shelf>().bundle().help;
+            let start = vm.plain_part::<Shelf>().bundle().help;
             say(vm, &format!("{INTRODUCTION}\n  {start}{HELP}")).map(|()| Command::Done)?
         }
         ":bt" | ":backtrace" => {
-            let text = match &vm.part::<LastBacktrace>().0.borrow()[..] {
+            let text = match &vm.plain_part::<LastBacktrace>().0.borrow()[..] {
                 [] => "No function was running at the last error.".to_owned(),
                 steps => render::backtrace(steps),
             };

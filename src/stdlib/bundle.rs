@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use crate::data::heap::{Trace, Tracer};
 use crate::runtime::Vm;
 
 #[derive(Clone, Copy)]
@@ -28,11 +27,6 @@ pub struct Bundle {
 #[derive(Default)]
 pub struct Shelf(OnceCell<Bundle>);
 
-// SAFETY: it holds no value.
-unsafe impl Trace for Shelf {
-    fn trace(&self, _: &mut Tracer) {}
-}
-
 impl Shelf {
     /// Does nothing once a bundle has been looked for.
     pub fn stock(&self, bundle: Bundle) {
@@ -45,5 +39,5 @@ impl Shelf {
 }
 
 pub fn files(vm: &Vm) -> Vec<BundledFile> {
-    vm.part::<Shelf>().bundle().files.clone()
+    vm.plain_part::<Shelf>().bundle().files.clone()
 }

@@ -166,8 +166,7 @@ fn search(
     pattern: &Pathname,
     found: &mut Vec<Pathname>,
 ) -> Result<()> {
-    vm.poll()?;
-    vm.check_depth()?;
+    vm.descend()?;
     let below = |step: &str| Pathname::parse(&format!("{step}/")).merged(folder.clone());
     match steps {
         [] if pattern.name.is_none() && pattern.extension.is_none() => found.push(folder),

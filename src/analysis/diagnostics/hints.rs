@@ -125,7 +125,7 @@ fn bundled_definition(vm: &Vm, definers: &[&str], name: &str) -> Option<String> 
         .collect();
     let loads: Vec<String> =
         files.iter().map(|file| format!("(load '{})", file.trim_end_matches(".lisp"))).collect();
-    let description = vm.part::<Shelf>().bundle().description;
+    let description = vm.plain_part::<Shelf>().bundle().description;
     (!loads.is_empty()).then(|| format!("it is in {description}; first run {}", loads.join(" or ")))
 }
 
@@ -221,7 +221,7 @@ pub fn for_variable(
         .or_else(|| bundled_definition(vm, VARIABLE_DEFINERS, &name))
         .or_else(|| habits::for_arithmetic(&name, is_nearby))
         .or_else(|| {
-            (vm.part::<Shelf>().bundle().marks.contains(&name.as_str()))
+            (vm.plain_part::<Shelf>().bundle().marks.contains(&name.as_str()))
                 .then(|| format!("if you mean the symbol itself, quote it: '{name}"))
         })
 }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 
 use crate::data::error::diagnostic::{Diagnostic, Severity, Step};
 use crate::data::error::{Fault, Incident};
-use crate::data::heap::{Trace, Tracer, Value, sym};
+use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::stdlib::loading::is_loading;
@@ -21,11 +21,6 @@ const VALUE_WIDTH: usize = 160;
 /// The whole backtrace of the last error that was diagnosed.
 #[derive(Default)]
 pub struct LastBacktrace(pub RefCell<Vec<Step>>);
-
-// SAFETY: it holds no value.
-unsafe impl Trace for LastBacktrace {
-    fn trace(&self, _: &mut Tracer) {}
-}
 
 /// The message as a handler sees it.
 pub fn message(vm: &mut Vm, incident: &Incident) -> String {
@@ -85,7 +80,7 @@ pub fn stop_here(vm: &mut Vm, message: String) -> Diagnostic {
 /// Gives a short backtrace, and keeps a long one for whoever asks.
 fn take_backtrace(vm: &mut Vm) -> Vec<Step> {
     let whole = backtrace::steps(vm, 1000);
-    vm.part::<LastBacktrace>().0.replace(whole);
+    vm.plain_part::<LastBacktrace>().0.replace(whole);
     backtrace::steps(vm, 10)
 }
 

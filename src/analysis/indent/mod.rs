@@ -57,7 +57,8 @@ pub fn after(text: &str, margin: usize) -> usize {
 /// The changes that indent the whole of `text`.
 pub fn margins(text: &str) -> Result<Vec<Margin>, Imbalance> {
     parentheses::check_balance(text)?;
-    let (mut old, mut new) = (Nesting::before(text), Nesting::before(text));
+    let mut old = Nesting::before(text);
+    let mut new = old.clone();
     let (mut margins, mut column) = (Vec::new(), 0);
     // The old place and the new column of the last token, if it is a comment beside code.
     let mut remark: Option<(Place, usize)> = None;

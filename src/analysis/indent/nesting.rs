@@ -22,7 +22,7 @@ pub struct List {
     usual: usize,
     /// Whether that is settled, by a first element that is a list.
     is_usual_fixed: bool,
-    /// The columns of the elements on the last line that has any, and that line.
+    /// The last line that has any elements, and their columns.
     latest: (usize, Vec<usize>),
     /// The column of the last lambda-list keyword.
     keyword: Option<usize>,
@@ -30,7 +30,7 @@ pub struct List {
 }
 
 /// Where a token is.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Place {
     pub offset: usize,
     pub line: usize,
@@ -99,7 +99,6 @@ impl List {
         }
         match (self.count, kind) {
             (0, Kind::Open) => self.is_usual_fixed = true,
-
             (1, _) => self.is_simple_loop = !is_word(text),
             (2, Kind::Atom) if self.is_method => self.shape = shapes::QUALIFIED_METHOD,
             _ => {}
@@ -135,7 +134,7 @@ fn is_word(text: &str) -> bool {
     !text.starts_with(['(', ')', '"', '\'', '`', ',', '#', ';'])
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Nesting<'t> {
     /// Outermost first.
     pub open: Vec<List>,

@@ -8,7 +8,7 @@ pub mod usage;
 use std::cell::RefCell;
 
 use crate::data::error::Result;
-use crate::data::heap::{Flag, Trace, Tracer, Value, sym};
+use crate::data::heap::{Flag, Value, sym};
 use crate::runtime::Vm;
 use crate::text::reader;
 
@@ -57,11 +57,6 @@ pub fn holds_operator(name: &str) -> bool {
 #[derive(Default)]
 struct FilesSetUp(RefCell<Vec<u8>>);
 
-// SAFETY: it holds no value.
-unsafe impl Trace for FilesSetUp {
-    fn trace(&self, _: &mut Tracer) {}
-}
-
 /// Whether a name is one that CLISP has a function or macro for, should the library have none.
 fn is_in_clisp(vm: &Vm, symbol: Value) -> bool {
     let cells = vm.symbol(symbol);
@@ -92,7 +87,7 @@ pub fn load(vm: &mut Vm, symbol: Value) -> Result<()> {
 fn load_entries(vm: &mut Vm, entries: &[Entry]) -> Result<()> {
     let mut starts: Vec<u32> =
         entries.iter().filter(|entry| entry.kind != Kind::SetUp).map(|entry| entry.start).collect();
-    let done = vm.part::<FilesSetUp>();
+    let done = vm.plain_part::<FilesSetUp>();
     for entry in entries {
         if !done.0.borrow().contains(&entry.file) {
             done.0.borrow_mut().push(entry.file);
