@@ -73,8 +73,10 @@
       `((block ,name ,@body))))
 
 (defmacro step (form)
-  "Evaluate FORM. There is no stepper."
-  `(let () ,form))
+  "Evaluate FORM one step at a time, if someone is there to say when."
+  `(let ((*step-level* 0))
+     (unwind-protect (progn (%start-stepping) (%later ,form))
+       (%stop-stepping))))
 
 (defun %loop-symbols (kind &optional (package *package*))
   "Return the symbols that a LOOP clause of this KIND finds in PACKAGE."

@@ -47,7 +47,7 @@ among the bundled files. The extension and the letter case may be left to chance
   "Evaluate the next form of STREAM. Return true at its end."
   (%receive (form found) (%read-source-form stream)
     (if found
-        (let ((value (%eval-at form *loading-site*)))
+        (let ((value (progn (%review form) (%eval-at form *loading-site*))))
           (if print (%print-loaded value))
           nil)
         t)))

@@ -7,17 +7,21 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::diagnostics::{self, hints};
+use super::diagnostics::hints::Known;
+use super::diagnostics::{self, hints};
+use super::lints;
+use super::meaning::arity_of;
+use super::passage::Advice;
+use crate::compiler::ir::{Node, Tree};
 use crate::compiler::macros::literal_value;
-use crate::compiler::scope::{Binding, Scope};
-use crate::compiler::{self, Findings, LambdaList, TopLevel, Use, macro_of, top_level_forms};
+use crate::compiler::scope::Scope;
+use crate::compiler::{self, Findings, TopLevel, Use, macro_of, top_level_forms};
 use crate::data::error::Arity;
 use crate::data::error::{Exit, Failure, Incident};
 use crate::data::heap::Flag;
 use crate::data::source::Site;
-use crate::runtime::function::{Function, Role};
 
-use super::render;
+use super::render::Style;
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::stdlib::bundle;
 use crate::stdlib::loading::{SourceFile, missing_file, read_source_form, source_stream};
@@ -44,6 +48,8 @@ struct Checker {
     findings: Findings,
     problems: Vec<Problem>,
     files: FxHashSet<String>,
+    /// Each form that has been analysed, with its tree.
+    analysed: Vec<(Value, Option<Site>, Tree)>,
     /// Definitions are evaluated only by the command, whose interpreter is thrown away.
     defines: bool,
 }
@@ -79,7 +85,7 @@ builtins!(
             streams::write(
                 vm,
                 streams::error_terminal(vm),
-                &format!("{}\n", render::finding(problem)),
+                &format!("{}\n", Style::of(&*vm.host.console).finding(problem)),
             )?;
         }
         Ok((problems.len(), 0))
@@ -92,10 +98,16 @@ impl Checker {
         self.problems.push(Problem { site, diagnostic });
     }
 
-    fn add_incident(&mut self, vm: &mut Vm, incident: &Incident, site: Option<Site>) {
-        let message = diagnostics::message(vm, incident);
-        let diagnostic = error(incident.fault.kind(), message, incident.hint.clone());
-        self.add(vm, incident.site.or(site), Mark::Form, diagnostic);
+    fn add_incident(
+        &mut self,
+        vm: &mut Vm,
+        incident: &Incident,
+        site: Option<Site>,
+        known: &Known,
+    ) {
+        let (site, message) = (incident.site.or(site), diagnostics::message(vm, incident));
+        let advice = hints::for_mistake(vm, incident, site, known);
+        self.add(vm, site, Mark::Form, error(incident.fault.kind(), message, advice));
     }
 
     /// Notes an error, unless it is one that ends the whole check.
@@ -107,7 +119,7 @@ impl Checker {
     ) -> Result<Option<T>> {
         match outcome.map_err(|error| *error.0) {
             Ok(result) => return Ok(Some(result)),
-            Err(Exit::Fault(incident)) => self.add_incident(vm, &incident, site),
+            Err(Exit::Fault(incident)) => self.add_incident(vm, &incident, site, &Known::default()),
             Err(Exit::Stop(Failure::Error(own))) => {
                 self.add(vm, site, Mark::Form, error(own.kind, own.message, None))
             }
@@ -191,9 +203,11 @@ impl Checker {
 
     /// Gives a variable a constant value, or a constant's definition, since macros may use it.
     fn initialise(&mut self, vm: &mut Vm, form: Value) -> Result<()> {
-        if matches!(form.car(), sym::DEFVAR | sym::DEFPARAMETER | sym::DEFCONSTANT)
-            && form.nth(1).is_symbol()
-        {
+        let is_assignment = matches!(
+            form.car(),
+            sym::DEFVAR | sym::DEFPARAMETER | sym::DEFCONSTANT | sym::SETQ | sym::SETF
+        );
+        if is_assignment && form.nth(1).is_symbol() && !vm.is_library_symbol(form.nth(1)) {
             let symbol = vm.symbol(form.nth(1));
             if let (Some(value), false) =
                 (literal_value(vm, form.nth(2)), symbol.has(Flag::Constant))
@@ -206,7 +220,8 @@ impl Checker {
 
     fn analyse(&mut self, vm: &mut Vm, form: Value, site: Option<Site>) -> Result<()> {
         let outcome = compiler::inspect(vm, form, site, &mut self.findings);
-        self.note(vm, outcome, site)?;
+        let tree = self.note(vm, outcome, site)?;
+        self.analysed.extend(tree.map(|tree| (form, site, tree)));
         for (argument, site) in std::mem::take(&mut self.findings.loads) {
             let argument = if vm.name_of(argument.car()) == Some("COMPILE-FILE") {
                 argument.nth(1)
@@ -230,7 +245,7 @@ impl Checker {
         };
         for mistake in &findings.mistakes {
             if !is_inside_late_macro(mistake.site) {
-                self.add_incident(vm, mistake, None);
+                self.add_incident(vm, mistake, None, &Known::default());
             }
         }
         for call in &findings.function_uses {
@@ -242,32 +257,45 @@ impl Checker {
             let is_known = vm.symbol(*name).value.get() != Value::UNBOUND
                 || vm.symbol(*name).has(Flag::Special)
                 || findings.variables.contains(name)
+                || findings.local_specials.contains(name)
                 || hints::is_supplied(vm, *name, hints::VARIABLE_DEFINERS);
             if !is_known && !findings.has_unknown_loads && !is_inside_late_macro(*site) {
-                let lexical = scope
-                    .bindings()
-                    .filter(|(_, binding)| matches!(binding, Binding::Variable(_)))
-                    .map(|(name, _)| name);
-                let hint = hints::for_variable(
-                    vm,
-                    *name,
-                    *site,
-                    &lexical.chain(findings.variables.iter().copied()).collect::<Vec<_>>(),
-                );
+                let incident = Fault::UnboundVariable { name: *name }.into();
+                let advice = hints::for_mistake(vm, &incident, *site, &known(&findings, *scope));
                 let message = format!("undefined variable {}", printer::brief(vm, *name, 80));
-                self.add(vm, *site, Mark::Symbol(*name), error("UnboundVariable", message, hint));
+                self.add(vm, *site, Mark::Symbol(*name), error("UnboundVariable", message, advice));
             }
         }
-        for (name, site) in &findings.unused {
-            let is_users = !vm.is_library_symbol(*name)
-                || vm.symbol(*name).package.get() == vm.packages.lisp.value();
-            if is_users && !findings.specials.contains(name) && spans::mentions(vm, *site, *name) {
-                let message = format!("variable {} is never used", printer::brief(vm, *name, 80));
-                let warning = Diagnostic::new(Severity::Warning, "UnusedVariable", message, None);
-                self.add(vm, *site, Mark::Symbol(*name), warning);
+        self.lint(vm, findings, &late)
+    }
+
+    fn lint(&mut self, vm: &mut Vm, mut findings: Findings, late: &[Range<u32>]) -> Result<()> {
+        let mut trees = Vec::new();
+        for (form, site, tree) in std::mem::take(&mut self.analysed) {
+            let is_late = |node: &Node| {
+                node.origin
+                    .site
+                    .is_some_and(|own| late.iter().any(|call| call.start == own.position))
+            };
+            if !late.is_empty() && tree.root.descendants().any(is_late) {
+                let again = compiler::inspect(vm, form, site, &mut findings);
+                trees.extend(again.ok().filter(|_| vm.poll().is_ok()));
+            } else {
+                trees.push(tree);
             }
         }
-        Ok(())
+        let mut sources = vm.sources.all();
+        sources.retain(|source| self.defines && self.files.contains(&source.name));
+        for warning in lints::in_program(vm, &trees, &findings, &sources) {
+            let (site, diagnostic) = (Some(warning.place.site()), warning.diagnostic());
+            let is_told = |other: &Problem| {
+                !diagnostic.mend.is_empty() && other.diagnostic.mend == diagnostic.mend
+            };
+            if !self.problems.iter().any(is_told) {
+                self.problems.push(Problem { site, diagnostic });
+            }
+        }
+        vm.poll()
     }
 
     fn function_use(&mut self, vm: &mut Vm, call: &Use, findings: &Findings) -> Result<()> {
@@ -288,13 +316,11 @@ impl Checker {
             && !findings.may_define.contains(&call.name)
             && !hints::is_supplied(vm, name, hints::FUNCTION_DEFINERS)
         {
-            let known: Vec<Value> = findings.functions.keys().copied().collect();
-            let hint = hints::for_function(vm, name, call.site, call.scope, &known);
             let fault = match vm.symbol(call.name).has(Flag::LeftOut) {
                 true => Fault::Unsupported { name },
                 false => Fault::UndefinedFunction { name },
             };
-            self.add_incident(vm, &Incident { hint, ..fault.into() }, call.site);
+            self.add_incident(vm, &fault.into(), call.site, &known(findings, call.scope));
         } else if let Some(misfit) = misfits.and_then(|mut misfits| misfits.pop()) {
             self.note::<()>(vm, Err(misfit.in_operator(name)), call.site)?;
         }
@@ -302,22 +328,20 @@ impl Checker {
     }
 }
 
-fn error(kind: &'static str, message: String, hint: Option<String>) -> Diagnostic {
-    Diagnostic { hint, ..Diagnostic::new(Severity::Error, kind, message, None) }
+fn error(kind: &'static str, message: String, advice: Option<Advice>) -> Diagnostic {
+    let (hint, mend) = advice.map(|advice| (advice.hint, advice.mend)).unzip();
+    Diagnostic {
+        hint,
+        mend: mend.unwrap_or_default(),
+        ..Diagnostic::new(Severity::Error, kind, message, None)
+    }
 }
 
-fn arity_of(vm: &Vm, function: Value) -> Option<Arity> {
-    if let Some(builtin) = vm.builtin(function) {
-        return Some(builtin.arity());
-    }
-    let function = Function::of(function)?;
-    match function.role() {
-        Role::Reader(_) | Role::Predicate(_) => Some(Arity { least: 1, most: 1 }),
-        Role::Writer(_) | Role::Dispatcher(_) => None,
-        _ => LambdaList::parse(vm, function.source.get().car(), false)
-            .ok()
-            .map(|list| list.signature().arity()),
-    }
+fn known(findings: &Findings, scope: Scope) -> Known {
+    let variables = findings.variables.iter().map(|name| (*name, None)).collect();
+    let mut known = Known { variables, functions: findings.functions.keys().copied().collect() };
+    known.add_scope(scope);
+    known
 }
 
 /// The extents of what was taken for function calls, but have since become calls of macros.

@@ -1,6 +1,10 @@
-//! What can be said about a program: error reports, hints, indentation and checking.
+//! What can be said about a program: error reports, hints, lints, indentation and checking.
 
 pub mod check;
 pub mod diagnostics;
 pub mod indent;
+pub mod lints;
+mod meaning;
+mod misplaced;
+pub mod passage;
 pub mod render;

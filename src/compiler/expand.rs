@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::analyze;
 use super::scope::{Binding, Namespace, Scope};
-use crate::data::error::Result;
+use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
@@ -16,6 +16,29 @@ struct Expanding {
     is_for_compiler: Cell<bool>,
     /// How many times a macro of the user's has run.
     users_macros_run: Cell<u64>,
+    withholds_users_macros: Cell<bool>,
+}
+
+/// The program must not be able to tell that `work` was done, so its handlers see nothing either.
+pub(super) fn without_users_macros<T>(
+    vm: &mut Vm,
+    work: impl FnOnce(&mut Vm) -> Result<T>,
+) -> Result<T> {
+    let expanding = vm.plain_part::<Expanding>();
+    let outer = expanding.withholds_users_macros.replace(true);
+    let unseen = [
+        (sym::HANDLER_CLUSTERS, Value::NIL),
+        (sym::DEBUGGER_HOOK, Value::NIL),
+        (sym::GENSYM_COUNTER, vm.variable(sym::GENSYM_COUNTER)),
+    ];
+    let result = vm.with_bindings(&unseen, work);
+    expanding.withholds_users_macros.set(outer);
+    result
+}
+
+/// Whether code is being analysed only to be looked at, so that its mistakes are not news.
+pub fn is_surveying(vm: &Vm) -> bool {
+    vm.plain_part::<Expanding>().withholds_users_macros.get()
 }
 
 fn for_whom<T>(vm: &mut Vm, is_for_compiler: bool, work: impl FnOnce(&mut Vm) -> T) -> T {
@@ -47,6 +70,9 @@ pub(super) fn call_expander(
     let call = |vm: &mut Vm| vm.call_at(site, expander, &[form, scope.to_environment(vm)]);
     if expander.builtin_index().is_some() {
         return call(vm);
+    }
+    if is_users(expander) && is_surveying(vm) {
+        return Err(Fault::MacroWithheld.raise());
     }
     vm.plain_part::<Expanding>()
         .users_macros_run

@@ -77,6 +77,8 @@ pub enum Stride {
 
 /// The comments name a node's parts.
 pub enum Expr {
+    /// what it means. Marks a form of the source, in a tree that is made to be looked at.
+    Written(Value),
     Const(Value),
     /// The first value of a variable that is always assigned before it is read.
     Unset,
@@ -172,11 +174,42 @@ pub struct Node {
     assignments: u64,
 }
 
+/// A form or a function, analysed to be looked at. Nothing in it is inlined or put off.
+pub struct Tree {
+    pub root: Node,
+    pub variables: Vec<Variable>,
+}
+
 fn bit(variable: VarId) -> u64 {
     1 << (variable % 64)
 }
 
 impl Node {
+    /// Its parts, or the body of a function that it makes.
+    pub fn children(&self) -> &[Node] {
+        match &self.expr {
+            Expr::Lambda(lambda) => std::slice::from_ref(&lambda.body),
+            _ => &self.parts,
+        }
+    }
+
+    /// Itself and all that is inside it, in the order written.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|node| pending.extend(node.children().iter().rev()))
+        })
+    }
+
+    /// What it is, without the marks of the source around it.
+    pub fn bare(&self) -> &Node {
+        let mut node = self;
+        while let Expr::Written(_) = node.expr {
+            node = &node.parts[0];
+        }
+        node
+    }
+
     pub fn new(expr: Expr, parts: Vec<Node>, origin: Origin) -> Node {
         let own = match expr {
             Expr::SetLocal(variable) => bit(variable),

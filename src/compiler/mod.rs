@@ -6,11 +6,14 @@
 //! expansions they had then.
 
 mod analyze;
+pub mod counters;
 mod expand;
 mod generate;
-mod ir;
+pub mod ir;
 pub mod macros;
 pub mod scope;
+pub mod surroundings;
+pub mod watch;
 
 use crate::data::error::Result;
 use crate::data::heap::{Handle, Value};
@@ -18,8 +21,11 @@ use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::function::{Function, Kind};
 use analyze::Analyzer;
-pub use analyze::{Findings, LambdaList, Parameter, Use};
-pub use expand::{Macro, TopLevel, expand_fully, expand_once, macro_of, top_level_forms};
+pub use analyze::{Findings, LambdaList, Parameter, Use, list_path};
+pub use expand::{
+    Macro, TopLevel, expand_fully, expand_once, is_surveying, macro_of, top_level_forms,
+};
+use ir::Tree;
 
 /// A function of no arguments that evaluates `form`.
 pub fn compile_form(
@@ -39,7 +45,7 @@ pub fn compile_form(
 pub fn compile_function(vm: &mut Vm, function: Handle<Function>) -> Result<()> {
     let (lambda, variables) =
         Analyzer::new(vm, function.is_library, function.site).whole_function(&function)?;
-    let code = generate::generate(vm, &lambda, &variables, function.is_library)?;
+    let code = generate::generate(vm, function, &lambda, &variables)?;
     vm.install_code(function, code)
 }
 
@@ -49,6 +55,18 @@ pub fn inspect(
     form: Value,
     site: Option<Site>,
     findings: &mut Findings,
-) -> Result<()> {
+) -> Result<Tree> {
     Analyzer::new(vm, false, site).inspect(form, findings)
+}
+
+/// Analyses a form, and runs none of the user's macros. Each call of one becomes a `Fail`.
+pub fn survey(vm: &mut Vm, form: Value, site: Option<Site>) -> Result<Tree> {
+    expand::without_users_macros(vm, |vm| inspect(vm, form, site, &mut Findings::default()))
+}
+
+/// The same for a function, whose macro calls have the expansions that were kept for it.
+pub fn survey_function(vm: &mut Vm, function: Handle<Function>) -> Result<Tree> {
+    expand::without_users_macros(vm, |vm| {
+        Analyzer::new(vm, false, function.site).inspect_function(&function)
+    })
 }

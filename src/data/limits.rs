@@ -106,7 +106,8 @@ impl Image {
     #[cold]
     pub fn out_of_memory(&self) -> Error {
         let error = Fault::OutOfMemory { megabytes: self.limit >> 20 }.raise();
-        let hint = "if it is meant to keep this much, raise the limit with --memory-limit";
+        let hint = "look for a loop or a search that never ends; \
+                    if it is meant to keep this much, raise the limit with --memory-limit";
         error.in_operator(Value::NIL).with_hint(hint)
     }
 

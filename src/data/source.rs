@@ -3,6 +3,7 @@
 //! All texts share one range of positions, so a place is a single number.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -48,6 +49,8 @@ pub struct Source {
     /// What reports call it: a file's name, or the prompt.
     pub name: String,
     pub text: Rc<String>,
+    /// The file that it was loaded from.
+    pub path: OnceCell<PathBuf>,
     /// The position of the first byte.
     pub start: u32,
     has_been_warned_about: Cell<bool>,
@@ -101,6 +104,7 @@ impl Sources {
         texts.push(Rc::new(Source {
             name: name.to_owned(),
             text,
+            path: OnceCell::new(),
             start,
             has_been_warned_about: Cell::new(false),
             newlines: OnceCell::new(),
@@ -115,6 +119,11 @@ impl Sources {
         let source = texts.get(after.checked_sub(1)?)?;
         let offset = (site.position - source.start) as usize;
         source.text.is_char_boundary(offset).then(|| (source.clone(), offset))
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> Vec<Rc<Source>> {
+        self.texts.borrow().clone()
     }
 
     /// True only the first time that it is asked about each text.

@@ -7,8 +7,6 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Local, NaiveDateTime, TimeZone, Utc};
 
-use super::Stopper;
-
 pub trait Clock {
     fn now(&self) -> DateTime<Utc>;
 
@@ -23,8 +21,8 @@ pub trait Clock {
 
     fn sleep(&self, length: Duration);
 
-    /// Times `stopper` out after each `limit`, until the result is dropped.
-    fn set_alarm(&self, limit: Duration, stopper: Stopper) -> Box<dyn Any>;
+    /// Calls `ring` after each `period`, whatever the caller is doing, until the result is dropped.
+    fn set_alarm(&self, period: Duration, ring: Box<dyn Fn() + Send>) -> Box<dyn Any>;
 }
 
 pub struct SystemClock(Instant);
@@ -56,11 +54,11 @@ impl Clock for SystemClock {
         thread::sleep(length);
     }
 
-    fn set_alarm(&self, limit: Duration, stopper: Stopper) -> Box<dyn Any> {
+    fn set_alarm(&self, period: Duration, ring: Box<dyn Fn() + Send>) -> Box<dyn Any> {
         let (cancel, cancelled) = mpsc::channel();
         let watchdog = thread::spawn(move || {
-            while cancelled.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
-                stopper.time_out();
+            while cancelled.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
+                ring();
             }
         });
         Box::new(Alarm { cancel, watchdog: Some(watchdog) })
@@ -73,7 +71,7 @@ struct Alarm {
 }
 
 impl Drop for Alarm {
-    /// Waits for the thread, so that it cannot time out a later evaluation.
+    /// Waits for the thread, so that it cannot ring during a later evaluation.
     fn drop(&mut self) {
         let _ = self.cancel.send(());
         self.watchdog.take().map(JoinHandle::join);

@@ -45,6 +45,11 @@ pub trait Console {
     fn wants_colour(&self) -> bool {
         false
     }
+
+    /// Whether the text is shown in Emacs, which can follow places that are written its way.
+    fn is_in_emacs(&self) -> bool {
+        false
+    }
 }
 
 /// A console that shows nothing and has no input.

@@ -258,7 +258,7 @@ pub(super) fn is_instance(object: Value, class: Handle<Class>) -> bool {
 
 impl SlotAccess {
     #[inline(never)]
-    pub(super) fn slot(self, vm: &Vm, object: Value) -> Result<Inside<Cell<Value>>> {
+    pub fn slot(self, vm: &Vm, object: Value) -> Result<Inside<Cell<Value>>> {
         let instance = object.as_instance().filter(|_| is_instance(object, self.class));
         instance.and_then(|instance| instance.slots.place(usize::from(self.index))).ok_or_else(
             || {

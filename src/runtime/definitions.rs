@@ -178,6 +178,10 @@ impl Vm {
         self.definitions.links.of(symbol, is_original)
     }
 
+    pub fn linked_symbol(&self, link: u32) -> Value {
+        self.definitions.links.get(link).symbol
+    }
+
     #[inline]
     pub(super) fn linked_function(&mut self, link: u32) -> Result<Value> {
         let Link { closure, symbol, is_original, .. } = self.definitions.links.get(link);
@@ -214,12 +218,17 @@ impl Vm {
     }
 
     /// Says that what compiled code assumed about a name no longer holds. That is rare and
-    /// compiling is quick, so all of the user's functions are compiled again when next called.
+    /// compiling is quick, so no track is kept of which code assumed it.
     pub fn revise(&mut self, symbol: Value, assumption: Flag) {
         if !self.symbol(symbol).has(assumption) {
             return;
         }
         self.symbol(symbol).set(assumption, false);
+        self.outdate_code();
+    }
+
+    /// Has each of the user's functions compiled again when it is next called.
+    pub fn outdate_code(&mut self) {
         for function in self.all_foreign::<Function>() {
             if function.recipe.is_some() && !function.is_library {
                 function.invalidate();

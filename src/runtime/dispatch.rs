@@ -638,6 +638,11 @@ impl Vm {
                         fail!(self.throw(r!(tag), r!(a), is_lexical))
                     }
                     Op::Fail { index } => fail!(self.mistake(index)),
+
+                    Op::Tally { cell, .. } => (*cell).update(|count| {
+                        Value::fixnum(count.as_fixnum().unwrap_or(0).wrapping_add(1))
+                    }),
+                    Op::Poll => poll!(),
                 }
                 pc = pc.wrapping_add(1);
             }

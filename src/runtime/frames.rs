@@ -1,11 +1,13 @@
 //! The running calls, as reports see them.
 
 use std::marker::PhantomData;
+use std::rc::Rc;
 
 use super::Vm;
-use super::code::Origin;
+use super::code::{Code, Home, Origin};
 use super::function::{Function, Kind};
 use super::stack::Frame;
+use super::unwind::Dynamic;
 use crate::data::heap::{Handle, Value, sym};
 use crate::data::source::Site;
 
@@ -16,7 +18,74 @@ const MOST_LISTED: usize = 20;
 #[derive(Clone, Copy)]
 pub struct Call<'vm>(Frame, PhantomData<&'vm Vm>);
 
+/// Where a running call keeps one of its variables.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    /// The value is in the frame, or built into the code.
+    Fixed(Value),
+    /// Whatever is put in this cell, the call will see.
+    Cell(Value),
+    /// The call has bound the symbol itself.
+    Special,
+}
+
 impl Call<'_> {
+    pub fn closure(self) -> Value {
+        self.0.closure()
+    }
+
+    /// Whether it has run no instruction yet.
+    pub fn is_starting(self) -> bool {
+        self.function().is_some_and(|function| function.entry.get() == self.0.pc)
+    }
+
+    /// Its code, and the index of the instruction that is running or is the first to run.
+    fn instruction(self) -> Option<(Rc<Code>, usize)> {
+        self.function()?.code_at(self.0.pc).map(|(code, next)| (code, next.saturating_sub(1)))
+    }
+
+    fn register(self, index: usize) -> Value {
+        assert!(self.0.registers.wrapping_add(index) < self.0.top());
+        // SAFETY: the register is in the frame.
+        unsafe { *self.0.registers.add(index) }
+    }
+
+    /// The variables in scope that have values, innermost first. One may hide another.
+    pub fn variables(self) -> Vec<(Value, Slot)> {
+        let Some((code, index)) = self.instruction() else { return Vec::new() };
+        let capture =
+            |index: u16| Some(self.closure().as_closure()?.captures.place(index.into())?.get());
+        let slot = |home: Home| {
+            Some(match home {
+                Home::Element(own) if !code.has_element(own, index) => return None,
+                Home::Register(own) | Home::Element(own) => {
+                    Slot::Fixed(self.register(own.into()).outside_cell().bound()?)
+                }
+                Home::Cell(own) => Slot::Cell(self.register(own.into())),
+                Home::Capture(own) => Slot::Fixed(capture(own)?.bound()?),
+                Home::CapturedCell(own) => Slot::Cell(capture(own)?),
+                Home::Literal(own) => Slot::Fixed(code.literal(own)),
+                Home::Special => Slot::Special,
+            })
+        };
+        code.variables_at(index).filter_map(|own| Some((own.name, slot(own.home)?))).collect()
+    }
+
+    /// The names of those variables that are special, which are much quicker to find.
+    pub fn specials(self) -> Vec<Value> {
+        let Some((code, index)) = self.instruction() else { return Vec::new() };
+        let variables = code.variables_at(index);
+        variables.filter(|own| own.home == Home::Special).map(|own| own.name).collect()
+    }
+
+    /// The values that the running instruction works on, each with where it was computed.
+    pub fn operands(self) -> Vec<(Value, Site)> {
+        let Some((code, index)) = self.instruction() else { return Vec::new() };
+        code.supplies(index)
+            .filter_map(|(own, from)| Some((self.register(own), from.site?)))
+            .collect()
+    }
+
     /// `None` for a frame that stands for a call from Rust.
     pub fn function(self) -> Option<Handle<Function>> {
         self.0.function()
@@ -53,12 +122,7 @@ impl Call<'_> {
         let Some(function) = self.function() else { return Vec::new() };
         let Some((code, _)) = function.code_at(self.0.pc) else { return Vec::new() };
         let signature = code.signature();
-        let parameter = |index: usize| {
-            // SAFETY: the register is in the frame.
-            let value =
-                (index < code.frame_size()).then(|| unsafe { *self.0.registers.add(index) });
-            value?.outside_cell().bound()
-        };
+        let parameter = |index: usize| self.register(index).outside_cell().bound();
         if function.kind == Kind::Expander {
             return parameter(0).unwrap_or_default().cdr().items().take(MOST_LISTED).collect();
         }
@@ -84,6 +148,15 @@ impl Vm {
     /// The running calls, innermost first.
     pub fn frames(&self) -> impl Iterator<Item = Call<'_>> + Clone {
         std::iter::successors(Some(self.innermost_call()), |call| call.caller())
+    }
+
+    /// The values of a special variable: the present one, and then each that a binding hides.
+    pub fn values_outwards(&self, name: Value) -> Vec<Value> {
+        let hidden = self.dynamic.iter().rev().filter_map(|entry| match entry {
+            Dynamic::Binding { symbol, outer, .. } if *symbol == name => Some(*outer),
+            _ => None,
+        });
+        std::iter::once(self.symbol(name).value.get()).chain(hidden).collect()
     }
 
     /// The places of the running calls, innermost first.

@@ -15,6 +15,7 @@ use crate::data::objects::generic::Generic;
 use crate::data::source::Site;
 
 /// What the compiler needs to generate a function's code later, and again.
+#[derive(Clone)]
 pub struct Recipe {
     /// The lexical environment that the function was written in.
     pub environment: Cell<Value>,
@@ -177,9 +178,13 @@ fn index_in(code: &Code, pc: *const Op) -> Option<usize> {
 impl Handle<Function> {
     /// The closure of a function that captures nothing.
     pub fn closure(self, heap: &Heap) -> Value {
-        assert_eq!(self.captures, 0);
+        self.closure_over(heap, &[])
+    }
+
+    pub fn closure_over(self, heap: &Heap, captures: &[Value]) -> Value {
+        assert_eq!(self.captures, captures.len());
         // SAFETY: as just asserted.
-        unsafe { heap.closure(self.value(), &[]) }
+        unsafe { heap.closure(self.value(), captures) }
     }
 }
 

@@ -27,15 +27,16 @@ mod stack;
 mod unwind;
 mod values;
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::data::Image;
-use crate::data::heap::{Freeze, Value};
+use crate::data::heap::{Freeze, Root, Value};
 use crate::host::Host;
 pub use callback::Checkpoint;
-pub use frames::Call;
+pub use frames::{Call, Slot};
 pub use services::Services;
 pub use signal::MOST_OVERRUNS_IN_A_LOAD;
 pub use stack::LINK_WORDS;
@@ -55,6 +56,8 @@ pub struct Options {
     pub gc_stress: bool,
     /// Warn when one file replaces a function that another has defined.
     pub warns_of_clashes: bool,
+    /// Someone may be there to use the debugger, so failed calls are kept and `step` stops.
+    pub has_debugger: bool,
 }
 
 impl Default for Options {
@@ -67,6 +70,7 @@ impl Default for Options {
             guard_prompt: false,
             gc_stress: false,
             warns_of_clashes: false,
+            has_debugger: false,
         }
     }
 }
@@ -77,6 +81,10 @@ pub struct Vm {
     pub host: Host,
     pub options: Options,
     pub definitions: definitions::Definitions,
+    /// Data that is kept only for the user to look at. It becomes NIL when memory runs short.
+    pub keepsake: Root<Cell<Value>>,
+    /// Whether `Services` hears of each safepoint.
+    pub is_sampled: bool,
     services: &'static dyn Services,
     parts: parts::Parts,
 
@@ -115,6 +123,8 @@ impl Vm {
         let stack = stack::Stack::new(options.memory_limit);
         Vm {
             definitions: definitions::Definitions::new(&image),
+            keepsake: image.root(Cell::default()),
+            is_sampled: false,
             image,
             host,
             options,

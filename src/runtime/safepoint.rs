@@ -65,6 +65,9 @@ impl Vm {
             .make_room(self.frame.registers)
             .and_then(|()| self.guards.check_stopper())
             .and_then(|()| if self.wants_collection() { self.reclaim() } else { Ok(()) });
+        if self.is_sampled {
+            self.services.sample(self);
+        }
         self.arm_tripwire();
         outcome
     }
@@ -79,7 +82,7 @@ impl Vm {
             self.was_starved = false;
             return Ok(());
         }
-        if self.clear_dead_registers() {
+        if self.clear_dead_registers() | self.keepsake.take().is_true() {
             self.collect();
         }
         if self.is_starved() {
@@ -114,7 +117,7 @@ impl Vm {
         let Vm {
             image, stack, dynamic, returned,
             host: _, options: _, definitions: _, services: _, parts: _, frame: _, arguments_end: _,
-            scratch: _, frozen: _, overruns: _, was_starved: _,
+            scratch: _, frozen: _, overruns: _, was_starved: _, keepsake: _, is_sampled: _,
         } = self;
         image.heap.stack_bytes = stack.bytes_below(top) + size_of_val(&dynamic[..]);
         work(&mut image.heap, &mut |tracer| {

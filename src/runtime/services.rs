@@ -24,4 +24,7 @@ pub trait Services {
 
     /// Tells the user of an error that a `load` is going to skip.
     fn report(&self, vm: &mut Vm, diagnostic: &Diagnostic) -> Result<()>;
+
+    /// Lets the profiler see which calls are running.
+    fn sample(&self, vm: &Vm);
 }

@@ -47,11 +47,11 @@ impl Vm {
     }
 
     fn with_place(&mut self, failure: Failure) -> Failure {
+        let mut here = |fault: Fault| Some(self.services.diagnose(self, &fault.into()).into());
         match failure {
-            Failure::TimeLimit(None) => {
-                let diagnostic = self.services.diagnose(self, &Fault::TimeLimit.into());
-                Failure::TimeLimit(Some(diagnostic.into()))
-            }
+            Failure::TimeLimit(None) => Failure::TimeLimit(here(Fault::TimeLimit)),
+            Failure::Interrupted(None) => Failure::Interrupted(here(Fault::Interrupted)),
+            Failure::Signal(number, None) => Failure::Signal(number, here(Fault::Interrupted)),
             other => other,
         }
     }
@@ -121,7 +121,7 @@ impl Vm {
         match *error.0 {
             Exit::Stop(failure) => failure,
             Exit::Fault(incident) => Failure::Error(self.services.diagnose(self, &incident).into()),
-            Exit::Throw { .. } | Exit::Delegate { .. } => Failure::Interrupted,
+            Exit::Throw { .. } | Exit::Delegate { .. } => Failure::Interrupted(None),
         }
     }
 }

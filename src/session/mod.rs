@@ -3,7 +3,9 @@
 //! Only text and plain data pass in and out. No Lisp value ever leaves, which is what lets an
 //! evaluation start with nothing frozen.
 
-mod repl;
+mod debugger;
+mod profiler;
+pub mod prompt;
 mod services;
 #[cfg(test)]
 mod tests;
@@ -13,8 +15,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::analysis::lints::review::{self, Review};
 use crate::analysis::{check, diagnostics};
-use crate::compiler::macros;
+
+use crate::compiler::{macros, surroundings};
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::data::error::{Failure, Fault, Result};
 use crate::data::heap::{Root, Value, sym};
@@ -45,7 +49,9 @@ impl Session {
     pub fn new(options: Options, host: Host) -> Session {
         let mut vm = Box::new(Vm::new(options, host, &services::UpperLayers));
         stdlib::install(&mut vm);
-        let own = [check::BUILTINS, repl::BUILTINS];
+        debugger::stepper::install(&mut vm);
+        let own =
+            [check::BUILTINS, review::BUILTINS, debugger::BUILTINS, debugger::stepper::BUILTINS];
         macros::TOPICS.iter().chain(&own).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
@@ -65,7 +71,7 @@ impl Session {
         self.run(|vm, top| {
             let source = source_of(vm, name, text);
             loop {
-                match each_form(vm, top, &source, repl::print_values)
+                match each_form(vm, top, &source, || None, prompt::print_values)
                     .map_err(|error| vm.failure(error))
                 {
                     Err(Failure::Error(diagnostic)) if after_error == AfterError::GoOn => {
@@ -83,14 +89,20 @@ impl Session {
         let mut printed = Vec::new();
         self.run(|vm, top| {
             let source = source_of(vm, PROMPT, text);
-            each_form(vm, top, &source, |vm, form, values| {
-                repl::remember(vm, form, values);
-                printed = values
-                    .iter()
-                    .map(|value| printer::to_text(vm, *value, true))
-                    .collect::<Result<_>>()?;
-                Ok(())
-            })
+            each_form(
+                vm,
+                top,
+                &source,
+                || None,
+                |vm, form, values| {
+                    prompt::remember(vm, form, values);
+                    printed = values
+                        .iter()
+                        .map(|value| printer::to_text(vm, *value, true))
+                        .collect::<Result<_>>()?;
+                    Ok(())
+                },
+            )
         })?;
         Ok(printed)
     }
@@ -167,6 +179,18 @@ impl Session {
         self.vm.symbol(sym::LOAD_VERBOSE).value.set(is_verbose.into());
     }
 
+    /// Has `load` show the warnings that are certain, if someone is at a terminal to see them.
+    pub fn review_loads(&mut self) {
+        self.vm.plain_part::<Review>().is_on.set(self.vm.host.console.is_terminal());
+    }
+
+    /// Does `work`, and gives a table of where the time went in the user's functions.
+    pub fn profile<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> (T, String) {
+        let profiler = profiler::Profiler::start(&mut self.vm);
+        let result = work(self);
+        (result, profiler.map(|own| own.finish(&mut self.vm)).unwrap_or_default())
+    }
+
     /// Sets `*args*`.
     pub fn set_arguments(&mut self, arguments: &[String]) {
         let list = self.vm.list_of(arguments.iter().map(|argument| self.vm.string(argument)));
@@ -195,10 +219,10 @@ impl Session {
             vm.reset();
             Checkpoint::holding_nothing()
         };
-        let _alarm = vm
-            .options
-            .time_limit
-            .map(|limit| vm.host.clock.set_alarm(limit, vm.host.stopper.clone()));
+        let _alarm = vm.options.time_limit.map(|limit| {
+            let stopper = vm.host.stopper.clone();
+            vm.host.clock.set_alarm(limit, Box::new(move || stopper.time_out()))
+        });
         let outcome =
             catch_unwind(AssertUnwindSafe(|| work(vm, &top).map_err(|error| vm.failure(error))));
         // A bug of ours should not cost the user their definitions.
@@ -238,18 +262,25 @@ fn source_of(vm: &mut Vm, name: &str, text: &str) -> Root<Cell<Value>> {
 }
 
 /// Reads and evaluates the forms of a stream, and shows `receive` each one with its values.
+/// `inside` gives the surroundings to evaluate them in, if there are any.
 fn each_form(
     vm: &mut Vm,
     checkpoint: &Checkpoint,
     stream: &Root<Cell<Value>>,
+    inside: impl Fn() -> Option<Value>,
     mut receive: impl FnMut(&mut Vm, Value, &[Value]) -> Result<()>,
 ) -> Result<()> {
     vm.with_bindings(&[(sym::LOADING_SITE, Value::NIL)], |vm| {
         while let (form, true) = stdlib::loading::read_source_form(vm, stream.get())? {
             let site = Site::decode(vm.symbol(sym::LOADING_SITE).value.get());
             vm.symbol(sym::MINUS).value.set(form);
-            let first =
-                vm.call_from(checkpoint, None, sym::EVAL_AT, &[form, Site::encode(site)])?;
+            let first = match inside() {
+                Some(place) => surroundings::compile(vm, form, site, place)
+                    .and_then(|function| vm.call_from(checkpoint, None, function, &[]))?,
+                None => {
+                    vm.call_from(checkpoint, None, sym::EVAL_AT, &[form, Site::encode(site)])?
+                }
+            };
             let values = vm.all_values(first);
             receive(vm, vm.variable(sym::MINUS), &values)?;
         }

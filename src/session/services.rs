@@ -1,6 +1,8 @@
 //! Answers the VM's upward calls, by handing each to the layer that can.
 
-use crate::analysis::{diagnostics, render};
+use super::{debugger, profiler};
+use crate::analysis::diagnostics;
+use crate::analysis::render::Style;
 use crate::compiler;
 use crate::data::error::diagnostic::Diagnostic;
 use crate::data::error::{Condition, Incident, Result};
@@ -42,10 +44,21 @@ impl Services for UpperLayers {
     }
 
     fn diagnose(&self, vm: &mut Vm, incident: &Incident) -> Diagnostic {
+        if vm.options.has_debugger && !compiler::is_surveying(vm) {
+            debugger::calls::keep(vm, incident);
+        }
         diagnostics::diagnose(vm, incident)
     }
 
     fn report(&self, vm: &mut Vm, diagnostic: &Diagnostic) -> Result<()> {
-        streams::write(vm, streams::error_terminal(vm), &(render::report(diagnostic) + "\n"))
+        if compiler::is_surveying(vm) {
+            return Ok(());
+        }
+        let text = Style::of(&*vm.host.console).report(diagnostic) + "\n";
+        streams::write(vm, streams::error_terminal(vm), &text)
+    }
+
+    fn sample(&self, vm: &Vm) {
+        profiler::sample(vm);
     }
 }

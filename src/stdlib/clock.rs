@@ -124,7 +124,7 @@ builtins!(
         while let Some(left) = length.checked_sub(vm.host.clock.elapsed() - start) {
             let nap = vm.host.clock.elapsed();
             vm.host.clock.sleep(left.min(Duration::from_millis(20)));
-            streams::note_wait(vm, nap);
+            streams::note_sleep(vm, nap);
             vm.poll()?;
         }
         Ok(())

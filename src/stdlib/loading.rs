@@ -49,7 +49,7 @@ impl SourceFile {
         }))
     }
 
-    fn read(vm: &Vm, path: PathBuf) -> Result<SourceFile> {
+    pub fn read(vm: &Vm, path: PathBuf) -> Result<SourceFile> {
         let name = path.display().to_string();
         let unreadable = |vm: &Vm, why: String| {
             Fault::UnloadableFile { name: name.clone(), why }
@@ -67,6 +67,18 @@ impl SourceFile {
         let text =
             reader::decode::decode(&bytes).map_err(|error| unreadable(vm, error.to_string()))?;
         Ok(SourceFile { name, path: Some(path), text })
+    }
+
+    pub fn into_stream(self, vm: &mut Vm) -> Value {
+        let text = Rc::new(self.text);
+        let origin = vm.sources.add(&self.name, text.clone());
+        let source = origin.and_then(|start| vm.sources.find(Site::at(start)));
+        if let (Some((source, _)), Some(path)) = (source, self.path) {
+            source
+                .path
+                .get_or_init(|| vm.host.files.current_folder().unwrap_or_default().join(path));
+        }
+        streams::from_text(vm, text, origin)
     }
 
     /// The folder that the file's own loads look in.
@@ -168,7 +180,7 @@ builtins!(
         let (pathname, folder, is_compiled) =
             (streams::pathname_from(vm, path), file.folder(vm), file.name.ends_with(".fas"));
         Ok(Values(vec![
-            source_stream(vm, &file.name, file.text),
+            file.into_stream(vm),
             pathname,
             truename,
             folder,

@@ -37,6 +37,8 @@ use crate::runtime::Vm;
 use crate::runtime::builtin::Builtin;
 
 /// What a file of builtins needs.
+pub mod reference;
+
 pub mod prelude {
     pub use crate::data::error::Fault;
     pub use crate::data::error::{Error, Result};

@@ -3,6 +3,7 @@
 pub mod format;
 pub mod printer;
 pub mod reader;
+pub mod shorten;
 pub mod spans;
 pub mod spelling;
 pub mod streams;

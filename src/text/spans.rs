@@ -6,7 +6,7 @@ use super::reader::scan::{self, Kind};
 use crate::data::Image;
 use crate::data::error::diagnostic::{Place, Span};
 use crate::data::heap::Value;
-use crate::data::source::Site;
+use crate::data::source::{Site, Source};
 
 /// What to underline at a site.
 #[derive(Clone, Copy)]
@@ -16,14 +16,14 @@ pub enum Mark {
     Symbol(Value),
 }
 
-fn form_range(text: &str, offset: usize, site: Site) -> Range<usize> {
+pub fn form_range(text: &str, offset: usize, site: Site) -> Range<usize> {
     let element = site.element_index().and_then(|index| scan::elements(text, offset).nth(index));
     // A form that is never closed is marked from where it opens.
     element.or_else(|| scan::form_at(text, offset)).unwrap_or(offset..text.len())
 }
 
 /// The least nested mention of `name` in a form. An operator's place is the last resort.
-fn find_symbol(text: &str, form: Range<usize>, name: &str) -> Option<Range<usize>> {
+pub fn find_symbol(text: &str, form: Range<usize>, name: &str) -> Option<Range<usize>> {
     let (mut depth, mut previous, mut best) = (0usize, Kind::Atom, None);
     for token in scan::tokens(text, form.start).take_while(|token| token.range.start < form.end) {
         let word = text[token.range.clone()].rsplit(':').next().unwrap_or_default();
@@ -60,20 +60,15 @@ pub fn span(image: &Image, site: Site, mark: Mark) -> Option<Span> {
             .and_then(|name| find_symbol(text, range.clone(), name))
             .unwrap_or(range);
     }
+    Some(of_range(&source, range))
+}
+
+pub fn of_range(source: &Source, range: Range<usize>) -> Span {
     let (_, line_start) = source.line_at(range.start);
-    Some(Span {
+    Span {
         source: source.name.clone(),
         start: source.point_at(range.start),
         end: source.point_at(range.end),
-        first_line: text[line_start..].lines().next().unwrap_or_default().to_owned(),
-    })
-}
-
-/// Whether the user wrote `name` in the form at `site`, rather than a macro having made it.
-pub fn mentions(image: &Image, site: Option<Site>, name: Value) -> bool {
-    let found = || {
-        let (source, offset) = image.sources.find(site?)?;
-        find_symbol(&source.text, form_range(&source.text, offset, site?), image.name_of(name)?)
-    };
-    found().is_some()
+        first_line: source.text[line_start..].lines().next().unwrap_or_default().to_owned(),
+    }
 }

@@ -1,11 +1,12 @@
 //! Diagnoses: what went wrong, where, what may fix it, and how the program got there.
 
-mod backtrace;
-mod habits;
+pub mod backtrace;
+mod cause;
 pub mod hints;
+mod stale;
+pub mod values;
 
-use std::cell::RefCell;
-
+use crate::compiler;
 use crate::data::error::diagnostic::{Diagnostic, Severity, Step};
 use crate::data::error::{Fault, Incident};
 use crate::data::heap::{Value, sym};
@@ -17,10 +18,6 @@ use crate::text::spans::{Mark, span};
 
 /// The most characters of a value in a message.
 const VALUE_WIDTH: usize = 160;
-
-/// The whole backtrace of the last error that was diagnosed.
-#[derive(Default)]
-pub struct LastBacktrace(pub RefCell<Vec<Step>>);
 
 /// The message as a handler sees it.
 pub fn message(vm: &mut Vm, incident: &Incident) -> String {
@@ -60,11 +57,23 @@ pub fn diagnose(vm: &mut Vm, incident: &Incident) -> Diagnostic {
     };
     message.extend(incident.explanation.iter().flat_map(|explanation| [": ", explanation]));
     let span = site.and_then(|site| span(vm, site, mark));
+    let mut diagnostic = Diagnostic::new(Severity::Error, fault.kind(), message, span);
+    if compiler::is_surveying(vm) {
+        return diagnostic;
+    }
+    let advice = hints::for_incident(vm, incident, site);
+    let cause = advice.is_none().then(|| cause::of(vm, incident, site?)).flatten();
+    let (cause, remedy) = cause.map(|cause| (cause.sentences, cause.advice)).unwrap_or_default();
+    if let Some(advice) = advice.or(remedy) {
+        (diagnostic.hint, diagnostic.mend) = (Some(advice.hint), advice.mend);
+    }
+    let failing_form = site.filter(|_| incident.site.is_none());
     Diagnostic {
-        hint: incident.hint.clone().or_else(|| hints::for_incident(vm, incident, site)),
-        backtrace: take_backtrace(vm),
-        notes: Vec::from_iter(stopped_load(vm)),
-        ..Diagnostic::new(Severity::Error, fault.kind(), message, span)
+        values: failing_form.map(|site| values::in_running_form(vm, site)).unwrap_or_default(),
+        cause,
+        backtrace: short_backtrace(vm),
+        notes: stopped_load(vm).into_iter().chain(stale::notes(vm, incident)).collect(),
+        ..diagnostic
     }
 }
 
@@ -72,16 +81,15 @@ pub fn diagnose(vm: &mut Vm, incident: &Incident) -> Diagnostic {
 pub fn stop_here(vm: &mut Vm, message: String) -> Diagnostic {
     let span = vm.current_site().and_then(|site| span(vm, site, Mark::Form));
     Diagnostic {
-        backtrace: take_backtrace(vm),
-        ..Diagnostic::new(Severity::Warning, "Break", message, span)
+        backtrace: short_backtrace(vm),
+        ..Diagnostic::new(Severity::Note, "Break", message, span)
     }
 }
 
-/// Gives a short backtrace, and keeps a long one for whoever asks.
-fn take_backtrace(vm: &mut Vm) -> Vec<Step> {
-    let whole = backtrace::steps(vm, 1000);
-    vm.plain_part::<LastBacktrace>().0.replace(whole);
-    backtrace::steps(vm, 10)
+/// Nothing, if it would only repeat the place of the error.
+fn short_backtrace(vm: &mut Vm) -> Vec<Step> {
+    let steps = backtrace::steps(vm, 10);
+    if let [Step::TopLevel(_)] = steps[..] { Vec::new() } else { steps }
 }
 
 /// Says how far a `load` had come. A script is not loaded by a call of `load`.

@@ -10,12 +10,20 @@ use crate::text::reader::scan::Kind;
 /// The share of lines that must be to the right of their list's parenthesis.
 const CAREFUL: f64 = 0.7;
 
+/// A line that is indented as if a list were open though it is closed, or the other way round.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Doubt {
-    #[error("line {line} is indented as if the list from line {opened} were closed, but it is not")]
-    ClosedLate { line: usize, opened: usize },
-    #[error("line {line} is indented as if the list from line {opened} were open, but it is not")]
-    ClosedEarly { line: usize, opened: usize },
+#[error(
+    "line {line} is indented as if the list from line {opened} were {}, but it is not",
+    if *is_closed_early { "open" } else { "closed" }
+)]
+pub struct Doubt {
+    pub is_closed_early: bool,
+    pub line: usize,
+    pub opened: usize,
+    /// The offset of the line's code.
+    pub start: usize,
+    /// The offset of that list, and then of any others that are closed wrongly along with it.
+    pub lists: Vec<usize>,
 }
 
 pub fn doubts(text: &str) -> Vec<Doubt> {
@@ -41,27 +49,31 @@ pub fn doubts(text: &str) -> Vec<Doubt> {
 }
 
 /// `next` is the text from the start of the line's code on.
-fn doubt(nesting: &Nesting, next: &str, Place { line, column, .. }: Place) -> Option<Doubt> {
+fn doubt(nesting: &Nesting, next: &str, place: Place) -> Option<Doubt> {
+    let Place { offset: start, line, column, .. } = place;
+    let about = |lists: &[List], is_closed_early| {
+        let (opened, lists) = (lists[0].line, lists.iter().map(|list| list.offset).collect());
+        Doubt { is_closed_early, line, opened, start, lists }
+    };
     let belongs_in = |list: &List| {
         list.indentation(next) == column || list.continues_at(column) || list.tolerates(column)
     };
     if nesting.open.last().map_or(column == 0, |list| belongs_in(list) && column > list.column) {
         return None;
     }
-    let fits = |list: &&List| list.column < column && belongs_in(list);
-    if let Some(list) = nesting.just_closed.iter().find(fits) {
-        return Some(Doubt::ClosedEarly { line, opened: list.line });
+    let fits = |list: &List| list.column < column && belongs_in(list);
+    if let Some(index) = nesting.just_closed.iter().position(fits) {
+        return Some(about(&nesting.just_closed[index..], true));
     }
     let (innermost, outer) = nesting.open.split_last()?;
     if !innermost.is_hanging(column)
         && column <= innermost.column
-        && let Some(parent) = outer.iter().rposition(|list| fits(&list))
+        && let Some(parent) = outer.iter().rposition(fits)
     {
-        return Some(Doubt::ClosedLate { line, opened: nesting.open[parent + 1].line });
+        return Some(about(&nesting.open[parent + 1..], false));
     }
     // A line beside the outermost list is more often just not indented.
     let is_definition = next.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("(def"));
-    let mut lists = nesting.open.iter().skip(usize::from(!is_definition));
-    let beside = lists.rfind(|list| list.column == column && list.begins_line)?;
-    Some(Doubt::ClosedLate { line, opened: beside.line })
+    let beside = nesting.open.iter().rposition(|list| list.column == column && list.begins_line)?;
+    (beside > 0 || is_definition).then(|| about(&nesting.open[beside..], false))
 }

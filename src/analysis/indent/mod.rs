@@ -9,7 +9,7 @@ mod shapes;
 use crate::text::reader::parentheses::{self, Imbalance};
 use crate::text::reader::scan::{self, Kind, Token};
 use crate::text::streams::column_after;
-pub use evidence::doubts;
+pub use evidence::{Doubt, doubts};
 use nesting::{Nesting, Place};
 
 /// A line whose leading spaces and tabs should be replaced.

@@ -11,6 +11,7 @@ const LOOP_CLAUSES: usize = 6;
 /// What is known of a list from the elements that have begun.
 #[derive(Clone)]
 pub struct List {
+    pub offset: usize,
     pub column: usize,
     pub line: usize,
     pub begins_line: bool,
@@ -177,7 +178,11 @@ impl<'t> Nesting<'t> {
         }
     }
 
-    fn open_list(&mut self, prefix: Option<&str>, Place { line, column, begins_line, .. }: Place) {
+    fn open_list(
+        &mut self,
+        prefix: Option<&str>,
+        Place { offset, line, column, begins_line }: Place,
+    ) {
         let role = match prefix {
             Some("'" | "‘" | "’" | "#") => Role::Data,
             Some("," | ",@" | ",." | "#'" | "#.") => Role::Form,
@@ -186,6 +191,7 @@ impl<'t> Nesting<'t> {
         // Quoted code is laid out as code, wherever an operator shows that it is code.
         let is_inside_data = role == Role::Data && prefix.is_none();
         self.open.push(List {
+            offset,
             column,
             line,
             begins_line,

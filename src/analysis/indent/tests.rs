@@ -1,4 +1,3 @@
-use super::evidence::Doubt;
 use super::*;
 use crate::text::reader::decode::with_margins;
 
@@ -95,20 +94,26 @@ fn what_does_not_balance_is_refused() {
     }
 }
 
+/// How each list is closed, the line that shows it, and the line that the list starts on.
+fn doubted(text: &str) -> Vec<(&str, usize, usize)> {
+    let when = |doubt: &Doubt| if doubt.is_closed_early { "early" } else { "late" };
+    doubts(text).iter().map(|doubt| (when(doubt), doubt.line, doubt.opened)).collect()
+}
+
 #[test]
 fn careful_indentation_shows_a_misplaced_parenthesis() {
     let early = "(defun f ()\n  (let ((x 1))\n    (print x))\n    (print x))";
-    assert_eq!(doubts(early), [Doubt::ClosedEarly { line: 4, opened: 2 }]);
+    assert_eq!(doubted(early), [("early", 4, 2)]);
     let late = "(defun f (x)\n  (when x\n    (print x)\n  (terpri)))";
-    assert_eq!(doubts(late), [Doubt::ClosedLate { line: 4, opened: 2 }]);
+    assert_eq!(doubted(late), [("late", 4, 2)]);
     let test = "(defun f (x)\n  (if (atom x\n      x\n      (car x))))";
-    assert_eq!(doubts(test), [Doubt::ClosedLate { line: 3, opened: 2 }]);
+    assert_eq!(doubted(test), [("late", 3, 2)]);
     let bindings = "(let ((a 1))\n      (b 2)\n  b)";
-    assert_eq!(doubts(bindings), [Doubt::ClosedEarly { line: 2, opened: 1 }]);
+    assert_eq!(doubted(bindings), [("early", 2, 1)]);
     let hanging = "\n(defvar *rules* '(\n  (a)\n  (b)))";
     assert_eq!(doubts(&[TIDY, hanging].concat()), []);
     let swallowed = "(defun f (x)\n  (print x)\n(defun g (x)\n  (print x)))";
-    assert_eq!(doubts(swallowed), [Doubt::ClosedLate { line: 3, opened: 1 }]);
+    assert_eq!(doubted(swallowed), [("late", 3, 1)]);
     assert_eq!(doubts("(defun f (x)\n    (when x\n        (print x))\n    x)"), []);
 }
 

@@ -96,20 +96,24 @@ impl Analyzer<'_> {
 
     pub(super) fn finish(
         &mut self,
-        mut bindings: Bindings,
+        bindings: Bindings,
         body: &Body,
         is_parallel: bool,
     ) -> Result<Node> {
-        let body = self.body(body, bindings.scope)?;
+        self.body(body, bindings.scope).map(|body| self.around(bindings, body, is_parallel))
+    }
+
+    pub(super) fn around(&self, mut bindings: Bindings, body: Node, is_parallel: bool) -> Node {
         if bindings.targets.is_empty() {
-            return Ok(body);
+            return body;
         }
         bindings.values.push(body);
-        Ok(self.node(Expr::Let { targets: bindings.targets, is_parallel }, bindings.values))
+        self.node(Expr::Let { targets: bindings.targets, is_parallel }, bindings.values)
     }
 
     pub(super) fn body(&mut self, body: &Body, scope: Scope) -> Result<Node> {
         let specials = body.declared(sym::SPECIAL).into_iter();
+        self.note(|findings| findings.local_specials.extend(specials.clone()));
         self.progn(
             body.forms,
             specials.fold(scope, |scope, name| scope.with(self.vm, name, Binding::Special)),

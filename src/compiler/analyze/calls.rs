@@ -115,6 +115,10 @@ impl Analyzer<'_> {
         {
             return self.local_call(id, arguments, scope);
         }
+        // A fragment has every variable in a cell, where the debugger can get at it.
+        if operator == sym::BREAK && self.can_put_off(form) {
+            return self.put_off(form, scope);
+        }
         let is_defined = self.vm.definition(callee.symbol, callee.is_original)?.is_some();
         if is_defined
             || self.coming_functions.contains(&callee.symbol)
@@ -148,12 +152,17 @@ impl Analyzer<'_> {
             sym::FUNCTION | sym::QUOTE if form.cdr().is_true() => {
                 "to call a function that is a value, use (funcall function argument ...)"
             }
+            _ if is_infix && form.skip(3).is_nil() && form.skip(2).is_cons() => {
+                let swapped = self.vm.list(&[form.nth(1), operator, form.nth(2)]);
+                let text = printer::brief(self.vm, swapped, 60).to_lowercase();
+                &format!("in Lisp the operator comes first: {text}")
+            }
+            _ if is_infix => "in Lisp the operator comes first, as in (+ 1 2)",
             _ if is_code && form.cdr().is_nil() => "remove the extra pair of parentheses",
             _ if is_code => {
                 "to run several forms in turn, write (progn ...); \
                  to call a form's result, use FUNCALL"
             }
-            _ if is_infix => "in Lisp the operator comes first, as in (+ 1 2)",
             _ => &format!("if this list is data, quote it: '{text}"),
         };
         error.with_hint(hint)

@@ -120,6 +120,10 @@ impl Analyzer<'_> {
                     self.node(Expr::If, vec![test, then, self.constant(Value::NIL)])
                 })
             }
+            (sym::LATER, [form]) if self.is_for_code => {
+                self.put_off(form!(self.vm, "(progn ,form)", form = *form), scope)?
+            }
+            (sym::LATER, [form]) => self.form(*form, scope)?,
             (sym::UNSET, []) => self.leaf(Expr::Unset),
             (sym::LIST_VALUES, [_]) => self.with_parts(Expr::ListValues, arguments, scope)?,
             (sym::RECEIVE, [variables, producer, body @ ..]) => {

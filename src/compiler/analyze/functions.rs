@@ -22,7 +22,7 @@ impl Analyzer<'_> {
         Ok((lambda, self.variables))
     }
 
-    fn recipe(&mut self, function: &Function) -> Result<Lambda> {
+    pub(super) fn recipe(&mut self, function: &Function) -> Result<Lambda> {
         let (mut scope, mut captures) = (Scope::default(), Captures::default());
         if let Some(recipe) = &function.recipe {
             self.expansions = Expansions::new(self.vm, Some(recipe.expansions.get()));
@@ -35,6 +35,7 @@ impl Analyzer<'_> {
         }
         self.is_top_level = matches!(function.kind, Kind::TopLevel | Kind::Fragment);
         self.captures.push(captures);
+        self.look_for_breakpoints(function);
         let lambda = self.lambda(function.name.get(), function.source.get(), function.kind, scope);
         lambda.map_err(|error| error.at(function.site).in_operator(function.name.get()))
     }
@@ -94,7 +95,14 @@ impl Analyzer<'_> {
         let parameters =
             self.parameters(&list, &mut bindings).map_err(|error| error.at(self.origin.site))?;
         self.origin.site = outer;
-        let body = self.finish(bindings, &body, false)?;
+        let were_wanted = self.probes.are_wanted;
+        let entry = self.entry_probe(name, kind, bindings.scope)?;
+        let mut inner = self.body(&body, bindings.scope)?;
+        self.probes.are_wanted = were_wanted;
+        if let Some(entry) = entry {
+            inner = self.node(Expr::Progn, vec![entry, inner]);
+        }
+        let body = self.around(bindings, inner, false);
         Ok(Lambda {
             name,
             source,
@@ -200,7 +208,13 @@ impl Analyzer<'_> {
         Ok(self.node(Expr::Funcall { spreads: false }, vec![fragment]))
     }
 
-    fn defer(&mut self, name: Value, source: Value, kind: Kind, scope: Scope) -> Result<Node> {
+    pub(super) fn defer(
+        &mut self,
+        name: Value,
+        source: Value,
+        kind: Kind,
+        scope: Scope,
+    ) -> Result<Node> {
         let visible =
             scope.bindings().filter_map(|(_, mut binding)| binding.variable_mut().copied());
         let mut captures: Vec<VarId> = visible.collect();

@@ -10,11 +10,12 @@ mod functions;
 mod inline;
 mod lambda_list;
 mod primitives;
+mod probes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expand::{self, Macro, is_users, macro_of};
-use super::ir::{Expr, Node, VarId, Variable};
+use super::ir::{Expr, Node, Tree, VarId, Variable};
 use super::scope::{Binding, Namespace, Scope};
 
 use crate::data::error::Arity;
@@ -23,8 +24,10 @@ use crate::data::heap::{Flag, Value};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::code::Origin;
+use crate::runtime::function::Function;
 use expansions::Expansions;
 pub use lambda_list::{LambdaList, Parameter};
+pub use primitives::list_path;
 
 pub const MOST_NESTING: usize = 20_000;
 
@@ -51,13 +54,15 @@ pub struct Findings {
     pub mistakes: Vec<Incident>,
     pub function_uses: Vec<Use>,
     pub variable_uses: Vec<Use>,
-    pub unused: Vec<(Value, Option<Site>)>,
+
     pub functions: FxHashMap<Value, Vec<Arity>>,
     /// The global variables that are declared or assigned.
     pub variables: FxHashSet<Value>,
     /// Functions that are given a definition at run time.
     pub may_define: Vec<Value>,
     pub specials: FxHashSet<Value>,
+    /// The names that some declaration makes special in one place.
+    pub local_specials: FxHashSet<Value>,
     /// Whether some file is loaded under a name that is computed, and so may define anything.
     pub has_unknown_loads: bool,
     /// The arguments of `load`.
@@ -89,6 +94,7 @@ pub(super) struct Analyzer<'v> {
     is_top_level: bool,
     /// Whether an earlier part of it calls something that could define or declare anything.
     follows_unknown_call: bool,
+    probes: probes::Probes,
 }
 
 #[derive(Default)]
@@ -116,25 +122,23 @@ impl<'v> Analyzer<'v> {
             coming_specials: Vec::new(),
             coming_functions: Vec::new(),
             overdue: Value::NIL,
+            probes: Default::default(),
         }
     }
 
-    pub fn inspect(mut self, form: Value, findings: &mut Findings) -> Result<()> {
+    pub fn inspect(mut self, form: Value, findings: &mut Findings) -> Result<Tree> {
         self.is_for_code = false;
         self.findings = Some(std::mem::take(findings));
         self.captures.push(Captures::default());
-        let outcome = self.form(form, Scope::default());
+        let root = self.form(form, Scope::default());
         *findings = self.findings.take().unwrap_or_default();
-        let is_named = |variable: &&Variable| {
-            variable.name.is_symbol() && self.vm.symbol(variable.name).package.get().is_true()
-        };
-        let unused = self
-            .variables
-            .iter()
-            .filter(|variable| !variable.is_used && !variable.is_assigned)
-            .filter(is_named);
-        findings.unused.extend(unused.map(|variable| (variable.name, variable.site)));
-        outcome.map(drop)
+        Ok(Tree { root: root?, variables: self.variables })
+    }
+
+    pub fn inspect_function(mut self, function: &Function) -> Result<Tree> {
+        (self.is_for_code, self.findings) = (false, Some(Findings::default()));
+        let lambda = self.recipe(function)?;
+        Ok(Tree { root: self.leaf(Expr::Lambda(lambda.into())), variables: self.variables })
     }
 
     fn note<T>(&mut self, record: impl FnOnce(&mut Findings) -> T) {
@@ -158,7 +162,8 @@ impl<'v> Analyzer<'v> {
             return Ok(self.constant(form));
         }
         let outer = self.origin;
-        if let Some(site) = self.site_of(form) {
+        let written = self.site_of(form);
+        if let Some(site) = written {
             self.origin = Origin {
                 site: Some(site),
                 name: if form.car().is_symbol() { form.car() } else { Value::NIL },
@@ -167,11 +172,17 @@ impl<'v> Analyzer<'v> {
         self.nesting += 1;
         self.forms_seen += 1;
         let functions = self.captures.len();
+        let stops = written.is_some_and(|site| self.claims_breakpoint(form, site));
         let result = self.check_nesting().and_then(|()| {
             if form.is_cons() { self.compound(form, scope) } else { self.variable(form, scope) }
         });
         self.captures.truncate(functions);
         let result = result.or_else(|error| self.postpone(error, form));
+        let result = result.and_then(|node| match written {
+            Some(_) if self.findings.is_some() => Ok(self.node(Expr::Written(form), vec![node])),
+            Some(_) if self.probes.are_wanted => self.probed(node, form, stops, scope),
+            _ => Ok(node),
+        });
         self.nesting -= 1;
         self.origin = outer;
         result

@@ -80,7 +80,7 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
 }
 
 /// The `a`s and `d`s of a name such as `CADR`, or of its equivalent.
-fn list_path(name: &str) -> Option<&str> {
+pub fn list_path(name: &str) -> Option<&str> {
     const ORDINALS: [&str; 10] = [
         "FIRST", "SECOND", "THIRD", "FOURTH", "FIFTH", "SIXTH", "SEVENTH", "EIGHTH", "NINTH",
         "TENTH",

@@ -8,6 +8,7 @@ mod assemble;
 mod control;
 mod operations;
 
+use super::counters;
 use super::ir::{Expr, Lambda, Node, Target, VarId, Variable};
 use crate::data::error::{Fault, Result};
 use crate::data::heap::{Handle, Value};
@@ -64,18 +65,24 @@ struct Generator<'a> {
     /// How many entries this function has on the dynamic stack.
     dynamic_depth: u32,
     exits: Vec<control::Exit>,
+    /// The variables that have been bound with no value, for a loop to give them one.
+    elements: rustc_hash::FxHashSet<VarId>,
+    is_profiled: bool,
 }
 
 pub fn generate(
     vm: &mut Vm,
+    function: Handle<Function>,
     lambda: &Lambda,
     variables: &[Variable],
-    is_library: bool,
 ) -> Result<Draft> {
+    let counter = counters::counter_for(vm, function);
     let mut generator = Generator {
         vm,
         variables,
-        is_library,
+        is_library: function.is_library,
+        is_profiled: counter.is_some(),
+        elements: Default::default(),
         places: Default::default(),
         code: Assembly::default(),
         origin: lambda.body.origin,
@@ -99,6 +106,10 @@ pub fn generate(
         generator.house(*id, register);
         generator.reveal(*id);
     }
+    if let Some(counter) = counter {
+        let symbol = generator.code.literal(counter);
+        generator.emit(Op::Tally { symbol, cell: std::ptr::null() });
+    }
     generator.node(&lambda.body, Want::Return)?;
     if generator.frame_size.max(lambda.captures.len()) > usize::from(Reg::MAX) {
         return Err(Fault::FunctionTooLarge { most: usize::from(Reg::MAX) }.raise());
@@ -108,7 +119,12 @@ pub fn generate(
 
 impl Generator<'_> {
     fn emit(&mut self, op: Op) {
-        self.code.emit(op, Note { origin: self.origin, scope: self.scope });
+        let note = Note { origin: self.origin, scope: self.scope };
+        // Otherwise the time since the last safepoint would be taken for the caller's.
+        if self.is_profiled && op.is_return() {
+            self.code.emit(Op::Poll, note);
+        }
+        self.code.emit(op, note);
     }
 
     /// Takes consecutive registers. Running out is reported when the function is finished.
@@ -137,6 +153,7 @@ impl Generator<'_> {
             return;
         }
         let home = match self.places[&id] {
+            Place::Register(register) if self.elements.contains(&id) => Home::Element(register),
             Place::Register(register) => Home::Register(register),
             Place::Cell(register) => Home::Cell(register),
             Place::Capture(index) => Home::Capture(index),
@@ -146,6 +163,12 @@ impl Generator<'_> {
         self.scope = Some(self.code.variable(name, home, self.scope));
     }
 
+    fn reveal_special(&mut self, name: Value) {
+        if !self.is_library {
+            self.scope = Some(self.code.variable(name, Home::Special, self.scope));
+        }
+    }
+
     fn node(&mut self, node: &Node, want: Want) -> Result<()> {
         self.vm.check_depth()?;
         let scope = self.scope;
@@ -153,8 +176,9 @@ impl Generator<'_> {
             (self.next_register, std::mem::replace(&mut self.origin, node.origin));
         match (&node.expr, &node.parts[..]) {
             (Expr::Const(value), _) => self.constant(*value, want),
-            (Expr::Unset, _) if matches!(want, Want::One(_)) => {}
+
             (Expr::Unset, _) => self.constant(Value::NIL, want),
+            (Expr::Written(_), [inner]) => self.node(inner, want)?,
             (Expr::Local(id), _) => self.read(*id, want),
             (Expr::SetLocal(id), [value]) => self.assign(*id, value, want)?,
             (Expr::Progn, [earlier @ .., last]) => {
@@ -357,14 +381,15 @@ impl Generator<'_> {
                 }
             }
             if !is_parallel || index + 1 == targets.len() {
-                for target in &targets[if is_parallel { 0 } else { index }..=index] {
-                    if let Target::Lexical(id) = target {
-                        self.reveal(*id);
-                    }
-                }
                 bound += waiting.len() as u32;
                 self.dynamic_depth += waiting.len() as u32;
                 waiting.drain(..).for_each(|op| self.emit(op));
+                for target in &targets[if is_parallel { 0 } else { index }..=index] {
+                    match *target {
+                        Target::Lexical(id) => self.reveal(id),
+                        Target::Special(name) => self.reveal_special(name),
+                    }
+                }
             }
         }
         let body = &node.parts[targets.len()];
@@ -385,7 +410,13 @@ impl Generator<'_> {
             Some(place) => drop(self.places.insert(id, place)),
             None => {
                 let register = self.allocate(1);
-                self.node(value, Want::One(register))?;
+                match value.expr {
+                    Expr::Unset if self.variables[id].needs_cell() => {
+                        self.constant(Value::NIL, Want::One(register))
+                    }
+                    Expr::Unset => drop(self.elements.insert(id)),
+                    _ => self.node(value, Want::One(register))?,
+                }
                 self.house(id, register);
             }
         }
@@ -404,7 +435,7 @@ impl Generator<'_> {
             expansions: lambda.expansions.into(),
         });
         let function = self.vm.foreign(function);
-        let code = generate(self.vm, lambda, self.variables, self.is_library)?;
+        let code = generate(self.vm, function, lambda, self.variables)?;
         self.vm.install_code(function, code)?;
         self.closure(function, captures, want);
         Ok(())

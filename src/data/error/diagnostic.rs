@@ -10,7 +10,13 @@ pub struct Diagnostic {
     pub kind: &'static str,
     pub message: String,
     pub span: Option<Span>,
+    /// The variables of the form that failed.
+    pub values: Vec<Reading>,
+    /// How the value that was wrong came about, a sentence for each step back.
+    pub cause: Vec<String>,
     pub hint: Option<String>,
+    /// The source as it would be with the hint followed.
+    pub mend: Vec<MendedLines>,
     /// Innermost first.
     pub backtrace: Vec<Step>,
     pub notes: Vec<String>,
@@ -28,17 +34,36 @@ impl Diagnostic {
             kind,
             message,
             span,
+            values: Vec::new(),
+            cause: Vec::new(),
             hint: None,
+            mend: Vec::new(),
             backtrace: Vec::new(),
             notes: Vec::new(),
         }
     }
 }
 
+/// A variable and its value, which may be shortened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    pub name: String,
+    pub value: String,
+}
+
+/// What should stand in place of some whole lines of the span's source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MendedLines {
+    pub numbers: std::ops::RangeInclusive<usize>,
+    pub lines: Vec<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     Error,
     Warning,
+    /// Nothing is wrong, but the program has stopped here.
+    Note,
 }
 
 /// A stretch of a source text.
@@ -90,4 +115,14 @@ pub enum Step {
     Repeated(usize),
     /// This many calls that there was no room for.
     Omitted(usize),
+}
+
+impl Step {
+    /// How many calls it stands for.
+    pub fn count(&self) -> usize {
+        match self {
+            Step::Repeated(count) | Step::Omitted(count) => *count,
+            Step::Call { .. } | Step::TopLevel(_) => 1,
+        }
+    }
 }

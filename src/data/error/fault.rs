@@ -123,8 +123,7 @@ faults! {
         TooManyBranches { parts: usize }
             => "too many parts: it takes a test, a then-form and an else-form, but has {parts}",
         MisplacedDeclaration => "a declaration is allowed only at the start of a body",
-        AssignedTooLate { name: Value }
-            => "a macro that is newer than this closure assigns {name}: make the closure again",
+        AssignedTooLate { name: Value } => "{name} cannot be assigned here",
         NotALexicalVariable { name: Value } => "{name} is not a lexical variable",
         UnpairedAssignment { place: Value }
             => "odd number of arguments: {place} has no value to go with it",
@@ -323,6 +322,8 @@ faults! {
         CircularObject { object: Value } => "a circular object would be printed for ever: {object}",
         Unhandled { text: String } => "{text}",
         TimeLimit => "The time limit ran out",
+        Interrupted => "Interrupted",
+        MacroWithheld => "a macro of the program's may not be run here",
         FormExited => "the form called EXIT",
         FormPrintedTooMuch => "the form printed more than the output limit",
         FormRanTooLong => "the form ran past the time limit",

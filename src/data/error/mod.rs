@@ -45,13 +45,12 @@ pub enum Failure {
     #[error("the program called EXIT with status {0}")]
     Exit(i32),
     #[error("the process was sent signal {0}")]
-    Signal(i32),
+    Signal(i32, Whereabouts),
     /// The user pressed Ctrl-C.
     #[error("Interrupted")]
-    Interrupted,
-    /// With where the program was, once the VM has noted that.
+    Interrupted(Whereabouts),
     #[error("The time limit ran out")]
-    TimeLimit(Option<Box<Diagnostic>>),
+    TimeLimit(Whereabouts),
     /// Whoever was reading the output wants no more.
     #[error("the output was closed")]
     OutputClosed,
@@ -59,10 +58,13 @@ pub enum Failure {
     OutputFailed(String),
 }
 
+/// Where the program was when it was stopped, once the VM has noted that.
+pub type Whereabouts = Option<Box<Diagnostic>>;
+
 impl Failure {
     /// Whether a prompt goes on after it.
     pub fn leaves_session_open(&self) -> bool {
-        matches!(self, Failure::Error(_) | Failure::Interrupted | Failure::TimeLimit(_))
+        matches!(self, Failure::Error(_) | Failure::Interrupted(_) | Failure::TimeLimit(_))
     }
 }
 
@@ -199,9 +201,9 @@ impl From<NumberError> for Error {
 impl From<Stop> for Failure {
     fn from(stop: Stop) -> Failure {
         match stop {
-            Stop::Interrupt => Failure::Interrupted,
+            Stop::Interrupt => Failure::Interrupted(None),
             Stop::TimeOut => Failure::TimeLimit(None),
-            Stop::Signal(number) => Failure::Signal(number),
+            Stop::Signal(number) => Failure::Signal(number, None),
         }
     }
 }

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::console::style;
 use super::flags::Flags;
 use super::subcommands::{at_path, cannot_run};
-use crate::analysis::render;
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::host::capacity::on_large_stack;
 use crate::host::files::MemoryFiles;
@@ -17,8 +17,9 @@ use crate::session::Session;
 use crate::teaching::batch::count_of;
 use crate::teaching::course;
 
-/// Macros run during a check, and one may never finish.
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+/// Macros run during a check, and one may never finish, or never stop taking memory.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+const MEMORY_LIMIT: usize = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,13 +38,17 @@ pub fn run(arguments: Arguments) -> u8 {
 /// What the program's macros print stays out of the report, and what they write is thrown away.
 fn harmless_session(load_paths: Vec<PathBuf>) -> Session {
     let host = Host::new(Silence, MemoryFiles::over(SystemFiles));
-    course::session(Options { load_paths, ..Options::default() }, host, true)
+    course::session(
+        Options { load_paths, memory_limit: MEMORY_LIMIT, ..Options::default() },
+        host,
+        true,
+    )
 }
 
 /// Status 1 if there is an error, and 0 if there are only warnings.
 fn check(session: &mut Session, files: &[PathBuf]) -> u8 {
     session.set_time_limit(Some(TIME_LIMIT));
-    let outcome = session.check(files).map_err(|failure| render::failure(&failure));
+    let outcome = session.check(files).map_err(|failure| style().failure(&failure));
     outcome.map_or_else(cannot_run, |problems| report(&problems))
 }
 
@@ -70,7 +75,7 @@ pub fn run_as_clisp(flags: Flags) -> u8 {
 
 /// Every function is compiled when it is first called, so the result is a copy of the source.
 fn write_compiled(session: &mut Session, file: &Path, output: &Path) -> Result<(), String> {
-    let text = session.source_text(file).map_err(|failure| render::failure(&failure))?;
+    let text = session.source_text(file).map_err(|failure| style().failure(&failure))?;
     let output = match output.extension() {
         _ if output.is_dir() => {
             output.join(file.file_name().unwrap_or_default()).with_extension("fas")
@@ -85,9 +90,17 @@ fn report(problems: &[Diagnostic]) -> u8 {
     let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
     if !problems.is_empty() {
         let text: String =
-            problems.iter().map(|problem| render::finding(problem) + "\n\n").collect();
+            problems.iter().map(|problem| style().finding(problem) + "\n\n").collect();
         let warnings = count_of(problems.len() - errors, "warning");
-        let _ = writeln!(io::stderr(), "{text}{}, {warnings}", count_of(errors, "error"));
+        let silencing = match problems.iter().find(|own| own.severity == Severity::Warning) {
+            Some(first) => format!(
+                "To silence a warning, end its line with a comment such as ; allow: {}\n",
+                first.kind
+            ),
+            None => String::new(),
+        };
+        let _ =
+            writeln!(io::stderr(), "{text}{silencing}{}, {warnings}", count_of(errors, "error"));
     }
     (errors > 0).into()
 }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 
 use std::time::Duration;
 
+use crate::analysis::render::Style;
 use crate::host::{Console, Stopper};
 
 use crate::text::reader::decode::decode;
@@ -52,6 +53,16 @@ impl Stdio {
     }
 }
 
+/// These are what Emacs calls the terminals of its buffers, on which nothing can be drawn.
+fn is_in_emacs() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb" || name == "emacs")
+}
+
+/// How places are written on the process's own output.
+pub fn style() -> Style {
+    if is_in_emacs() { Style::Emacs } else { Style::Plain }
+}
+
 impl Console for Stdio {
     fn write(&mut self, text: &str) -> io::Result<()> {
         self.out.write_all(text.as_bytes())?;
@@ -96,8 +107,10 @@ impl Console for Stdio {
 
     fn wants_colour(&self) -> bool {
         let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        self.shows_output
-            && !is_refused
-            && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+        self.shows_output && !is_refused && !is_in_emacs()
+    }
+
+    fn is_in_emacs(&self) -> bool {
+        is_in_emacs()
     }
 }

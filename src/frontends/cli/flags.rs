@@ -25,6 +25,7 @@ Options:
   -q                   no banner; twice, no loading notices either
   -norc, -E ENCODING   accepted as in CLISP; there is no start-up file, and encodings are detected
   --no-native          run won? and board-value as Lisp
+  --profile            afterwards, list the functions by time and calls on standard error
   --memory-limit SIZE  the most live data, such as 256M (default 1G)
   --time-limit TIME    the most time for a file or a form, such as 5s (default none)
   -h, --help           show this
@@ -66,6 +67,7 @@ pub struct Flags {
     pub wants_help: bool,
     pub wants_version: bool,
     pub no_native: bool,
+    pub wants_profile: bool,
     pub memory_limit: Option<usize>,
     pub time_limit: Option<Duration>,
 }
@@ -130,6 +132,7 @@ impl Flags {
                 "-h" | "--help" => flags.wants_help = true,
                 "--version" => flags.wants_version = true,
                 "--no-native" => flags.no_native = true,
+                "--profile" => flags.wants_profile = true,
                 "--memory-limit" => {
                     flags.memory_limit = Some(units::bytes(&value()?).map_err(refused)?)
                 }

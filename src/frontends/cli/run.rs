@@ -3,11 +3,10 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::console::Stdio;
+use super::console::{Stdio, style};
 use super::editor::Screen;
 use super::flags::{Flags, OnError, USAGE};
 use super::subcommands::{show, warn};
-use crate::analysis::render;
 use crate::data::error::Failure;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, Silence, Stopper, SystemFiles};
@@ -45,6 +44,7 @@ pub fn start(flags: &Flags, has_prompt: bool) -> Session {
         time_limit: flags.time_limit,
         load_paths: flags.load_paths.clone(),
         warns_of_clashes: true,
+        has_debugger: true,
         ..defaults
     };
     let mut host = Host::new(Silence, SystemFiles);
@@ -90,7 +90,10 @@ fn status_of(failure: Failure) -> u8 {
     match failure {
         Failure::OutputClosed => 0,
         Failure::Exit(status) => status as u8,
-        Failure::Signal(number) => {
+        Failure::Signal(number, ref whereabouts) => {
+            if SIGNALLED + number as u8 == INTERRUPTED && whereabouts.is_some() {
+                report(&failure);
+            }
             Stopper::end_by_signal(number);
             SIGNALLED + number as u8
         }
@@ -100,13 +103,13 @@ fn status_of(failure: Failure) -> u8 {
         }
         _ => {
             report(&failure);
-            if matches!(failure, Failure::Interrupted) { INTERRUPTED } else { FAILED }
+            if matches!(failure, Failure::Interrupted(_)) { INTERRUPTED } else { FAILED }
         }
     }
 }
 
 fn report(failure: &Failure) {
-    let _ = writeln!(io::stderr(), "{}", render::failure(failure));
+    let _ = writeln!(io::stderr(), "{}", style().failure(failure));
 }
 
 fn has_prompt(flags: &Flags) -> bool {
@@ -124,7 +127,10 @@ fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     }
     let stops_for_good = flags.on_error == Some(OnError::Exit);
     let goes_to_prompt = !stops_for_good && (has_prompt || flags.on_error == Some(OnError::Debug));
-    match run_files_and_expressions(session, flags) {
+    if has_prompt {
+        session.review_loads();
+    }
+    match run_profiled(session, flags) {
         Err(failure) if failure.leaves_session_open() && goes_to_prompt => {
             go_on_after(session, &failure)?;
             has_prompt = true;
@@ -146,6 +152,16 @@ fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
 
 fn go_on_after(session: &mut Session, failure: &Failure) -> Result<(), Failure> {
     session.end_line().inspect(|()| report(failure))
+}
+
+fn run_profiled(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
+    if !flags.wants_profile {
+        return run_files_and_expressions(session, flags);
+    }
+    let (outcome, table) = session.profile(|session| run_files_and_expressions(session, flags));
+    let ended = session.end_line();
+    let _ = write!(io::stderr(), "{table}");
+    outcome.and(ended)
 }
 
 fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(), Failure> {

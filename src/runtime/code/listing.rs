@@ -21,7 +21,8 @@ impl Code {
                 continue;
             }
             let home = match variable.home {
-                Home::Register(register) => format!("r{register}"),
+                Home::Special => "special".to_owned(),
+                Home::Register(register) | Home::Element(register) => format!("r{register}"),
                 Home::Cell(register) => format!("in the cell r{register}"),
                 Home::Capture(index) => format!("capture {index}"),
                 Home::CapturedCell(index) => format!("in the cell of capture {index}"),
@@ -30,10 +31,6 @@ impl Code {
             lines.push(format!("{} is {home}", show(vm, variable.name)));
         }
         lines
-    }
-
-    fn literal(&self, index: u32) -> Value {
-        self.draft.literals[index as usize].get()
     }
 
     #[inline(never)]

@@ -34,16 +34,16 @@ impl Registers {
 
 /// What one instruction does to registers.
 #[derive(Default)]
-struct Effects {
-    reads: Vec<usize>,
-    writes_if_taken: Vec<usize>,
-    writes_unless_taken: Vec<usize>,
+pub(super) struct Effects {
+    pub reads: Vec<usize>,
+    pub writes_if_taken: Vec<usize>,
+    pub writes_unless_taken: Vec<usize>,
     /// For a call, the first word that belongs to the callee.
     callee: Option<usize>,
 }
 
 impl Effects {
-    fn of(mut op: Op) -> Effects {
+    pub fn of(mut op: Op) -> Effects {
         let (count, mut effects) = (op.count(), Effects::default());
         let has_arguments_in_place =
             matches!(op, Op::Call { .. } | Op::Funcall { .. } | Op::Apply { .. });
@@ -84,23 +84,28 @@ impl Liveness {
     }
 
     fn before(&self, code: &Code, index: usize) -> Registers {
-        let op = code.ops()[index];
-        let Effects { reads, writes_if_taken, writes_unless_taken, .. } = Effects::of(op);
         let mut live = Registers::none(code.frame_size());
-        let taken = op.target().and_then(|target| destination(index, target));
-        let untaken = op.falls_through().then_some(index + 1);
-        for (next, writes) in [(taken, writes_if_taken), (untaken, writes_unless_taken)] {
-            if let Some(mut later) = next.and_then(|next| self.0.get(next)).cloned() {
+        for (next, writes) in code.ways_on(index) {
+            if let Some(mut later) = self.0.get(next).cloned() {
                 later.set(writes, false);
                 live.add(&later);
             }
         }
-        live.set(reads, true);
+        live.set(Effects::of(code.ops()[index]).reads, true);
         live
     }
 }
 
 impl Code {
+    /// Each instruction that can run after this one, and the registers written on the way there.
+    pub(super) fn ways_on(&self, index: usize) -> impl Iterator<Item = (usize, Vec<usize>)> {
+        let op = self.ops()[index];
+        let Effects { writes_if_taken, writes_unless_taken, .. } = Effects::of(op);
+        let taken = op.target().and_then(|target| destination(index, target));
+        let untaken = op.falls_through().then_some(index + 1);
+        taken.zip(Some(writes_if_taken)).into_iter().chain(untaken.zip(Some(writes_unless_taken)))
+    }
+
     fn live_before(&self, index: usize) -> &Registers {
         &self.liveness.get_or_init(|| Liveness::of(self)).0[index]
     }
@@ -110,7 +115,9 @@ impl Code {
         let mut needed = self.live_before(index).clone();
         needed.set(0..self.signature().registers(), true);
         let register = |home| match home {
-            Home::Register(register) | Home::Cell(register) => Some(usize::from(register)),
+            Home::Register(register) | Home::Cell(register) | Home::Element(register) => {
+                Some(usize::from(register))
+            }
             _ => None,
         };
         needed.set(self.variables_at(index).filter_map(|local| register(local.home)), true);

@@ -1,6 +1,7 @@
 //! Bytecode. The compiler writes a [`Draft`], and only the verifier can make [`Code`] of one,
 //! which is why the dispatch loop need check no register, jump or index.
 
+mod history;
 mod listing;
 mod liveness;
 mod op;
@@ -79,6 +80,10 @@ pub enum Home {
     CapturedCell(u16),
     /// It never changes from this literal.
     Literal(u32),
+    /// A register that has no value until the first turn of a loop gives it one.
+    Element(Reg),
+    /// The function has bound the symbol itself.
+    Special,
 }
 
 #[derive(Default)]
@@ -117,6 +122,10 @@ impl Code {
 
     pub fn origin(&self, index: usize) -> Origin {
         self.draft.notes[index].origin
+    }
+
+    pub fn literal(&self, index: u32) -> Value {
+        self.draft.literals[index as usize].get()
     }
 
     pub fn mistake(&self, index: u32) -> Incident {

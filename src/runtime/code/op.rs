@@ -288,6 +288,13 @@ instructions! {
     Throw { tag: In, a: In, is_lexical: Flag },
     /// Signals a mistake that the compiler found.
     Fail { index: Mistake },
+
+    // For the profiler, in code that is compiled while it runs.
+
+    /// Adds 1 to the count that is the value of `symbol`.
+    Tally { symbol: Global, cell: Place },
+    /// Comes to a safepoint, if one is wanted.
+    Poll,
 }
 
 const _: () = assert!(size_of::<Op>() == 16);

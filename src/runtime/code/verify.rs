@@ -87,7 +87,10 @@ impl Verifier<'_> {
         for (index, variable) in variables.iter().enumerate() {
             self.refer(variable.name, variable.name.is_symbol())?;
             let (own, limit) = match variable.home {
-                Home::Register(own) | Home::Cell(own) => (own.into(), *frame_size),
+                Home::Special => (0, 1),
+                Home::Register(own) | Home::Cell(own) | Home::Element(own) => {
+                    (own.into(), *frame_size)
+                }
                 Home::Capture(own) | Home::CapturedCell(own) => (own.into(), self.captures),
                 Home::Literal(own) => (own, literals.len()),
             };

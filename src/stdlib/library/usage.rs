@@ -7,48 +7,13 @@ use crate::data::objects::package::Status;
 use crate::host::Names;
 use crate::runtime::Vm;
 use crate::runtime::function::{Function, Role};
+use crate::stdlib::reference;
 use crate::text::printer::{self, Settings};
 use crate::text::reader::scan;
 
-/// The operators that are taken apart in Rust, and have no lambda list that would help.
-const SYNTAX: &str = "\
-(case key (keys &body forms) ...)
-(cond (test &body forms) ...)
-(defmacro name lambda-list &optional documentation &body forms)
-(defstruct name-and-options &rest slots)
-(defun name lambda-list &optional documentation &body forms)
-(do ((variable first &optional next) ...) (end-test &rest results) &body forms)
-(do* ((variable first &optional next) ...) (end-test &rest results) &body forms)
-(dolist (variable list &optional result) &body forms)
-(dotimes (variable count &optional result) &body forms)
-(lambda lambda-list &body forms)
-(multiple-value-bind variables form &body forms)
-(setf place value ...)
-(block name &body forms)
-(catch tag &body forms)
-(eval-when situations &body forms)
-(flet ((name lambda-list &body body) ...) &body forms)
-(function name)
-(go tag)
-(if test then &optional else)
-(labels ((name lambda-list &body body) ...) &body forms)
-(let ((variable value) ...) &body forms)
-(let* ((variable value) ...) &body forms)
-(load-time-value form &optional read-only-p)
-(locally &body forms)
-(macrolet ((name lambda-list &body body) ...) &body forms)
-(multiple-value-call function &rest forms)
-(multiple-value-prog1 first-form &body forms)
-(progn &body forms)
-(progv symbols values &body forms)
-(quote object)
-(return-from name &optional value)
-(setq variable value ...)
-(symbol-macrolet ((name expansion) ...) &body forms)
-(tagbody &body tags-and-forms)
-(the type form)
-(throw tag value)
-(unwind-protect form &body cleanup-forms)";
+/// The macros whose own lambda lists would not help, because they are taken apart in Rust.
+const WITH_SYNTAX: &str = "case cond defmacro defstruct defun do do* dolist dotimes lambda \
+                           multiple-value-bind setf";
 
 /// The keywords, the standard names, and whatever the user has defined. A name that was
 /// only ever mistyped is left out.
@@ -109,7 +74,10 @@ pub fn in_library(name: &str) -> Option<String> {
 }
 
 fn syntax_of(name: &str) -> Option<String> {
-    SYNTAX.lines().find(|form| form[1..].split(' ').next() == Some(name)).map(str::to_owned)
+    let is_special = sym::all()
+        .any(|(symbol, own)| sym::is_special_operator(symbol) && own.eq_ignore_ascii_case(name));
+    let has_syntax = is_special || WITH_SYNTAX.split(' ').any(|own| own == name);
+    has_syntax.then(|| Some(reference::entry(name)?.usage.to_owned()))?
 }
 
 fn call(name: &str, lambda_list: &str) -> String {

@@ -10,7 +10,7 @@ pub use super::input::Trust;
 use super::lines::{END_OF_INPUT, End, Expected};
 use super::outcome::{Ending, Outcome, show_values};
 use super::parse::{ERROR_MARK, Example};
-use crate::analysis::render;
+use crate::analysis::render::Style;
 use crate::data::error::Failure;
 use crate::host::Console;
 use crate::session::Session;
@@ -76,9 +76,9 @@ impl Replay {
 impl From<Failure> for Ending {
     fn from(failure: Failure) -> Ending {
         match failure {
-            Failure::Error(diagnostic) => Ending::Error(render::report(&diagnostic)),
-            Failure::Exit(_) | Failure::Signal(_) => Ending::Exit,
-            Failure::Interrupted => Ending::Interrupted,
+            Failure::Error(diagnostic) => Ending::Error(Style::Plain.report(&diagnostic)),
+            Failure::Exit(_) | Failure::Signal(..) => Ending::Exit,
+            Failure::Interrupted(_) => Ending::Interrupted,
             Failure::TimeLimit(_) => Ending::TimeLimit,
             Failure::OutputClosed | Failure::OutputFailed(_) => Ending::OutputLimit,
         }

@@ -8,7 +8,7 @@ mod fields;
 mod floats;
 mod flow;
 mod output;
-mod parse;
+pub mod parse;
 mod words;
 
 use std::cell::{Cell, RefCell};

@@ -159,13 +159,5 @@ pub fn brief(vm: &mut Vm, object: Value, most_characters: usize) -> String {
     let _ = Printer::new(vm, None, &mut page, Settings::brief(most_characters))
         .print(Item::Object(object));
     let text = page.layout.text.replace('\n', "\\n").replace(char::is_control, " ");
-    if text.chars().count() <= most_characters {
-        return text;
-    }
-    let kept: String = text.chars().take(most_characters.saturating_sub(3)).collect();
-    let whole_words = kept
-        .rfind(' ')
-        .filter(|space| 2 * space > kept.len())
-        .map_or(&*kept, |space| &kept[..=space]);
-    format!("{whole_words}...")
+    super::shorten::shortened(&text, most_characters)
 }

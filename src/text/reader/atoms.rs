@@ -93,6 +93,10 @@ impl Reader<'_, '_> {
                 error.with_hint(format!(
                     "a colon marks a package; write |{text}| for a symbol that ends in one"
                 ))
+            } else if ["QL", "ASDF", "UIOP", "QUICKLISP"].contains(&prefix) {
+                error.with_hint(
+                    "courselisp has no Quicklisp or ASDF; LOAD the source files that you need",
+                )
             } else {
                 error
             });

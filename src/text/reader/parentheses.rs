@@ -10,6 +10,8 @@ use super::scan::{self, Kind, Token};
 use crate::data::error::{Condition, Fault, Incident};
 use crate::data::source::Site;
 
+const MOST_TRIED: usize = 30;
+
 /// Improves a fault that the reader found at `offset`, in the form that begins at `form_start`.
 pub fn explain(
     incident: &mut Incident,
@@ -131,29 +133,58 @@ fn excerpt(text: &str, start: usize) -> String {
     format!("{} ...", words.join(" ").chars().take(40).collect::<String>())
 }
 
-fn missing_closer(text: &str, form_start: usize) -> Option<String> {
-    let mut open: Vec<usize> = Vec::new();
-    let mut last_end = form_start;
-    for (Token { kind, range }, previous_line_end) in lines(text, form_start) {
-        if let (Some(end), Some(&innermost)) = (previous_line_end, open.last())
-            && !is_indented_past(text, range.start, innermost)
-        {
-            return Some(format!(
-                "by the indentation, a ) is missing at the end of line {}, to close {} from \
-                 line {}",
-                line_of(text, end),
-                excerpt(text, innermost),
-                line_of(text, innermost)
-            ));
+/// A line that is not indented as a part of the innermost list.
+struct Outdent {
+    /// The end of the code before it.
+    previous_end: usize,
+    opener: usize,
+}
+
+/// Follows a form as if it had one more `)` at `extra`, up to the next line that starts another.
+/// Gives the lines that are too far left, the number that are left outside, and where it ends.
+fn outdents(text: &str, start: usize, extra: Option<usize>) -> (Vec<Outdent>, usize, usize) {
+    let (mut open, mut found, mut outside, mut end) = (Vec::new(), Vec::new(), 0, start);
+    for (Token { kind, range }, previous_line_end) in lines(text, start) {
+        if let Some(previous_end) = previous_line_end {
+            open.pop_if(|_| extra == Some(previous_end));
+            match open.last() {
+                Some(&opener) if !is_indented_past(text, range.start, opener) => {
+                    found.push(Outdent { previous_end, opener })
+                }
+                None if is_indented_past(text, range.start, start) => outside += 1,
+                _ => {}
+            }
+            if kind == Kind::Open && line_start(text, range.start) == range.start {
+                break;
+            }
         }
         match kind {
             Kind::Open => open.push(range.start),
-            Kind::Close => drop(open.pop()),
+            Kind::Close => outside += usize::from(open.pop().is_none()),
             _ => {}
         }
-        last_end = range.end;
+        end = range.end;
     }
-    Some(format!("a ) is probably missing at the end of line {}", line_of(text, last_end)))
+    (found, outside, end)
+}
+
+/// Some people never indent the body of a `lambda`, so each place is tried, and the best taken.
+fn missing_closer(text: &str, form_start: usize) -> Option<String> {
+    let (candidates, _, end) = outdents(text, form_start, None);
+    let oddities = |candidate: &&Outdent| {
+        let (left, outside, _) = outdents(text, form_start, Some(candidate.previous_end));
+        left.len() + outside
+    };
+    let best = candidates.iter().take(MOST_TRIED).min_by_key(oddities);
+    Some(match best.filter(|best| oddities(best) <= candidates.len()) {
+        Some(Outdent { previous_end, opener }) => format!(
+            "by the indentation, a ) is missing at the end of line {}, to close {} from line {}",
+            line_of(text, *previous_end),
+            excerpt(text, *opener),
+            line_of(text, *opener)
+        ),
+        None => format!("a ) is probably missing at the end of line {}", line_of(text, end)),
+    })
 }
 
 fn spare_closer(text: &str, closer: usize) -> Option<String> {

@@ -106,8 +106,25 @@ pub fn is_blank(text: &str) -> bool {
 
 /// The elements of the list that opens at `start`.
 pub fn elements(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
-    let first = text[start..].starts_with('(').then(|| form_at(text, start + 1)).flatten();
-    std::iter::successors(first, |previous| form_at(text, previous.end))
+    text[start..].starts_with('(').then(|| forms_from(text, start + 1)).into_iter().flatten()
+}
+
+/// Where the lists start that are open at `offset`, outermost first.
+pub fn open_lists(text: &str, offset: usize) -> Vec<usize> {
+    let mut open = Vec::new();
+    for token in tokens(text, 0).take_while(|token| token.range.start < offset) {
+        match token.kind {
+            Kind::Open => open.push(token.range.start),
+            Kind::Close => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open
+}
+
+/// The forms from `start` on, up to the end of the text or of the list that they are in.
+pub fn forms_from(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::successors(form_at(text, start), |previous| form_at(text, previous.end))
         .take_while(|form| &text[form.clone()] != ")")
 }
 

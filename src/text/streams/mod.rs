@@ -24,7 +24,7 @@ pub use input::{
 };
 pub use output::{column, column_after, elastic_newline, fresh_line, write, write_coloured};
 use terminal::Terminal;
-pub use terminal::{note_wait, run_time, set_dribble};
+pub use terminal::{note_sleep, own_time, run_time, set_dribble};
 
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{self, Foreign, Handle, Tracer, Value, sym};

@@ -14,7 +14,8 @@ pub(super) struct Terminal {
     pub stream: Cell<Value>,
     pub error_stream: Cell<Value>,
     dribble: Cell<Option<Handle<Stream>>>,
-    /// The time spent asleep or waiting for input.
+    slept: Cell<Duration>,
+    /// The time spent waiting for input.
     waited: Cell<Duration>,
 }
 
@@ -27,14 +28,19 @@ unsafe impl Trace for Terminal {
     }
 }
 
-/// The time since the interpreter started, less what it has spent waiting.
-pub fn run_time(vm: &Vm) -> Duration {
+/// The time since the interpreter started, less what it has spent waiting for input.
+pub fn own_time(vm: &Vm) -> Duration {
     vm.host.clock.elapsed().saturating_sub(vm.part::<Terminal>().waited.get())
 }
 
-/// Says that the interpreter has done nothing since the clock showed `start`.
-pub fn note_wait(vm: &Vm, start: Duration) {
-    vm.part::<Terminal>().waited.update(|waited| waited + (vm.host.clock.elapsed() - start));
+/// The same, less what it has spent asleep.
+pub fn run_time(vm: &Vm) -> Duration {
+    own_time(vm).saturating_sub(vm.part::<Terminal>().slept.get())
+}
+
+/// Says that the interpreter has been asleep since the clock showed `start`.
+pub fn note_sleep(vm: &Vm, start: Duration) {
+    vm.part::<Terminal>().slept.update(|slept| slept + (vm.host.clock.elapsed() - start));
 }
 
 /// Starts or stops copying to a file stream, and returns the one that was in use.
@@ -66,7 +72,7 @@ pub(super) fn read_line(vm: &mut Vm, stream: &Stream) -> Result<Option<String>> 
     flush(vm)?;
     let start = vm.host.clock.elapsed();
     let line = vm.host.console.read_line();
-    note_wait(vm, start);
+    vm.part::<Terminal>().waited.update(|waited| waited + (vm.host.clock.elapsed() - start));
     if vm.host.console.echoes_input() && !matches!(line, Ok(None)) {
         stream.column.set(0);
     }
@@ -77,7 +83,7 @@ pub(super) fn read_line(vm: &mut Vm, stream: &Stream) -> Result<Option<String>> 
         }
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             record(vm, "\n");
-            Err(vm.host.stopper.take().map_or(Failure::Interrupted, Failure::from).into())
+            Err(vm.host.stopper.take().map_or(Failure::Interrupted(None), Failure::from).into())
         }
         Ok(None) | Err(_) => Ok(None),
     }

@@ -27,8 +27,7 @@ pub struct Screen {
 impl Screen {
     /// Gives `output` back if it is no terminal that the editor can draw on.
     pub fn or_plain(output: Stdio) -> Box<dyn Console> {
-        let can_draw = output.is_terminal()
-            && std::env::var("TERM").ok().is_none_or(|name| !["dumb", "emacs"].contains(&&*name));
+        let can_draw = output.is_terminal() && !output.is_in_emacs();
         match can_draw.then(|| Editor::new(output.wants_colour())) {
             Some(Ok(editor)) => Box::new(Screen {
                 output,

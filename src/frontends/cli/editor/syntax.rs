@@ -1,7 +1,7 @@
 //! What the editor needs to know about half-typed Lisp: whether it is whole, and which call the
 //! cursor is in.
 
-use crate::text::reader::scan::{self, Kind};
+use crate::text::reader::scan;
 
 /// Whether the text holds only whole forms, so that Enter should run it.
 pub fn is_whole(text: &str) -> bool {
@@ -9,25 +9,16 @@ pub fn is_whole(text: &str) -> bool {
     scan::is_blank(&text[ends.last().unwrap_or(0)..])
 }
 
-/// The offsets of the parentheses that are still open at the end of the text, outermost first.
-fn open_lists(text: &str) -> Vec<usize> {
-    let mut open = Vec::new();
-    for token in scan::tokens(text, 0) {
-        match token.kind {
-            Kind::Open => open.push(token.range.start),
-            Kind::Close => drop(open.pop()),
-            _ => {}
-        }
-    }
-    open
-}
-
 /// The operators of the calls that the text ends in, innermost first. One that is
 /// still being typed does not count.
 pub fn operators(text: &str) -> impl Iterator<Item = &str> {
     let operator =
         |start| scan::elements(text, start).next().filter(|first| first.end < text.len());
-    open_lists(text).into_iter().rev().filter_map(operator).map(|range| &text[range])
+    scan::open_lists(text, text.len())
+        .into_iter()
+        .rev()
+        .filter_map(operator)
+        .map(|range| &text[range])
 }
 
 /// The last token, if it reaches the end of the text.

@@ -1,5 +1,6 @@
 //! Hints for what a student carries over from other languages.
 
+use crate::analysis::passage::{Advice, Passage};
 use crate::data::error::TypeName;
 use crate::data::heap::Value;
 use crate::runtime::Vm;
@@ -65,6 +66,9 @@ pub fn for_argument(vm: &Vm, operator: Value, datum: Value, expected: &TypeName)
         "=" | "/=" if is_data || (datum.is_symbol() && datum != Value::NIL) => {
             "= compares only numbers; EQUAL compares symbols, strings and lists"
         }
+        "APPEND" if expected.0 == "list" => {
+            "APPEND joins lists; for one element use CONS, or wrap it as (list element)"
+        }
         "NTH" if datum.is_cons() => "the index comes first: (nth index list)",
         "AREF" if datum.is_cons() && expected.0 == "array" => {
             "for an element of a list, use (nth index list)"
@@ -72,4 +76,22 @@ pub fn for_argument(vm: &Vm, operator: Value, datum: Value, expected: &TypeName)
         _ => return None,
     };
     Some(hint.to_owned())
+}
+
+pub fn for_macro_as_function(name: &str) -> String {
+    match name {
+        "AND" => "to ask whether all of a list are true, write (every #'identity list)".to_owned(),
+        "OR" => "to ask whether any of a list is true, write (some #'identity list)".to_owned(),
+        _ => format!("pass a function that uses it: (lambda (x) ({} ...))", name.to_lowercase()),
+    }
+}
+
+/// For a Windows path that is written in a string as it is elsewhere.
+pub fn for_backslashes(form: &Passage) -> Option<Advice> {
+    let is_path =
+        |own: &Passage| own.text().starts_with('"') && own.text().replace(r"\\", "").contains('\\');
+    let path =
+        form.elements().chain(form.element(1).iter().flat_map(Passage::elements)).find(is_path)?;
+    let hint = "in a string, a backslash only escapes the next character; write / between folders";
+    Some(path.advise(hint, path.replaced(path.text().replace(r"\\", "/").replace('\\', "/"))))
 }

@@ -1,0 +1,124 @@
+//! Hints for a variable that has no value.
+
+use super::{Unknown, VARIABLE_DEFINERS, habits, is_function};
+use crate::analysis::passage::{Advice, Passage};
+use crate::data::heap::{Flag, Value, sym};
+use crate::runtime::function::Function;
+use crate::stdlib::bundle::Shelf;
+
+impl Unknown<'_> {
+    pub(super) fn as_variable(&self) -> Option<Advice> {
+        let by_place = self.form.as_ref().and_then(|form| {
+            (self.unquoted_file(form))
+                .or_else(|| self.sibling_binding(form))
+                .or_else(|| self.unwrapped_test(form))
+                .or_else(|| self.missing_comma(form))
+        });
+        (by_place.or_else(|| self.in_source(VARIABLE_DEFINERS)))
+            .or_else(|| self.by_name().map(Advice::from))
+    }
+
+    fn unquoted_file(&self, form: &Passage) -> Option<Advice> {
+        let operator = form.operator();
+        let is_file = matches!(&*operator, "load" | "require" | "compile-file")
+            && form.element(1)?.is(&self.name);
+        is_file.then(|| format!("the name needs a quote: ({operator} '{})", self.name).into())
+    }
+
+    /// For a name that an earlier binding of the same `let` has.
+    fn sibling_binding(&self, form: &Passage) -> Option<Advice> {
+        let binds_earlier = |outer: &Passage| {
+            let bindings = outer.element(1).filter(|own| own.range.contains(&form.range.start));
+            let mut earlier = bindings.iter().flat_map(Passage::elements);
+            outer.operator() == "let"
+                && earlier
+                    .any(|own| own.range.end <= form.range.start && own.operator() == self.name)
+        };
+        let hint = format!(
+            "the bindings of a LET cannot see each other; use LET* to refer to {} here",
+            self.shouted()
+        );
+        Some(form.advise(hint, form.enclosing().find(binds_earlier)?.element(0)?.replaced("let*")))
+    }
+
+    /// For `(> i limit)` where `((> i limit) ...)` is needed.
+    fn unwrapped_test(&self, form: &Passage) -> Option<Advice> {
+        let is_test = |clause: &Passage| clause.operator() == self.name;
+        let (clause, what) = match &*form.operator() {
+            _ if !is_function(self.vm, self.symbol) => return None,
+            "do" | "do*" => (form.element(2).filter(is_test)?, "the end test of a DO"),
+            "cond" => (form.elements().skip(1).find(is_test)?, "the test of a COND clause"),
+            _ => return None,
+        };
+        let hint = format!("{what} needs its own parentheses: (({} ...) result)", self.name);
+        // Where the test of a `cond` ends and its result starts cannot be told.
+        let edits = if form.operator() == "cond" { Vec::new() } else { clause.wrapped("(", ")") };
+        Some(form.advise(hint, edits))
+    }
+
+    /// For a macro's parameter that its template has with no comma.
+    fn missing_comma(&self, form: &Passage) -> Option<Advice> {
+        let called = self.find(&form.operator()).and_then(|operator| {
+            let expander = Function::of(self.vm.symbol(operator).function.get().as_macro()?)?;
+            Passage::at(self.vm, expander.site?)
+        });
+        let definition = called.or_else(|| form.enclosing().last())?;
+        let parameters = definition.element(2).filter(|_| definition.operator() == "defmacro")?;
+        parameters.words().find(|word| word.is(&self.name))?;
+        let is_bare = |word: &Passage| {
+            word.range.start > parameters.range.end
+                && word.is(&self.name)
+                && !word.before().ends_with([',', '@', '('])
+                && word
+                    .enclosing()
+                    .find(|own| own.before().ends_with(['`', ',', '@']))
+                    .is_some_and(|own| own.before().ends_with('`'))
+        };
+        let word = definition.words().find(is_bare)?;
+        let hint = format!(
+            "{} is a parameter of the macro {}, so on line {} it needs a comma: ,{}",
+            self.shouted(),
+            definition.element(1)?.text().to_uppercase(),
+            word.line(),
+            self.name
+        );
+        let is_here = definition.source.start == form.source.start;
+        Some(word.advise(hint, if is_here { word.wrapped(",", "") } else { Vec::new() }))
+    }
+
+    fn by_name(&self) -> Option<String> {
+        let (vm, name) = (self.vm, &self.name);
+        if vm.symbol(self.symbol).has(Flag::Special) {
+            return Some("it is declared, but has not been given a value".to_owned());
+        }
+        let locals = self.known.variables.iter().map(|(name, _)| *name);
+        let globals = self.accessible().filter(|own| vm.symbol(*own).value.get() != Value::UNBOUND);
+        if is_function(vm, self.symbol) && !matches!(self.symbol, sym::LIST | sym::LENGTH) {
+            return Some(self.function_as_variable());
+        }
+        let line = self.form.as_ref().map(|form| form.span().first_line).unwrap_or_default();
+        habits::for_word(name, &line)
+            .map(str::to_owned)
+            .or_else(|| self.did_you_mean(locals.chain(globals)))
+            .or_else(|| self.in_bundle(VARIABLE_DEFINERS))
+            .or_else(|| habits::for_arithmetic(name, |word| self.names_variable(word)))
+            .or_else(|| {
+                (vm.plain_part::<Shelf>().bundle().marks.contains(&name.as_str()))
+                    .then(|| format!("if you mean the symbol itself, quote it: '{name}"))
+            })
+    }
+
+    fn function_as_variable(&self) -> String {
+        let name = &self.name;
+        let operator = self.form.as_ref().map(Passage::operator).unwrap_or_default();
+        let takers = ["map", "reduce", "apply", "funcall", "sort", "-if", "some", "every"];
+        if takers.iter().any(|part| operator.contains(part)) {
+            return format!("to pass the function, write #'{name}");
+        }
+        format!(
+            "{} is a function: call it as ({name} ...), with the parenthesis first, or pass it as \
+             #'{name}",
+            self.shouted()
+        )
+    }
+}

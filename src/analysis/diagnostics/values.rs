@@ -1,0 +1,45 @@
+//! The values of the variables that a form mentions.
+
+use super::backtrace;
+use crate::analysis::passage::Passage;
+use crate::data::error::diagnostic::Reading;
+use crate::data::heap::Value;
+use crate::data::source::Site;
+use crate::runtime::Vm;
+use crate::text::printer;
+
+const MOST_SHOWN: usize = 6;
+const WIDTH: usize = 70;
+
+pub(super) fn in_running_form(vm: &mut Vm, site: Site) -> Vec<Reading> {
+    let call =
+        backtrace::calls(vm).take(1000).find(|call| call.running.origin().site == Some(site));
+    match (call.map(|call| call.readings(vm)), Passage::at(vm, site)) {
+        (Some(locals), Some(form)) => in_form(vm, &form, &locals),
+        _ => Vec::new(),
+    }
+}
+
+/// `locals` are the lexical variables there, innermost first.
+pub fn in_form(vm: &mut Vm, form: &Passage, locals: &[(Value, Value)]) -> Vec<Reading> {
+    let mut found: Vec<(Value, Value)> = Vec::new();
+    for word in form.words().filter(|word| !word.before().ends_with('(')).take(1000) {
+        let name = word.text().to_uppercase();
+        let local = locals.iter().find(|(own, _)| vm.name_of(*own) == Some(&name)).copied();
+        let global = || {
+            let (symbol, _) = vm.current_package().find(&name)?;
+            let value = vm.symbol(symbol).value.get().bound()?;
+            (!vm.is_library_symbol(symbol)).then_some((symbol, value))
+        };
+        found.extend(local.or_else(global).filter(|variable| !found.contains(variable)));
+    }
+    found
+        .into_iter()
+        .take(MOST_SHOWN)
+        .map(|(name, value)| reading(vm, name, value, WIDTH))
+        .collect()
+}
+
+pub fn reading(vm: &mut Vm, name: Value, value: Value, width: usize) -> Reading {
+    Reading { name: printer::brief(vm, name, width), value: printer::brief(vm, value, width) }
+}

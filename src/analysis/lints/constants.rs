@@ -1,0 +1,77 @@
+//! `constant-changed`: a quoted list is a part of the code, so a change to it lasts.
+
+use super::Warning;
+use super::forms::Form;
+use crate::analysis::meaning::{self, constant, standard};
+use crate::analysis::passage::Passage;
+use crate::compiler::ir::{Expr, Node};
+use crate::runtime::Vm;
+
+/// What the form itself changes a part of, leaving out what the forms inside it do.
+fn changed_by<'t>(vm: &Vm, form: &Form<'t>) -> Option<&'t Node> {
+    let mut pending = vec![form.node];
+    let mut object = std::iter::from_fn(|| {
+        let node = pending.pop()?;
+        pending.extend(node.parts.iter().filter(|part| !matches!(part.expr, Expr::Written(_))));
+        Some(node)
+    })
+    .find_map(|call| {
+        call.parts.get(standard::changed_argument(meaning::standard_callee(vm, call))?)
+    })?;
+    let own = meaning::starts(form.node);
+    loop {
+        let temporary =
+            meaning::variable(object).and_then(|id| own.get(&id)).map(|start| start.value);
+        let part = standard::container_of(meaning::standard_callee(vm, object));
+        match temporary.or_else(|| meaning::arguments(object).get(part?)) {
+            Some(whole) => object = whole,
+            None => return Some(object.bare()),
+        }
+    }
+}
+
+/// The text of a quoted list or a literal vector.
+fn literal(vm: &Vm, node: &Node) -> Option<Passage> {
+    let value = constant(node)?;
+    let Expr::Written(form) = node.expr else { return None };
+    Passage::of(vm, form).filter(|_| value.is_cons())
+}
+
+fn warning(literal: &Passage, changer: &Passage) -> Warning {
+    let message = format!(
+        "this quoted list is a constant, but line {} changes it, so the next call starts from the \
+         changed list",
+        changer.line()
+    );
+    let advice = literal.advise("make a new list each time", literal.wrapped("(copy-tree ", ")"));
+    Warning::new("constant-changed", literal, message, advice)
+}
+
+pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {
+    let id = meaning::variable(changed_by(vm, form)?)?;
+    let start = *meaning::starts(form.function?).get(&id)?;
+    let is_assigned = |node: &Node| matches!(node.expr, Expr::SetLocal(own) if own == id);
+    // `(setf x (sort x ...))` changes the list before it assigns.
+    let holds_form = |node: &Node| node.descendants().any(|own| std::ptr::eq(own, form.node));
+    let is_replaced = form.neighbours().0.any(|node| is_assigned(node) && !holds_form(node));
+    (!is_replaced).then(|| Some(warning(&literal(vm, start.value)?, &form.passage(vm)?)))?
+}
+
+/// For a function that "resets" a global variable to a quoted list, which another changes.
+pub fn changed_globals(vm: &Vm, forms: &[Form]) -> Vec<Warning> {
+    let global = |form: &Form| {
+        let Expr::Global(name) = changed_by(vm, form)?.expr else { return None };
+        Some((name, form.passage(vm)?))
+    };
+    let changes: Vec<_> = forms.iter().filter_map(global).collect();
+    let reset = |node: &Node| {
+        let Expr::SetGlobal(name) = node.expr else { return None };
+        let (_, changer) = changes.iter().find(|(own, _)| *own == name)?;
+        Some(warning(&literal(vm, &node.parts[0])?, changer).uncertain())
+    };
+    let in_functions = forms.iter().filter(|form| form.function.is_some());
+    in_functions
+        .flat_map(|form| std::iter::once(form.node).chain(&form.node.parts))
+        .filter_map(reset)
+        .collect()
+}

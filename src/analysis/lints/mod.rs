@@ -1,0 +1,108 @@
+//! Lints: code that runs, but cannot be what its author meant.
+//!
+//! A lint looks at analysed trees, or at a source's text, and gives warnings. It never prints. A
+//! wrong warning costs a beginner more than none, so each lint's tests include correct code that
+//! resembles the mistake.
+
+mod allow;
+mod assignments;
+mod clauses;
+mod comparisons;
+mod constants;
+mod discarded;
+mod format;
+mod forms;
+mod functions;
+mod layout;
+pub mod review;
+mod variables;
+
+use std::rc::Rc;
+
+use super::meaning::Functions;
+use super::passage::{Advice, Passage};
+use crate::compiler::Findings;
+use crate::compiler::ir::Tree;
+use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::data::source::Source;
+use crate::runtime::Vm;
+use forms::Form;
+
+pub struct Warning {
+    /// The lint's name, by which a comment can allow what it finds.
+    name: &'static str,
+    /// Whether the code is wrong whatever the rest of the program is, and whatever its data.
+    is_certain: bool,
+    pub place: Passage,
+    message: String,
+    advice: Advice,
+}
+
+impl Warning {
+    fn new(
+        name: &'static str,
+        place: &Passage,
+        message: impl Into<String>,
+        advice: impl Into<Advice>,
+    ) -> Warning {
+        Warning {
+            name,
+            is_certain: true,
+            place: place.clone(),
+            message: message.into(),
+            advice: advice.into(),
+        }
+    }
+
+    fn uncertain(self) -> Warning {
+        Warning { is_certain: false, ..self }
+    }
+
+    pub fn diagnostic(self) -> Diagnostic {
+        let Warning { name, place, message, advice: Advice { hint, mend }, .. } = self;
+        let plain = Diagnostic::new(Severity::Warning, name, message, Some(place.span()));
+        Diagnostic { hint: Some(hint), mend, ..plain }
+    }
+}
+
+/// What the top-level forms of a whole program give cause to warn of.
+pub fn in_program(
+    vm: &mut Vm,
+    trees: &[Tree],
+    findings: &Findings,
+    sources: &[Rc<Source>],
+) -> Vec<Warning> {
+    let forms: Vec<Form> = trees.iter().flat_map(|tree| forms::of(vm, tree)).collect();
+    let mut warnings = in_forms(vm, &forms);
+    warnings.extend(assignments::lost_at_return(vm, &forms));
+    warnings.extend(constants::changed_globals(vm, &forms));
+    warnings.extend(variables::misspelt(vm, &forms, findings));
+    warnings.extend(trees.iter().flat_map(|tree| variables::unused(vm, tree, findings)));
+    for source in sources {
+        warnings.extend(layout::misleading_indentation(source));
+        warnings.extend(layout::defined_twice(source));
+    }
+    allow::without_allowed(warnings)
+}
+
+/// The lints that need only the top-level form that they are in.
+fn in_forms(vm: &mut Vm, forms: &[Form]) -> Vec<Warning> {
+    let (mut warnings, mut known) = (Vec::new(), Functions::default());
+    for form in forms {
+        let found = [
+            discarded::value(vm, form, &mut known),
+            functions::constant_result(vm, form, &mut known),
+            functions::endless_recursion(vm, form, &mut known),
+            clauses::unreachable(vm, form, &mut known),
+            clauses::quoted_keys(vm, form),
+            comparisons::by_identity(vm, form),
+            comparisons::of_quoted_names(vm, form),
+            constants::changed(vm, form),
+            assignments::never_read(vm, form),
+            variables::unwrapped_binding(vm, form),
+            format::arguments(vm, form),
+        ];
+        warnings.extend(found.into_iter().flatten());
+    }
+    warnings
+}

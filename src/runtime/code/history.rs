@@ -1,0 +1,34 @@
+//! What the instructions say about how a frame came to hold its values, for reports.
+
+use super::liveness::Effects;
+use super::{Code, Home, Origin, Reg};
+
+impl Code {
+    /// Each register that an instruction reads, with the origin of the last one before it that
+    /// writes there. For a temporary, that is a part of the form whose value it holds.
+    pub fn supplies(&self, index: usize) -> impl Iterator<Item = (usize, Origin)> {
+        Effects::of(self.ops()[index]).reads.into_iter().filter_map(move |register| {
+            let writes = |at: &usize| self.ways_on(*at).any(|(_, own)| own.contains(&register));
+            Some((register, self.origin((0..index).rfind(writes)?)))
+        })
+    }
+
+    /// Whether a loop's variable has been given an element on every way to an instruction.
+    pub fn has_element(&self, register: Reg, index: usize) -> bool {
+        let is_outside =
+            |at: &usize| self.variables_at(*at).all(|own| own.home != Home::Element(register));
+        let mut may_be_unset: Vec<bool> = (0..self.ops().len()).map(|at| is_outside(&at)).collect();
+        may_be_unset[0] = true;
+        let mut pending: Vec<usize> =
+            (0..self.ops().len()).filter(|at| may_be_unset[*at]).collect();
+        while let Some(at) = pending.pop() {
+            for (next, writes) in self.ways_on(at) {
+                let is_set = !is_outside(&at) && writes.contains(&register.into());
+                if !is_set && !std::mem::replace(&mut may_be_unset[next], true) {
+                    pending.push(next);
+                }
+            }
+        }
+        !may_be_unset[index]
+    }
+}

@@ -1,0 +1,124 @@
+//! `:break` and `:unbreak`.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::analysis::passage::Passage;
+use crate::compiler;
+use crate::compiler::ir::{Expr, Node};
+use crate::compiler::watch::{self, Breakpoint};
+use crate::data::heap::{Handle, Value};
+use crate::data::source::Source;
+use crate::runtime::Vm;
+use crate::runtime::function::{Function, Kind, Role};
+use crate::text::spans;
+
+/// Sets a breakpoint or, with no `target`, lists them. Returns what to tell the user.
+pub fn set(vm: &mut Vm, target: &str) -> String {
+    let mut all = watch::breakpoints(vm);
+    if !target.is_empty() {
+        match parse(vm, target) {
+            Ok(new) if all.contains(&new) => {}
+            Ok(new) => all.push(new),
+            Err(why) => return why,
+        }
+        watch::set_breakpoints(vm, all.clone());
+    }
+    list(&all)
+}
+
+/// Removes a breakpoint or, with no `target`, all of them.
+pub fn remove(vm: &mut Vm, target: &str) -> String {
+    let mut all = watch::breakpoints(vm);
+    let meant = parse(vm, target).ok();
+    let is_meant = |own: &Breakpoint| {
+        Some(own) == meant.as_ref() || own.to_string().eq_ignore_ascii_case(target)
+    };
+    if !target.is_empty() && !all.iter().any(is_meant) {
+        return format!("There is no breakpoint at {target}.");
+    }
+    all.retain(|own| !target.is_empty() && !is_meant(own));
+    watch::set_breakpoints(vm, all.clone());
+    list(&all)
+}
+
+fn list(all: &[Breakpoint]) -> String {
+    match all.iter().map(Breakpoint::to_string).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => "There are no breakpoints.".to_owned(),
+        names => format!("Breakpoints: {names}. :unbreak removes them."),
+    }
+}
+
+fn parse(vm: &mut Vm, target: &str) -> Result<Breakpoint, String> {
+    match target.rsplit_once(':').map(|(file, line)| (file, line.parse())) {
+        Some((file, Ok(line))) => at_line(vm, file.trim_matches('"'), line),
+        _ => at_function(vm, &target.trim_start_matches(['#', '\'']).to_uppercase()),
+    }
+}
+
+/// The user's own functions, with any that have been replaced but not yet collected.
+fn functions(vm: &Vm) -> impl Iterator<Item = Handle<Function>> + use<> {
+    vm.all_foreign::<Function>()
+        .into_iter()
+        .filter(|own| !own.is_library && own.kind == Kind::Ordinary)
+}
+
+fn at_function(vm: &mut Vm, name: &str) -> Result<Breakpoint, String> {
+    let symbol = vm.current_package().find(name).map(|(symbol, _)| symbol);
+    let is_named = |own: &Handle<Function>| {
+        Some(own.name.get()) == symbol && matches!(own.role(), Role::Plain | Role::Native(_))
+    };
+    let named: Vec<Handle<Function>> = functions(vm).filter(is_named).collect();
+    if named.is_empty() {
+        let is_defined = symbol.is_some_and(|own| {
+            vm.is_library_symbol(own) || vm.symbol(own).function.get() != Value::UNBOUND
+        });
+        return Err(match is_defined {
+            true => format!("{name} is not a function of your own, so it has no place to stop."),
+            false => format!("There is no function {name}. Load its file first."),
+        });
+    }
+    // A native version would answer without running the function's code.
+    named.iter().for_each(|function| function.set_role(Role::Plain));
+    Ok(Breakpoint::Function(name.to_owned()))
+}
+
+fn at_line(vm: &mut Vm, file: &str, line: usize) -> Result<Breakpoint, String> {
+    let is_meant = |source: &Rc<Source>| {
+        let path = source.path.get().map_or(Path::new(&source.name), |path| path);
+        source.name == file || path.ends_with(file) || path.with_extension("").ends_with(file)
+    };
+    let source = vm.sources.all().into_iter().rfind(is_meant);
+    let source = source.ok_or_else(|| format!("No file {file} has been loaded. Load it first."))?;
+    for function in functions(vm) {
+        let whole = function.site.and_then(|site| Passage::at(vm, site));
+        let Some(span) = whole.filter(|own| own.source.start == source.start).map(|own| own.span())
+        else {
+            continue;
+        };
+        let tree = (span.start.line..=span.end.line)
+            .contains(&line)
+            .then(|| compiler::survey_function(vm, function));
+        let is_here = |node: &Node| {
+            matches!(node.expr, Expr::Written(form) if watch::is_a_step(form))
+                && node
+                    .origin
+                    .site
+                    .and_then(|site| spans::place(vm, site))
+                    .is_some_and(|own| own.point.line == line)
+        };
+        if tree.is_some_and(|tree| tree.is_ok_and(|tree| tree.root.descendants().any(is_here))) {
+            return Ok(Breakpoint::Line(source.name.clone(), line));
+        }
+        if let (true, Some(name)) = (
+            span.start.line == line,
+            vm.name_of(function.name.get()).filter(|_| function.name.get().is_true()),
+        ) {
+            return Ok(Breakpoint::Function(name.to_owned()));
+        }
+    }
+    Err(format!(
+        "No function has a form in parentheses that starts on line {line} of {}.",
+        source.name
+    ))
+}

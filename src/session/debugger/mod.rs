@@ -1,0 +1,56 @@
+//! The debugger: the calls of the last error, breakpoints, and the stepper.
+
+pub mod breakpoints;
+pub mod calls;
+pub mod stepper;
+
+use super::prompt::{Leave, Prompt, say};
+use crate::analysis::diagnostics;
+use crate::analysis::render::Style;
+use crate::data::error::Failure;
+use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::runtime::function::Kind;
+use crate::stdlib::prelude::*;
+use calls::Calls;
+
+builtins!(
+    /// Shows `message` and runs a prompt until the user goes on.
+    #[lisp("%BREAK")]
+    fn break_(vm: &mut Vm, message: String) -> Result<()> {
+        // The compiler has made the call of `break` a fragment, unless it came through `funcall`.
+        let caller = vm.frames().find(|frame| frame.function().is_some_and(|own| !own.is_library));
+        let fragment =
+            caller.filter(|own| own.function().is_some_and(|own| own.kind == Kind::Fragment));
+        let surroundings = fragment.map(|frame| frame.closure());
+        announce(vm, message.trim_end(), "Type :c to go on, or :a to give up.")?;
+        stop(vm, "Break", None, surroundings, false).map(drop)
+    }
+);
+
+fn announce(vm: &mut Vm, message: &str, advice: &str) -> Result<()> {
+    let here = diagnostics::stop_here(vm, message.to_owned());
+    let details = Style::of(&*vm.host.console).details(&here);
+    say(vm, &format!("** - Break: {message}{details}\n{advice}\n"))
+}
+
+/// Runs a prompt in the innermost call, until the user says how to go on.
+fn stop(
+    vm: &mut Vm,
+    label: &'static str,
+    level: Option<usize>,
+    surroundings: Option<Value>,
+    can_step: bool,
+) -> Result<Leave> {
+    let calls = Calls::running(vm, surroundings);
+    let prompt = Prompt { label, level, can_step, ..Prompt::inside(calls, 1) };
+    match prompt.run_nested(vm)? {
+        Leave::Abort => {
+            // Where the program was is no news.
+            let kind = Fault::Interrupted.kind();
+            let message = diagnostics::wording(vm, &Fault::Interrupted);
+            let bare = Diagnostic::new(Severity::Error, kind, message, None);
+            Err(Failure::Interrupted(Some(bare.into())).into())
+        }
+        leave => Ok(leave),
+    }
+}

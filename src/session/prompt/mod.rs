@@ -1,0 +1,207 @@
+//! The read-eval-print loop: at the top, and inside a call that has stopped or failed.
+//!
+//! It reads from the same stream as the program does, so `(read)` takes the next line.
+
+mod commands;
+mod documentation;
+pub mod typed;
+
+use std::cell::Cell;
+
+use super::debugger::calls::Calls;
+use super::debugger::stepper;
+use super::{AfterError, Outcome, Session, each_form, source_of};
+use crate::analysis::render::Style;
+use crate::data::error::{Exit, Failure, Result};
+use crate::data::heap::{Value, sym};
+use crate::runtime::{Checkpoint, Vm};
+use crate::text::{printer, streams};
+use commands::Obeyed;
+use typed::Typed;
+pub(super) use typed::has_input;
+
+/// Keeps a form and its values in `*`, `+` and their kin.
+pub(super) fn remember(vm: &mut Vm, form: Value, values: &[Value]) {
+    for (name, newest) in
+        [("*", values.first().copied().unwrap_or_default()), ("+", form), ("/", vm.list(values))]
+    {
+        (1..=3).fold(newest, |value, length| {
+            vm.symbol(vm.system_symbol(&name.repeat(length))).value.replace(value)
+        });
+    }
+}
+
+pub(super) fn print_values(vm: &mut Vm, form: Value, values: &[Value]) -> Result<()> {
+    remember(vm, form, values);
+    let out = streams::output_stream(vm, Value::NIL)?;
+    streams::fresh_line(vm, out)?;
+    for (index, value) in values.iter().enumerate() {
+        streams::write(vm, out, if index > 0 { " ;\n" } else { "" })?;
+        printer::write_object(vm, out, *value, true)?;
+    }
+    streams::write(vm, out, "\n")
+}
+
+pub(super) fn say(vm: &mut Vm, text: &str) -> Result<()> {
+    let terminal = streams::terminal(vm);
+    streams::fresh_line(vm, terminal)?;
+    streams::write(vm, terminal, text)
+}
+
+/// How the user leaves a prompt that is inside a call.
+#[derive(Clone, Copy)]
+pub(super) enum Leave {
+    Continue,
+    Abort,
+    StepInto,
+    StepOver,
+    StepOut,
+}
+
+pub(super) struct Prompt {
+    /// Such as `Break`. It is empty at the top.
+    pub label: &'static str,
+    /// The number after the label, if that is not the count of nested breaks.
+    pub level: Option<usize>,
+    pub can_step: bool,
+    /// `None` at the top, where the calls are those of the last error.
+    pub calls: Option<Calls>,
+    /// The number of the call that forms are evaluated in.
+    pub call: usize,
+    pub typed: Typed,
+    /// How many forms have been asked for.
+    pub count: u64,
+}
+
+/// How many prompts inside calls are running.
+#[derive(Default)]
+struct Nesting(Cell<usize>);
+
+impl Prompt {
+    fn top() -> Prompt {
+        Prompt {
+            label: "",
+            level: None,
+            can_step: false,
+            calls: None,
+            call: 1,
+            typed: Typed::default(),
+            count: 0,
+        }
+    }
+
+    pub fn inside(calls: Calls, call: usize) -> Prompt {
+        Prompt { calls: Some(calls), call, ..Prompt::top() }
+    }
+
+    fn next_form(&mut self, vm: &mut Vm) -> Result<Option<String>> {
+        self.count += 1;
+        let level = self.level.unwrap_or(vm.plain_part::<Nesting>().0.get());
+        let label =
+            if self.label.is_empty() { String::new() } else { format!("{} {level} ", self.label) };
+        self.typed.next_form(vm, &format!("{label}[{}]> ", self.count))
+    }
+
+    /// Obeys a command, or evaluates a form.
+    fn respond(&mut self, vm: &mut Vm, top: &Checkpoint, text: &str) -> Result<Option<Leave>> {
+        match self.obey(vm, top, text)? {
+            Obeyed::Leaves(leave) => Ok(Some(leave)),
+            Obeyed::Done => Ok(None),
+            Obeyed::NotACommand => self.evaluate(vm, top, text).map(|()| None),
+        }
+    }
+
+    fn evaluate(&self, vm: &mut Vm, top: &Checkpoint, text: &str) -> Result<()> {
+        let Some(calls) = &self.calls else {
+            let source = source_of(vm, &format!("<prompt {}>", self.count), text);
+            return each_form(vm, top, &source, || None, print_values);
+        };
+        let source = source_of(vm, &format!("<{}>", self.label.to_lowercase()), text);
+        vm.with_bindings(&calls.specials(self.call), |vm| {
+            each_form(vm, top, &source, || calls.surroundings(self.call), print_values)
+        })
+    }
+
+    /// Returns when the user leaves, or the input ends.
+    pub fn run_nested(mut self, vm: &mut Vm) -> Result<Leave> {
+        // SAFETY: a prompt keeps its values in roots.
+        let top = unsafe { Checkpoint::now(vm) };
+        let nesting = vm.plain_part::<Nesting>();
+        let outer = nesting.0.replace(nesting.0.get() + 1);
+        let own =
+            [(sym::HANDLER_CLUSTERS, Value::NIL), (sym::STANDARD_OUTPUT, streams::terminal(vm))];
+        let left = vm.with_bindings(&own, |vm| {
+            loop {
+                let outcome = match self.next_form(vm) {
+                    // A program that is being stepped has nothing wrong with it, and can finish.
+                    Ok(None) => {
+                        return Ok(if self.label == "Step" {
+                            Leave::Continue
+                        } else {
+                            Leave::Abort
+                        });
+                    }
+                    Ok(Some(text)) => self.respond(vm, &top, &text),
+                    Err(error) if matches!(*error.0, Exit::Stop(Failure::Interrupted(_))) => {
+                        continue;
+                    }
+                    Err(error) => return Err(error),
+                };
+                match outcome {
+                    Ok(None) => {}
+                    Ok(Some(leave)) => return Ok(leave),
+                    Err(error) => match *error.0 {
+                        Exit::Fault(_)
+                        | Exit::Stop(Failure::Error(_) | Failure::Interrupted(_)) => {
+                            let failure = vm.failure(error);
+                            self.survive(vm, failure)?
+                        }
+                        _ => return Err(error),
+                    },
+                }
+            }
+        });
+        nesting.0.set(outer);
+        left
+    }
+
+    /// Reports a failure that the prompt survives. Any other is returned.
+    fn survive(&mut self, vm: &mut Vm, failure: Failure) -> Result<()> {
+        if !failure.leaves_session_open() {
+            return Err(failure.into());
+        }
+        // Whatever was typed or pasted ahead of Ctrl-C was not meant to run after it.
+        if matches!(failure, Failure::Interrupted(_)) {
+            self.typed = Typed::default();
+            streams::clear_input(vm, streams::terminal(vm))?;
+        }
+        say(vm, &format!("\n{}\n", Style::of(&*vm.host.console).failure(&failure)))
+    }
+}
+
+impl Session {
+    /// Runs the prompt until the input ends. Fails if the program exits or output closes.
+    pub fn repl(&mut self, after_error: AfterError) -> Outcome {
+        // As in CLISP, warnings appear among the values.
+        self.vm.symbol(sym::ERROR_OUTPUT).value.set(streams::terminal(&self.vm));
+        let mut prompt = Prompt::top();
+        loop {
+            stepper::switch_off(&mut self.vm);
+            // The time limit is for evaluating, not for typing.
+            let limit = self.vm.options.time_limit.take();
+            let form = self.run(|vm, _| prompt.next_form(vm));
+            self.vm.options.time_limit = limit;
+            let outcome = match form {
+                Ok(None) => return Ok(()),
+                Ok(Some(text)) => self.run(|vm, top| prompt.respond(vm, top, &text)).map(drop),
+                Err(Failure::Interrupted(_)) => Ok(()),
+                Err(failure) => Err(failure),
+            };
+            match outcome {
+                Ok(()) => {}
+                Err(Failure::Error(_)) if after_error == AfterError::Stop => return outcome,
+                Err(failure) => self.run(|vm, _| prompt.survive(vm, failure))?,
+            }
+        }
+    }
+}
