@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::diagnostics::hints::Known;
 use super::diagnostics::{self, hints};
 use super::lints;
-use super::meaning::arity_of;
+use super::meaning::{self, arity_of};
 use super::passage::Advice;
 use crate::compiler::ir::{Node, Tree};
 use crate::compiler::macros::literal_value;
@@ -22,7 +22,7 @@ use crate::data::heap::Flag;
 use crate::data::source::Site;
 
 use super::render::Style;
-use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::data::error::diagnostic::{Diagnostic, Severity, Step};
 use crate::stdlib::bundle;
 use crate::stdlib::loading::{SourceFile, missing_file, read_source_form, source_stream};
 use crate::stdlib::prelude::*;
@@ -48,6 +48,8 @@ struct Checker {
     findings: Findings,
     problems: Vec<Problem>,
     files: FxHashSet<String>,
+    /// Whether some top-level form has been analysed, but not evaluated.
+    has_skipped: bool,
     /// Each form that has been analysed, with its tree.
     analysed: Vec<(Value, Option<Site>, Tree)>,
     /// Definitions are evaluated only by the command, whose interpreter is thrown away.
@@ -120,12 +122,28 @@ impl Checker {
         match outcome.map_err(|error| *error.0) {
             Ok(result) => return Ok(Some(result)),
             Err(Exit::Fault(incident)) => self.add_incident(vm, &incident, site, &Known::default()),
+            Err(Exit::Stop(Failure::Error(own))) if self.may_be_for_not_running(&own) => {
+                self.findings.has_unknown_loads = true
+            }
             Err(Exit::Stop(Failure::Error(own))) => {
                 self.add(vm, site, Mark::Form, error(own.kind, own.message, None))
             }
             Err(other) => return Err(other.into()),
         }
         Ok(None)
+    }
+
+    /// Whether an error in running a macro or a definition may be the check's own fault, because
+    /// it has skipped the forms that set the program up. The form may then define anything.
+    fn may_be_for_not_running(&self, diagnostic: &Diagnostic) -> bool {
+        let calls = diagnostic.backtrace.iter().filter(|step| matches!(step, Step::Call { .. }));
+        match diagnostic.kind {
+            // One that the program never has is found by analysis.
+            "UnboundVariable" => true,
+            "StackOverflow" | "OutOfMemory" | "PatternMismatch" | "UnknownKeyword" => false,
+            "TooFewArguments" | "TooManyArguments" => false,
+            _ => self.has_skipped && calls.count() > 0,
+        }
     }
 
     fn file(&mut self, vm: &mut Vm, designator: Value, loaded_at: Option<Site>) -> Result<()> {
@@ -195,6 +213,7 @@ impl Checker {
                 forms.items().try_for_each(|form| self.form(vm, form, site))
             }
             Some(TopLevel::One(expansion)) => {
+                self.has_skipped = true;
                 self.analyse(vm, expansion, site).and_then(|()| self.initialise(vm, form))
             }
             None => Ok(()),
@@ -230,7 +249,13 @@ impl Checker {
             };
             match literal_value(vm, argument) {
                 Some(file) => self.file(vm, file, site)?,
-                None => self.findings.has_unknown_loads |= !argument.is_symbol(),
+                // An undefined variable there is a name that lacks its quote.
+                None => {
+                    let is_global =
+                        self.findings.variable_uses.iter().any(|own| own.name == argument);
+                    self.findings.has_unknown_loads |=
+                        !is_global || self.findings.variables.contains(&argument)
+                }
             }
         }
         Ok(())
@@ -279,7 +304,8 @@ impl Checker {
             };
             if !late.is_empty() && tree.root.descendants().any(is_late) {
                 let again = compiler::inspect(vm, form, site, &mut findings);
-                trees.extend(again.ok().filter(|_| vm.poll().is_ok()));
+                let is_unknown = |node: &Node| meaning::callee(vm, node).is_some() && is_late(node);
+                trees.extend(again.ok().filter(|tree| !tree.root.descendants().any(is_unknown)));
             } else {
                 trees.push(tree);
             }
@@ -344,10 +370,15 @@ fn known(findings: &Findings, scope: Scope) -> Known {
     known
 }
 
-/// The extents of what was taken for function calls, but have since become calls of macros.
+/// The extents of what was taken for function calls, but have since become calls of macros,
+/// or may be in a file that could not be followed.
 fn late_macro_calls(vm: &Vm, findings: &Findings) -> Vec<Range<u32>> {
     let is_macro_call = |call: &&Use| {
-        call.count.is_some() && vm.symbol(call.name).function.get().as_macro().is_some()
+        let definition = vm.symbol(call.name).function.get();
+        let may_be_loaded = findings.has_unknown_loads
+            && definition == Value::UNBOUND
+            && !findings.functions.contains_key(&call.name);
+        call.count.is_some() && (definition.as_macro().is_some() || may_be_loaded)
     };
     let extent = |call: &Use| {
         let (start, (source, offset)) = (call.site?.position, vm.sources.find(call.site?)?);

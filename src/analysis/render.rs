@@ -9,6 +9,7 @@ use crate::host::Console;
 /// Values that fit in this many columns share a line.
 const WIDTH: usize = 80;
 const MOST_MENDED_LINES: usize = 8;
+const LONGEST_LINE: usize = 200;
 
 /// How places are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -143,7 +144,7 @@ fn mended(mend: &[MendedLines]) -> String {
     let width = lines.last().map_or(0, |(number, _)| number.to_string().len());
     let show = |(number, line): &(usize, &String)| {
         let line = line.replace('\t', "    ").replace(char::is_control, " ");
-        format!("\n{number:width$} | {}", line.trim_end())
+        format!("\n{number:width$} | {:.LONGEST_LINE$}", line.trim_end())
     };
     "Mended:".to_owned() + &lines.iter().take(MOST_MENDED_LINES).map(show).collect::<String>()
 }

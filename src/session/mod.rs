@@ -5,7 +5,7 @@
 
 mod debugger;
 mod profiler;
-pub mod prompt;
+mod prompt;
 mod services;
 #[cfg(test)]
 mod tests;

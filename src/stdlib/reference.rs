@@ -61,13 +61,16 @@ impl Entry {
     }
 }
 
-/// A table keeps its columns, and a link becomes its words.
+/// A table keeps its columns, a link becomes its words, and a name stands out in capitals.
 fn plain_line(line: &str) -> String {
     use pulldown_cmark::{Event, Parser};
     if line.starts_with('|') {
         return line.replace('`', " ");
     }
     let words = |event| match event {
+        Event::Code(name) if name.chars().all(|own| own.is_ascii_alphanumeric() || own == '-') => {
+            Some(name.to_uppercase())
+        }
         Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => Some(text.into_string()),
         _ => None,
     };

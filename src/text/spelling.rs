@@ -36,17 +36,18 @@ fn slips(typed: &str, meant: &str) -> Option<usize> {
 
 /// In a short name, another letter or one more makes another word: `dist` is not `list`.
 fn is_slip(typed: &str, meant: &str, whole_length: usize) -> bool {
-    let letters = |word: &str| {
-        let mut letters: Vec<char> = word.chars().collect();
-        letters.sort_unstable();
-        letters.dedup();
+    let letters = |word: &str, arrange: fn(&mut Vec<char>)| {
+        let mut letters = word.chars().collect();
+        arrange(&mut letters);
         letters
     };
+    let is_alike = |arrange| letters(typed, arrange) == letters(meant, arrange);
     let distance = strsim::osa_distance(typed, meant);
     let starts_alike = typed.chars().next() == meant.chars().next();
     match distance {
         0 => true,
-        1 if letters(typed) == letters(meant) => true,
+        // Two letters are swapped, or one is doubled.
+        1 if is_alike(|own| own.sort_unstable()) || is_alike(Vec::dedup) => true,
         1 => starts_alike && (typed.len() < meant.len() || (whole_length > 5 && meant.len() > 2)),
         _ => starts_alike && meant.len() > 6,
     }

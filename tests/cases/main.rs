@@ -2,7 +2,9 @@
 //!
 //! `NAME.lisp` reads `NAME.in`, and is run with the words of `NAME.flags`, if there are such files.
 //! It must print exactly `NAME.out`, or else fail with a report that matches `NAME.want`: `line N`
-//! is the first place that the report names, and any other line is a regular expression.
+//! is the first place that the report names, and any other line is a regular expression that it
+//! must match or, after `not `, must not. `NAME.lint` is the same for what `check` prints, which
+//! must be nothing if that file is empty.
 
 #[expect(dead_code, reason = "the suite uses the rest")]
 #[path = "../suite/workspace.rs"]
@@ -20,6 +22,8 @@ use workspace::{Finished, Workspace, project_path};
 const STRESSED: &[&str] = &[
     "language/",
     "soundness/",
+    "explanations/nil-",
+    "explanations/quoted-",
     "coursework/q1-examples",
     "coursework/q2-retrieval",
     "coursework/redefinition-wins",
@@ -84,6 +88,7 @@ impl Case {
         workspace.write(self.file_name(), fs::read(&self.program).unwrap());
         let mut command = workspace.command();
         command.args(self.companion("flags").unwrap_or_default().split_whitespace());
+        command.args(self.companion("lint").map(|_| "check"));
         command.args((mode == Mode::NoNative).then_some("--no-native")).arg(self.file_name());
         command.envs((mode == Mode::CollectorStress).then_some(("COURSELISP_GC_STRESS", "1")));
         if let Ok(input) = File::open(self.program.with_extension("in")) {
@@ -93,12 +98,14 @@ impl Case {
     }
 
     fn check(&self, Finished { status, stdout, stderr }: &Finished) -> Result<(), Failed> {
-        let holds = match (self.companion("out"), self.companion("want")) {
-            (Some(expected), _) => *status == 0 && *stdout == expected,
-            (None, Some(wants)) => {
-                *status == 1 && wants.lines().all(|want| reports(stderr, self.file_name(), want))
+        let meets = |wants: &str| wants.lines().all(|want| reports(stderr, self.file_name(), want));
+        let holds = match ["out", "want", "lint"].map(|extension| self.companion(extension)) {
+            [Some(expected), ..] => *status == 0 && *stdout == expected,
+            [_, Some(wants), _] => *status == 1 && meets(&wants),
+            [.., Some(wants)] => {
+                *status == 0 && meets(&wants) && wants.is_empty() == stderr.is_empty()
             }
-            (None, None) => return Err("the case has neither a .out nor a .want file".into()),
+            _ => return Err("the case has no .out, .want or .lint file".into()),
         };
         if holds { Ok(()) } else { Err(format!("status {status}\n{stdout}{stderr}").into()) }
     }
@@ -109,6 +116,9 @@ fn reports(report: &str, name: &str, want: &str) -> bool {
         return report
             .split_once(&format!("{name}:"))
             .is_some_and(|(_, place)| place.starts_with(&format!("{line}:")));
+    }
+    if let Some(unwanted) = want.strip_prefix("not ") {
+        return !reports(report, name, unwanted);
     }
     // The file's name and its echoed lines explain nothing.
     let prose: Vec<&str> = report.lines().filter(|line| !line.contains(" | ")).collect();

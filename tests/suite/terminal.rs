@@ -196,3 +196,154 @@ fn a_trace_is_indented_and_a_dribble_has_no_colour() {
         "{dribble}"
     );
 }
+
+#[test]
+fn tabs_in_a_paste_complete_nothing() {
+    let folder = Workspace::new();
+    let mut terminal = Terminal::plain(&folder);
+    // LEN and ROW each have one completion, A has many, and LIST is whole already.
+    terminal.check("(let ((len\t3) (row\t\t4) (a\t5))\t; three\r(list\tlen\trow a))", "(3 4 5)\n");
+    terminal.check("(char-code (char \"a\tb\" 1))", "9\n");
+}
+
+#[test]
+fn a_pasted_prompt_is_understood() {
+    let folder = Workspace::new();
+    let mut terminal = Terminal::plain(&folder);
+    terminal.check("[5]> (+ 1\r2)", "3\n[2]> ");
+    terminal.check("> (> 2 1)", "T\n[3]> ");
+    terminal.check("Break 1 [7]> (list 1)", "(1)\n[4]> ");
+}
+
+#[test]
+fn a_line_that_wraps_under_a_usage_hint_erases_nothing() {
+    let folder = Workspace::new();
+    let mut terminal = Terminal::plain(&folder);
+    let mut screen = vt100::Parser::new(24, 80, 0);
+    terminal.0.get_process_mut().set_window_size(80, 24).unwrap();
+    for keys in ["'first\r".to_owned(), format!("(list{})\r", " 1".repeat(50))] {
+        let shown = terminal.press(&keys).0.expect(READY).unwrap();
+        screen.process(shown.before());
+    }
+    assert!(
+        screen.screen().contents().contains("FIRST\n[2]> (list 1"),
+        "{}",
+        screen.screen().contents()
+    );
+}
+
+const SCORES: &str = "\
+(defun weight (piece)
+  (cond ((eq piece 'pawn) 1)))
+
+(defun total (pieces)
+  (let ((sum 0))
+    (dolist (piece pieces sum)
+      (incf sum (weight piece)))))
+";
+
+fn with_scores(folder: &Workspace) -> Terminal {
+    let mut terminal = Terminal::plain(folder.write("scores.lisp", SCORES));
+    terminal.check("(load 'scores)", "\nT\n");
+    terminal
+}
+
+#[test]
+fn a_break_sees_and_sets_the_local_variables() {
+    let folder = Workspace::new();
+    let mut terminal = Terminal::plain(&folder);
+    terminal.enter("(defun f (a) (let ((b 2) (c a)) (flet ((g () b)) (break) (list a b c))))");
+    terminal.check("(f 1)", "Break 1 [1]> ");
+    terminal.check(":locals", "  A = 1\n  B = 2\n  C = 1\n");
+    terminal.enter("(setq a 5 b 20)");
+    terminal.check("(g)", "20\n");
+    terminal.check(":c", "(5 20 1)\n");
+}
+
+#[test]
+fn the_failed_calls_outlive_a_slip_and_can_be_entered() {
+    let folder = Workspace::new();
+    let mut terminal = with_scores(&folder);
+    terminal.check("(total '(pawn pawn rook))", "NIL is not a number");
+    terminal.check("(totl nil)", "undefined function");
+    terminal.check("(car sum)", "SUM has no value");
+    terminal.check(":bt", "1: (TOTAL (PAWN PAWN ROOK)) at scores.lisp:7:7");
+    terminal.check(":locals 1", "  SUM = 2\n  PIECE = ROOK\n");
+    terminal.check(":debug 1", "Debug 1 [1]> ");
+    terminal.check("(car sum)", "2 is not a list");
+    terminal.check("(list sum (weight piece))", "(2 NIL)\n");
+    assert!(terminal.enter(":q").starts_with('['));
+}
+
+#[test]
+fn control_c_says_where_the_program_was_and_keeps_its_calls() {
+    let folder = Workspace::new();
+    let mut terminal = Terminal::plain(&folder);
+    terminal.enter("(defun spin (label) (print label) (loop))");
+    terminal.press("(spin 'busy)\r").until("BUSY");
+    terminal.press(CONTROL_C).until("(SPIN BUSY) at <prompt 1>");
+    terminal.until(READY);
+    terminal.check(":locals", "LABEL = BUSY");
+}
+
+#[test]
+fn the_stepper_shows_each_form_and_its_value() {
+    let folder = Workspace::new();
+    let mut terminal = with_scores(&folder);
+    terminal.check("(step (list (weight 'pawn) (weight 'rook) 3))", "step 1 --> (list (weight");
+    terminal.check(":s", "step 2 --> (weight 'pawn)");
+    terminal.check(":n", "step 2 ==> value: 1\nstep 2 --> (weight 'rook)");
+    terminal.check(
+        ":s",
+        "step 3 --> (cond ((eq piece 'pawn) 1))  at scores.lisp:2:3\nValues: PIECE = ROOK",
+    );
+    terminal.enter("(setq piece 'pawn)");
+    terminal.check(":o", "step 2 ==> value: 1\nstep 1 ==> value: (1 1 3)\n(1 1 3)\n[");
+}
+
+#[test]
+fn a_breakpoint_stops_a_file_that_is_not_edited() {
+    let folder = Workspace::new();
+    let mut terminal = with_scores(&folder);
+    terminal.enter(":break scores.lisp:7");
+    terminal.check("(total '(pawn pawn))", "scores.lisp:7:7");
+    terminal.enter("(setq sum 10)");
+    terminal.check(":c", "scores.lisp:7:7");
+    terminal.check(":c", "12\n[");
+    terminal.enter(":unbreak");
+    terminal.enter(":break weight");
+    terminal.check("(total '(pawn))", "calling (WEIGHT PAWN)");
+    terminal.check(":n", "step 1 --> (cond");
+    terminal.check(":c", "1\n[");
+}
+
+#[test]
+fn a_load_shows_each_certain_warning_once_and_expands_nothing_twice() {
+    let folder = Workspace::new();
+    let program = "(defmacro noisy (form) (princ 'expanded) form)
+                   (defun f (items unused) (remove 1 items) (noisy items))";
+    let mut terminal = Terminal::plain(folder.write("f.lisp", program));
+    terminal.enter("(dribble \"log.txt\")");
+    let shown = terminal.enter("(load 'f)");
+    assert_eq!(
+        (shown.matches("warning").count(), shown.matches("EXPANDED").count()),
+        (1, 1),
+        "{shown}"
+    );
+    assert!(shown.contains("[discarded-value]"));
+    assert!(!terminal.enter("(load 'f)").contains("warning"));
+    terminal.enter("(dribble)");
+    assert!(!folder.read("log.txt").contains("warning"));
+    assert_eq!(folder.expect(0, "f.lisp").stderr, "");
+}
+
+#[test]
+fn a_file_that_has_changed_is_to_be_loaded_again() {
+    let folder = Workspace::new();
+    let mut terminal = with_scores(&folder);
+    assert!(!terminal.enter("(total '(rook))").contains("has changed"));
+    folder.write("scores.lisp", format!("{SCORES}(defun extra ())"));
+    terminal.check("(total '(rook))", "Load it again: (load \"scores.lisp\")");
+    terminal.check("(extra)", "Load it again");
+    assert!(!terminal.enter("(car 1)").contains("has changed"));
+}

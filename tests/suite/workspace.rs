@@ -53,12 +53,18 @@ impl Workspace {
     /// The binary, set to run in this folder with no input.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_courselisp"));
-        command.current_dir(&self.0).stdin(Stdio::null());
+        command.current_dir(&self.0).env_remove("TERM").stdin(Stdio::null());
         command
     }
 
     pub fn run(&self, arguments: &[&str]) -> Finished {
         Finished::of(self.command().args(arguments))
+    }
+
+    /// What the prompt prints when these lines come through a pipe.
+    pub fn type_in(&self, lines: &str) -> String {
+        let input = fs::File::open(self.write("typed.txt", lines).path("typed.txt")).unwrap();
+        Finished::of(self.command().arg("-q").stdin(input)).stdout
     }
 
     /// Runs a command, whose words have no spaces, that must end with `status`.

@@ -75,5 +75,6 @@ fn doubt(nesting: &Nesting, next: &str, place: Place) -> Option<Doubt> {
     // A line beside the outermost list is more often just not indented.
     let is_definition = next.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("(def"));
     let beside = nesting.open.iter().rposition(|list| list.column == column && list.begins_line)?;
-    (beside > 0 || is_definition).then(|| about(&nesting.open[beside..], false))
+    (beside > 0 || (is_definition && !nesting.open[0].is_wrapper))
+        .then(|| about(&nesting.open[beside..], false))
 }

@@ -18,6 +18,8 @@ pub struct List {
     role: Role,
     shape: Shape,
     is_method: bool,
+    /// Whether it is one that people put around definitions, and do not indent them for.
+    pub is_wrapper: bool,
     count: usize,
     /// Where an argument of a call would go.
     usual: usize,
@@ -111,6 +113,7 @@ impl List {
     fn take_operator(&mut self, name: &str, macros: &FxHashMap<String, Shape>) {
         let name = name.to_lowercase();
         self.is_method = name == "defmethod";
+        self.is_wrapper = shapes::is_wrapper(&name);
         self.shape =
             macros.get(&name).copied().or(shapes::of_operator(&name)).unwrap_or(self.shape);
     }
@@ -198,6 +201,7 @@ impl<'t> Nesting<'t> {
             role: if is_inside_data { Role::Form } else { role },
             shape: shapes::of_role(role),
             is_method: false,
+            is_wrapper: false,
             count: 0,
             usual: column + 1,
             is_usual_fixed: false,

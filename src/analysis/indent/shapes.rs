@@ -156,3 +156,8 @@ pub fn of_macros(text: &str) -> FxHashMap<String, Shape> {
     let opens = scan::tokens(text, 0).filter(|token| token.kind == Kind::Open);
     opens.filter_map(|token| shape(token.range.start)).collect()
 }
+
+pub fn is_wrapper(name: &str) -> bool {
+    ["progn", "when", "unless", "eval-when", "let", "let*", "flet", "labels", "macrolet"]
+        .contains(&name)
+}

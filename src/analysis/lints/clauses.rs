@@ -25,7 +25,8 @@ pub fn unreachable(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Wa
     let mut hides = |earlier: Value, later: Value| {
         if !is_cond {
             let is_key = |key: &Value| keys(earlier).iter().any(|own| eql(*own, *key));
-            return later.is_true() && keys(later).iter().all(is_key);
+            return !matches!(later, Value::NIL | Value::T | sym::OTHERWISE)
+                && keys(later).iter().all(is_key);
         }
         let is_this = |node: &&Node| matches!(node.expr, Expr::Written(own) if own == earlier);
         is_always_true(vm, earlier)

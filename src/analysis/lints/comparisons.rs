@@ -28,9 +28,7 @@ fn new_object(vm: &Vm, node: &Node) -> Option<&'static str> {
 pub fn by_identity(vm: &Vm, form: &Form) -> Option<Warning> {
     let (name, arguments) = (form.function_name(vm), meaning::arguments(form.node));
     let message = |name: &str, kind: &str| {
-        format!(
-            "{name} takes two {kind}s for different even if they look the same, so this never matches"
-        )
+        format!("{name} tells two {kind}s apart even if they look the same, so this never matches")
     };
     if let "EQ" | "EQL" = name {
         let kind = arguments.iter().find_map(|argument| new_object(vm, argument))?;
@@ -71,7 +69,11 @@ pub fn by_identity(vm: &Vm, form: &Form) -> Option<Warning> {
 
 /// For `(equal 'previous 'current)`.
 pub fn of_quoted_names(vm: &Vm, form: &Form) -> Option<Warning> {
-    matches!(form.function_name(vm), "EQ" | "EQL" | "EQUAL" | "EQUALP").then_some(())?;
+    matches!(
+        form.function_name(vm),
+        "EQ" | "EQL" | "EQUAL" | "EQUALP" | "STRING=" | "STRING-EQUAL"
+    )
+    .then_some(())?;
     let [first, second] = meaning::arguments(form.node) else { return None };
     let is_true = constant(first)? == constant(second)?;
     let names_variable = |index: &usize| {

@@ -25,30 +25,38 @@ fn changed_by<'t>(vm: &Vm, form: &Form<'t>) -> Option<&'t Node> {
         let part = standard::container_of(meaning::standard_callee(vm, object));
         match temporary.or_else(|| meaning::arguments(object).get(part?)) {
             Some(whole) => object = whole,
-            None => return Some(object.bare()),
+            None => return Some(object),
         }
     }
 }
 
-/// The text of a quoted list or a literal vector.
+/// The text of a quoted list, or of a vector that is the last element of the form around it.
 fn literal(vm: &Vm, node: &Node) -> Option<Passage> {
-    let value = constant(node)?;
-    let Expr::Written(form) = node.expr else { return None };
-    Passage::of(vm, form).filter(|_| value.is_cons())
+    let (value, around) = (constant(node)?, Passage::at(vm, node.origin.site?)?);
+    match node.expr {
+        Expr::Written(_) => value.is_cons().then_some(around),
+        _ => around.elements().last().filter(|own| own.text().starts_with("#(")),
+    }
 }
 
 fn warning(literal: &Passage, changer: &Passage) -> Warning {
+    let (what, copier) = match literal.text().starts_with('#') {
+        true => ("vector", "(copy-seq "),
+        false => ("quoted list", "(copy-tree "),
+    };
     let message = format!(
-        "this quoted list is a constant, but line {} changes it, so the next call starts from the \
-         changed list",
+        "this {what} is a constant, but line {} changes it, and the next call finds it changed",
         changer.line()
     );
-    let advice = literal.advise("make a new list each time", literal.wrapped("(copy-tree ", ")"));
+    let advice = literal.advise("make a new one each time", literal.wrapped(copier, ")"));
     Warning::new("constant-changed", literal, message, advice)
 }
 
 pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {
-    let id = meaning::variable(changed_by(vm, form)?)?;
+    let object = changed_by(vm, form).filter(|_| form.function.is_some())?;
+    let Some(id) = meaning::variable(object) else {
+        return Some(warning(&literal(vm, object)?, &form.passage(vm)?));
+    };
     let start = *meaning::starts(form.function?).get(&id)?;
     let is_assigned = |node: &Node| matches!(node.expr, Expr::SetLocal(own) if own == id);
     // `(setf x (sort x ...))` changes the list before it assigns.
@@ -60,7 +68,7 @@ pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {
 /// For a function that "resets" a global variable to a quoted list, which another changes.
 pub fn changed_globals(vm: &Vm, forms: &[Form]) -> Vec<Warning> {
     let global = |form: &Form| {
-        let Expr::Global(name) = changed_by(vm, form)?.expr else { return None };
+        let Expr::Global(name) = changed_by(vm, form)?.bare().expr else { return None };
         Some((name, form.passage(vm)?))
     };
     let changes: Vec<_> = forms.iter().filter_map(global).collect();

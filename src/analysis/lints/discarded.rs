@@ -31,7 +31,7 @@ pub fn value(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning>
         .flatten();
     let passage = form.passage(vm)?;
     let update = as_update(&passage, &name);
-    if !(update.is_some() && form.is_in_loop)
+    if update.is_none()
         && parent.is_some_and(|own| known.effect(vm, form.tree, own, None) == Effect::None)
     {
         return None;
@@ -41,6 +41,10 @@ pub fn value(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning>
     if has_function && known.effect(vm, form.tree, form.node, None) != Effect::None {
         return None;
     }
+    let update = update.map(|own| match parent.is_some() && !form.is_in_loop {
+        true => Advice { hint: own.hint + "; to return it instead, use RETURN-FROM", ..own },
+        false => own,
+    });
     let message = format!("{name} changes nothing, and the value that it returns is thrown away");
     Some(Warning::new(
         NAME,
@@ -119,7 +123,7 @@ fn conditional(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warnin
     };
 
     let branches = &form.node.descendants().find(|own| matches!(own.expr, Expr::If))?.parts[1..];
-    if branches.iter().flat_map(Node::descendants).any(is_updated) && form.is_in_loop
+    if branches.iter().flat_map(Node::descendants).any(is_updated)
         || known.effect(vm, form.tree, form.node, None) != Effect::None
     {
         return None;

@@ -106,7 +106,8 @@ fn is_global(vm: &Vm, form: &Form, lambda: &Lambda) -> bool {
 fn is_recursive(form: &Form, function: &Node) -> bool {
     let called = form.node.parts.first().and_then(meaning::variable);
     form.tree.root.descendants().any(|node| {
-        matches!(node.expr, Expr::SetLocal(id) if Some(id) == called && std::ptr::eq(&node.parts[0], function))
+        matches!(node.expr, Expr::SetLocal(id) if Some(id) == called)
+            && std::ptr::eq(&node.parts[0], function)
     })
 }
 

@@ -14,11 +14,34 @@ pub fn misleading_indentation(source: &Rc<Source>) -> Vec<Warning> {
         let message = format!("{}, though it is not indented so", misplaced.description());
         Warning::new("misleading-indentation", &misplaced.strays[0], message, misplaced.advice())
     };
-    misplaced::find(source).into_iter().map(warning).map(Warning::uncertain).collect()
+    misplaced::find(source)
+        .into_iter()
+        .filter(changes_meaning)
+        .map(warning)
+        .map(Warning::uncertain)
+        .collect()
+}
+
+/// Good programmers leave the body of a `let` unindented to save room, or start a call's last
+/// argument at the left. It matters only for a list that makes sense with or without the strays.
+fn changes_meaning(misplaced: &Misplaced) -> bool {
+    let (list, stray) = (&misplaced.lists[0], &misplaced.strays[0]);
+    let is_clause =
+        list.enclosing().next().is_some_and(|own| matches!(&*own.operator(), "cond" | "case"));
+    let least = match &*list.operator() {
+        _ if is_clause => 2,
+        "loop" | "cond" => 2,
+        "if" | "when" | "unless" | "dolist" | "dotimes" | "case" | "format" => 3,
+        "and" | "or" | "+" | "-" | "*" | "/" | "max" | "min" | "list" | "append" => 3,
+        "defun" | "defmacro" | "do" | "do*" => 4,
+        _ => return false,
+    };
+    let before = list.elements().take_while(|own| own.range.start < stray.range.start).count();
+    before >= least - usize::from(misplaced.is_closed_early)
 }
 
 pub fn defined_twice(source: &Rc<Source>) -> Vec<Warning> {
-    let (mut unused, mut warnings) = (FxHashMap::<String, usize>::default(), Vec::new());
+    let (mut unused, mut warnings) = (FxHashMap::<String, Passage>::default(), Vec::new());
     for form in Passage::whole(source).top_level_forms() {
         let operator = form.operator();
         let name = form.element(1).filter(|_| operator == "defun");
@@ -34,7 +57,8 @@ pub fn defined_twice(source: &Rc<Source>) -> Vec<Warning> {
             }
             continue;
         };
-        if let Some(line) = unused.insert(name.text().to_uppercase(), form.line()) {
+        let earlier = unused.insert(name.text().to_uppercase(), form.clone());
+        if let Some(line) = earlier.filter(|own| own.text() != form.text()).map(|own| own.line()) {
             let message = format!(
                 "{} is defined twice, and this replaces the definition on line {line} everywhere",
                 name.text().to_uppercase()

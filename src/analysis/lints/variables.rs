@@ -22,8 +22,10 @@ fn word_for(vm: &Vm, form: &Passage, symbol: Value) -> Option<Passage> {
 
 pub fn unused(vm: &Vm, tree: &Tree, findings: &Findings) -> Vec<Warning> {
     // A macro may use its arguments only when it is switched on, as one for tracing does.
+    // What a malformed form would use is not known either.
     let macro_call = |node: &Node| match node.expr {
         Expr::Written(form) if is_users_macro(vm, form) => Passage::of(vm, form),
+        Expr::Written(form) if matches!(node.parts[0].expr, Expr::Fail(_)) => Passage::of(vm, form),
         _ => None,
     };
     let macro_calls: Vec<Passage> = tree.root.descendants().filter_map(macro_call).collect();
@@ -34,6 +36,7 @@ pub fn unused(vm: &Vm, tree: &Tree, findings: &Findings) -> Vec<Warning> {
         let mentions = |call: &Passage| {
             call.range.start > word.range.start && call.words().any(|own| own.is(word.text()))
         };
+        (!word.is("ignore") && !word.text().starts_with('_')).then_some(())?;
         let message = format!("variable {} is never used", word.text().to_uppercase());
         let hint = format!(
             "remove it or, if it has to be there, write (declare (ignore {}))",

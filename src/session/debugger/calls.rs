@@ -39,7 +39,7 @@ impl Calls {
 
     pub fn of_last_error(vm: &Vm) -> Calls {
         let steps = vm.plain_part::<Failed>().0.borrow()[..].into();
-        Calls { steps, contents: vm.keepsake.clone(), are_running: false }
+        Calls { steps, contents: vm.root(Cell::new(vm.keepsake.get())), are_running: false }
     }
 
     pub fn count(&self) -> usize {
@@ -97,7 +97,9 @@ pub fn keep(vm: &mut Vm, incident: &Incident) {
         Condition::UnboundVariable | Condition::UndefinedFunction | Condition::ProgramError
     );
     let is_worth_keeping = |call: backtrace::Call| {
-        call.function.kind != Kind::TopLevel || (!is_slip && !call.variables(vm).is_empty())
+        // A top-level form that has a recipe was typed inside another call.
+        let has_own_variables = || call.function.recipe.is_none() && !call.variables(vm).is_empty();
+        call.function.kind != Kind::TopLevel || (!is_slip && has_own_variables())
     };
     if backtrace::calls(vm).any(is_worth_keeping) {
         let steps = backtrace::steps(vm, MOST_KEPT);

@@ -76,7 +76,6 @@ builtins!(
     #[lisp("%START-STEPPING")]
     fn start_stepping(vm: &mut Vm) -> Result<()> {
         if vm.options.has_debugger && crate::session::prompt::has_input(vm)? {
-            say(vm, &format!("{COMMANDS}\n"))?;
             set_limit(vm, usize::MAX, 0);
         }
         Ok(())
@@ -113,6 +112,9 @@ builtins!(
         let level = level(vm) + 1;
         if level <= limit(vm) {
             show_form(vm, level, surroundings)?;
+            if level == 1 {
+                say(vm, &format!("{COMMANDS}\n"))?;
+            }
             ask(vm, "Step", level, surroundings)?;
         } else if is_breakpoint {
             announce(vm, "breakpoint", COMMANDS)?;

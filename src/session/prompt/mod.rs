@@ -4,7 +4,7 @@
 
 mod commands;
 mod documentation;
-pub mod typed;
+mod typed;
 
 use std::cell::Cell;
 

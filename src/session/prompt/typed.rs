@@ -75,7 +75,7 @@ impl Typed {
 }
 
 /// A line without the `[5]> `, `Break 1 [5]> ` or `> ` that it was copied with.
-pub fn without_prompt(line: &str) -> &str {
+fn without_prompt(line: &str) -> &str {
     let after_number = || {
         let (start, rest) = line.split_once("]>")?;
         let (label, number) = start.rsplit_once('[')?;

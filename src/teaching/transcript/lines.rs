@@ -113,15 +113,16 @@ impl Expected {
     }
 }
 
+/// How a line starts that says the session has stopped at a prompt.
+const STOPS: &[&str] = &["** - Continuable Error", "** - Break", "step 1 --> "];
+
 fn end_at(lines: &[String]) -> Option<End> {
     let is_interrupt = |line: &String| {
         ["User break", "*** - Interrupted"].iter().any(|words| line.contains(words))
     };
     let end = match lines[0].trim_start_matches("^C") {
         line if line.starts_with(ERROR_MARK) || line == ERROR_MARK.trim_end() => End::Error,
-        line if line.starts_with("** - Continuable Error") || line.starts_with("** - Break") => {
-            End::Break
-        }
+        line if STOPS.iter().any(|start| line.starts_with(start)) => End::Break,
         _ => return None,
     };
     Some(if lines.iter().take(2).any(is_interrupt) { End::Interrupt } else { end })

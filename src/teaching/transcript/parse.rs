@@ -35,9 +35,15 @@ const PROMPT_COMMANDS: &[&str] = &[
     ":a",
     ":abort",
     ":backtrace",
+    ":break",
     ":bt",
     ":c",
     ":continue",
+    ":debug",
+    ":doc",
+    ":locals",
+    ":profile",
+    ":unbreak",
     ":h",
     ":help",
     ":q",
@@ -98,6 +104,8 @@ pub enum Prompt {
     Plain,
     Numbered,
     Break,
+    /// The stepper's, or one inside a failed call. What is typed there needs that call.
+    Inside,
 }
 
 /// The prompt that starts a line, and what was typed after it.
@@ -106,9 +114,10 @@ pub fn split_prompt(line: &str) -> Option<(Prompt, &str)> {
         let is_prompt = typed.chars().next().is_none_or(char::is_whitespace);
         return is_prompt.then(|| (Prompt::Plain, typed.trim_start()));
     }
-    let (prompt, rest) = match line.strip_prefix("Break ") {
-        Some(rest) => (Prompt::Break, skip_digits(rest)?.strip_prefix(' ')?),
-        None => (Prompt::Numbered, line),
+    let (prompt, rest) = match line.split_once(' ') {
+        Some(("Break", rest)) => (Prompt::Break, skip_digits(rest)?.strip_prefix(' ')?),
+        Some(("Step" | "Debug", rest)) => (Prompt::Inside, skip_digits(rest)?.strip_prefix(' ')?),
+        _ => (Prompt::Numbered, line),
     };
     // Outside CL-USER, the prompt names the current package.
     let rest = rest.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '-');
@@ -251,6 +260,9 @@ fn is_error(line: &str) -> bool {
 }
 
 fn is_debugger_command(prompt: Prompt, form: &str, output: &[&str]) -> bool {
+    if prompt == Prompt::Inside {
+        return true;
+    }
     if form.starts_with(':') {
         // A keyword that is not a command evaluates to itself.
         let first_output = output.iter().map(|line| line.trim()).find(|line| !line.is_empty());

@@ -108,7 +108,11 @@ impl Reason {
         let last_test = way.form.items().last()?.car();
         let has_default = matches!(last_test, Value::T | sym::OTHERWISE);
         let is_else = matches!(way.test, Some((_, false)));
+        let is_search = form.words().any(|own| own.is("return") || own.is("return-from"));
         let (why, hint) = match operator {
+            "DOLIST" | "DOTIMES" | "DO" | "DO*" | "LOOP" if is_search => {
+                return Some(Reason::new(form, "it runs to its end, with no RETURN").by_operator());
+            }
             "COND" if is_else && !has_default => {
                 ("none of its tests is true", "add a last clause, (t ...), for the other cases")
             }
@@ -139,6 +143,34 @@ impl Reason {
         Some(match misplaced::find(&form.source).into_iter().find(is_cut_short) {
             Some(misplaced) => reason.advising(misplaced.advice()),
             None => reason.advising(hint),
+        })
+    }
+
+    /// For the reader of a structure's slot.
+    pub fn of_slot(vm: &Vm, function: &Function, form: Passage) -> Option<Reason> {
+        let Role::Reader(access) = function.role() else { return None };
+        let slot = vm.name_of(*access.class.slot_names.borrow().get(usize::from(access.index))?)?;
+        let default = access.class.details.get().nth(access.index.into()).cdr();
+        let reason = Reason::new(form, format!("that is what the slot {slot} holds"));
+        let hint = format!(
+            "a slot that is never given a value is NIL; give one when the {} is made, or a default \
+             in the DEFSTRUCT: ({} value)",
+            vm.name_of(access.class.name.get())?,
+            slot.to_lowercase()
+        );
+        Some(if default.is_cons() && default.car().is_nil() {
+            reason.advising(hint)
+        } else {
+            reason
+        })
+    }
+
+    pub fn of_pop(vm: &Vm, node: &Node) -> Option<Reason> {
+        let Expr::Written(form) = node.expr else { return None };
+        (meaning::standard_name(vm, form.car()) == Some("POP")).then_some(())?;
+        Some(Reason {
+            is_certain: false,
+            ..Reason::new(Passage::of(vm, form)?, "the list is empty")
         })
     }
 
@@ -199,7 +231,7 @@ impl Replay {
         let form = Passage::at(vm, way.node.origin.site?)?;
         match meaning::standard_callee(vm, way.node).to_owned().as_str() {
             _ if way.is_nil() => {
-                Reason::of_fall(vm, way).or_else(|| self.chosen_nil(vm, way, form))
+                Reason::of_fall(vm, way).or_else(|| self.chosen_nil(vm, view, way, form))
             }
             name @ ("APPEND" | "CONS") if wanted.is_true() => self.dotted(vm, name, form, wanted),
             _ if wanted.is_true() => self.quoted(vm, view, way.node, form),
@@ -215,14 +247,19 @@ impl Replay {
             name if standard::SILENT_PRINTERS.contains(name) => {
                 Some(Reason::new(form, "it only prints"))
             }
-            "" => self.empty_slot(vm, way.node, form),
+            "" => {
+                let function = vm.symbol(meaning::callee(vm, way.node)?).function.get();
+                Reason::of_slot(vm, &*Function::of(function)?, form)
+            }
             name => self.lookup(vm, view, way.node, name, form),
         }
     }
 
     /// For a NIL that is written as a result.
-    fn chosen_nil(&self, vm: &Vm, way: Outcome, form: Passage) -> Option<Reason> {
-        let (test, is_true) = way.test?;
+    fn chosen_nil(&self, vm: &Vm, view: View, way: Outcome, form: Passage) -> Option<Reason> {
+        let is_choice =
+            matches!(meaning::standard_name(vm, way.form.car())?, "IF" | "COND" | "AND");
+        let (test, is_true) = way.test.filter(|_| is_choice)?;
         let test = match test.expr {
             Expr::Written(test) => Passage::of(vm, test)?.quoted(),
             _ => "its test".to_owned(),
@@ -230,6 +267,9 @@ impl Replay {
         let why = format!("{test} is {}", if is_true { "true" } else { "false" });
         let reason = Reason::new(form, why).by_operator();
         Some(match &*self.operator {
+            _ if !view.scene.tree.root.descendants().any(|node| view.calls_itself(vm, node)) => {
+                reason
+            }
             "+" | "1+" => reason.advising("a sum of nothing is 0, not NIL"),
             "*" => reason.advising("a product of nothing is 1, not NIL"),
             _ => reason,
@@ -270,25 +310,6 @@ impl Replay {
         Some(Reason { outcome: "stays as it is written", ..reason })
     }
 
-    fn empty_slot(&self, vm: &Vm, call: &Node, form: Passage) -> Option<Reason> {
-        let function = Function::of(vm.symbol(meaning::callee(vm, call)?).function.get())?;
-        let Role::Reader(access) = function.role() else { return None };
-        let slot = vm.name_of(*access.class.slot_names.borrow().get(usize::from(access.index))?)?;
-        let default = access.class.details.get().nth(access.index.into()).cdr();
-        let reason = Reason::new(form, format!("that is what the slot {slot} holds"));
-        let hint = format!(
-            "a slot that is never given a value is NIL; give one when the {} is made, or a default \
-             in the DEFSTRUCT: ({} value)",
-            vm.name_of(access.class.name.get())?,
-            slot.to_lowercase()
-        );
-        Some(if default.is_cons() && default.car().is_nil() {
-            reason.advising(hint)
-        } else {
-            reason
-        })
-    }
-
     fn lookup(
         &mut self,
         vm: &mut Vm,
@@ -311,7 +332,8 @@ impl Replay {
                 match first.and_then(|key| unequal_kind(key)).filter(|_| !has_test) {
                     Some(kind) => {
                         let hint = format!(
-                            "{name} compares with EQL, which tells {kind} apart even if they look the same"
+                            "{name} compares with EQL, which tells {kind} apart even if they look \
+                             the same"
                         );
                         let end = reason.form.range.end - 1;
                         let advice =

@@ -6,7 +6,7 @@ use super::replay::{Argument, Replay, Scene, View};
 use crate::analysis::meaning::{self, Outcome, standard};
 use crate::analysis::passage::Passage;
 use crate::compiler::ir::{Expr, Node, VarId};
-use crate::data::heap::{ListEnd, Value};
+use crate::data::heap::{ListEnd, Value, sym};
 use crate::data::objects::equality::{eql, equal};
 use crate::data::source::Site;
 use crate::runtime::Vm;
@@ -76,35 +76,38 @@ impl Replay {
                     && written.descendants().any(|own| own.origin.site == Some(site))
             };
             let held = operands.iter().find(|(_, site)| is_inside(*site)).map(|(value, _)| *value);
-            let value = held.or_else(|| self.value(vm, view, argument));
+            // A loop over a dotted list holds only its end by the time that it fails.
+            let whole = self.value(vm, view, argument);
+            let value =
+                whole.filter(|own| own.is_cons() && self.is_to_blame(*own)).or(held).or(whole);
             suspects.extend(value.filter(|own| self.is_to_blame(*own)).map(|own| (argument, own)));
         }
         (takes_numbers || suspects.len() == 1).then(|| suspects.first().copied())?
     }
 
-    /// For `(apply #'max (mapcar #'score moves))`, where some score is NIL.
+    /// For a NIL that comes from a function which the failing call has had applied to a list.
     fn mapped_element(&mut self, vm: &mut Vm, view: View) -> Option<Trail> {
-        let is_fold = matches!(meaning::standard_callee(vm, view.since), "APPLY" | "REDUCE");
-        let mut list = view.since.parts.get(1).filter(|_| is_fold && self.datum.is_nil())?;
-        while let Some(id) =
-            meaning::variable(list).filter(|id| !view.scene.tree.variables[*id].is_assigned)
-        {
-            list = view.scene.starts.get(&id)?.value;
-        }
-        (meaning::standard_callee(vm, list) == "MAPCAR" && view.since.parts.len() == 2)
-            .then_some(())?;
-        let function = meaning::arguments(list).first()?.bare();
-        let trail = match function.expr {
+        let function = view.mapped_function(vm).filter(|_| self.datum.is_nil())?.bare();
+        let reason = match function.expr {
             Expr::FunctionOf(link) => {
                 let function = Function::of(vm.symbol(vm.linked_symbol(link)).function.get())?;
-                let tree = self.functions.tree(vm, function)?;
-                let scene = Scene::new(&tree, Vec::new(), None);
-                self.follow(vm, scene.body(), scene.body().since, Value::NIL)
+                match self.functions.tree(vm, function) {
+                    Some(tree) => {
+                        let scene = Scene::new(&tree, Vec::new(), None);
+                        self.follow(vm, scene.body(), scene.body().since, Value::NIL)?.reason
+                    }
+                    None => {
+                        Reason::of_slot(vm, &function, Passage::at(vm, view.since.origin.site?)?)
+                            .map(|own| Reason {
+                                subject: vm.name_of(function.name.get()).map(str::to_owned),
+                                ..own
+                            })
+                    }
+                }
             }
-            _ => self.follow(vm, view, function.children().first()?, Value::NIL),
+            _ => self.follow(vm, view, function.children().first()?, Value::NIL)?.reason,
         }?;
-        let reason = trail.reason.map(|reason| Reason { is_certain: false, ..reason })?;
-        Some(reason.into())
+        Some(Reason { is_certain: false, ..reason }.into())
     }
 
     /// Why a node had the value `wanted`.
@@ -116,6 +119,9 @@ impl Replay {
         wanted: Value,
     ) -> Option<Trail> {
         self.spend(vm)?;
+        if let Some(reason) = Reason::of_pop(vm, view.unwrapped(node)).filter(|_| wanted.is_nil()) {
+            return Some(reason.into());
+        }
         let mut ways = self.outcomes(vm, view, node, Value::NIL);
         if ways.len() > 1 {
             ways.retain(|way| self.may_give(vm, view, *way, wanted));
@@ -130,9 +136,9 @@ impl Replay {
             return self.follow_outcome(vm, view, only, wanted);
         }
         // It is still worth saying that one of the ways gives NIL without its author asking for it.
-        let unasked =
-            ways.iter().filter(|_| wanted.is_nil()).filter_map(|way| Reason::of_fall(vm, *way));
-        let [reason] = <[Reason; 1]>::try_from(unasked.collect::<Vec<_>>()).ok()?;
+        ways.retain(|way| way.is_nil() || meaning::standard_callee(vm, way.node) == "FORMAT");
+        let [way] = ways[..] else { return None };
+        let reason = Reason::of_fall(vm, way).filter(|_| wanted.is_nil())?;
         Some(Reason { is_certain: false, ..reason }.within(vm, view).into())
     }
 
@@ -178,8 +184,44 @@ impl Replay {
         let inside = |this: &mut Replay, vm: &mut Vm, body: View| {
             Some(this.follow(vm, body, body.since, wanted).unwrap_or_default())
         };
-        let trail = self.inside(vm, view, way.node, inside)?;
+        let is_method = meaning::callee(vm, way.node)
+            .is_some_and(|own| vm.generic_of(vm.symbol(own).function.get()).is_some());
+        let trail = match way.node.expr {
+            Expr::Funcall { .. } => self.follow_local_call(vm, view, way.node, wanted)?,
+            _ if is_method => Trail::default(),
+            _ => self.inside(vm, view, way.node, inside)?,
+        };
         Some(Trail { call: Passage::of(vm, way.form), ..trail })
+    }
+
+    /// For a function of an `flet` or a `labels` in the same tree.
+    fn follow_local_call(
+        &mut self,
+        vm: &mut Vm,
+        view: View,
+        call: &Node,
+        wanted: Value,
+    ) -> Option<Trail> {
+        let id = meaning::variable(&call.parts[0])?;
+        let start = view.scene.starts.get(&id)?;
+        let assigned = start
+            .binder
+            .descendants()
+            .find(|own| matches!(own.expr, Expr::SetLocal(own) if own == id));
+        let Expr::Lambda(lambda) = &assigned.map_or(start.value, |own| &own.parts[0]).expr else {
+            return None;
+        };
+        // A recursion in it would be taken for this call, whose variables it shares.
+        lambda.body.descendants().all(|own| !std::ptr::eq(own, call)).then_some(())?;
+        let required =
+            lambda.parameters.iter().zip(&call.parts[1..]).take(lambda.signature.required);
+        let mut seen = view.held();
+        seen.extend(required.filter_map(|(id, node)| Some((*id, self.value(vm, view, node)?))));
+        let scene = Scene::new(view.scene.tree, seen, None);
+        Some(
+            self.follow(vm, View { scene: &scene, since: &lambda.body }, &lambda.body, wanted)
+                .unwrap_or_default(),
+        )
     }
 
     /// A part of NIL is NIL, and any other wrong part was put there when its list was made.
@@ -265,7 +307,19 @@ impl<'t> View<'t> {
         start.filter(is_made).map_or(node, |start| start.value)
     }
 
-    fn calls_itself(self, vm: &Vm, node: &Node) -> bool {
+    /// The `f` of `(sort moves #'< :key #'f)`, or of `(apply #'max (mapcar #'f moves))`.
+    fn mapped_function(self, vm: &Vm) -> Option<&'t Node> {
+        if let Some(key) = meaning::keyword_argument(&self.since.parts, sym::KEY_KEY) {
+            return Some(key);
+        }
+        let is_fold = matches!(meaning::standard_callee(vm, self.since), "APPLY" | "REDUCE");
+        let ([_, list], true) = (&self.since.parts[..], is_fold) else { return None };
+        let id = meaning::variable(list).filter(|id| !self.scene.tree.variables[*id].is_assigned);
+        let list = id.and_then(|id| self.scene.starts.get(&id)).map_or(list, |start| start.value);
+        meaning::arguments(list).first().filter(|_| meaning::standard_callee(vm, list) == "MAPCAR")
+    }
+
+    pub fn calls_itself(self, vm: &Vm, node: &Node) -> bool {
         let Expr::Lambda(lambda) = &self.scene.tree.root.expr else { return false };
         meaning::callee(vm, node) == Some(lambda.name)
     }

@@ -5,6 +5,7 @@
 
 mod colour;
 mod completion;
+mod keys;
 mod screen;
 mod syntax;
 mod vocabulary;
@@ -13,8 +14,6 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
@@ -22,13 +21,10 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
 use rustyline::history::FileHistory;
 use rustyline::validate::Validator;
-use rustyline::{
-    Cmd, ColorMode, CompletionType, ConditionalEventHandler, Config, Context, Event, EventContext,
-    EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
-};
+use rustyline::{ColorMode, CompletionType, Config, Context, Event, EventHandler, Helper};
 
-use crate::analysis::indent;
 use crate::text::streams::column_after;
+use keys::Keys;
 pub use screen::Screen;
 use vocabulary::Vocabulary;
 
@@ -37,7 +33,7 @@ const HISTORY_LENGTH: usize = 1000;
 
 struct Editor {
     editor: rustyline::Editor<Assistant, FileHistory>,
-    margin: Margin,
+    keys: Keys,
     history_file: Option<PathBuf>,
 }
 
@@ -49,29 +45,19 @@ impl Editor {
             .color_mode(if wants_colour { ColorMode::Enabled } else { ColorMode::Disabled })
             .max_history_size(HISTORY_LENGTH)?
             .build();
-        let (mut editor, margin) = (rustyline::Editor::with_config(config)?, Margin::default());
-        for (key, binding) in [
-            (KeyEvent(KeyCode::Enter, Modifiers::NONE), Binding::Enter),
-            (KeyEvent::ctrl('J'), Binding::Enter),
-            (KeyEvent(KeyCode::Enter, Modifiers::ALT), Binding::NewLine),
-            (KeyEvent(KeyCode::Tab, Modifiers::NONE), Binding::Tab),
-        ] {
-            editor.bind_sequence(
-                key,
-                EventHandler::Conditional(Box::new(KeyHandler { binding, margin: margin.clone() })),
-            );
-        }
+        let (mut editor, keys) = (rustyline::Editor::with_config(config)?, Keys::default());
+        editor.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
         let history_file = std::env::home_dir().map(|home| home.join(HISTORY_FILE));
         if let Some(file) = &history_file {
             // There is none at the first start, and the editor works without one.
             let _ = editor.load_history(file);
         }
-        Ok(Editor { editor, margin, history_file })
+        Ok(Editor { editor, keys, history_file })
     }
 
     /// Lets the user type one or more whole forms.
     fn read_forms(&mut self, prompt: &str, vocabulary: Vocabulary) -> io::Result<Option<String>> {
-        self.margin.set(Some(column_after(0, prompt)));
+        self.keys.expect_form(column_after(0, prompt), vocabulary.clone());
         self.editor.set_helper(Some(Assistant { vocabulary, shows_pair: Cell::new(true) }));
         let text = self.read(prompt)?;
         if let Some(text) = text.as_ref().filter(|text| !text.trim().is_empty()) {
@@ -83,7 +69,7 @@ impl Editor {
 
     /// Lets the user answer a program. `prompt` is the line that the program has begun.
     fn read_answer(&mut self, prompt: &str) -> io::Result<Option<String>> {
-        self.margin.set(None);
+        self.keys.expect_answer();
         self.editor.set_helper(None);
         self.read(prompt)
     }
@@ -102,48 +88,6 @@ impl Editor {
                 Err(io::ErrorKind::Interrupted.into())
             }
             Err(error) => Err(io::Error::other(error)),
-        }
-    }
-}
-
-/// The column at which a form's first line starts, or `None` while a program is being answered.
-#[derive(Clone, Default)]
-struct Margin(Arc<AtomicUsize>);
-
-impl Margin {
-    fn set(&self, margin: Option<usize>) {
-        self.0.store(margin.map_or(0, |column| column + 1), Ordering::Relaxed);
-    }
-
-    fn get(&self) -> Option<usize> {
-        self.0.load(Ordering::Relaxed).checked_sub(1)
-    }
-}
-
-enum Binding {
-    Enter,
-    NewLine,
-    Tab,
-}
-
-struct KeyHandler {
-    binding: Binding,
-    margin: Margin,
-}
-
-impl ConditionalEventHandler for KeyHandler {
-    fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
-        let (margin, before) = (self.margin.get()?, &context.line()[..context.pos()]);
-        match self.binding {
-            Binding::Enter if syntax::is_whole(context.line()) => Some(Cmd::AcceptLine),
-            Binding::Enter | Binding::NewLine => {
-                Some(Cmd::Insert(1, format!("\n{}", " ".repeat(indent::after(before, margin)))))
-            }
-            // With no word to complete, a tab is white space, as in text that is pasted.
-            Binding::Tab if before.chars().next_back().is_none_or(char::is_whitespace) => {
-                Some(Cmd::Insert(1, "  ".into()))
-            }
-            Binding::Tab => None,
         }
     }
 }
@@ -191,7 +135,8 @@ impl Hinter for Assistant {
     fn hint(&self, text: &str, cursor: usize, _: &Context) -> Option<Reminder> {
         let call = syntax::operators(&text[..cursor])
             .find_map(|operator| self.vocabulary.usage(operator))?;
-        Some(Reminder(format!("\n; {call}")))
+        // After a full row, the editor counts one more row than a newline alone would make.
+        Some(Reminder(format!(" \n; {call}")))
     }
 }
 

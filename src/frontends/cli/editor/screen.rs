@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Editor, Vocabulary};
 use crate::frontends::cli::console::Stdio;
@@ -101,7 +101,7 @@ impl Console for Screen {
     }
 
     fn offer_names(&mut self, names: Names) {
-        self.vocabulary = Vocabulary(Rc::new(names));
+        self.vocabulary = Vocabulary(Arc::new(names));
     }
 
     fn discard_input(&mut self) {

@@ -1,12 +1,12 @@
 //! The names that the editor knows: a snapshot, taken at each prompt.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::host::Names;
 use crate::stdlib::library::usage;
 
 #[derive(Clone, Default)]
-pub struct Vocabulary(pub Rc<Names>);
+pub struct Vocabulary(pub Arc<Names>);
 
 impl Vocabulary {
     pub fn starting_with(&self, start: &str) -> impl Iterator<Item = &str> {
