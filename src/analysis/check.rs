@@ -183,7 +183,9 @@ impl Checker {
             vm.name_of(form.car()).filter(|_| vm.is_library_symbol(form.car())).unwrap_or_default();
         if DEFINERS.contains(&operator) {
             let mistakes = self.findings.mistakes.len();
-            self.analyse(vm, form, site)?;
+            if !self.analyse(vm, form, site)? {
+                return Ok(());
+            }
             let defined = vm.call(sym::EVAL_AT, &[form, Site::encode(site)]);
             let is_news = self.findings.mistakes.len() == mistakes;
             return self
@@ -214,7 +216,7 @@ impl Checker {
             }
             Some(TopLevel::One(expansion)) => {
                 self.has_skipped = true;
-                self.analyse(vm, expansion, site).and_then(|()| self.initialise(vm, form))
+                self.analyse(vm, expansion, site).and_then(|_| self.initialise(vm, form))
             }
             None => Ok(()),
         }
@@ -237,9 +239,11 @@ impl Checker {
         Ok(())
     }
 
-    fn analyse(&mut self, vm: &mut Vm, form: Value, site: Option<Site>) -> Result<()> {
+    /// False if a macro in the form could not be expanded.
+    fn analyse(&mut self, vm: &mut Vm, form: Value, site: Option<Site>) -> Result<bool> {
         let outcome = compiler::inspect(vm, form, site, &mut self.findings);
         let tree = self.note(vm, outcome, site)?;
+        let is_whole = tree.is_some();
         self.analysed.extend(tree.map(|tree| (form, site, tree)));
         for (argument, site) in std::mem::take(&mut self.findings.loads) {
             let argument = if vm.name_of(argument.car()) == Some("COMPILE-FILE") {
@@ -258,7 +262,7 @@ impl Checker {
                 }
             }
         }
-        Ok(())
+        Ok(is_whole)
     }
 
     fn conclude(&mut self, vm: &mut Vm) -> Result<()> {

@@ -27,6 +27,30 @@ fn habits_from_other_languages_are_named() {
 }
 
 #[test]
+fn a_misplaced_parenthesis_is_blamed_only_for_what_it_could_cause() {
+    for (program, words) in [
+        ("(let ((x 1))\n      (y 2)\n  (+ x y))", "from line 1 to the end of line 2"),
+        ("(cond ((= 1 1) 'a\n      (t 'b)))", "closed too late"),
+        ("(defun f (l)\n  (dolist (x l)\n    (print x))\n    (print x))\n(f nil)", "the DOLIST"),
+        ("(defun f (x)\n  (when x\n    (print x))\n    (prnt x))\n(f 1)", "did you mean PRINT?"),
+    ] {
+        let hint = hint(program).unwrap_or_default();
+        assert!(hint.contains(words), "{program}: {hint}");
+    }
+}
+
+#[test]
+fn a_runaway_recursion_is_told_what_it_lacks() {
+    for (program, words) in [
+        ("(defun f (l) (1+ (f (cdr l)))) (f nil)", "F has no base case"),
+        ("(defun f (l) (if l (1+ (f l)) 0)) (f '(1))", "the same arguments"),
+        ("(defun f (n) (if (= n 0) 0 (1+ (f (- n 2))))) (f 1)", "each call gets closer"),
+    ] {
+        assert!(hint(program).unwrap().contains(words), "{program}");
+    }
+}
+
+#[test]
 fn a_stray_comma_is_told_from_a_missing_backquote() {
     assert!(hint("(list 1, 2)").unwrap().contains("spaces"));
     assert!(hint("(list 1,2)").unwrap().contains("spaces"));

@@ -148,6 +148,9 @@ mod system {
             assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
             let mut printed = String::new();
             child.stdout.as_mut().unwrap().read_to_string(&mut printed).unwrap();
+            let mut report = String::new();
+            child.stderr.as_mut().unwrap().read_to_string(&mut report).unwrap();
+            assert_eq!(report.contains("program.lisp:3"), name == "INT", "{report}");
             assert_eq!(child.wait().unwrap().signal(), Some(number));
             assert_eq!((&*printed, &*workspace.read("log")), ("KEPT\n", "SAVED"));
         }

@@ -19,7 +19,7 @@ use crate::teaching::course;
 
 /// Macros run during a check, and one may never finish, or never stop taking memory.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-const MEMORY_LIMIT: usize = 256 << 20;
+const MEMORY_LIMIT: usize = 128 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {

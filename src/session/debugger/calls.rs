@@ -134,7 +134,11 @@ fn contents(vm: &Vm, steps: &[Step], innermost: Option<Value>) -> Value {
     for (number, call) in (1usize..).zip(backtrace::calls(vm)) {
         let is_kept = number <= MOST_KEPT || numbers.binary_search(&number).is_ok();
         let mut specials: Vec<Value> = Vec::new();
-        for name in call.specials() {
+        // The standard variables, such as the output's, are the prompt's own to bind.
+        let is_users = |name: &Value| {
+            !(vm.is_library_symbol(*name) && vm.symbol(*name).name().starts_with('*'))
+        };
+        for name in call.specials().into_iter().filter(is_users) {
             let values =
                 remaining.entry(name).or_insert_with(|| vm.values_outwards(name).into_iter());
             let value =

@@ -53,7 +53,10 @@ fn is_noise(line: &str) -> bool {
         || line == "0 errors, 0 warnings"
         || NOTICES.iter().any(|notice| is_notice(line, notice))
         || TIMINGS.iter().any(is_timing)
-        || matches!(split_prompt(line), Some((Prompt::Numbered | Prompt::Break, "")))
+        || matches!(
+            split_prompt(line),
+            Some((Prompt::Numbered | Prompt::Break | Prompt::Inside, ""))
+        )
 }
 
 fn is_notice(line: &str, notice: &str) -> bool {

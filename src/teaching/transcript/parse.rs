@@ -353,6 +353,13 @@ mod tests {
     }
 
     #[test]
+    fn what_is_typed_inside_a_call_is_no_example() {
+        let text = "[1]> (step (f))\nStep 1 [1]> :s\nStep 2 [1]> n\n3\n[2]> :debug 1\n\
+                    Debug 1 [1]> n\n3\n[3]> :doc car\n  (car list)\n[4]> 4";
+        assert_eq!(sources(text), ["(step (f))", "4"]);
+    }
+
+    #[test]
     fn in_a_dribble_a_plain_prompt_is_the_programs_own() {
         let text = ";; Dribble of X started on\n[2]> (ask)\n> 5\n5\n;; Dribble of X finished\n> 6";
         assert_eq!(sources(text), ["(ask)", "6"]);

@@ -329,7 +329,7 @@ impl Replay {
             _ if standard::FINDERS.contains(name) => {
                 let reason = Reason::new(form, format!("it does not find {key}"));
                 let has_test = meaning::keyword_argument(&call.parts, sym::KEY_TEST).is_some();
-                match first.and_then(|key| unequal_kind(key)).filter(|_| !has_test) {
+                match first.and_then(unequal_kind).filter(|_| !has_test) {
                     Some(kind) => {
                         let hint = format!(
                             "{name} compares with EQL, which tells {kind} apart even if they look \
