@@ -87,7 +87,7 @@ impl Misplaced {
 pub fn unwrapped_binding(form: &Passage) -> Option<(Passage, Advice)> {
     let bindings = form.element(1)?;
     let [name, value] = &bindings.elements().collect::<Vec<_>>()[..] else { return None };
-    let hint = "each binding has its own parentheses, inside those of the list of bindings";
+    let hint = "each binding of a LET has its own parentheses, inside those of the list";
     (!name.is_list() && value.element(1).is_some())
         .then(|| (bindings.clone(), form.advise(hint, bindings.wrapped("(", ")"))))
 }

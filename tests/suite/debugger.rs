@@ -38,8 +38,10 @@ fn each_call_shows_its_own_binding_of_a_special_variable() {
 
 #[test]
 fn the_outermost_call_of_a_runaway_recursion_is_kept() {
-    let printed = Workspace::new()
-        .type_in("(defun down (n) (if (= n 5000) (car n) (down (1+ n))))\n(down 1)\n:locals 5000\n:locals 2000\n");
+    let printed = Workspace::new().type_in(
+        "(defun down (n) (if (= n 5000) (car n) (down (1+ n))))
+         (down 1)\n:locals 5000\n:locals 2000\n",
+    );
     assert!(
         printed.contains("  N = 1\n") && printed.contains("call 2000 have not been kept"),
         "{printed}"
@@ -49,7 +51,9 @@ fn the_outermost_call_of_a_runaway_recursion_is_kept() {
 #[test]
 fn the_failed_calls_do_not_cost_a_later_computation_its_memory() {
     let workspace = Workspace::new();
-    let program = "(defun f (fails) (let ((big (make-list 1500000))) (if fails (1+ big) (length big))))\n(f t)\n(f nil)\n";
+    let program = "(defun f (fails)
+                     (let ((big (make-list 1500000)))
+                       (if fails (1+ big) (length big))))\n(f t)\n(f nil)\n";
     let input = std::fs::File::open(workspace.write("in", program).path("in")).unwrap();
     let mut command = workspace.command();
     let printed = Finished::of(command.args(["-q", "--memory-limit", "32M"]).stdin(input)).stdout;
@@ -68,7 +72,8 @@ fn a_break_sees_local_macros_and_can_leave_a_block() {
 #[test]
 fn only_the_call_that_has_stopped_can_be_changed() {
     let printed = Workspace::new().type_in(
-        "(defun inner () (break))\n(defun outer (x) (inner) x)\n(outer 1)\n:debug 2\n(setq x 2)\n:c\n",
+        "(defun inner () (break))\n(defun outer (x) (inner) x)
+         (outer 1)\n:debug 2\n(setq x 2)\n:c\n",
     );
     assert!(
         printed.contains("X cannot be assigned here") && printed.ends_with("\n1\n"),
@@ -84,7 +89,8 @@ fn stepping_changes_no_result() {
                          (dolist (item items)
                            (unwind-protect (when (> item 1) (throw 'done nil))
                              (push (lambda () item) seen))))
-                       (loop for n from 1 to 3 when (= n 2) do (return-from f (values n (length seen))))))";
+                       (loop for n from 1 to 3
+                             when (= n 2) do (return-from f (values n (length seen))))))";
     let printed = Workspace::new()
         .type_in(&format!("{program}\n(step (f '(1 2 3)))\n{}", ":s\n".repeat(100)));
     assert!(printed.contains("step 1 ==> values: 2, 2\n2 ;\n2\n"), "{printed}");
