@@ -22,10 +22,12 @@ among the bundled files. The extension and the letter case may be left to chance
   (%receive (stream *load-pathname* *load-truename* *source-folder* name *loading-compiled-file*)
       (%open-source file must-exist)
     (if stream
-        (progn (if verbose (%notice "Loading file ~A ..." name))
-               (%load-stream stream print)
-               (if verbose (%notice "Loaded file ~A" name))
-               t))))
+        (let ((saved (%save-values stream)))
+          (if verbose (%notice "Loading file ~A ..." name))
+          (%load-stream stream print)
+          (%restore-values saved)
+          (if verbose (%notice "Loaded file ~A" name))
+          t))))
 
 (defun %notice (control name)
   (format t "~&;; ~?~." control (list name)))

@@ -3,6 +3,7 @@
 //! Only what later forms need in order to be understood is evaluated: the definitions of
 //! functions, macros, structures and packages. Everything else is analysed and thrown away.
 
+use super::outline::{self, Outline};
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -52,12 +53,19 @@ struct Checker {
     has_skipped: bool,
     /// Each form that has been analysed, with its tree.
     analysed: Vec<(Value, Option<Site>, Tree)>,
+    outlines: Vec<Outline>,
     /// Definitions are evaluated only by the command, whose interpreter is thrown away.
     defines: bool,
 }
 
-/// The problems in some files, which are taken to be one program, in the order of their places.
-pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Diagnostic>> {
+pub struct Checked {
+    /// In the order of their places.
+    pub problems: Vec<Diagnostic>,
+    pub outlines: Vec<Outline>,
+}
+
+/// Checks some files, which are taken to be one program.
+pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Checked> {
     let mut checker = Checker { defines, ..Checker::default() };
     vm.with_bindings(&[(sym::HANDLER_CLUSTERS, Value::NIL)], |vm| {
         files.iter().try_for_each(|file| checker.file(vm, *file, None))?;
@@ -75,14 +83,15 @@ pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Vec<Diagnost
         (*site, diagnostic.severity, diagnostic.message.clone())
     });
     checker.problems.dedup_by(|a, b| a.diagnostic == b.diagnostic);
-    Ok(checker.problems.into_iter().map(|problem| problem.diagnostic).collect())
+    let problems = checker.problems.into_iter().map(|problem| problem.diagnostic).collect();
+    Ok(Checked { problems, outlines: checker.outlines })
 }
 
 builtins!(
     /// Reports the malformed forms of a file on standard error. Returns their number, and 0.
     #[lisp("%CHECK-FILE")]
     fn check_file(vm: &mut Vm, file: Value) -> Result<(usize, usize)> {
-        let problems = check(vm, &[file], false)?;
+        let problems = check(vm, &[file], false)?.problems;
         for problem in &problems {
             streams::write(
                 vm,
@@ -244,6 +253,7 @@ impl Checker {
         let outcome = compiler::inspect(vm, form, site, &mut self.findings);
         let tree = self.note(vm, outcome, site)?;
         let is_whole = tree.is_some();
+        self.outlines.extend(tree.as_ref().and_then(|tree| outline::of(vm, form, site?, tree)));
         self.analysed.extend(tree.map(|tree| (form, site, tree)));
         for (argument, site) in std::mem::take(&mut self.findings.loads) {
             let argument = if vm.name_of(argument.car()) == Some("COMPILE-FILE") {

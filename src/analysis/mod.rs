@@ -6,5 +6,6 @@ pub mod indent;
 pub mod lints;
 mod meaning;
 mod misplaced;
+pub mod outline;
 pub mod passage;
 pub mod render;

@@ -7,8 +7,8 @@ use super::scope::{Binding, Namespace, Scope};
 use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
-use crate::runtime::Vm;
 use crate::runtime::function::Function;
+use crate::runtime::{Author, Vm};
 
 /// What is known about the expansion in progress.
 #[derive(Default)]
@@ -94,14 +94,6 @@ pub(super) fn expand_to_compile(
     Ok((expansion, expanding.users_macros_run.get() != before))
 }
 
-/// Whether `name`, written at `site`, means the built-in even if the user has redefined it.
-pub(super) fn is_guarded(vm: &Vm, name: Value, site: Option<Site>) -> bool {
-    let source = || site.and_then(|site| vm.sources.find(site));
-    vm.options.guard_prompt
-        && vm.is_library_symbol(name)
-        && source().is_some_and(|(source, _)| source.name == crate::data::source::PROMPT)
-}
-
 /// What a form is a use of.
 pub enum Macro {
     Symbol(Value),
@@ -143,7 +135,7 @@ pub fn expand_once(
     site: Option<Site>,
     for_library: bool,
 ) -> Result<Option<Value>> {
-    match macro_of(vm, form, scope, for_library || is_guarded(vm, form.car(), site))? {
+    match macro_of(vm, form, scope, for_library || vm.author_at(site) == Author::Prompt)? {
         Some(Macro::Symbol(expansion)) => Ok(Some(expansion)),
         Some(Macro::Expander(expander)) => {
             let site = vm.sources.site_of(form).or(site);

@@ -1,5 +1,6 @@
 //! What Rust code asks before it recurses, allocates a lot, or goes on with a long loop.
 
+use std::cell::Cell;
 use std::mem::replace;
 
 use super::Image;
@@ -15,6 +16,7 @@ pub struct Guards {
     /// The lowest address that Rust's stack may ever reach.
     stack_end: usize,
     leeway: Leeway,
+    pub has_been_refused_memory: Cell<bool>,
 }
 
 /// How far the work in hand may go.
@@ -28,7 +30,7 @@ impl Guards {
     pub(super) fn new(stopper: Stopper) -> Guards {
         let stack_end = capacity::stack_end();
         let leeway = Leeway { stack_floor: stack_end + NATIVE_RESERVE, is_unstoppable: false };
-        Guards { stopper, stack_end, leeway }
+        Guards { stopper, stack_end, leeway, has_been_refused_memory: Cell::new(false) }
     }
 
     /// Lets a handler use half of the reserve. Returns what to [`restore`](Self::restore).
@@ -48,7 +50,8 @@ impl Guards {
 
     pub fn reset(&mut self) {
         self.stopper.reset();
-        *self = Guards::new(self.stopper.clone());
+        let has_been_refused_memory = self.has_been_refused_memory.clone();
+        *self = Guards { has_been_refused_memory, ..Guards::new(self.stopper.clone()) };
     }
 
     pub fn are_lifted(&self) -> bool {
@@ -113,6 +116,7 @@ impl Image {
 
     #[cold]
     pub fn memory_refused(&self) -> Error {
+        self.guards.has_been_refused_memory.set(true);
         Fault::MemoryRefused.raise().in_operator(Value::NIL)
     }
 }

@@ -23,6 +23,9 @@ pub trait Clock {
 
     /// Calls `ring` after each `period`, whatever the caller is doing, until the result is dropped.
     fn set_alarm(&self, period: Duration, ring: Box<dyn Fn() + Send>) -> Box<dyn Any>;
+
+    /// A number to start some random numbers from, which is new each time.
+    fn fresh_seed(&self) -> u64;
 }
 
 pub struct SystemClock(Instant);
@@ -62,6 +65,10 @@ impl Clock for SystemClock {
             }
         });
         Box::new(Alarm { cancel, watchdog: Some(watchdog) })
+    }
+
+    fn fresh_seed(&self) -> u64 {
+        fastrand::u64(..)
     }
 }
 

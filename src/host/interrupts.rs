@@ -40,9 +40,15 @@ pub struct Stopper {
     /// Zero until a signal has come.
     signal: Arc<AtomicUsize>,
     tripwire: Tripwire,
+    stays_in_one_thread: bool,
 }
 
 impl Stopper {
+    /// One that never runs work aside, so that nothing is left running after a stop.
+    pub fn in_one_thread() -> Stopper {
+        Stopper { stays_in_one_thread: true, ..Stopper::default() }
+    }
+
     pub fn tripwire(&self) -> Tripwire {
         self.tripwire.clone()
     }
@@ -110,11 +116,15 @@ impl Stopper {
     /// Runs `work`, which cannot look for a stop, on another thread. If `is_wanted` fails first,
     /// the thread is left to finish alone and that error is returned.
     pub fn run_aside<T: Send + 'static, E>(
+        &self,
         work: impl FnOnce() -> T + Clone + Send + 'static,
         is_wanted: impl Fn() -> Result<(), E>,
     ) -> Result<T, E> {
         use std::sync::mpsc::{RecvTimeoutError, channel};
         const PATIENCE: std::time::Duration = std::time::Duration::from_millis(20);
+        if self.stays_in_one_thread {
+            return Ok(work());
+        }
         let ((sender, receiver), job) = (channel(), work.clone());
         let _ = std::thread::Builder::new().spawn(move || sender.send(job()));
         loop {

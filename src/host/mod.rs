@@ -1,7 +1,7 @@
 //! What an interpreter is attached to: a console, files, a clock, and a way to be stopped.
 //!
 //! The layers from `data` to `session` reach the operating system only through this one, so the
-//! same interpreter can run for a user, confined to a folder, or wholly in memory. Nothing here
+//! same interpreter can run for a user or wholly in memory. Nothing here
 //! knows of Lisp.
 
 pub mod capacity;
@@ -9,6 +9,7 @@ mod clock;
 mod console;
 pub mod files;
 mod interrupts;
+pub mod work_clock;
 
 use std::rc::Rc;
 

@@ -144,10 +144,10 @@ impl Vm {
     /// The function that a function or a symbol designates.
     #[inline]
     pub fn designated_function(&mut self, designator: Value) -> Result<Value> {
-        let function = if designator.is_symbol() {
-            self.symbol(designator).function.get()
-        } else {
-            designator
+        let function = match designator.is_symbol().then(|| self.symbol(designator)) {
+            Some(cells) if cells.has(Flag::PromptsFunction) => Value::UNBOUND,
+            Some(cells) => cells.function.get(),
+            None => designator,
         };
         if function.is_function() {
             Ok(function)
@@ -159,7 +159,7 @@ impl Vm {
     #[cold]
     fn load_designated_function(&mut self, designator: Value) -> Result<Value> {
         if designator.is_symbol() {
-            return self.function_named(designator, false);
+            return self.function_named(designator, self.means_prompts_function(designator));
         }
         let error = Error::wrong_type(designator, "(or function symbol)");
         Err(match designator.car() {
@@ -197,9 +197,10 @@ impl Vm {
     pub fn set_function(&mut self, symbol: Value, definition: Value) {
         self.definitions.redefinitions += 1;
         let cells = self.symbol(symbol);
-        if self.definitions.is_loading_library {
+        if self.definitions.is_loading_library || self.means_prompts_function(symbol) {
             cells.original.set(definition);
-        } else if cells.original.get() != Value::UNBOUND {
+        }
+        if !self.definitions.is_loading_library && cells.original.get() != Value::UNBOUND {
             cells.set(Flag::Shadowed, true);
         }
         if !self.definitions.is_loading_library

@@ -8,6 +8,7 @@
 
 pub mod arguments;
 mod arithmetic;
+mod authors;
 pub mod builtin;
 mod call;
 mod callback;
@@ -35,6 +36,7 @@ use std::time::Duration;
 use crate::data::Image;
 use crate::data::heap::{Freeze, Root, Value};
 use crate::host::Host;
+pub use authors::{Author, Guard};
 pub use callback::Checkpoint;
 pub use frames::{Call, Slot};
 pub use services::Services;
@@ -50,8 +52,8 @@ pub struct Options {
     pub load_paths: Vec<PathBuf>,
     /// Report a failing form of a loaded file and go on with the next.
     pub keep_loading: bool,
-    /// Forms at the prompt use the built-in definitions, whatever a loaded file has redefined.
-    pub guard_prompt: bool,
+    /// Keeps the forms at the prompt safe from whatever a loaded file defines or sets.
+    pub guard: Option<Guard>,
     /// Collect at every safepoint, to expose a value that the collector misses.
     pub gc_stress: bool,
     /// Warn when one file replaces a function that another has defined.
@@ -67,7 +69,7 @@ impl Default for Options {
             time_limit: None,
             load_paths: Vec::new(),
             keep_loading: false,
-            guard_prompt: false,
+            guard: None,
             gc_stress: false,
             warns_of_clashes: false,
             has_debugger: false,

@@ -13,6 +13,7 @@ mod tests;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
 use crate::analysis::lints::review::{self, Review};
@@ -22,10 +23,10 @@ use crate::compiler::{macros, surroundings};
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::data::error::{Failure, Fault, Result};
 use crate::data::heap::{Root, Value, sym};
-use crate::data::source::{PROMPT, Site};
+use crate::data::source::{PROMPT, Site, Source};
 use crate::host::Host;
 use crate::runtime::builtin::Builtin;
-use crate::runtime::{Checkpoint, Options, Services, Vm};
+use crate::runtime::{Author, Checkpoint, Options, Services, Vm};
 use crate::stdlib;
 use crate::stdlib::bundle::{Bundle, Shelf};
 use crate::stdlib::loading::source_stream;
@@ -34,6 +35,7 @@ use crate::text::{printer, streams};
 /// One interpreter. Make and use it on a large stack.
 pub struct Session {
     vm: Box<Vm>,
+    has_met_bug: bool,
 }
 
 type Outcome<T = ()> = std::result::Result<T, Failure>;
@@ -55,7 +57,8 @@ impl Session {
         macros::TOPICS.iter().chain(&own).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
-        Session { vm }
+        stdlib::guard::install(&mut vm);
+        Session { vm, has_met_bug: false }
     }
 
     /// Adds files for `load` to fall back to, and the builtins that they call.
@@ -96,6 +99,7 @@ impl Session {
                 || None,
                 |vm, form, values| {
                     prompt::remember(vm, form, values);
+                    stdlib::guard::restore_settings(vm);
                     printed = values
                         .iter()
                         .map(|value| printer::to_text(vm, *value, true))
@@ -113,7 +117,8 @@ impl Session {
             let terminal = streams::terminal(vm);
             let ahead = streams::lookahead(vm, terminal)?;
             streams::advance(vm, terminal, ahead.text.len() - ahead.offset)?;
-            if vm.options.guard_prompt {
+            if vm.options.guard.is_some() {
+                stdlib::guard::restore_settings(vm);
                 restore_standard_syntax(vm)?;
             }
             streams::fresh_line(vm, terminal)
@@ -123,6 +128,24 @@ impl Session {
 
     pub fn set_time_limit(&mut self, limit: Option<Duration>) {
         self.vm.options.time_limit = limit;
+    }
+
+    /// The time on the host's clock.
+    pub fn elapsed(&self) -> Duration {
+        self.vm.host.clock.elapsed()
+    }
+
+    /// Whether a guarded session has loaded any file that it does not trust.
+    pub fn has_met_guest(&self) -> bool {
+        let author = |source: &Rc<Source>| self.vm.author_at(Some(Site::at(source.start)));
+        self.vm.sources.all().iter().any(|source| author(source) == Author::Guest)
+    }
+
+    /// What has gone wrong, if anything, for which the program is not to blame.
+    pub fn own_fault(&self) -> Option<&'static str> {
+        let bug = self.has_met_bug.then_some("courselisp has a bug, which stopped an evaluation");
+        let was_refused = self.vm.guards.has_been_refused_memory.get();
+        bug.or(was_refused.then_some("the system refused it memory that was within its limit"))
     }
 
     pub fn load(&mut self, path: &Path) -> Outcome {
@@ -166,7 +189,7 @@ impl Session {
     }
 
     /// Finds the mistakes in a program without running it. Its definitions stay in the session.
-    pub fn check(&mut self, files: &[PathBuf]) -> Outcome<Vec<Diagnostic>> {
+    pub fn check(&mut self, files: &[PathBuf]) -> Outcome<check::Checked> {
         self.run(|vm, _| {
             let files: Vec<Value> =
                 files.iter().map(|file| vm.string(&file.to_string_lossy())).collect();
@@ -227,6 +250,7 @@ impl Session {
             catch_unwind(AssertUnwindSafe(|| work(vm, &top).map_err(|error| vm.failure(error))));
         // A bug of ours should not cost the user their definitions.
         outcome.unwrap_or_else(|_| {
+            self.has_met_bug = true;
             let message = diagnostics::wording(vm, &Fault::Bug);
             Err(Failure::Error(
                 Diagnostic::new(Severity::Error, Fault::Bug.kind(), message, None).into(),

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::data::body::Body;
 use crate::data::error::diagnostic::Place;
+use crate::runtime::Author;
 use crate::text::spans;
 
 use crate::data::heap::{Cons, Flag};
@@ -27,6 +28,7 @@ builtins!(
     /// Makes `name` special.
     #[lisp("%DEFINE-VARIABLE")]
     fn define_variable(vm: &mut Vm, name: Sym, documentation: Option<Value>) -> Result<()> {
+        vm.claim_variable(name.0, vm.running_author());
         if vm.symbol(name.0).has(Flag::Constant) {
             return Err(Fault::ConstantMadeVariable { name: name.0 }.raise());
         }
@@ -47,7 +49,12 @@ builtins!(
             return Err(Fault::FixedValue { name: name.0 }.raise());
         }
         symbol.value.set(value);
-        symbol.set(Flag::Constant, true);
+        let author = vm.running_author();
+        vm.claim_variable(name.0, author);
+        symbol.set(Flag::Constant, author != Author::Guest || !symbol.has(Flag::PromptsVariable));
+        if author == Author::Prompt {
+            vm.set_property(name.0, sym::KEPT, Value::NIL);
+        }
         symbol.set(Flag::StandardConstant, false);
         vm.revise(name.0, Flag::AssumedValue);
         vm.definitions.redefinitions += 1;
@@ -250,7 +257,12 @@ pub fn define(vm: &mut Vm, name: Value, definition: Value) -> Result<()> {
             ),
         );
     }
-    vm.set_function(symbol, definition);
+    let cells = vm.symbol(symbol);
+    let is_free = cells.original.get() == Value::UNBOUND || cells.has(Flag::PromptsFunction);
+    match is_free && !vm.definitions.is_loading_library && vm.running_author() == Author::Prompt {
+        true => vm.set_prompts_function(symbol, definition),
+        false => vm.set_function(symbol, definition),
+    }
     Ok(())
 }
 

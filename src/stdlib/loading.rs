@@ -10,8 +10,8 @@ use super::prelude::*;
 use crate::data::source::{BUNDLED_PREFIX, Site};
 
 use crate::data::pathname::Pathname;
-use crate::runtime::Call;
-use crate::text::reader::{self, Input, Reader, Start, scan};
+use crate::runtime::{Author, Call};
+use crate::text::reader::{self, Input, Reader, Start, parentheses};
 use crate::text::streams;
 
 const EXTENSIONS: [&str; 5] = ["", ".lisp", ".lsp", ".cl", ".fas"];
@@ -32,10 +32,27 @@ impl SourceFile {
     /// among the bundled files.
     pub fn find(vm: &mut Vm, designator: Value) -> Result<Option<SourceFile>> {
         let name = file_name(vm, designator)?;
+        match SourceFile::find_named(vm, &name)? {
+            None if vm.options.keep_loading && vm.running_author() == Author::Guest => {
+                SourceFile::find_away_from_home(vm, &name)
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// A guest's file may name another by its path on the machine where both were written.
+    fn find_away_from_home(vm: &mut Vm, path: &str) -> Result<Option<SourceFile>> {
+        let found =
+            SourceFile::find_named(vm, path.rsplit(['/', '\\', ':']).next().unwrap_or(path))?;
+        let running = vm.sites().next().and_then(|site| vm.sources.find(site));
+        Ok(found.filter(|file| running.is_none_or(|(source, _)| *source.text != file.text)))
+    }
+
+    fn find_named(vm: &mut Vm, name: &str) -> Result<Option<SourceFile>> {
         let beside = vm.variable(sym::SOURCE_FOLDER).to_text().map(PathBuf::from);
-        let merged = Pathname::typed(vm, &name).path(vm)?;
+        let merged = Pathname::typed(vm, name).path(vm)?;
         let folders = beside.into_iter().chain(vm.options.load_paths.iter().cloned());
-        let mut candidates = [merged].into_iter().chain(folders.map(|folder| folder.join(&name)));
+        let mut candidates = [merged].into_iter().chain(folders.map(|folder| folder.join(name)));
         if let Some(path) = candidates.find_map(|path| find_variant(vm, &path)) {
             return SourceFile::read(vm, path).map(Some);
         }
@@ -198,10 +215,7 @@ builtins!(
         vm.symbol(sym::LOADING_SITE).value.set(Site::encode(site));
         if form.is_err() && before.origin.is_some() {
             // Whoever goes on should start at the next form, not in the middle of this one.
-            let end = scan::form_at(&before.text, before.offset)
-                .map_or(before.text.len(), |form| form.end);
-            let reached = streams::lookahead(vm, stream)?.offset;
-            streams::advance(vm, stream, end.saturating_sub(reached))?;
+            streams::move_to(vm, stream, parentheses::next_start(&before.text, before.offset))?;
         }
         form.map(|form| (form.unwrap_or_default(), form.is_some()))
     }

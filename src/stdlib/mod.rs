@@ -36,6 +36,7 @@ pub mod types;
 use crate::runtime::Vm;
 use crate::runtime::builtin::Builtin;
 
+pub mod guard;
 /// What a file of builtins needs.
 pub mod reference;
 
@@ -84,6 +85,7 @@ static TOPICS: &[&[Builtin]] = &[
     structures::BUILTINS,
     reading::BUILTINS,
     loading::BUILTINS,
+    guard::BUILTINS,
     printing::BUILTINS,
     stream_data::BUILTINS,
     streams::BUILTINS,

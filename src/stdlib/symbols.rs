@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::data::heap::{Cons, Flag};
+use crate::runtime::Author;
 
 builtins!(
     /// Returns true if `object` is a symbol.
@@ -83,6 +84,10 @@ builtins!(
     fn set(vm: &mut Vm, symbol: Sym, value: Value) -> Result<Value> {
         if vm.symbol(symbol.0).has(Flag::Constant) {
             return Err(Fault::ConstantAsVariable { name: symbol.0 }.raise());
+        }
+        // What a guarded prompt assigns, its guests see too.
+        if vm.running_author() == Author::Prompt && vm.kept_value(symbol.0).is_some() {
+            vm.set_property(symbol.0, sym::KEPT, Value::NIL);
         }
         vm.symbol(symbol.0).value.set(value);
         Ok(value)

@@ -2,6 +2,8 @@
 
 pub mod arena;
 pub mod batch;
+pub mod class;
+pub mod confinement;
 pub mod course;
 pub mod marking;
 pub mod transcript;

@@ -14,6 +14,7 @@ use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::stdlib::loading::is_loading;
 use crate::text::printer;
+use crate::text::reader::{parentheses, scan};
 use crate::text::spans::{Mark, span};
 
 /// The most characters of a value in a message.
@@ -72,7 +73,11 @@ pub fn diagnose(vm: &mut Vm, incident: &Incident) -> Diagnostic {
         values: failing_form.map(|site| values::in_running_form(vm, site)).unwrap_or_default(),
         cause,
         backtrace: short_backtrace(vm),
-        notes: stopped_load(vm).into_iter().chain(stale::notes(vm, incident)).collect(),
+        notes: stopped_load(vm)
+            .or_else(|| resumed_load(vm, incident))
+            .into_iter()
+            .chain(stale::notes(vm, incident))
+            .collect(),
         ..diagnostic
     }
 }
@@ -102,4 +107,15 @@ fn stopped_load(vm: &Vm) -> Option<String> {
              the forms before it are loaded, and the rest are not."
         )
     })
+}
+
+/// How the note begins that says where a load goes on after a form that is never closed.
+pub const RESUMPTION: &str = "Reading started again at line";
+
+fn resumed_load(vm: &Vm, incident: &Incident) -> Option<String> {
+    let (source, offset) = vm.sources.find(Site::decode(vm.variable(sym::LOADING_SITE))?)?;
+    let is_unclosed = incident.site.is_some() && scan::form_at(&source.text, offset).is_none();
+    let next = parentheses::next_start(&source.text, offset);
+    (vm.options.keep_loading && is_unclosed && next < source.text.len())
+        .then(|| format!("{RESUMPTION} {} of {}.", source.line_at(next).0, source.name))
 }

@@ -49,7 +49,7 @@ fn harmless_session(load_paths: Vec<PathBuf>) -> Session {
 fn check(session: &mut Session, files: &[PathBuf]) -> u8 {
     session.set_time_limit(Some(TIME_LIMIT));
     let outcome = session.check(files).map_err(|failure| style().failure(&failure));
-    outcome.map_or_else(cannot_run, |problems| report(&problems))
+    outcome.map_or_else(cannot_run, |checked| report(&checked.problems))
 }
 
 pub fn run_as_clisp(flags: Flags) -> u8 {

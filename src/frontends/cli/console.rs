@@ -53,9 +53,11 @@ impl Stdio {
     }
 }
 
-/// These are what Emacs calls the terminals of its buffers, on which nothing can be drawn.
+/// Whether the output goes to one of Emacs's buffers, on which nothing can be drawn.
 fn is_in_emacs() -> bool {
-    std::env::var_os("TERM").is_some_and(|name| name == "dumb" || name == "emacs")
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    ["dumb", "emacs"].contains(&&*variable("TERM"))
+        || variable("INSIDE_EMACS").ends_with(",compile")
 }
 
 /// How places are written on the process's own output.

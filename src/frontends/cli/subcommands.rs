@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand};
 
 use super::{arena, check, course, mark, test};
 use crate::teaching::batch::table::printable;
-use crate::teaching::marking::worker;
+use crate::teaching::class::handins::{self, HandIn};
+use crate::teaching::class::tree;
+use crate::teaching::confinement::worker;
 
 /// The exit status of a command that could not do its work.
 pub const CANNOT_RUN: u8 = 2;
@@ -68,6 +71,20 @@ pub fn cannot_run(reason: impl Display) -> u8 {
 }
 
 /// Adds the file's name to an error.
-pub fn at_path<E: Display>(path: &std::path::Path) -> impl Fn(E) -> String {
+pub fn at_path<E: Display>(path: &Path) -> impl Fn(E) -> String {
     move |error| format!("{}: {error}", path.display())
+}
+
+/// The hand-ins in a download, with a warning for each file that is nobody's.
+pub fn read_class(
+    path: &Path,
+    ignored: &[PathBuf],
+    submitted: &[String],
+) -> Result<Vec<HandIn>, String> {
+    let entries = tree::read(path, ignored).map_err(at_path(path))?;
+    let class = handins::divide(entries, &tree::name(path), submitted).map_err(at_path(path))?;
+    for name in &class.strays {
+        warn(format!("{name} belongs to no student, and is not marked"));
+    }
+    Ok(class.hand_ins)
 }

@@ -89,7 +89,13 @@ fn documents(top: &Path) -> impl Iterator<Item = Result<PathBuf, String>> {
 
 fn test_file(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {
     let document = Document::read(path).map_err(|error| error.to_string())?;
-    if !is_markdown(path) && document.transcripts.iter().all(|own| own.examples.is_empty()) {
+    // A scheme may do no more than join others.
+    let mut comments = document.transcripts.iter().flat_map(|own| &own.comments);
+    let joins = comments.any(|comment| comment.text.starts_with("include "));
+    if !joins
+        && !is_markdown(path)
+        && document.transcripts.iter().all(|own| own.examples.is_empty())
+    {
         return Err(at_path(path)("there is no example: no line starts with `> ` or `[1]> `"));
     }
     let mut changes = Vec::new();

@@ -1,6 +1,6 @@
 //! Files in memory. They may lie over other files, which can then be read but never changed.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -8,14 +8,50 @@ use std::rc::Rc;
 
 use super::{Entry, Files, Metadata, Output, normalised};
 
-/// The most that one file holds, since these bytes count towards no memory limit.
-const LARGEST_FILE: u64 = 64 << 20;
+/// The current folder, if there are no files beneath.
+pub const ROOT: &str = "/";
+/// How much may be written in all, since these bytes count towards no memory limit.
+const ROOM: usize = 64 << 20;
+/// What a file or a folder takes of that room, besides its name and contents.
+const ENTRY_COST: usize = 1024;
 
-type Contents = Rc<RefCell<Vec<u8>>>;
+/// Says why the file of some name may not be made, changed or removed.
+type Protection = Box<dyn Fn(&str) -> Option<&'static str>>;
+
+/// Bytes that are in use, which are given back when this is dropped.
+#[derive(Default)]
+struct Share {
+    total: Rc<Cell<usize>>,
+    own: Cell<usize>,
+}
+
+impl Share {
+    fn grow_to(&self, size: usize) -> io::Result<()> {
+        let more = size.saturating_sub(self.own.get());
+        if more > ROOM - self.total.get() {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        self.total.update(|total| total + more);
+        self.own.update(|own| own + more);
+        Ok(())
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.total.update(|total| total - self.own.get());
+    }
+}
+
+#[derive(Default)]
+struct Contents {
+    bytes: RefCell<Vec<u8>>,
+    share: Share,
+}
 
 #[derive(Clone)]
 enum Node {
-    File(Contents),
+    File(Rc<Contents>),
     Folder,
     /// Hides a file of the layer beneath.
     Removed,
@@ -26,11 +62,30 @@ pub struct MemoryFiles {
     /// By absolute path.
     nodes: RefCell<BTreeMap<PathBuf, Node>>,
     beneath: Option<Box<dyn Files>>,
+    /// The room that the entries take.
+    entries: Share,
+    protection: Option<Protection>,
 }
 
 impl MemoryFiles {
     pub fn over(beneath: impl Files + 'static) -> MemoryFiles {
-        MemoryFiles { nodes: RefCell::default(), beneath: Some(Box::new(beneath)) }
+        MemoryFiles { beneath: Some(Box::new(beneath)), ..MemoryFiles::default() }
+    }
+
+    /// These files and no others. They take none of the room.
+    pub fn holding(
+        files: impl IntoIterator<Item = (String, Vec<u8>)>,
+        protection: impl Fn(&str) -> Option<&'static str> + 'static,
+    ) -> MemoryFiles {
+        let mut nodes = BTreeMap::new();
+        for (name, bytes) in files {
+            let path = normalised(Path::new(ROOT), Path::new(&name));
+            nodes.extend(path.ancestors().map(|folder| (folder.to_owned(), Node::Folder)));
+            let contents = Contents { bytes: bytes.into(), share: Share::default() };
+            nodes.insert(path, Node::File(contents.into()));
+        }
+        let protection: Protection = Box::new(protection);
+        MemoryFiles { nodes: nodes.into(), protection: Some(protection), ..MemoryFiles::default() }
     }
 
     fn key(&self, path: &Path) -> io::Result<PathBuf> {
@@ -52,25 +107,33 @@ impl MemoryFiles {
     }
 
     fn put(&self, path: &Path, node: Node) -> io::Result<()> {
-        self.nodes.borrow_mut().insert(self.key(path)?, node);
+        let key = self.key(path)?;
+        let name = key.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(reason) = self.protection.as_ref().and_then(|protection| protection(&name)) {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, reason));
+        }
+        if !self.nodes.borrow().contains_key(&key) {
+            self.entries.grow_to(self.entries.own.get() + ENTRY_COST + key.as_os_str().len())?;
+        }
+        self.nodes.borrow_mut().insert(key, node);
         Ok(())
     }
 
     fn copy_of(&self, path: &Path) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        self.open(path)?.take(ROOM as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }
 
 impl Files for MemoryFiles {
     fn current_folder(&self) -> io::Result<PathBuf> {
-        self.beneath.as_ref().map_or_else(|| Ok("/".into()), |files| files.current_folder())
+        self.beneath.as_ref().map_or_else(|| Ok(ROOT.into()), |files| files.current_folder())
     }
 
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         let (is_folder, length) = match self.node(path)? {
-            Some(Node::File(contents)) => (false, contents.borrow().len() as u64),
+            Some(Node::File(contents)) => (false, contents.bytes.borrow().len() as u64),
             Some(_) => (true, 0),
             None => return self.beneath()?.metadata(path),
         };
@@ -97,7 +160,7 @@ impl Files for MemoryFiles {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         match self.node(path)? {
-            Some(Node::File(contents)) => Ok(Box::new(Cursor::new(contents.borrow().clone()))),
+            Some(Node::File(contents)) => Ok(Box::new(OpenFile { contents, position: 0 })),
             Some(_) => Err(ErrorKind::IsADirectory.into()),
             None => self.beneath()?.open(path),
         }
@@ -110,9 +173,11 @@ impl Files for MemoryFiles {
             Ok(_) if keeps_contents => self.copy_of(path)?,
             _ => Vec::new(),
         };
-        let contents = Rc::new(RefCell::new(bytes));
+        let share = Share { total: Rc::clone(&self.entries.total), own: Cell::new(0) };
+        share.grow_to(bytes.len())?;
+        let contents = Rc::new(Contents { bytes: bytes.into(), share });
         self.put(path, Node::File(Rc::clone(&contents)))?;
-        Ok(Box::new(Writer { contents, position: 0 }))
+        Ok(Box::new(OpenFile { contents, position: 0 }))
     }
 
     fn create_folders(&self, path: &Path) -> io::Result<()> {
@@ -140,14 +205,14 @@ impl Files for MemoryFiles {
     }
 }
 
-struct Writer {
-    contents: Contents,
+struct OpenFile {
+    contents: Rc<Contents>,
     position: u64,
 }
 
-impl Writer {
+impl OpenFile {
     fn with_cursor<T>(&mut self, work: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> T) -> T {
-        let mut contents = self.contents.borrow_mut();
+        let mut contents = self.contents.bytes.borrow_mut();
         let mut cursor = Cursor::new(&mut *contents);
         cursor.set_position(self.position);
         let result = work(&mut cursor);
@@ -156,11 +221,16 @@ impl Writer {
     }
 }
 
-impl Write for Writer {
+impl Read for OpenFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.with_cursor(|cursor| cursor.read(buffer))
+    }
+}
+
+impl Write for OpenFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.position.saturating_add(bytes.len() as u64) > LARGEST_FILE {
-            return Err(ErrorKind::FileTooLarge.into());
-        }
+        let start = usize::try_from(self.position).unwrap_or(usize::MAX);
+        self.contents.share.grow_to(start.saturating_add(bytes.len()))?;
         self.with_cursor(|cursor| cursor.write(bytes))
     }
 
@@ -169,7 +239,7 @@ impl Write for Writer {
     }
 }
 
-impl Seek for Writer {
+impl Seek for OpenFile {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
         self.with_cursor(|cursor| cursor.seek(target))
     }

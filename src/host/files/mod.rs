@@ -1,6 +1,5 @@
-//! The files that a program can reach: the system's, those in one folder, or some in memory.
+//! The files that a program can reach: the system's, or some in memory.
 
-mod confined;
 mod memory;
 mod system;
 #[cfg(test)]
@@ -10,8 +9,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-pub use confined::{ConfinedFiles, Policy};
-pub use memory::MemoryFiles;
+pub use memory::{MemoryFiles, ROOT};
 pub use system::{SystemFiles, replace_file};
 
 /// A file that is open for writing.

@@ -63,10 +63,16 @@ impl Files for SystemFiles {
 
 /// Writes beside the file and then renames, so that it is never left half written.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    new.write_all(bytes)?;
-    new.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+    let old = fs::metadata(path).ok();
+    // A device or a pipe can be written to, but must not be replaced.
+    if path.starts_with("/dev") || old.as_ref().is_some_and(|old| !old.is_file()) {
+        return File::options().append(true).open(path)?.write_all(bytes);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    new.as_file_mut().write_all(bytes)?;
+    old.map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
     new.as_file().sync_all()?;
     new.persist(&path)?;
     Ok(())

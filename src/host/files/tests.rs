@@ -2,18 +2,6 @@ use std::io::ErrorKind;
 
 use super::*;
 
-struct KeepsSupplied;
-
-impl Policy for KeepsSupplied {
-    fn refuse_outside(&self) -> io::Error {
-        ErrorKind::PermissionDenied.into()
-    }
-
-    fn allow_change(&self, name: &str) -> io::Result<()> {
-        if name == "supplied" { Err(ErrorKind::ReadOnlyFilesystem.into()) } else { Ok(()) }
-    }
-}
-
 fn text(files: &dyn Files, path: &Path) -> io::Result<String> {
     io::read_to_string(files.open(path)?)
 }
@@ -47,11 +35,8 @@ fn assert_behaves_as_files(files: &dyn Files, folder: &Path) {
 }
 
 #[test]
-fn the_three_hosts_agree() {
-    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    assert_behaves_as_files(&SystemFiles, folders[0].path());
-    let confined = ConfinedFiles::open(folders[1].path(), KeepsSupplied).unwrap();
-    assert_behaves_as_files(&confined, Path::new(""));
+fn both_hosts_agree() {
+    assert_behaves_as_files(&SystemFiles, tempfile::tempdir().unwrap().path());
     assert_behaves_as_files(&MemoryFiles::default(), Path::new(""));
 }
 
@@ -70,19 +55,24 @@ fn memory_never_changes_the_files_beneath_it() {
 }
 
 #[test]
-fn a_confined_folder_cannot_be_left() {
-    let outer = tempfile::tempdir().unwrap();
-    let (root, secret) = (outer.path().join("root"), outer.path().join("secret"));
-    std::fs::create_dir(&root).unwrap();
-    std::fs::write(&secret, "secret").unwrap();
-    #[cfg(unix)]
-    std::os::unix::fs::symlink(&secret, root.join("link")).unwrap();
-    let files = ConfinedFiles::open(&root, KeepsSupplied).unwrap();
-    for path in [Path::new("../secret"), Path::new("a/../../secret"), Path::new("link"), &secret] {
-        assert!(text(&files, path).is_err(), "{path:?}");
+fn a_protected_file_cannot_be_changed_in_any_way() {
+    let held = [("a/supplied".to_owned(), b"old".to_vec())];
+    let files = MemoryFiles::holding(held, |name| (name == "supplied").then_some("no"));
+    let (own, supplied) = (Path::new("own"), Path::new("a/../a/supplied"));
+    files.write(own, b"mine").unwrap();
+    for change in [files.write(supplied, b""), files.rename(own, supplied), files.remove(supplied)]
+    {
+        assert_eq!(change.unwrap_err().kind(), ErrorKind::PermissionDenied);
     }
-    files.write(&root.join("own"), b"mine").unwrap();
-    assert_eq!(text(&files, Path::new("a/../own")).unwrap(), "mine");
-    let renamed = files.rename(Path::new("own"), Path::new("supplied"));
-    assert_eq!(renamed.unwrap_err().kind(), ErrorKind::ReadOnlyFilesystem);
+    assert_eq!(text(&files, supplied).unwrap(), "old");
+}
+
+#[test]
+fn memory_has_room_for_so_much_and_takes_it_back() {
+    let (files, large) = (MemoryFiles::default(), vec![0; 40 << 20]);
+    files.write(Path::new("a"), &large).unwrap();
+    files.write(Path::new("a"), &large).unwrap();
+    assert_eq!(files.write(Path::new("b"), &large).unwrap_err().kind(), ErrorKind::StorageFull);
+    files.remove(Path::new("a")).unwrap();
+    files.write(Path::new("b"), &large).unwrap();
 }

@@ -16,7 +16,6 @@ use dashu_int::IBig;
 use super::prelude::*;
 use crate::data::heap::{Held, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM};
 use crate::data::number::{FloatFormat, Number};
-use crate::host::Stopper;
 
 /// Any number but a complex.
 pub struct Real(Num);
@@ -77,7 +76,7 @@ fn aside<T: Send + 'static>(
     operation: impl Fn(&Number, &Number) -> T + Clone + Send + 'static,
 ) -> Result<T> {
     let (a, b) = (a.clone(), b.clone());
-    Stopper::run_aside(move || operation(&a, &b), || vm.guards.check_stopper())
+    vm.host.stopper.run_aside(move || operation(&a, &b), || vm.guards.check_stopper())
 }
 
 impl FromValue for Real {

@@ -1,7 +1,7 @@
 //! Random numbers. Every interpreter starts with the same state, as in CLISP.
 
+use crate::runtime::Author;
 use std::cell::Cell;
-use std::hash::BuildHasher;
 
 use crate::data::heap::Foreign;
 use crate::data::heap::Kind;
@@ -26,7 +26,15 @@ pub fn install(vm: &Vm) {
 }
 
 fn current_state(vm: &mut Vm) -> Result<Handle<RandomState>> {
-    Handle::from_value(vm, vm.variable(sym::RANDOM_STATE))
+    let is_kept_apart = vm.options.guard.is_some() && vm.running_author() != Author::Guest;
+    let kept = is_kept_apart.then(|| vm.kept_value(sym::RANDOM_STATE)).flatten();
+    Handle::from_value(vm, kept.unwrap_or_else(|| vm.variable(sym::RANDOM_STATE)))
+}
+
+/// Anything but a random state is returned as it is.
+pub fn copy_of_state(vm: &Vm, state: Value) -> Value {
+    let copy = |own: Handle<RandomState>| vm.foreign(RandomState(own.0.clone())).value();
+    state.foreign().map_or(state, copy)
 }
 
 fn is_limit(number: &Number) -> bool {
@@ -58,14 +66,19 @@ builtins!(
     fn make_random_state(vm: &mut Vm, state: OrNil<Value>) -> Result<Handle<RandomState>> {
         let generator = match state.0 {
             None => current_state(vm)?.0.get(),
-            // The standard library's hashers are seeded by the operating system.
-            Some(Value::T) => Random::new(std::hash::RandomState::new().hash_one(0)),
+            Some(Value::T) => Random::new(vm.host.clock.fresh_seed()),
             Some(other) => {
                 let state = other.foreign::<RandomState>();
                 state.ok_or_else(|| Error::wrong_type(other, "(or random-state boolean)"))?.0.get()
             }
         };
         Ok(vm.foreign(RandomState(generator.into())))
+    }
+
+    /// Returns a random state that depends only on `seed`.
+    #[lisp("%SEEDED-RANDOM-STATE")]
+    fn seeded_random_state(vm: &mut Vm, seed: usize) -> Result<Handle<RandomState>> {
+        Ok(vm.foreign(RandomState(Random::new(seed as u64).into())))
     }
 
     /// Returns true if `object` is a random state.

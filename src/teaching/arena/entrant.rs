@@ -1,17 +1,69 @@
-//! The players: a heuristic in an interpreter of its own, or a random mover.
+//! The players: a heuristic in a room of its own, or a random mover.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::Rules;
 use super::board::Board;
-use crate::data::error::Failure;
-use crate::host::{Host, Silence, SystemFiles};
-use crate::runtime::Options;
-use crate::session::Session;
-use crate::teaching::course;
-use crate::teaching::transcript::outcome::{Ending, headline};
+use crate::teaching::class::handins::HandIn;
+use crate::teaching::class::names;
+use crate::teaching::class::selection::select;
+use crate::teaching::confinement::{Limits, MachineFault, Room, Sandbox, Terms, with_loaded_files};
+use crate::teaching::transcript::outcome::Outcome;
 
 const DRIVER: &str = include_str!("entrant.lisp");
+/// What is loaded before an entrant.
+const GAME_FILES: [&str; 2] = ["minimax", "connect-4"];
+const MEMORY_LIMIT: usize = 1 << 30;
+/// The driver throws away what goes to the usual streams, so this is seldom reached.
+const OUTPUT_LIMIT: usize = 16 << 20;
+
+/// The code of one or more entrants.
+pub struct Program {
+    pub name: String,
+    /// The name under which it is loaded.
+    file: String,
+    sandbox: Sandbox,
+    /// A student's work is loaded as in marking, and must not leave the game to a bundled file.
+    is_hand_in: bool,
+}
+
+impl Program {
+    pub fn bundled(name: String) -> Program {
+        let sandbox = Sandbox { offers_solutions: true, ..Sandbox::default() };
+        Program { file: name.clone(), name, sandbox, is_hand_in: false }
+    }
+
+    /// The user's own copies of the game's files, in the current folder, come too.
+    pub fn from_file(name: String, path: &Path) -> io::Result<Program> {
+        let mut own = with_loaded_files(path)?;
+        let game =
+            GAME_FILES.map(|name| with_loaded_files(&Path::new(name).with_extension("lisp")));
+        own.extend(game.into_iter().flatten().flatten());
+        let file = own[0].0.clone();
+        // Of two files with one name, the sandbox holds the later.
+        own.reverse();
+        let sandbox = Sandbox { own, offers_solutions: true, ..Sandbox::default() };
+        Ok(Program { name, file, sandbox, is_hand_in: false })
+    }
+
+    /// The error says why there is nothing to play.
+    pub fn from_hand_in(hand_in: &HandIn, file: &str) -> Result<Program, String> {
+        let mut sandbox = Sandbox { submitted: vec![file.to_owned()], ..Sandbox::default() };
+        let selection = select(hand_in, &sandbox.submitted, &sandbox.reserved_names());
+        if !selection.has(file) {
+            return Err(selection.notes.join("; "));
+        }
+        sandbox.own = selection.copies();
+        Ok(Program { name: hand_in.name.clone(), file: file.to_owned(), sandbox, is_hand_in: true })
+    }
+
+    pub fn is_hand_in(&self) -> bool {
+        self.is_hand_in
+    }
+}
 
 pub struct Entrant {
     pub name: String,
@@ -20,20 +72,22 @@ pub struct Entrant {
 }
 
 pub struct Search {
-    pub file: PathBuf,
+    pub program: Arc<Program>,
     pub depth: u8,
 }
 
 impl Entrant {
-    /// The random mover, and then each file at each depth.
-    pub fn all(files: &[PathBuf], depths: &[u8]) -> Vec<Entrant> {
+    /// The random mover, and then each program at each depth.
+    pub fn all(programs: Vec<Program>, depths: &[u8]) -> Vec<Entrant> {
+        let programs: Vec<Arc<Program>> = programs.into_iter().map(Arc::new).collect();
         let mut entrants = vec![Entrant { name: "random".into(), search: None }];
         for &depth in depths {
-            for (index, file) in files.iter().enumerate() {
-                let copies = files[..index].iter().filter(|other| *other == file).count();
+            for (index, program) in programs.iter().enumerate() {
+                let copies =
+                    programs[..index].iter().filter(|other| other.name == program.name).count();
                 let copy = if copies == 0 { String::new() } else { format!(" ({})", copies + 1) };
-                let search = Some(Search { file: file.clone(), depth });
-                entrants.push(Entrant { name: format!("{}{copy}", file.display()), search });
+                let search = Some(Search { program: Arc::clone(program), depth });
+                entrants.push(Entrant { name: format!("{}{copy}", program.name), search });
             }
         }
         entrants
@@ -47,51 +101,88 @@ impl Entrant {
     }
 }
 
+/// Why a player gives no move.
+pub enum Lapse {
+    /// The reason, in words that can follow a colon.
+    Forfeit(String),
+    Machine(MachineFault),
+}
+
+impl From<MachineFault> for Lapse {
+    fn from(fault: MachineFault) -> Lapse {
+        Lapse::Machine(fault)
+    }
+}
+
+pub struct Move {
+    pub column: u8,
+    pub evaluations: u64,
+    pub time: Duration,
+}
+
 /// An entrant in one game.
 pub enum Player {
     Random(fastrand::Rng),
-    Lisp { session: Box<Session>, depth: u8 },
+    Lisp { room: Box<Room>, depth: u8 },
 }
 
 impl Player {
-    /// An error is the reason for a forfeit, here and below.
-    pub fn new(entrant: &Entrant, rules: &Rules, seed: u64) -> Result<Player, String> {
-        let Some(Search { file, depth }) = &entrant.search else {
-            return Ok(Player::Random(fastrand::Rng::with_seed(seed)));
-        };
-        let options = Options { time_limit: Some(rules.time_per_move), ..Options::default() };
-        let mut session =
-            Box::new(course::session(options, Host::new(Silence, SystemFiles), rules.natives));
-        let loaded = session
-            .eval("(load 'minimax) (load 'connect-4)")
-            .and_then(|_| session.load(file))
-            .and_then(|()| session.eval(DRIVER));
-        loaded.map_err(|failure| format!("while loading, {}", reason(failure)))?;
-        Ok(Player::Lisp { session, depth: *depth })
+    pub fn new(entrant: &Entrant, rules: &Rules, seed: u64) -> Result<Player, Lapse> {
+        match &entrant.search {
+            Some(Search { program, depth }) => Player::load(program, *depth, rules),
+            None => Ok(Player::Random(fastrand::Rng::with_seed(seed))),
+        }
     }
 
-    /// An open column, and the number of evaluations that it took.
-    pub fn choose(&mut self, board: &Board) -> Result<(u8, u64), String> {
+    pub fn load(program: &Program, depth: u8, rules: &Rules) -> Result<Player, Lapse> {
+        let mut room = Box::new(Room::new(Terms {
+            sandbox: program.sandbox.clone(),
+            limits: Limits {
+                time: rules.time_per_move,
+                memory: MEMORY_LIMIT,
+                output: OUTPUT_LIMIT,
+            },
+            keeps_loading: program.is_hand_in,
+            shares_random_numbers: false,
+            has_natives: rules.natives,
+        }));
+        let file = program.file.replace('\\', "\\\\").replace('"', "\\\"");
+        let loads = GAME_FILES.map(|name| format!("(load '{name})")).concat();
+        let outcome = room.eval(&format!("{loads} {DRIVER} (arena-load \"{file}\")"))?.outcome;
+        let values = values(outcome, "while loading, it")?;
+        if program.is_hand_in && values != ["T"] {
+            return Err(Lapse::Forfeit(format!(
+                "{} defines no STATIC",
+                names::file_name(&program.file)
+            )));
+        }
+        Ok(Player::Lisp { room, depth })
+    }
+
+    pub fn choose(&mut self, board: &Board) -> Result<Move, Lapse> {
         let open = board.open_columns();
-        let (column, evaluations) = match self {
-            Player::Random(random) => (Some(open[usize::from(random.u8(..open.len() as u8))]), 0),
-            Player::Lisp { session, depth } => {
+        let (column, evaluations, time) = match self {
+            Player::Random(random) => {
+                (Some(open[usize::from(random.u8(..open.len() as u8))]), 0, Duration::ZERO)
+            }
+            Player::Lisp { room, depth } => {
                 let moves: Vec<String> = board.moves().iter().map(u8::to_string).collect();
-                let form = format!("(arena-choose-column '({}) {depth})", moves.join(" "));
-                match session.eval(&form).map_err(reason)?.as_slice() {
-                    [column, count] => (column.parse().ok(), count.parse().unwrap_or(0)),
-                    _ => (None, 0),
+                let run =
+                    room.eval(&format!("(arena-choose-column '({}) {depth})", moves.join(" ")))?;
+                match values(run.outcome, "it")?.as_slice() {
+                    [column, count] => (column.parse().ok(), count.parse().unwrap_or(0), run.time),
+                    _ => (None, 0, run.time),
                 }
             }
         };
         let column = column.filter(|column| open.contains(column));
-        Ok((column.ok_or("it chose no legal move")?, evaluations))
+        let column = column.ok_or_else(|| Lapse::Forfeit("it chose no legal move".into()))?;
+        Ok(Move { column, evaluations, time })
     }
 }
 
-fn reason(failure: Failure) -> String {
-    match Ending::from(failure) {
-        Ending::Error(report) => format!("it gave the error: {}", headline(&report)),
-        ending => format!("it {ending}"),
-    }
+fn values(outcome: Outcome, subject: &str) -> Result<Vec<String>, Lapse> {
+    let forfeit =
+        outcome.ending.trouble().map(|trouble| Lapse::Forfeit(format!("{subject} {trouble}")));
+    forfeit.map_or(Ok(outcome.values), Err)
 }

@@ -1,10 +1,10 @@
 //! One game between two entrants.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Rules;
 use super::board::Board;
-use super::entrant::{Entrant, Player};
+use super::entrant::{Entrant, Lapse, Move, Player};
 
 pub struct Fixture<'a> {
     /// The entrants who play X and O.
@@ -38,25 +38,30 @@ impl std::ops::AddAssign for Effort {
     }
 }
 
-pub fn play(fixture: &Fixture, entrants: &[Entrant], rules: &Rules) -> Record {
+/// The error is a fault of the machine's, for which neither side is to blame.
+pub fn play(fixture: &Fixture, entrants: &[Entrant], rules: &Rules) -> Result<Record, String> {
     let mut record = Record { sides: fixture.sides, ..Record::default() };
-    let mut players =
-        fixture.sides.map(|entrant| Player::new(&entrants[entrant], rules, fixture.seed));
-    let mut board = Board::default();
+    let (mut players, mut board) = ([None, None], Board::default());
     for &column in fixture.opening {
         board.play(column);
     }
     while record.winner.is_none() && !board.open_columns().is_empty() {
         let side = board.side_to_move();
-        let start = Instant::now();
-        let player = players[side].as_mut().map_err(|reason| reason.clone());
-        match player.and_then(|player| player.choose(&board)) {
-            Ok((column, evaluations)) => {
-                record.efforts[side] += Effort { moves: 1, evaluations, time: start.elapsed() };
+        let entrant = &entrants[fixture.sides[side]];
+        let player =
+            players[side].take().map_or_else(|| Player::new(entrant, rules, fixture.seed), Ok);
+        match player.and_then(|player| players[side].insert(player).choose(&board)) {
+            Ok(Move { column, evaluations, time }) => {
+                record.efforts[side] += Effort { moves: 1, evaluations, time };
                 record.winner = board.play(column).then_some(side);
             }
-            Err(reason) => (record.winner, record.forfeit) = (Some(1 - side), Some(reason)),
+            Err(Lapse::Forfeit(reason)) => {
+                (record.winner, record.forfeit) = (Some(1 - side), Some(reason))
+            }
+            Err(Lapse::Machine(cause)) => {
+                return Err(format!("{} cannot be run: {cause}", entrant.name));
+            }
         }
     }
-    record
+    Ok(record)
 }

@@ -10,10 +10,9 @@ pub mod standings;
 
 use std::time::Duration;
 
-use entrant::Entrant;
+use entrant::{Entrant, Lapse, Player, Program};
 use game::{Fixture, Record};
 
-use crate::host::capacity::on_large_stack;
 use crate::teaching::batch;
 
 pub struct Rules {
@@ -24,26 +23,56 @@ pub struct Rules {
     pub seed: u64,
     pub time_per_move: Duration,
     pub natives: bool,
+    /// About how many others each entrant meets, if not all.
+    pub opponents: Option<usize>,
 }
 
 /// The most random moves after which nobody can have won.
 pub const LONGEST_OPENING: u8 = 6;
 
-pub fn play_all(entrants: &[Entrant], rules: &Rules, jobs: usize) -> Vec<Record> {
-    let openings = openings(rules);
-    let mut fixtures = Vec::new();
-    // The deepest searches start first, so that no core is left with one at the end.
-    for later in (0..entrants.len()).rev() {
-        for earlier in 0..later {
-            for (opening, seed) in &openings {
-                let sides = [[earlier, later], [later, earlier]];
-                fixtures.extend(sides.map(|sides| Fixture { sides, opening, seed: *seed }));
+/// For each program, why it cannot take part, if it is a hand-in that cannot make a first move.
+/// An endless loop then costs one time limit, and not one in every game.
+pub fn qualify(
+    programs: &[Program],
+    rules: &Rules,
+    jobs: usize,
+) -> Result<Vec<Option<String>>, String> {
+    batch::try_map("Loading", programs, jobs, |program| {
+        let trial = || Player::load(program, 1, rules)?.choose(&board::Board::default());
+        match program.is_hand_in().then(trial) {
+            None | Some(Ok(_)) => Ok(None),
+            Some(Err(Lapse::Forfeit(reason))) => Ok(Some(reason)),
+            Some(Err(Lapse::Machine(cause))) => {
+                Err(format!("{} cannot be run: {cause}", program.name))
             }
         }
-    }
-    batch::map("Playing", &fixtures, jobs, |fixture| {
-        on_large_stack(|| game::play(fixture, entrants, rules))
     })
+}
+
+pub fn play_all(entrants: &[Entrant], rules: &Rules, jobs: usize) -> Result<Vec<Record>, String> {
+    let openings = openings(rules);
+    let mut fixtures = Vec::new();
+    for (earlier, later) in pairs(entrants.len(), rules) {
+        for (opening, seed) in &openings {
+            let sides = [[earlier, later], [later, earlier]];
+            fixtures.extend(sides.map(|sides| Fixture { sides, opening, seed: *seed }));
+        }
+    }
+    batch::try_map("Playing", &fixtures, jobs, |fixture| game::play(fixture, entrants, rules))
+}
+
+/// The entrants sit at random round a table, and each meets those nearest on both sides.
+/// The deepest searches come first, so that no core is left with one at the end.
+fn pairs(count: usize, rules: &Rules) -> Vec<(usize, usize)> {
+    let mut seats = Vec::from_iter(0..count);
+    fastrand::Rng::with_seed(rules.seed).shuffle(&mut seats);
+    let reach = rules.opponents.unwrap_or(count).div_ceil(2);
+    let meet = |&(earlier, later): &(usize, usize)| {
+        let distance = seats[earlier].abs_diff(seats[later]);
+        distance.min(count - distance) <= reach
+    };
+    let all = (0..count).rev().flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+    all.filter(meet).collect()
 }
 
 /// The columns of each opening, and a seed for the random mover. They differ while they can.

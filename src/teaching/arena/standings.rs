@@ -11,6 +11,8 @@ use crate::teaching::batch::table::Table;
 const Z: f64 = 1.96;
 /// How many reasons for forfeits are shown for each entrant.
 const MOST_REASONS: usize = 3;
+/// With more entrants than this, a table of each against each is too wide to read.
+const MOST_COLUMNS: usize = 24;
 
 #[derive(Default)]
 struct Tally {
@@ -100,12 +102,10 @@ impl<'a> Standings<'a> {
                 format!("{:.0}-{:.0}%", 100.0 * low, 100.0 * high),
             ]
         });
-        format!(
-            "{}\nThe score of each row against each column:\n{}{}",
-            results.to_text(),
-            self.head_to_head().to_text(),
-            self.forfeits()
-        )
+        let pairs = (self.ranking.len() <= MOST_COLUMNS).then(|| self.head_to_head().to_text());
+        let pairs =
+            pairs.map(|table| format!("\nThe score of each row against each column:\n{table}"));
+        results.to_text() + &pairs.unwrap_or_default() + &self.forfeits()
     }
 
     fn table<'h>(
@@ -143,12 +143,13 @@ impl<'a> Standings<'a> {
         let mut rows =
             vec![[String::new()].into_iter().chain((0..self.ranking.len()).map(letter)).collect()];
         for (rank, &(entrant, _)) in self.ranking.iter().enumerate() {
-            let against = |&(opponent, _): &(usize, Tally)| match opponent == entrant {
-                true => "-".to_owned(),
-                false => format!(
-                    "{:.0}%",
-                    100.0 * Tally::of(entrant, self.records, |other| other == opponent).score()
-                ),
+            let against = |&(opponent, _): &(usize, Tally)| {
+                let tally = Tally::of(entrant, self.records, |other| other == opponent);
+                if tally.games() == 0 {
+                    "-".to_owned()
+                } else {
+                    format!("{:.0}%", 100.0 * tally.score())
+                }
             };
             let label = format!("{} {}", letter(rank), self.entrants[entrant].label());
             rows.push([label].into_iter().chain(self.ranking.iter().map(against)).collect());
@@ -173,6 +174,7 @@ impl<'a> Standings<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::teaching::arena::entrant::Program;
 
     #[test]
     fn the_interval_is_wilsons() {
@@ -195,7 +197,7 @@ mod tests {
             game([0, 1], None, None),
             game([1, 0], Some(1), Some("it called exit")),
         ];
-        let entrants = Entrant::all(&["a.lisp".into()], &[3]);
+        let entrants = Entrant::all(vec![Program::bundled("a.lisp".into())], &[3]);
         let standings = Standings::new(&entrants, &records);
         assert_eq!(
             standings.figures().0[1][..8],

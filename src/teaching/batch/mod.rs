@@ -1,8 +1,11 @@
 //! What the commands that run many jobs share: threads, a progress bar and tables of results.
 
+pub mod sheet;
 pub mod table;
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -16,11 +19,11 @@ pub fn job_count(asked: Option<NonZeroUsize>) -> usize {
 
 /// Applies `work` to each item on `threads` threads, and returns the results in order.
 /// Meanwhile a terminal shows a progress bar with this label.
-pub fn map<T: Sync, R: Send>(
+fn map<'a, T: Sync, R: Send>(
     label: &'static str,
-    items: &[T],
+    items: &'a [T],
     threads: usize,
-    work: impl Fn(&T) -> R + Sync,
+    work: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
     let style = ProgressStyle::with_template("{msg} [{bar:40}] {pos}/{len}, {elapsed}");
     let progress = ProgressBar::new(items.len() as u64)
@@ -35,11 +38,28 @@ pub fn map<T: Sync, R: Send>(
         (index, result)
     };
     // Unlike `par_iter`, a bridge starts the jobs in order, so a caller can put the longest first.
-    let jobs = items.iter().enumerate().par_bridge().map(job);
-    let mut done: Vec<(usize, R)> =
-        pool.expect("the system can start a thread").install(|| jobs.collect());
+
+    let mut done: Vec<(usize, R)> = match pool {
+        Ok(pool) => pool.install(|| items.iter().enumerate().par_bridge().map(job).collect()),
+        Err(_) => items.iter().enumerate().map(job).collect(),
+    };
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Like [`map`], but after the first error no more work is started.
+pub fn try_map<'a, T: Sync, R: Send, E: Send>(
+    label: &'static str,
+    items: &'a [T],
+    threads: usize,
+    work: impl Fn(&'a T) -> Result<R, E> + Sync,
+) -> Result<Vec<R>, E> {
+    let has_failed = AtomicBool::new(false);
+    let job = |item| {
+        (!has_failed.load(SeqCst))
+            .then(|| work(item).inspect_err(|_| has_failed.store(true, SeqCst)))
+    };
+    map(label, items, threads, job).into_iter().flatten().collect()
 }
 
 /// `1 game`, `2 games`.

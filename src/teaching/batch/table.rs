@@ -5,6 +5,8 @@ use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::host::replace_file;
+
 /// The first row is the heading.
 pub struct Table(pub Vec<Vec<String>>);
 
@@ -18,8 +20,9 @@ impl Table {
         for column in 0..rows.first().map_or(0, Vec::len) {
             let cells = || rows.iter().map(|row| row[column].as_str());
             let width = cells().map(UnicodeWidthStr::width).max().unwrap_or(0);
-            let is_figure =
-                |cell: &str| cell == "-" || cell.starts_with(|c: char| c.is_ascii_digit());
+            let is_figure = |cell: &str| {
+                ["", "-"].contains(&cell) || cell.starts_with(|c: char| c.is_ascii_digit())
+            };
             let is_last = column + 1 == rows[0].len();
             let holds_figures = column > 0
                 && cells().skip(1).all(|cell| is_figure(cell) && !(is_last && cell.contains(' ')));
@@ -36,11 +39,14 @@ impl Table {
     }
 
     pub fn write_csv(&self, path: &Path) -> io::Result<()> {
-        let mut writer = csv::Writer::from_path(path)?;
+        let mut writer = csv::Writer::from_writer(Vec::new());
         for row in &self.0 {
             writer.write_record(row.iter().map(|cell| without_formula(cell)))?;
         }
-        writer.flush()
+        let bytes = writer.into_inner().map_err(io::Error::other)?;
+        // Without this mark, Excel takes UTF-8 for the system's own code page.
+        let mark = if bytes.is_ascii() { "" } else { "\u{feff}" };
+        replace_file(path, &[mark.as_bytes(), &bytes].concat())
     }
 }
 
@@ -50,7 +56,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// A spreadsheet takes a cell for a formula unless an apostrophe comes first.
-fn without_formula(cell: &str) -> String {
+pub fn without_formula(cell: &str) -> String {
     let is_formula = cell.starts_with('\t') || cell.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{}", if is_formula { "'" } else { "" }, printable(cell))
 }

@@ -41,13 +41,20 @@ pub const BUNDLED: &[BundledFile] = &[
     bundled!(solution "c4-array.lisp", "Homework 6, part 2: Connect-4 on an array"),
 ];
 
+macro_rules! schemes {
+    ($($name:literal)*) => {
+        &[$((
+            concat!($name, ".transcript"),
+            include_str!(concat!("../../../lisp/schemes/", $name, ".transcript")),
+        )),*]
+    };
+}
+
 /// The marking schemes of `lisp/schemes`: each one's name and text.
-pub const SCHEMES: &[(&str, &str)] = &[
-    ("q1.transcript", include_str!("../../../lisp/schemes/q1.transcript")),
-    ("q2.transcript", include_str!("../../../lisp/schemes/q2.transcript")),
-    ("hanoi.transcript", include_str!("../../../lisp/schemes/hanoi.transcript")),
-    ("c4-array.transcript", include_str!("../../../lisp/schemes/c4-array.transcript")),
-];
+pub const SCHEMES: &[(&str, &str)] = schemes!(
+    "q1" "q2" "hanoi" "c4-array" "assignment" "homework-6"
+    "q1-by-hand" "q2-by-hand" "hanoi-by-hand" "c4-array-by-hand"
+);
 
 /// The bundled file with exactly this name, such as `minimax.lisp`.
 pub fn find(name: &str) -> Option<&'static BundledFile> {

@@ -1,66 +1,197 @@
 //! One student's marks, and the notes that explain them.
 
-use super::scheme::{Part, Scheme};
-use super::worker::Verdict;
+use super::scheme::{Paper, Part, Step};
+use super::verdict::Verdict;
+use crate::analysis::diagnostics::RESUMPTION;
 use crate::teaching::batch::count_of;
+use crate::teaching::class::handins::HandIn;
+use crate::teaching::class::selection::Selection;
 use crate::teaching::transcript::outcome::headline;
 
 /// How many kinds of trouble a note lists. The feedback has them all.
 const MOST_TROUBLES: usize = 2;
 
-pub struct Marks {
-    pub name: String,
+pub struct Marks<'a> {
+    pub hand_in: &'a HandIn,
+    pub selection: Selection<'a>,
+    /// What can be said of the hand-in without quoting any example that carries marks.
     pub notes: Vec<String>,
-    /// One for each example of the scheme, or none if there was nothing to mark.
-    pub verdicts: Vec<Verdict>,
-    pub score: f64,
+    pub parts: Vec<PartMarks<'a>>,
+    pub set_up: Vec<Verdict>,
+    /// The places of the examples whose `load` found no file.
+    pub failed_loads: Vec<String>,
+    /// What `check` and `--fmt --check` say, if they were asked.
+    pub findings: Vec<String>,
 }
 
-impl Marks {
-    pub fn new(scheme: &Scheme, name: String, notes: Vec<String>, verdicts: Vec<Verdict>) -> Marks {
-        let mut marks = Marks { name, notes, verdicts, score: 0.0 };
-        marks.score = scheme.parts.iter().map(|part| marks.score_for(part)).sum();
-        marks.notes.extend(skipped_forms_note(&marks.verdicts));
-        marks.notes.extend(trouble_notes(&marks.verdicts));
-        marks
+#[derive(Clone)]
+pub struct PartMarks<'a> {
+    pub part: &'a Part,
+    pub steps: &'a [Step],
+    /// One for each step, or none if there was nothing to mark.
+    pub verdicts: Vec<Verdict>,
+    /// Why the examples that passed earn nothing.
+    pub forfeit: Option<String>,
+    pub remark: Option<String>,
+    /// The teacher's own mark and comment.
+    pub given: Option<f64>,
+    pub comment: String,
+}
+
+impl<'a> PartMarks<'a> {
+    pub fn new(paper: &'a Paper, index: usize) -> PartMarks<'a> {
+        let (part, steps) = (&paper.parts[index], &paper.steps[paper.steps_of(Some(index))]);
+        let (verdicts, forfeit, remark, given, comment) = Default::default();
+        PartMarks { part, steps, verdicts, forfeit, remark, given, comment }
     }
 
-    pub fn has_passed(&self, example: usize) -> bool {
-        self.verdicts.get(example).is_some_and(|verdict| verdict.passed)
+    pub fn has_passed(&self, step: usize) -> bool {
+        self.verdicts.get(step).is_some_and(|verdict| verdict.passed)
     }
 
-    pub fn has_passed_all(&self, part: &Part) -> bool {
-        part.examples.clone().all(|example| self.has_passed(example))
+    fn passes(&self) -> impl Iterator<Item = usize> {
+        (0..self.steps.len()).filter(|&step| self.has_passed(step))
     }
 
-    pub fn score_for(&self, part: &Part) -> f64 {
-        let passed = part.examples.clone().filter(|&example| self.has_passed(example)).count();
-        part.marks * passed as f64 / part.examples.len() as f64
+    pub fn has_passed_all(&self) -> bool {
+        self.passes().count() == self.steps.len()
+    }
+
+    pub fn require_agreement(&mut self) {
+        let agrees = self.passes().any(|step| self.steps[step].agreement.is_some());
+        if self.part.needs_agreement && !agrees && self.passes().next().is_some() {
+            self.forfeit = Some("none of its sets of random inputs passed".into());
+        }
+    }
+
+    pub fn automatic_score(&self) -> f64 {
+        let passes = self.passes().filter(|_| self.forfeit.is_none()).count();
+        self.part.marks * passes as f64 / self.steps.len().max(1) as f64
+    }
+
+    /// `None` if it is not yet marked.
+    pub fn score(&self) -> Option<f64> {
+        self.given.or((!self.part.is_by_hand).then(|| self.automatic_score()))
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.score().is_some_and(|score| rounded(score) >= rounded(self.part.marks))
+    }
+
+    /// Why the score is not simply the share of the examples that passed.
+    pub fn explanation(&self) -> Option<String> {
+        let changed = self.given.filter(|_| !self.part.is_by_hand).map(|given| {
+            format!(
+                "changed by hand from {} to {}",
+                rounded(self.automatic_score()),
+                rounded(given)
+            )
+        });
+        changed.or(self.forfeit.as_ref().map(|reason| format!("no marks, since {reason}")))
+    }
+
+    /// The verdicts that the student may see.
+    pub fn open_verdicts(&self) -> &[Verdict] {
+        if self.part.is_hidden { &[] } else { &self.verdicts }
+    }
+}
+
+impl<'a> Marks<'a> {
+    pub fn new(hand_in: &'a HandIn, selection: Selection<'a>) -> Marks<'a> {
+        let notes = [&hand_in.notes[..], &selection.notes].concat();
+        let (parts, set_up, failed_loads, findings) = Default::default();
+        Marks { hand_in, selection, notes, parts, set_up, failed_loads, findings }
+    }
+
+    pub fn add_paper(&mut self, paper: &Paper, set_up: Vec<Verdict>, parts: Vec<PartMarks<'a>>) {
+        let in_parts = parts.iter().flat_map(|own| own.steps.iter().zip(&own.verdicts));
+        let lacking =
+            paper.steps.iter().zip(&set_up).chain(in_parts).filter(|(_, own)| own.lacks_a_file);
+        self.failed_loads.extend(lacking.map(|(step, _)| paper.place(step.example.line)));
+        self.set_up.extend(set_up);
+        self.parts.extend(parts);
+    }
+
+    /// Two papers may load one file.
+    pub fn add_findings(&mut self, mut findings: Vec<String>) {
+        findings.retain(|finding| !self.findings.contains(finding));
+        self.findings.extend(findings);
+    }
+
+    pub fn name(&self) -> &str {
+        &self.hand_in.name
+    }
+
+    /// The sum of the parts that have been marked.
+    pub fn score(&self) -> f64 {
+        self.parts.iter().filter_map(PartMarks::score).fold(0.0, |sum, score| sum + score)
+    }
+
+    pub fn has_nothing_to_mark(&self) -> bool {
+        self.selection.files.is_empty()
+    }
+
+    /// Names the parts that are waiting for the teacher, if any are.
+    pub fn unmarked(&self) -> Option<String> {
+        let waiting = self.parts.iter().filter(|own| own.score().is_none());
+        let names: Vec<&str> = waiting.map(|own| own.part.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("not yet marked: {}", names.join(", ")))
+    }
+
+    fn open_verdicts(&self) -> impl Iterator<Item = &Verdict> {
+        self.set_up.iter().chain(self.parts.iter().flat_map(PartMarks::open_verdicts))
+    }
+
+    pub fn skipped_forms(&self) -> impl Iterator<Item = &String> {
+        self.open_verdicts().flat_map(|verdict| &verdict.skipped_forms)
+    }
+
+    /// The notes that give away no expected answer.
+    pub fn safe_notes(&self) -> Vec<String> {
+        let printed_more = self.open_verdicts().any(|verdict| verdict.printed_more);
+        let printing =
+            printed_more.then(|| "printed more than was asked for, at no cost".to_owned());
+        let explained = self
+            .parts
+            .iter()
+            .filter_map(|own| Some(format!("{}: {}", own.part.name, own.explanation()?)));
+        let notes = self.notes.iter().cloned().chain(self.skipped_forms_note()).chain(printing);
+        notes.chain(explained).chain(self.unmarked()).collect()
+    }
+
+    pub fn all_notes(&self) -> Vec<String> {
+        [self.safe_notes(), self.trouble_notes()].concat()
     }
 
     pub fn note(&self) -> String {
-        self.notes.join("; ")
+        self.all_notes().join("; ")
     }
-}
 
-fn skipped_forms_note(verdicts: &[Verdict]) -> Option<String> {
-    let reports: Vec<&String> =
-        verdicts.iter().flat_map(|verdict| &verdict.skipped_forms).collect();
-    let first = headline(reports.first()?);
-    Some(format!("skipped {}: {first}", count_of(reports.len(), "top-level form")))
-}
+    fn skipped_forms_note(&self) -> Option<String> {
+        let first = headline(self.skipped_forms().next()?);
+        let mut lines = self.skipped_forms().flat_map(|report| report.lines()).map(str::trim);
+        let resumption = lines.find(|line| line.starts_with(RESUMPTION));
+        let resumption =
+            resumption.map_or(String::new(), |line| format!(" ({})", line.trim_end_matches('.')));
+        Some(format!(
+            "skipped {}: {first}{resumption}",
+            count_of(self.skipped_forms().count(), "top-level form")
+        ))
+    }
 
-fn trouble_notes(verdicts: &[Verdict]) -> Vec<String> {
-    let mut counts: Vec<(&String, usize)> = Vec::new();
-    for trouble in verdicts.iter().filter_map(|verdict| verdict.trouble.as_ref()) {
-        match counts.iter_mut().find(|(known, _)| *known == trouble) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((trouble, 1)),
+    fn trouble_notes(&self) -> Vec<String> {
+        let mut counts: Vec<(&String, usize)> = Vec::new();
+        for trouble in self.open_verdicts().filter_map(|verdict| verdict.trouble.as_ref()) {
+            match counts.iter_mut().find(|(known, _)| *known == trouble) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((trouble, 1)),
+            }
         }
+        let note = |(trouble, count): (&String, usize)| {
+            format!("{} {trouble}", count_of(count, "example"))
+        };
+        counts.into_iter().take(MOST_TROUBLES).map(note).collect()
     }
-    let note =
-        |(trouble, count): (&String, usize)| format!("{} {trouble}", count_of(count, "example"));
-    counts.into_iter().take(MOST_TROUBLES).map(note).collect()
 }
 
 /// A score to the two decimal places that reports show.

@@ -1,18 +1,19 @@
-//! Marks a class's hand-ins against a transcript.
+//! Marks a class's hand-ins against a scheme.
 //!
-//! [`tree`] reads a download, [`handins`] divides it among the students, and [`selection`] picks
-//! each one's files. [`schedule`] has [`supervisor`] run each in a [`worker`] process, inside a
-//! [`sandbox`]. The [`marks`] then go to the writers in [`report`].
+//! A [`scheme`] is read, and its [`model`] answers the questions of each [`agreement`]. The
+//! [`examiner`] then takes each hand-in through it, in rooms of its own. The [`marks`], with those
+//! given [`by_hand`], go to the writers in [`report`] and into a [`worksheet`].
 
-mod downloads;
-pub mod handins;
+mod agreement;
+pub mod by_hand;
+pub mod examiner;
+mod forbidden;
+mod lending;
 pub mod marks;
-mod names;
+pub mod model;
 pub mod report;
-mod sandbox;
-pub mod schedule;
 pub mod scheme;
-mod selection;
-mod supervisor;
-pub mod tree;
-pub mod worker;
+pub mod similarity;
+mod sitting;
+mod verdict;
+pub mod worksheet;

@@ -102,6 +102,15 @@ mod tests {
     }
 
     #[test]
+    fn a_list_may_be_wanted_in_any_order() {
+        let holds_for = |value| {
+            holds("> x\nhi\n(A [..]\n (0.5 B) A) [any order]", Outcome::returning("hi", value))
+        };
+        assert!(holds_for("((1/2\n B) A C A)") && holds_for("(A A A (0.5 B))"));
+        assert!(!holds_for("((0.5 B) A C C)") && !holds_for("(A C (B 0.5) A)"));
+    }
+
+    #[test]
     fn a_printed_list_may_be_wrapped_at_another_width() {
         assert!(holds("> x\nAt: (1 2 3)\nNIL", Outcome::returning("At: \n(1 2\n 3)\n", "NIL")));
         assert!(holds("> x\n(1\n 2 3)\nNIL", Outcome::returning("(1 2\n 3)\n", "NIL")));

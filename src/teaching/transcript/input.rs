@@ -43,7 +43,7 @@ struct Found {
 
 impl Answers {
     pub fn new(example: &Example, trust: Trust) -> Answers {
-        let Expected { lines, end, end_index } = Expected::of(example);
+        let Expected { lines, end, end_index, .. } = Expected::of(example);
         Answers {
             all: example.expected[..end_index].to_vec(),
             patterns: compile(&texts(&lines)),

@@ -1,7 +1,11 @@
 //! Picks out the lines of a screen that matter, on the expected and the actual side alike.
 
+use super::order::{ANY_ORDER, arranged_like};
 use super::outcome::{Outcome, show_values};
 use super::parse::{ERROR_MARK, Example, Prompt, is_comment, split_prompt};
+use super::pattern::Pattern;
+use super::wrapping::squeeze_values;
+use crate::text::reader::scan::first_form_end;
 
 /// Stands for the end of input where an answer would be typed.
 pub const END_OF_INPUT: &str = "^D";
@@ -97,6 +101,8 @@ pub struct Expected {
     pub end: End,
     /// Where the error starts among all the lines, or else their number.
     pub end_index: usize,
+    /// The list that is expected as the value, if its elements may come in any order.
+    unordered: Option<String>,
 }
 
 impl Expected {
@@ -112,8 +118,18 @@ impl Expected {
         {
             last.text = "T".into();
         }
-        Expected { lines, end, end_index }
+        let unordered = take_unordered_list(&mut lines);
+        Expected { lines, end, end_index, unordered }
     }
+}
+
+fn take_unordered_list(lines: &mut [Line]) -> Option<String> {
+    let last = lines.last_mut()?;
+    last.text = last.text.strip_suffix(ANY_ORDER)?.trim_end().to_owned();
+    let mut endings = (0..lines.len()).rev().map(|start| texts(&lines[start..]).join("\n"));
+    let list =
+        endings.find(|text| text.starts_with('(') && first_form_end(text) == Some(text.len()))?;
+    squeeze_values(&[list]).pop()
 }
 
 /// How a line starts that says the session has stopped at a prompt.
@@ -155,7 +171,12 @@ impl Actual {
         let is_shown = expected.lines.last().is_some_and(|line| {
             ["T", "[..]"].contains(&line.text.trim()) || !example.ends_with_load()
         });
-        if is_shown || !is_load_value {
+        if let (Some(wanted), [value]) = (&expected.unordered, &outcome.values[..]) {
+            let value = squeeze_values(std::slice::from_ref(value)).concat();
+            all.push(arranged_like(wanted, &value, |wanted, own| {
+                Pattern::new(wanted).matches(own)
+            }));
+        } else if is_shown || !is_load_value {
             all.extend(show_values(&outcome.values).lines().map(str::to_owned));
         }
         let lines = significant(&all);

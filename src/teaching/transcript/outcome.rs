@@ -8,7 +8,7 @@ use super::parse::ERROR_MARK;
 
 const LONGEST_HEADLINE: usize = 100;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     /// The screen before the values: output, with the answers that were typed.
     pub printed: String,
@@ -16,6 +16,10 @@ pub struct Outcome {
     pub typed_lines: Vec<usize>,
     pub values: Vec<String>,
     pub ending: Ending,
+    /// Whether the error, if there was one, is that `load` found no file.
+    pub lacks_a_file: bool,
+    /// Whether it asked for input that the transcript does not have.
+    pub ran_out_of_input: bool,
     /// The reports of the top-level forms that a `load` skipped.
     pub skipped_forms: Vec<String>,
 }
@@ -42,6 +46,17 @@ impl fmt::Display for Ending {
             Ending::TimeLimit => "ran past the time limit",
             Ending::OutputLimit => "printed more than the output limit",
         })
+    }
+}
+
+impl Ending {
+    /// What stopped the example, in words that follow its name. `None` if it returned.
+    pub fn trouble(&self) -> Option<String> {
+        match self {
+            Ending::Returned => None,
+            Ending::Error(report) => Some(format!("gave the error: {}", headline(report))),
+            ending => Some(ending.to_string()),
+        }
     }
 }
 

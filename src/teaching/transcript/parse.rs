@@ -1,5 +1,6 @@
 //! Splits the text of a session into examples and comments.
 
+use super::forms::operator;
 use serde::{Deserialize, Serialize};
 
 use crate::text::reader::scan;
@@ -63,7 +64,7 @@ pub struct Transcript {
 }
 
 /// What was typed at one prompt, and what followed it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Example {
     /// The line of the file on which the first form starts, from 1.
     pub line: usize,
@@ -89,6 +90,11 @@ pub struct UnclosedForm {
 }
 
 impl Example {
+    /// An example that expects nothing, and so has nothing to type.
+    pub fn of_form(form: &str) -> Example {
+        Example { forms: vec![form.to_owned()], ..Example::default() }
+    }
+
     pub fn source(&self) -> String {
         self.forms.join(" ")
     }
@@ -292,12 +298,6 @@ fn ends_inside_string(text: &str) -> bool {
 fn skip_digits(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     (rest.len() < text.len()).then_some(rest)
-}
-
-/// The name that a form calls, in lower case and without its package. Empty for an atom.
-fn operator(form: &str) -> String {
-    let name = scan::elements(form, 0).next().map_or("", |range| &form[range]);
-    name.rsplit(':').next().unwrap_or(name).to_lowercase()
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ const MOST_SKIPPED_FORMS: usize = 100;
 
 /// One interpreter, which keeps its definitions from example to example.
 pub struct Replay {
-    session: Session,
+    pub session: Session,
     screen: Rc<RefCell<Screen>>,
     output_limit: usize,
     trust: Trust,
@@ -58,6 +58,8 @@ impl Replay {
             self.session.eval_at_prompt(form)
         });
         let Screen { mut outcome, has_overflowed, .. } = self.screen.take();
+        outcome.lacks_a_file =
+            matches!(&result, Err(Failure::Error(error)) if error.kind == "MissingSource");
         outcome.ending = match result {
             _ if has_overflowed => Ending::OutputLimit,
             Ok(values) if values.iter().map(String::len).sum::<usize>() > self.output_limit => {
@@ -132,6 +134,7 @@ impl Screen {
         }
         let printed = &self.outcome.printed[self.answered..];
         let answer = self.answers.as_mut().and_then(|answers| answers.next(printed));
+        self.outcome.ran_out_of_input |= answer.is_none();
         self.answered_lines += printed.matches('\n').count();
         self.outcome.typed_lines.push(self.answered_lines);
         self.show(&format!("{}\n", answer.as_deref().unwrap_or(END_OF_INPUT)))?;

@@ -39,6 +39,21 @@ pub fn explain(
     }
 }
 
+/// Where to read on from, when the form at `start` cannot be read: at its end or, if it has none,
+/// at the next definition in column 0.
+pub fn next_start(text: &str, start: usize) -> usize {
+    let next_definition = || {
+        let first = scan::tokens(text, start).find(|token| token.kind != Kind::Comment)?;
+        let mut lines = text.match_indices("\n(").map(|(at, _)| at + 1);
+        lines.find(|&at| {
+            let is_definition =
+                text.get(at + 1..at + 4).is_some_and(|own| own.eq_ignore_ascii_case("def"));
+            at > first.range.start && (is_definition || text[..at].ends_with("\n\n"))
+        })
+    };
+    scan::form_at(text, start).map(|form| form.end).or_else(next_definition).unwrap_or(text.len())
+}
+
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{what} on line {line}{}", hint.as_ref().map_or(String::new(), |hint| format!("; {hint}")))]
 pub struct Imbalance {

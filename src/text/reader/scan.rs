@@ -7,6 +7,7 @@ use std::convert::identity;
 use std::ops::Range;
 
 use super::tokens::{self, Parsed, straightened};
+use crate::data::number::{self, FloatFormat};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Kind {
@@ -28,6 +29,35 @@ pub enum Kind {
 pub struct Token {
     pub kind: Kind,
     pub range: Range<usize>,
+}
+
+/// What a token is, for the purpose of colouring it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Comment,
+    String,
+    Keyword,
+    /// A number or a character.
+    Constant,
+    /// The first element of a list.
+    Head,
+}
+
+impl Token {
+    pub fn role(&self, text: &str) -> Option<Role> {
+        let word = &text[self.range.clone()];
+        let is_number = || matches!(number::parse(word, 10, FloatFormat::Single), Ok(Some(_)));
+        Some(match self.kind {
+            Kind::Comment => Role::Comment,
+            Kind::String | Kind::Unfinished => Role::String,
+            Kind::Atom if word.starts_with(':') => Role::Keyword,
+            Kind::Atom if word.starts_with("#\\") || word.len() < 100 && is_number() => {
+                Role::Constant
+            }
+            Kind::Atom if text[..self.range.start].ends_with('(') => Role::Head,
+            _ => return None,
+        })
+    }
 }
 
 fn ends_atom(character: char) -> bool {

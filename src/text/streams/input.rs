@@ -35,6 +35,14 @@ impl Lookahead {
     }
 }
 
+/// Moves a stream on a text to an offset in it, which may lie behind.
+pub fn move_to(vm: &mut Vm, stream: Value, offset: usize) -> Result<()> {
+    if let Kind::Text(buffer) = &working_end(vm, stream, Direction::Input)?.kind {
+        buffer.borrow_mut().offset = offset;
+    }
+    Ok(())
+}
+
 /// What is buffered and unread. It never waits for input.
 pub fn lookahead(vm: &mut Vm, stream: Value) -> Result<Lookahead> {
     let stream = working_end(vm, stream, Direction::Input)?;

@@ -19,8 +19,8 @@ pub use bytes::{ByteFormat, byte_format, read_byte, write_byte};
 pub use designators::pathname_from;
 pub use file::{File, FileOutput, close, close_all, file_error, flush};
 pub use input::{
-    Buffer, Lookahead, advance, clear_input, extend, lookahead, peek_char, read_char, read_line,
-    unread_char,
+    Buffer, Lookahead, advance, clear_input, extend, lookahead, move_to, peek_char, read_char,
+    read_line, unread_char,
 };
 pub use output::{column, column_after, elastic_newline, fresh_line, write, write_coloured};
 use terminal::Terminal;

@@ -2,8 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::data::number::{self, FloatFormat};
-use crate::text::reader::scan::{self, Kind, Token};
+use crate::text::reader::scan::{self, Kind, Role, Token};
 
 pub const FAINT: Style = Style::new().dimmed();
 const OPERATOR: Style = Style::new().bold();
@@ -33,16 +32,16 @@ pub fn highlighted(
         tokens.iter().position(touches_cursor).and_then(|index| Some([index, partners[index]?]));
 
     let (mut shown, mut done) = (String::new(), 0);
-    for (index, Token { kind, range }) in tokens.iter().enumerate() {
+    for (index, token @ Token { kind, range }) in tokens.iter().enumerate() {
         let word = &text[range.clone()];
-        let style = match kind {
+        let style = match token.role(text) {
             _ if pair.is_some_and(|pair| pair.contains(&index)) => MATCHED,
-            Kind::Close if partners[index].is_none() => SPARE,
-            Kind::Comment => FAINT,
-            Kind::String | Kind::Unfinished => STRING,
-            Kind::Atom if word.starts_with(':') => KEYWORD,
-            Kind::Atom if is_constant(word) => CONSTANT,
-            Kind::Atom if text[..range.start].ends_with('(') && is_operator(word) => OPERATOR,
+            None if *kind == Kind::Close && partners[index].is_none() => SPARE,
+            Some(Role::Comment) => FAINT,
+            Some(Role::String) => STRING,
+            Some(Role::Keyword) => KEYWORD,
+            Some(Role::Constant) => CONSTANT,
+            Some(Role::Head) if is_operator(word) => OPERATOR,
             _ => continue,
         };
         shown += &text[done..range.start];
@@ -50,10 +49,6 @@ pub fn highlighted(
         done = range.end;
     }
     shown + &text[done..]
-}
-
-fn is_constant(word: &str) -> bool {
-    word.starts_with("#\\") || matches!(number::parse(word, 10, FloatFormat::Single), Ok(Some(_)))
 }
 
 /// For each parenthesis, the index of the token that matches it.

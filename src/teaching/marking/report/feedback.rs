@@ -1,53 +1,76 @@
-//! A plain text file for each student.
+//! A plain text file for each student: in a folder, or in a zip that their system takes back.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io;
+use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use super::{DIFF_KEY, describe_failures, describe_set_up, out_of};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::{DIFF_KEY, describe_failures, describe_score, describe_set_up, out_of, part_heading};
+use crate::host::replace_file;
 use crate::teaching::batch::table::printable;
 use crate::teaching::marking::marks::Marks;
 use crate::teaching::marking::scheme::Scheme;
+use crate::teaching::transcript::document::has_extension;
 
 const LONGEST_FILE_NAME: usize = 60;
 
-pub fn write(folder: &Path, scheme: &Scheme, class: &[Marks]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+pub fn write(path: &Path, scheme: &Scheme, class: &[Marks]) -> io::Result<()> {
+    let mut files = class.iter().zip(file_names(class));
+    if !has_extension(path, "zip") || path.is_dir() {
+        std::fs::create_dir_all(path)?;
+        return files.try_for_each(|(marks, name)| {
+            replace_file(&path.join(name), text(scheme, marks).as_bytes())
+        });
+    }
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (marks, name) in files {
+        let address = marks.hand_in.return_address.as_ref();
+        let name = address.map_or(name, |address| format!("{address}feedback.txt"));
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(text(scheme, marks).as_bytes())?;
+    }
+    replace_file(path, &zip.finish()?.into_inner())
+}
+
+fn file_names(class: &[Marks]) -> impl Iterator<Item = String> {
     let mut taken = HashSet::new();
-    for marks in class {
+    class.iter().map(move |marks| {
         let is_unsafe = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
         let stem: String =
-            marks.name.replace(is_unsafe, "_").chars().take(LONGEST_FILE_NAME).collect();
+            marks.name().replace(is_unsafe, "_").chars().take(LONGEST_FILE_NAME).collect();
         let mut name = format!("{stem}.txt");
         let mut namesakes = 1;
         while !taken.insert(name.to_lowercase()) {
             namesakes += 1;
             name = format!("{stem} ({namesakes}).txt");
         }
-        fs::write(folder.join(name), printable(&text(scheme, marks)))?;
-    }
-    Ok(())
+        name
+    })
 }
 
 fn text(scheme: &Scheme, marks: &Marks) -> String {
-    let mut text =
-        format!("{}\n{}: {}\n", marks.name, scheme.name, out_of(marks.score, scheme.max_score()));
-    text.extend(marks.notes.iter().map(|note| format!("Note: {note}\n")));
-    if marks.verdicts.iter().skip(scheme.set_up_count()).any(|verdict| !verdict.passed) {
+    let total = out_of(marks.score(), scheme.max_score());
+    let so_far = if marks.unmarked().is_some() { " so far" } else { "" };
+    let mut text = format!("{}\n{}: {total}{so_far}\n", marks.name(), scheme.name);
+    text.extend(marks.all_notes().iter().map(|note| format!("Note: {note}\n")));
+    if marks.parts.iter().flat_map(|part| part.open_verdicts()).any(|verdict| !verdict.passed) {
         text += &format!("\n{DIFF_KEY}\n");
     }
     let mut add_section = |heading: &str, body: String| {
         text += &format!("\n{heading}\n");
         text.extend(body.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n"));
     };
-    let set_up = describe_set_up(scheme, marks);
+    let set_up = describe_set_up(marks);
     if !set_up.is_empty() {
         add_section("Loading", set_up);
     }
-    for part in &scheme.parts {
-        let heading = format!("{}: {}", part.name, out_of(marks.score_for(part), part.marks));
-        add_section(&heading, describe_failures(scheme, marks, part));
+    for part in &marks.parts {
+        add_section(
+            &part_heading(part),
+            describe_score(part) + &describe_failures(part.open_verdicts()),
+        );
     }
-    text
+    printable(&text)
 }

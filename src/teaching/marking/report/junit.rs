@@ -4,41 +4,42 @@ use std::io;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{describe_example, describe_set_up};
+use super::describe_set_up;
 use crate::teaching::batch::table::printable;
-use crate::teaching::marking::marks::{Marks, rounded};
-use crate::teaching::marking::scheme::{Part, Scheme};
+use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
+use crate::teaching::marking::scheme::Scheme;
 
 pub fn render(scheme: &Scheme, class: &[Marks]) -> io::Result<String> {
     let mut report = Report::new(xml_text(&scheme.name));
     for marks in class {
-        let mut suite = TestSuite::new(xml_text(&marks.name));
-        suite.add_property(("score", rounded(marks.score).to_string().as_str()));
+        let mut suite = TestSuite::new(xml_text(marks.name()));
+        suite.add_property(("score", rounded(marks.score()).to_string().as_str()));
         suite.add_property(("max_score", rounded(scheme.max_score()).to_string().as_str()));
         suite.add_property(("note", xml_text(&marks.note()).as_str()));
-        for part in &scheme.parts {
-            suite.add_test_cases(
-                part.examples.clone().map(|example| case(scheme, marks, part, example)),
-            );
+        for part in &marks.parts {
+            suite.add_test_cases((0..part.steps.len()).map(|step| case(marks, part, step)));
         }
-        suite.set_system_err(xml_text(&describe_set_up(scheme, marks)));
+        suite.set_system_err(xml_text(&describe_set_up(marks)));
         report.add_test_suite(suite);
     }
     report.to_string().map_err(io::Error::other)
 }
 
-fn case(scheme: &Scheme, marks: &Marks, part: &Part, example: usize) -> TestCase {
-    let verdict = marks.verdicts.get(example);
+fn case(marks: &Marks, part: &PartMarks, step: usize) -> TestCase {
+    let (verdict, shown) = (part.verdicts.get(step), part.open_verdicts().get(step));
     let mut status = TestCaseStatus::success();
-    if !marks.has_passed(example) {
-        let message = verdict.map_or(Some(marks.note()), |verdict| verdict.trouble.clone());
+    if !part.has_passed(step) || part.forfeit.is_some() {
+        let message = match verdict {
+            Some(_) => shown.and_then(|verdict| verdict.trouble.clone()).or(part.forfeit.clone()),
+            None => Some(marks.note()),
+        };
         status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status.set_message(xml_text(message.as_deref().unwrap_or("gave another result")));
-        status.set_description(xml_text(&describe_example(scheme, marks, example)));
+        status.set_description(xml_text(shown.map_or("", |verdict| &verdict.report)));
     }
-    let name = format!("{} (line {})", part.name, scheme.examples[example].line);
+    let name = format!("{} (line {})", part.part.name, part.steps[step].example.line);
     let mut case = TestCase::new(xml_text(&name), status);
-    case.set_classname(xml_text(&marks.name));
+    case.set_classname(xml_text(marks.name()));
     case.set_time(verdict.map(|verdict| verdict.time).unwrap_or_default());
     case
 }

@@ -6,37 +6,45 @@ pub mod html;
 pub mod junit;
 pub mod summary;
 
-use super::marks::{Marks, rounded};
-use super::scheme::{Part, Scheme};
+use super::marks::{Marks, PartMarks, rounded};
+use super::verdict::Verdict;
+
+const DIFF_KEY: &str = "In a diff, - marks what was expected and + what the hand-in gave.";
 
 /// `3 / 4`.
 fn out_of(score: f64, most: f64) -> String {
     format!("{} / {}", rounded(score), rounded(most))
 }
 
-/// An example as it was typed, and then the diff.
-fn describe_example(scheme: &Scheme, marks: &Marks, example: usize) -> String {
-    let diff = marks.verdicts.get(example).map_or("", |verdict| &verdict.diff);
-    format!("> {}\n{diff}", scheme.examples[example].source())
+/// `getline: 2 / 3`.
+fn part_heading(marks: &PartMarks) -> String {
+    let most = marks.part.marks;
+    let score = marks.score().map(|score| out_of(score, most));
+    let score = score.unwrap_or_else(|| format!("not yet marked, out of {}", rounded(most)));
+    format!("{}: {score}", marks.part.name)
 }
 
-/// The examples of a part that the student failed. Empty if nothing was run.
-fn describe_failures(scheme: &Scheme, marks: &Marks, part: &Part) -> String {
-    let failed = part
-        .examples
-        .clone()
-        .filter(|&example| example < marks.verdicts.len() && !marks.has_passed(example));
-    failed.map(|example| describe_example(scheme, marks, example)).collect::<Vec<_>>().join("\n")
+/// What there is to say about a part's score, a line for each thing.
+fn describe_score(marks: &PartMarks) -> String {
+    let comment = (!marks.comment.is_empty()).then(|| format!("Comment: {}", marks.comment));
+    let remarks = marks.explanation().into_iter().chain(marks.remark.clone());
+    remarks.map(|remark| format!("Note: {remark}")).chain(comment).map(|line| line + "\n").collect()
+}
+
+/// Each example that failed, as it was typed and with its diff.
+fn describe_failures(verdicts: &[Verdict]) -> String {
+    let failed = verdicts.iter().filter(|verdict| !verdict.passed);
+    failed.map(|verdict| verdict.report.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+fn describe_skipped_forms(marks: &Marks) -> String {
+    let describe = |report| format!("This top-level form was skipped:\n{report}\n");
+    marks.skipped_forms().map(describe).collect()
 }
 
 /// What went wrong in loading the hand-in and setting up. It costs no marks by itself.
-fn describe_set_up(scheme: &Scheme, marks: &Marks) -> String {
-    let skipped = marks.verdicts.iter().flat_map(|verdict| &verdict.skipped_forms);
-    let skipped = skipped.map(|report| format!("This top-level form was skipped:\n{report}"));
-    let set_up = marks.verdicts.iter().take(scheme.set_up_count()).enumerate();
-    let stopped = set_up.filter(|(_, verdict)| verdict.trouble.is_some());
-    let stopped = stopped.map(|(example, _)| describe_example(scheme, marks, example));
-    skipped.chain(stopped).collect::<Vec<_>>().join("\n")
+fn describe_set_up(marks: &Marks) -> String {
+    let stopped = marks.set_up.iter().filter(|verdict| verdict.trouble.is_some());
+    let reports: Vec<&str> = stopped.map(|verdict| verdict.report.as_str()).collect();
+    (describe_skipped_forms(marks) + &reports.join("\n")).trim_end().to_owned()
 }
-
-const DIFF_KEY: &str = "In a diff, - marks what was expected and + what the hand-in gave.";

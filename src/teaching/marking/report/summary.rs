@@ -3,27 +3,28 @@
 use super::out_of;
 use crate::teaching::batch::count_of;
 use crate::teaching::batch::table::Table;
-use crate::teaching::marking::marks::{Marks, rounded};
+use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
 use crate::teaching::marking::scheme::Scheme;
 
 pub fn table(scheme: &Scheme, class: &[Marks]) -> Table {
-    let parts = scheme.parts.iter().map(|part| part.name.as_str());
+    let parts = scheme.parts().map(|part| part.name.as_str());
     let heading = ["submission", "score", "max_score"].into_iter().chain(parts).chain(["note"]);
     let row = |marks: &Marks| {
-        let parts = scheme.parts.iter().map(|part| marks.score_for(part));
-        let figures = [marks.score, scheme.max_score()].into_iter().chain(parts);
-        let figures = figures.map(|figure| rounded(figure).to_string());
-        [marks.name.clone()].into_iter().chain(figures).chain([marks.note()]).collect()
+        let parts = marks.parts.iter().map(PartMarks::score);
+        let figures = [marks.score(), scheme.max_score()].map(Some).into_iter().chain(parts);
+        let figures =
+            figures.map(|figure| figure.map_or(String::new(), |own| rounded(own).to_string()));
+        [marks.name().to_owned()].into_iter().chain(figures).chain([marks.note()]).collect()
     };
     Table([heading.map(String::from).collect()].into_iter().chain(class.iter().map(row)).collect())
 }
 
-pub fn mean(class: &[Marks]) -> f64 {
-    class.iter().map(|marks| marks.score).sum::<f64>() / class.len().max(1) as f64
+fn mean(class: &[Marks]) -> f64 {
+    class.iter().map(Marks::score).sum::<f64>() / class.len().max(1) as f64
 }
 
-pub fn median(class: &[Marks]) -> f64 {
-    let mut scores: Vec<f64> = class.iter().map(|marks| marks.score).collect();
+fn median(class: &[Marks]) -> f64 {
+    let mut scores: Vec<f64> = class.iter().map(Marks::score).collect();
     scores.sort_by(f64::total_cmp);
     match scores.len() {
         0 => 0.0,
@@ -32,13 +33,17 @@ pub fn median(class: &[Marks]) -> f64 {
 }
 
 pub fn one_line(scheme: &Scheme, class: &[Marks]) -> String {
-    let is_full = |marks: &&Marks| scheme.parts.iter().all(|part| marks.has_passed_all(part));
+    let is_full = |marks: &&Marks| marks.parts.iter().all(PartMarks::is_full);
+    let waiting = match class.iter().filter_map(Marks::unmarked).count() {
+        0 => String::new(),
+        count => format!(", {count} not yet fully marked"),
+    };
     format!(
-        "{}: mean {}, median {}, {} with full marks, {} with nothing to mark.",
+        "{}: mean {}, median {}, {} with full marks, {} with nothing to mark{waiting}.",
         count_of(class.len(), "hand-in"),
         out_of(mean(class), scheme.max_score()),
         rounded(median(class)),
         class.iter().filter(is_full).count(),
-        class.iter().filter(|marks| marks.verdicts.is_empty()).count(),
+        class.iter().filter(|marks| marks.has_nothing_to_mark()).count(),
     )
 }

@@ -2,14 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::downloads::{self, Origin};
+use super::downloads::{self, Origin, System};
 use super::names::{self, Likeness};
+use super::paperwork::{self, GRADESCOPE_INDEX};
 use super::tree::{Content, Entry};
 
 #[derive(Debug, Default)]
 pub struct HandIn {
     /// The student's name, as the download gives it.
     pub name: String,
+    pub system: System,
+    /// The system's own id for the student, if the download has one.
+    pub id: String,
+    /// Student numbers and e-mail addresses, of each member of a team.
+    pub other_ids: Vec<String>,
+    /// See [`Origin::return_address`].
+    pub return_address: Option<String>,
     pub files: Vec<Entry>,
     pub notes: Vec<String>,
     /// Whether its files bear the student's name, in place of the submitted one.
@@ -23,16 +31,42 @@ pub struct Class {
 }
 
 /// `tree_name` names the hand-in if the whole tree turns out to be one student's.
-pub fn divide(mut entries: Vec<Entry>, tree_name: &str, submitted: &[String]) -> Class {
+pub fn divide(
+    mut entries: Vec<Entry>,
+    tree_name: &str,
+    submitted: &[String],
+) -> Result<Class, String> {
     while is_wrapped(&entries, submitted) {
         entries = entries.into_iter().filter_map(without_top_folder).collect();
     }
     if is_one_hand_in(&entries, submitted) {
         let hand_in = HandIn { name: tree_name.into(), files: entries, ..HandIn::default() };
-        return Class { hand_ins: vec![hand_in], strays: Vec::new() };
+        return Ok(Class { hand_ins: vec![hand_in], strays: Vec::new() });
     }
+    let index = entries.extract_if(.., |entry| entry.path == GRADESCOPE_INDEX).next();
+    let submitters = index.as_ref().map(paperwork::gradescope_submitters).transpose()?;
+    let mut class = by_names(entries, submitted);
+    for hand_in in &mut class.hand_ins {
+        let people = submitters.as_ref().and_then(|all| all.get(&hand_in.name));
+        if let Some(people) = people.filter(|people| !people.names.is_empty()) {
+            hand_in.id = people.ids.first().unwrap_or(&hand_in.name).clone();
+            (hand_in.name, hand_in.other_ids) = (people.names.join(", "), people.ids.clone());
+        }
+    }
+    class.hand_ins.sort_by(|a, b| a.name.cmp(&b.name));
+    let namesakes =
+        class.hand_ins.chunk_by_mut(|a, b| a.name == b.name).filter(|own| own.len() > 1);
+    for hand_in in namesakes.flatten().filter(|hand_in| !hand_in.id.is_empty()) {
+        hand_in.notes.insert(0, format!("id {}", hand_in.id));
+    }
+    Ok(class)
+}
+
+fn by_names(entries: Vec<Entry>, submitted: &[String]) -> Class {
     let task = downloads::blackboard_task(entries.iter().map(top_name));
     let is_download = entries.iter().any(is_from_download);
+    let receipts = entries.iter().filter(|entry| is_receipt(entry));
+    let original_names: BTreeMap<_, _> = receipts.flat_map(paperwork::original_names).collect();
     let mut students: BTreeMap<(String, String), Student> = BTreeMap::new();
     let mut strays = Vec::new();
     for entry in entries {
@@ -51,52 +85,75 @@ pub fn divide(mut entries: Vec<Entry>, tree_name: &str, submitted: &[String]) ->
                 own_name: &top,
                 ..Origin::default()
             },
-            None => Origin { student: without_zip(&top), ..Origin::default() },
+            None => Origin { student: names::without_archive_extension(&top), ..Origin::default() },
         };
         let student = students.entry((origin.student.into(), origin.id.into())).or_default();
+        student.system = origin.system;
         student.is_late |= origin.is_late;
         student.is_named_for_student |= origin.own_name == top;
-        let is_receipt = is_loose && origin.own_name.is_empty() && !origin.attempt.is_empty();
-        let path = format!("{}{}", origin.own_name, &entry.path[top.len()..]);
+        let own_name = original_names.get(&top).map_or(origin.own_name, String::as_str);
+        let path = format!("{own_name}{}", &entry.path[top.len()..]);
         let path = if path.is_empty() { top.as_str() } else { path.trim_start_matches('/') };
-        let files = student.attempts.entry(origin.attempt.into()).or_default();
-        files.extend((!is_receipt).then(|| Entry { path: path.into(), content: entry.content }));
+        let attempt = student.attempts.entry(origin.attempt).or_default();
+        attempt.return_address = attempt.return_address.take().or(origin.return_address);
+        if !is_receipt(&entry) {
+            attempt.files.push(Entry { path: path.into(), content: entry.content });
+        }
     }
-    let names: Vec<String> = students.keys().map(|(name, _)| name.clone()).collect();
-    let hand_ins = students.into_iter().map(|((name, id), student)| {
-        let is_shared = names.iter().filter(|other| **other == name).count() > 1;
-        student.into_hand_in(name, (is_shared && !id.is_empty()).then_some(id))
-    });
+    let hand_ins = students.into_iter().map(|((name, id), student)| student.into_hand_in(name, id));
     Class { hand_ins: hand_ins.collect(), strays }
 }
 
-/// Puts together what must be one student's work, unless there is code from several.
-pub fn as_one(hand_ins: Vec<HandIn>, name: &str) -> Option<HandIn> {
-    let has_code = |hand_in: &&HandIn| hand_in.files.iter().any(|file| names::is_lisp(&file.path));
-    let is_one = hand_ins.iter().filter(has_code).count() <= 1;
+/// Puts together what must be one student's work, unless several have a submitted file.
+pub fn as_one(hand_ins: Vec<HandIn>, name: &str, submitted: &[String]) -> Option<HandIn> {
+    let is_unrivalled = |wanted: &String| {
+        let has_it = |hand_in: &&HandIn| {
+            hand_in.files.iter().any(|file| has_submitted_name(file, std::slice::from_ref(wanted)))
+        };
+        hand_ins.iter().filter(has_it).count() <= 1
+    };
+    let is_one = submitted.iter().all(is_unrivalled)
+        && hand_ins.iter().all(|hand_in| hand_in.system == System::Unknown);
     let files = hand_ins.into_iter().flat_map(|hand_in| hand_in.files).collect();
     is_one.then(|| HandIn { name: name.into(), files, ..HandIn::default() })
 }
 
 #[derive(Default)]
 struct Student {
-    attempts: BTreeMap<String, Vec<Entry>>,
+    system: System,
+    attempts: BTreeMap<String, Attempt>,
     is_late: bool,
     is_named_for_student: bool,
 }
 
+#[derive(Default)]
+struct Attempt {
+    files: Vec<Entry>,
+    return_address: Option<String>,
+}
+
 impl Student {
-    fn into_hand_in(self, name: String, id: Option<String>) -> HandIn {
-        let mut notes = Vec::from_iter(id.map(|id| format!("id {id}")));
-        notes.extend(self.is_late.then(|| "late".to_owned()));
-        let count = self.attempts.len();
-        let (time, files) =
-            self.attempts.into_iter().rfind(|(_, files)| !files.is_empty()).unwrap_or_default();
+    /// Takes the last attempt with code in it, since a report is often handed in by itself.
+    fn into_hand_in(self, name: String, id: String) -> HandIn {
+        let Student { system, attempts, is_late, is_named_for_student } = self;
+        let mut notes = Vec::from_iter(is_late.then(|| "late".to_owned()));
+        let count = attempts.len();
+        let worth = |(_, Attempt { files, .. }): &(String, Attempt)| {
+            (files.iter().any(|file| names::is_code(&file.path)), !files.is_empty())
+        };
+        let (time, Attempt { files, return_address }) =
+            attempts.into_iter().max_by_key(worth).unwrap_or_default();
         if count > 1 && !time.is_empty() {
             notes.push(format!("of {count} attempts, marked that of {time}"));
         }
-        HandIn { name, files, notes, is_named_for_student: self.is_named_for_student }
+        let other_ids = Vec::new();
+        HandIn { name, system, id, other_ids, return_address, files, notes, is_named_for_student }
     }
+}
+
+fn is_receipt(entry: &Entry) -> bool {
+    let origin = downloads::origin(&entry.path, "").filter(|_| is_loose(entry));
+    origin.is_some_and(|origin| origin.system == System::Blackboard && origin.own_name.is_empty())
 }
 
 fn top_name(entry: &Entry) -> &str {
@@ -136,7 +193,7 @@ fn is_wrapped(entries: &[Entry], submitted: &[String]) -> bool {
     let inside: Vec<Entry> = entries.iter().filter_map(outline).collect();
     let with_code: BTreeSet<&str> =
         inside.iter().filter(|entry| names::is_lisp(&entry.path)).map(top_name).collect();
-    inside.iter().any(is_from_download)
+    inside.iter().any(|entry| is_from_download(entry) || entry.path == GRADESCOPE_INDEX)
         || with_code.len() > 1 && !is_one_hand_in(&inside, submitted)
         || is_wrapped(&inside, submitted)
 }
@@ -145,10 +202,6 @@ fn is_wrapped(entries: &[Entry], submitted: &[String]) -> bool {
 fn is_one_hand_in(entries: &[Entry], submitted: &[String]) -> bool {
     let mut found = entries.iter().filter(|entry| has_submitted_name(entry, submitted)).peekable();
     found.peek().is_some() && found.all(is_loose) && !entries.iter().any(is_from_download)
-}
-
-fn without_zip(name: &str) -> &str {
-    if names::extension(name) == "zip" { &name[..name.len() - ".zip".len()] } else { name }
 }
 
 /// The student after whom a loose file is named. With two files to hand in, each adds its own name.
@@ -177,7 +230,7 @@ mod tests {
             let files: Vec<&str> = files.map(|entry| entry.path.as_str()).collect();
             format!("{}: {} ({})", hand_in.name, files.join(" "), hand_in.notes.join("; "))
         };
-        let class = divide(paths.iter().map(entry).collect(), "top", &["q1.lisp".into()]);
+        let class = divide(paths.iter().map(entry).collect(), "top", &["q1.lisp".into()]).unwrap();
         class.hand_ins.into_iter().map(describe).collect()
     }
 

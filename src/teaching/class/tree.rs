@@ -1,13 +1,17 @@
-//! Reads a folder or a zip into memory, going into the zips inside it. Nothing is unpacked on disk.
+//! Reads a folder or an archive into memory, going into the archives inside it.
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use std::fs;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
 use super::names;
+use crate::text::reader::decode::decode;
 
 const MEGABYTE: u64 = 1 << 20;
 const LARGEST_FILE: u64 = 8 * MEGABYTE;
@@ -29,6 +33,13 @@ pub struct Entry {
     /// From the top of the tree. A zip counts as a folder.
     pub path: String,
     pub content: Content,
+}
+
+impl Entry {
+    pub fn text(&self) -> Option<String> {
+        let Content::File(bytes) = &self.content else { return None };
+        decode(bytes).ok()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +78,8 @@ pub fn read(path: &Path, ignored: &[PathBuf]) -> Result<Vec<Entry>, TreeError> {
         tree.add_folder(&fs::canonicalize(path)?, &ignored)?;
     } else if names::extension(&name) == "zip" {
         tree.add_zip(io::BufReader::new(fs::File::open(path)?), "")?;
+    } else if names::is_archive(&name) {
+        tree.add_tar(&name, fs::File::open(path)?, "")?;
     } else {
         tree.add_file(&name, fs::File::open(path)?)?;
     }
@@ -144,7 +157,9 @@ impl Tree {
 
     fn add_file(&mut self, path: &str, reader: impl Read) -> Result<(), TreeError> {
         match names::extension(path).as_str() {
-            "zip" => return self.add_inner_zip(path, read_at_most(reader, LARGEST_INNER_ZIP)?),
+            _ if names::is_archive(path) => {
+                return self.add_inner_archive(path, read_at_most(reader, LARGEST_INNER_ZIP)?);
+            }
             extension if DOCUMENTS.contains(&extension) => self.add(path, Content::Document),
             _ => {
                 let bytes = read_at_most(reader, LARGEST_FILE)?;
@@ -162,7 +177,7 @@ impl Tree {
     }
 
     /// Gives a student's zip a budget of its own, so that it cannot use up the class's.
-    fn add_inner_zip(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), TreeError> {
+    fn add_inner_archive(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), TreeError> {
         if self.depth >= DEEPEST_ZIP {
             return Err(TreeError::TooDeep);
         } else if self.depth > 1 {
@@ -171,7 +186,10 @@ impl Tree {
         let held_back = self.budget.saturating_sub(INNER_BUDGET);
         self.budget -= held_back;
         self.add(path, Content::Folder);
-        let result = self.add_zip(Cursor::new(bytes), &format!("{path}/"));
+        let result = match names::extension(path).as_str() {
+            "zip" => self.add_zip(Cursor::new(bytes), &format!("{path}/")),
+            _ => self.add_tar(path, Cursor::new(bytes), &format!("{path}/")),
+        };
         self.budget += held_back;
         result
     }
@@ -194,6 +212,46 @@ impl Tree {
         self.depth -= 1;
         if self.budget == 0 { Err(TreeError::Absurd) } else { Ok(()) }
     }
+
+    fn add_tar(
+        &mut self,
+        name: &str,
+        reader: impl Read + 'static,
+        prefix: &str,
+    ) -> Result<(), TreeError> {
+        let reader: Box<dyn Read> = match names::extension(name).as_str() {
+            "tar" => Box::new(reader),
+            _ => Box::new(MultiGzDecoder::new(reader)),
+        };
+        self.depth += 1;
+        let result = self.add_tar_members(tar::Archive::new(reader.take(self.budget)), prefix);
+        self.depth -= 1;
+        result
+    }
+
+    fn add_tar_members(
+        &mut self,
+        mut archive: tar::Archive<io::Take<Box<dyn Read>>>,
+        prefix: &str,
+    ) -> Result<(), TreeError> {
+        let read = archive.entries()?.take(MOST_ENTRIES).try_for_each(|member| {
+            let member = member?;
+            let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
+            let Some(path) = checked_path(name)?.map(|path| format!("{prefix}{path}")) else {
+                return Ok(());
+            };
+            match member.header().entry_type() {
+                kind if kind.is_dir() => self.add(&path, Content::Folder),
+                kind if kind.is_file() => {
+                    self.add_or_refuse(&path, |tree| tree.add_file(&path, member))
+                }
+                kind if kind.is_pax_global_extensions() => {}
+                _ => self.add(&path, Content::Refused(TreeError::NotAFile.to_string())),
+            }
+            Ok(())
+        });
+        if archive.into_inner().limit() == 0 { Err(TreeError::Absurd) } else { read }
+    }
 }
 
 /// The way from `top` down to `path`, with slashes on every system, as in a zip.
@@ -212,24 +270,48 @@ struct Member {
 fn checked_members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, TreeError> {
     let mut members = Vec::new();
     let mut size: u64 = 0;
+    let encoding = encoding_of_names(archive)?;
     for index in 0..archive.len() {
         let file = archive.by_index_raw(index)?;
         size = size.saturating_add(file.size());
-        // Many tools write UTF-8 names without saying so, and some write backslashes.
-        let name = match str::from_utf8(file.name_raw()) {
-            Ok(name) => name.replace('\\', "/"),
-            Err(_) => file.name()?.replace('\\', "/"),
+        // Many tools write UTF-8 names without saying so.
+        let name = match (str::from_utf8(file.name_raw()), encoding) {
+            (Ok(name), _) => name.into(),
+            (_, Some(encoding)) => encoding.decode(file.name_raw()).0,
+            _ => file.name()?,
         };
-        let parts: Vec<&str> = name.split('/').filter(|part| !["", "."].contains(part)).collect();
-        if name.starts_with('/') || name.get(1..3) == Some(":/") || parts.contains(&"..") {
-            return Err(TreeError::Escapes(name));
-        }
-        if !parts.is_empty() && !parts.iter().any(|part| names::is_litter(part)) {
-            members.push(Member { index, path: parts.join("/"), is_folder: name.ends_with('/') });
-        }
+        // Some write backslashes, and then never a slash.
+        let name = if name.contains('/') { name.into_owned() } else { name.replace('\\', "/") };
+        let is_folder = name.ends_with('/');
+        members.extend(checked_path(name)?.map(|path| Member { index, path, is_folder }));
     }
     let is_absurd = size > ABSURD_SIZE && size / ABSURD_RATIO > archive.central_directory_start();
     if is_absurd || members.len() > MOST_ENTRIES { Err(TreeError::Absurd) } else { Ok(members) }
+}
+
+/// Windows writes names in its own code page. For Latin letters, that is the format's default.
+fn encoding_of_names(
+    archive: &mut ZipArchive<impl Read + Seek>,
+) -> Result<Option<&'static Encoding>, TreeError> {
+    let mut names = Vec::new();
+    for index in 0..archive.len() {
+        names.extend([archive.by_index_raw(index)?.name_raw(), b"\n"].concat());
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&names, true);
+    let is_latin = !names.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    Ok((!is_latin).then(|| detector.guess(None, Utf8Detection::Deny)))
+}
+
+/// A member's path in its plainest form, or `None` for litter and for the top folder.
+fn checked_path(name: String) -> Result<Option<String>, TreeError> {
+    let parts: Vec<&str> = name.split('/').filter(|part| !["", "."].contains(part)).collect();
+    let is_absolute = name.starts_with('/') && !parts.is_empty() || name.get(1..3) == Some(":/");
+    if is_absolute || name.split(['/', '\\']).any(|part| part == "..") {
+        return Err(TreeError::Escapes(name));
+    }
+    let is_wanted = !parts.is_empty() && !parts.iter().any(|part| names::is_litter(part));
+    Ok(is_wanted.then(|| parts.join("/")))
 }
 
 /// Does not trust a stated size, which a zip can forge.

@@ -1,8 +1,8 @@
-//! Picks the files of a hand-in that the scheme asks for, and says what it chose.
+//! Picks the files of a hand-in that are asked for, and says what it chose.
 
+use super::downloads::System;
 use super::handins::HandIn;
 use super::names;
-use super::scheme::Scheme;
 use super::tree::{Content, Entry};
 use crate::text::reader::decode::decode;
 
@@ -11,19 +11,19 @@ const MOST_NAMES_LISTED: usize = 5;
 #[derive(Default)]
 pub struct Selection<'a> {
     /// The student's files as the program will see them. Empty if there is nothing to mark.
-    pub files: Vec<(&'a str, &'a [u8])>,
+    pub files: Vec<(String, &'a [u8])>,
     pub notes: Vec<String>,
 }
 
-pub fn select<'a>(hand_in: &'a HandIn, scheme: &'a Scheme) -> Selection<'a> {
-    let reserved = scheme.reserved_names();
+/// No file but a submitted one may stand for a `reserved` name.
+pub fn select<'a>(hand_in: &'a HandIn, submitted: &[String], reserved: &[String]) -> Selection<'a> {
     let files: Vec<&Entry> =
         hand_in.files.iter().filter(|file| file.content != Content::Folder).collect();
     let mut selection = Selection::default();
     let mut folders = Vec::new();
-    for wanted in &scheme.submitted {
-        let mut candidates = candidates(&files, wanted, &reserved);
-        if candidates.is_empty() && hand_in.is_named_for_student && scheme.submitted.len() == 1 {
+    for wanted in submitted {
+        let mut candidates = candidates(&files, wanted, reserved);
+        if candidates.is_empty() && hand_in.is_named_for_student && submitted.len() == 1 {
             candidates.extend(files.iter().filter(|file| names::is_code(&file.path)));
             candidates.sort_by_key(|file| !names::is_lisp(&file.path));
         }
@@ -33,7 +33,7 @@ pub fn select<'a>(hand_in: &'a HandIn, scheme: &'a Scheme) -> Selection<'a> {
         };
         match program(chosen) {
             Ok(bytes) => {
-                selection.files.push((wanted, bytes));
+                selection.files.push((wanted.clone(), bytes));
                 selection.notes.extend(describe_choice(chosen, wanted, others));
                 folders.push(names::folder(&chosen.path));
             }
@@ -46,10 +46,42 @@ pub fn select<'a>(hand_in: &'a HandIn, scheme: &'a Scheme) -> Selection<'a> {
             && let Some(path) = folders.iter().find_map(|folder| file.path.strip_prefix(folder))
             && !reserved.iter().any(|name| names::stands_for(path, name))
         {
-            selection.files.push((path, bytes));
+            selection.files.push((path.into(), bytes));
         }
     }
+    if hand_in.system == System::Canvas {
+        selection.restore_first_names(reserved);
+    }
     selection
+}
+
+impl<'a> Selection<'a> {
+    pub fn has(&self, name: &str) -> bool {
+        self.files.iter().any(|(own, _)| own == name)
+    }
+
+    pub fn copies(&self) -> Vec<(String, Vec<u8>)> {
+        self.files.iter().map(|(name, bytes)| (name.clone(), bytes.to_vec())).collect()
+    }
+
+    /// Each file once, though it may be here under two names.
+    pub fn distinct(&self) -> impl Iterator<Item = &(String, &'a [u8])> {
+        let mut seen = std::collections::HashSet::new();
+        self.files.iter().filter(move |(_, bytes)| seen.insert(bytes.as_ptr()))
+    }
+
+    /// Lets a file that was sent again be loaded by the name that its author knows.
+    fn restore_first_names(&mut self, reserved: &[String]) {
+        let renamed =
+            |(path, bytes): &(String, &'a [u8])| Some((names::before_resubmission(path)?, *bytes));
+        let mut copies: Vec<_> = self.files.iter().filter_map(renamed).collect();
+        copies.sort_by_key(|((_, number), _)| std::cmp::Reverse(*number));
+        for ((name, _), bytes) in copies {
+            if !self.has(&name) && !reserved.iter().any(|own| names::stands_for(&name, own)) {
+                self.files.push((name, bytes));
+            }
+        }
+    }
 }
 
 /// The files that could be `wanted`, the likeliest first.
@@ -107,15 +139,15 @@ mod tests {
     use super::*;
 
     fn selected(files: &[(&str, &str)]) -> (String, String) {
-        let scheme = Scheme::from_text(";;; submit q1.lisp\n;;; part a: 1 mark\n> 1").unwrap();
+        let reserved = ["q1.lisp", "minimax.lisp"].map(String::from);
         let entry = |(path, text): &(&str, &str)| Entry {
             path: path.to_string(),
             content: Content::File(text.as_bytes().to_vec()),
         };
         let hand_in = HandIn { files: files.iter().map(entry).collect(), ..HandIn::default() };
-        let selection = select(&hand_in, &scheme);
+        let selection = select(&hand_in, &reserved[..1], &reserved);
         let show =
-            |(path, bytes): &(&str, &[u8])| format!("{path}={}", String::from_utf8_lossy(bytes));
+            |(path, bytes): &(String, &[u8])| format!("{path}={}", String::from_utf8_lossy(bytes));
         (selection.files.iter().map(show).collect::<Vec<_>>().join(" "), selection.notes.join("; "))
     }
 

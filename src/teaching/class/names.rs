@@ -1,7 +1,11 @@
 //! What a file's name says about it. Paths here have `/` between their parts on every system.
 
+use std::path::{Component, Path};
+
 /// What `load` adds to a name, and what editors and download sites add to that.
 const CODE_EXTENSIONS: &[&str] = &["lisp", "lsp", "cl", "txt"];
+
+const ARCHIVE_EXTENSIONS: &[&str] = &[".zip", ".tar", ".tar.gz", ".tgz"];
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -24,6 +28,31 @@ pub fn stem(path: &str) -> &str {
         name = name.rsplit_once('.').map_or(name, |(stem, _)| stem.trim_end());
     }
     name
+}
+
+pub fn without_archive_extension(name: &str) -> &str {
+    let before = |extension: &&str| {
+        let (stem, end) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
+        end.eq_ignore_ascii_case(extension).then_some(stem)
+    };
+    ARCHIVE_EXTENSIONS.iter().find_map(before).unwrap_or(name)
+}
+
+pub fn is_archive(name: &str) -> bool {
+    without_archive_extension(name) != name
+}
+
+/// Whether a relative path leads to something inside the folder that it starts from.
+pub fn stays_inside(path: &str) -> bool {
+    let mut parts = Path::new(path).components();
+    parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// `utils.lisp` and 2 for `utils-2.lisp`, which is how Canvas names a file that is sent again.
+pub fn before_resubmission(path: &str) -> Option<(String, u32)> {
+    let (stem, extension) = path.rsplit_once('.')?;
+    let (stem, number) = stem.rsplit_once('-')?;
+    Some((format!("{stem}.{extension}"), number.parse().ok()?))
 }
 
 pub fn is_code(path: &str) -> bool {

@@ -1,0 +1,13 @@
+//! Runs code that nobody has read, for marking and for the arena.
+//!
+//! A [`Room`] is an interpreter in a [`worker`] process, with a [`Sandbox`] for its files and a
+//! clock that counts only its own work. Nothing that happens there touches the disk.
+
+mod messages;
+mod room;
+mod sandbox;
+pub mod worker;
+
+pub use messages::{Inspection, Limits, MachineFault, Run, Terms};
+pub use room::Room;
+pub use sandbox::{File, Sandbox, with_loaded_files};

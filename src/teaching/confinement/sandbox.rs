@@ -1,0 +1,102 @@
+//! The files that confined code can reach: copies, in memory.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::files::{MemoryFiles, ROOT};
+use crate::teaching::class::names;
+use crate::teaching::course::files::{BUNDLED, BundledFile};
+use crate::teaching::transcript::forms::loaded_names;
+use crate::text::reader::decode::decode;
+
+/// A relative path, and the contents.
+pub type File = (String, Vec<u8>);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Sandbox {
+    /// The student's files.
+    pub own: Vec<File>,
+    /// The teacher's.
+    pub supplied: Vec<File>,
+    /// The names that must be the student's, and so never fall back to a bundled file.
+    pub submitted: Vec<String>,
+    pub offers_solutions: bool,
+}
+
+impl Sandbox {
+    /// The names that no other file may stand for.
+    pub fn reserved_names(&self) -> Vec<String> {
+        let course = BUNDLED.iter().filter(|file| !file.is_model_solution);
+        let supplied = self.supplied.iter().map(|(name, _)| name.clone());
+        course.map(|file| file.name.into()).chain(supplied).chain(self.submitted.clone()).collect()
+    }
+
+    /// Whether a file, under the name that a report gives it, is the student's.
+    pub fn is_own(&self, path: &str) -> bool {
+        self.own.iter().any(|(name, _)| Path::new(ROOT).join(name) == Path::new(ROOT).join(path))
+    }
+
+    pub(super) fn offers(&self, file: &BundledFile) -> bool {
+        (self.offers_solutions || !file.is_model_solution)
+            && !self.submitted.iter().any(|own| names::stands_for(file.name, own))
+    }
+
+    pub(super) fn supplied_paths(&self) -> Vec<PathBuf> {
+        self.supplied.iter().map(|(name, _)| Path::new(ROOT).join(name)).collect()
+    }
+
+    pub(super) fn files(&self) -> MemoryFiles {
+        let reserved = self.reserved_names();
+        MemoryFiles::holding(self.own.iter().chain(&self.supplied).cloned(), move |name| {
+            let is_reserved = reserved.iter().any(|reserved| names::stands_for(name, reserved));
+            is_reserved.then_some("a hand-in cannot change a submitted or supplied file")
+        })
+    }
+}
+
+/// A file, and then each Lisp file in or under its folder that it loads by name, and so on.
+pub fn with_loaded_files(path: &Path) -> io::Result<Vec<File>> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let (mut files, mut next) = (vec![(name, fs::read(path)?)], 0);
+    let top = std::path::absolute(path)?.with_file_name("");
+    while let Some((_, bytes)) = files.get(next) {
+        for loaded in loaded_names(&decode(bytes).unwrap_or_default()) {
+            let folder = Some(names::folder(&loaded)).filter(|own| names::stays_inside(own));
+            let folder = folder.unwrap_or_default().trim_start_matches("./");
+            for entry in fs::read_dir(top.join(folder)).into_iter().flatten().flatten() {
+                let name = format!("{folder}{}", entry.file_name().to_string_lossy());
+                let is_new = files.iter().all(|(known, _)| *known != name);
+                if is_new && names::is_lisp(&name) && names::stands_for(&name, &loaded) {
+                    files.push((name, fs::read(entry.path())?));
+                }
+            }
+        }
+        next += 1;
+    }
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::Files;
+    use crate::teaching::course::files;
+
+    #[test]
+    fn supplied_names_cannot_be_written_in_any_spelling() {
+        let files = Sandbox::default().files();
+        assert!(files.write(Path::new("notes.txt"), b"").is_ok());
+        assert!(files.write(Path::new("Minimax.lsp"), b"").is_err());
+    }
+
+    #[test]
+    fn only_supplied_files_are_bundled() {
+        let sandbox = Sandbox { submitted: vec!["c4lines.lisp".into()], ..Sandbox::default() };
+        let reached = ["minimax.lisp", "q1.lisp", "c4lines.lisp"]
+            .map(|name| sandbox.offers(files::find(name).unwrap()));
+        assert_eq!(reached, [true, false, false]);
+    }
+}
