@@ -60,6 +60,8 @@ pub struct Options {
     pub warns_of_clashes: bool,
     /// Someone may be there to use the debugger, so failed calls are kept and `step` stops.
     pub has_debugger: bool,
+    /// Keep the failed calls, with or without a debugger.
+    pub keeps_failed_calls: bool,
 }
 
 impl Default for Options {
@@ -73,6 +75,7 @@ impl Default for Options {
             gc_stress: false,
             warns_of_clashes: false,
             has_debugger: false,
+            keeps_failed_calls: false,
         }
     }
 }

@@ -10,6 +10,7 @@ mod services;
 #[cfg(test)]
 mod tests;
 
+use debugger::calls::Calls;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ use crate::text::{printer, streams};
 pub struct Session {
     vm: Box<Vm>,
     has_met_bug: bool,
+    is_in_failed_call: bool,
 }
 
 type Outcome<T = ()> = std::result::Result<T, Failure>;
@@ -58,7 +60,7 @@ impl Session {
         streams::install(&mut vm);
         printer::install(&mut vm);
         stdlib::guard::install(&mut vm);
-        Session { vm, has_met_bug: false }
+        Session { vm, has_met_bug: false, is_in_failed_call: false }
     }
 
     /// Adds files for `load` to fall back to, and the builtins that they call.
@@ -89,14 +91,15 @@ impl Session {
 
     /// Evaluates each form of `text`, and gives the last one's values as `prin1` prints them.
     pub fn eval(&mut self, text: &str) -> Outcome<Vec<String>> {
-        let mut printed = Vec::new();
+        let (mut printed, is_in_failed_call) = (Vec::new(), self.is_in_failed_call);
         self.run(|vm, top| {
             let source = source_of(vm, PROMPT, text);
+            let calls = is_in_failed_call.then(|| Calls::of_last_error(vm));
             each_form(
                 vm,
                 top,
                 &source,
-                || None,
+                || calls.as_ref()?.surroundings(1),
                 |vm, form, values| {
                     prompt::remember(vm, form, values);
                     stdlib::guard::restore_settings(vm);
@@ -124,6 +127,15 @@ impl Session {
             streams::fresh_line(vm, terminal)
         })?;
         self.eval(text)
+    }
+
+    /// Has `eval` see the variables of the call that failed last, as CLISP's debugger does.
+    /// Turning that off forgets the call.
+    pub fn look_into_failed_call(&mut self, is_inside: bool) {
+        self.is_in_failed_call = is_inside;
+        if !is_inside {
+            self.vm.keepsake.take();
+        }
     }
 
     pub fn set_time_limit(&mut self, limit: Option<Duration>) {

@@ -44,7 +44,8 @@ impl Services for UpperLayers {
     }
 
     fn diagnose(&self, vm: &mut Vm, incident: &Incident) -> Diagnostic {
-        if vm.options.has_debugger && !compiler::is_surveying(vm) {
+        if (vm.options.has_debugger || vm.options.keeps_failed_calls) && !compiler::is_surveying(vm)
+        {
             debugger::calls::keep(vm, incident);
         }
         diagnostics::diagnose(vm, incident)

@@ -1,6 +1,6 @@
 //! `courselisp arena`.
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, project_file};
 
 /// The table of a tournament, without the times.
 fn standings(workspace: &Workspace, arguments: &str) -> Vec<Vec<String>> {
@@ -40,4 +40,41 @@ fn an_entrant_that_errs_or_overruns_forfeits() {
         assert!(report.contains("forfeited 2 games") && report.contains(reason), "{report}");
     }
     assert!(workspace.expect(2, "arena missing.lisp").stderr.contains("missing.lisp"));
+}
+
+#[test]
+fn a_class_plays_confined_and_no_bundled_file_stands_in() {
+    let workspace = Workspace::new();
+    let writes = "(ignore-errors (with-open-file (s \"table.csv\" :direction :output) (print 1 s)))
+                  (with-open-file (s \"made\" :direction :output) (print 1 s))
+                  (defun static (board player) (print board) 0)";
+    for (name, text) in [
+        ("good", project_file("lisp/q1.lisp").as_str()),
+        ("writes", writes),
+        ("borrows", "(load 'c4-array)"),
+        ("errs", "(defun static (board player) (car 5))"),
+        ("blank", ""),
+    ] {
+        workspace.write(&format!("q1/{name}/q1.lisp"), text);
+    }
+    let table = standings(&workspace, "q1 --depths 2 --games 4");
+    let mut names: Vec<&str> = table.iter().map(|row| row[0].as_str()).collect();
+    names[1..].sort();
+    assert_eq!(names, ["good", "random", "writes"]);
+    let report = workspace.expect(0, "arena q1 --depths 1 --games 2").stdout;
+    for phrase in ["borrows does not play: q1.lisp defines no", "errs does not play", "is empty"] {
+        assert!(report.contains(phrase), "{report}");
+    }
+    assert!(!workspace.path("made").exists());
+}
+
+#[test]
+fn each_meets_as_many_as_asked_and_a_file_brings_those_that_it_loads() {
+    let workspace = Workspace::new();
+    workspace.write("mine/a.lisp", "(load \"lib/b\")").write("mine/lib/b.lisp", "(load 'q1)");
+    let table = standings(&workspace, "mine/a q1 --depths 1-3 --games 2 --opponents 2");
+    assert!(
+        table.len() == 7 && table.iter().all(|row| row[2] == "4" && row[6] == "0"),
+        "{table:?}"
+    );
 }

@@ -3,11 +3,14 @@
 mod arena;
 mod causes;
 mod check;
+mod class;
 mod command_line;
 mod course;
 mod debugger;
+mod fairness;
 mod formatter;
 mod fuzz;
+mod gradebook;
 mod hints;
 mod layers;
 mod limits;
@@ -17,6 +20,7 @@ mod natives;
 mod profiler;
 mod reference;
 mod saving;
+mod schemes;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;

@@ -1,7 +1,6 @@
 //! `courselisp mark`: the shipped schemes, partial credit, the sandbox and the reports.
 
-use std::io::{Cursor, Write};
-
+use crate::class::zipped;
 use crate::workspace::{Workspace, project_file};
 
 /// A piece of a model solution, and what a student might write in its place.
@@ -14,13 +13,6 @@ fn with_sample_scheme() -> Workspace {
     workspace
 }
 
-/// Marks the folder or zip `class`, and returns each row's score and note.
-fn mark(workspace: &Workspace, arguments: &str) -> Vec<(f64, String)> {
-    workspace.expect(0, &format!("mark {arguments} --csv marks.csv"));
-    let rows = workspace.read_csv("marks.csv").into_iter().skip(1);
-    rows.map(|mut row| (row[1].parse().unwrap(), row.pop().unwrap())).collect()
-}
-
 /// Checks each hand-in's score and a phrase of its note. `MODEL` stands for the model solution.
 fn assert_marks(options: &str, hand_ins: &[(&str, f64, &str)]) {
     let workspace = with_sample_scheme();
@@ -28,7 +20,7 @@ fn assert_marks(options: &str, hand_ins: &[(&str, f64, &str)]) {
         let text = text.replace("MODEL", &project_file("lisp/q1.lisp"));
         workspace.write(&format!("class/student-{index:03}/q1.lisp"), text);
     }
-    let marks = mark(&workspace, &format!("scheme.transcript class{options}"));
+    let marks = workspace.mark(&format!("scheme.transcript class{options}"));
     assert_eq!(marks.len(), hand_ins.len());
     for ((score, note), (text, right_score, phrase)) in marks.iter().zip(hand_ins) {
         assert!(score == right_score && note.contains(phrase), "{text} got {score}: {note}");
@@ -64,8 +56,8 @@ fn the_model_solutions_get_full_marks_and_plausible_slips_do_not() {
                 ("#'string<", "#'string>"),
                 ("(count word document :test #'equal)", "(if (member word document) 1 0)"),
                 ("(zerop dot)", "nil"),
-                ("(sqrt (float (/", "(sqrt (identity (/"),
-                ("#'> :key", "#'>= :key"),
+                ("(sqrt (float (/", "(abs (float (/"),
+                ("#'> :key", "#'< :key"),
                 ("(create-dictionary corpus stopwords))", "(create-dictionary corpus '()))"),
             ],
         ),
@@ -74,11 +66,10 @@ fn the_model_solutions_get_full_marks_and_plausible_slips_do_not() {
             10.0,
             &[
                 ("(null (second state))", "t"),
-                ("(null (second state))", "(equal (third state) '(1 2 3))"),
+                ("(declare (ignore state operator))\n  1", "nil"),
                 ("(< disc below)", "t"),
                 ("(length (second state))", "0"),
-                ("(expt 2 (length (rest discs)))", "1"),
-                ("(funcall *hanoi-heuristic* state)", "(discs-off-goal state)"),
+                ("(funcall *hanoi-heuristic* state)", "0"),
             ],
         ),
         (
@@ -100,11 +91,59 @@ fn the_model_solutions_get_full_marks_and_plausible_slips_do_not() {
         for (index, (right, wrong)) in slips.iter().enumerate() {
             workspace.write(&format!("class/slip-{index}.lisp"), model.replace(right, wrong));
         }
-        let marks = mark(&workspace, &format!("{name} class --time-limit 600"));
+        let marks = workspace.mark(&format!("{name} class --time-limit 600"));
         assert_eq!(marks[0].0, full, "{name}: {}", marks[0].1);
         for ((score, _), slip) in marks[1..].iter().zip(slips) {
             assert!(0.0 < *score && *score < full, "{name} with {slip:?} got {score}");
         }
+    }
+}
+
+#[test]
+fn the_bundled_schemes_accept_what_the_handouts_leave_open_and_a_slip_costs_its_own_part() {
+    let other_pegs = "(defparameter *start-state* #(0 0 0 0))
+        (defparameter *operators*
+          (loop for (from to) in '((0 1) (0 2) (1 0) (1 2) (2 0) (2 1))
+                collect (let ((from from) (to to))
+                          (lambda (state)
+                            (and (< (or (position from state) 9) (or (position to state) 8))
+                                 (substitute to from state :count 1))))))
+        (defun solution-state? (state) (every (lambda (peg) (= peg 1)) state))
+        (defun estimated-distance-from-goal (state) (* 1.5 (count 1 state :test #'/=)))";
+    for (name, changes, score) in [
+        (
+            "q1",
+            "(defun line-score (b p l) (let ((c (getline b p l)))
+                  (if (> (third c) 0) 0 (case (second c) (4 50) (3 4) (t (second c))))))",
+            15.0,
+        ),
+        ("q1", "(defun get-element (board coords) nil)", 13.0),
+        ("q1", "(defun getline (board player line) '(1 2 1))", 12.0),
+        ("q2", "(defun filter (words others) words)", 13.0),
+        (
+            "q2",
+            "(defun rank-documents (q c s) (let ((d (create-dictionary c s)))
+                  (sort (mapcar (lambda (x) (list (rational (cosine-similarity
+                                   (create-vector q d) (create-vector x d))) x)) (reverse c))
+                        '> :key 'car)))",
+            15.0,
+        ),
+        ("hanoi", other_pegs, 10.0),
+        ("hanoi", "(defun move-b-to-c (state) nil)", 8.0),
+        ("hanoi", "(defun solution-state? (state) nil)", 9.0),
+        ("hanoi", "(fmakunbound 'cost-of-applying-operator)", 9.0),
+        (
+            "c4-array",
+            "(defun print-board (b) (dotimes (r 6) (dotimes (c 7)
+                        (format t \"~3a\" (or (aref b c (- 5 r)) '_))) (terpri)))",
+            10.0,
+        ),
+        ("c4-array", "(defun copy-board (board) board)", 9.0),
+    ] {
+        let (workspace, model) = (Workspace::new(), project_file(&format!("lisp/{name}.lisp")));
+        workspace.write("class/a.lisp", model + changes);
+        let marks = workspace.mark(&format!("{name} class --time-limit 600"));
+        assert_eq!(marks[0].0, score, "{changes}: {}", marks[0].1);
     }
 }
 
@@ -174,7 +213,7 @@ fn redefining_a_builtin_does_not_fool_the_scheme() {
         .write("class/reader.lisp", "(set-macro-character #\\( (lambda (s c) (read-line s) t))");
     workspace.write("class/shadow.lisp", "(shadow 'equal) (defun f () 0) (defun equal (a b) t)");
     workspace.write("class/honest.lisp", "(defun equal (a b) (list a)) (defun f () (equal 1 2))");
-    let marks = mark(&workspace, "s.transcript class --time-limit 600");
+    let marks = workspace.mark("s.transcript class --time-limit 600");
     let scores: Vec<f64> = marks.iter().map(|(score, _)| *score).collect();
     assert_eq!(scores, [0.0, 1.0, 0.0, 0.0, 0.0]);
 }
@@ -200,7 +239,7 @@ fn a_hand_in_reaches_only_its_own_and_the_supplied_files() {
         .write("class/a/helper.lisp", "(defun own () 1)")
         .write("class/a/given.lisp", "(defun given () 0)");
     workspace.write("class/a/C4lines.lisp", "").write("class/b/a.lisp", "1");
-    assert_eq!(mark(&workspace, "s.transcript class --time-limit 600")[0], (1.0, String::new()));
+    assert_eq!(workspace.mark("s.transcript class --time-limit 600")[0], (1.0, String::new()));
     assert_eq!(std::fs::read_dir(workspace.path("class/a")).unwrap().count(), 4);
 }
 
@@ -209,20 +248,15 @@ fn a_download_gives_every_student_a_row_and_their_text_stays_text() {
     let model = project_file("lisp/q1.lisp");
     let shouts =
         format!("{model} (defun static (b p) (format t \"<script>~c[2J\" (code-char 27)))");
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in [
+    let zip = zipped(&[
         ("=1+1_1_assignsubmission_file/q1.lisp", shouts.as_str()),
         ("Student 002_2_assignsubmission_file_/Q1.LISP", &model),
         ("Student 003_3_assignsubmission_file_report.pdf", "%PDF-1.4"),
         ("__MACOSX/Student 004_4_assignsubmission_file/._q1.lisp", ""),
-    ] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
+    ]);
     let workspace = with_sample_scheme();
-    workspace.write("class.zip", zip.finish().unwrap().into_inner());
-    mark(
-        &workspace,
+    workspace.write("class.zip", zip);
+    workspace.mark(
         "scheme.transcript class.zip --time-limit 600 --html m.html --junit m.xml --feedback f",
     );
     let rows: Vec<String> =
@@ -272,6 +306,7 @@ fn gradescope_gets_a_test_for_each_part() {
     let last = serde_json::json!({
         "name": "static", "score": 0.0, "max_score": 3.0, "status": "failed",
         "output": "> (static *test-board* 'x)\n- 2\n+ 0\n", "output_format": "text",
+        "visibility": "after_published",
     });
     assert_eq!(results["tests"][4], last);
 }

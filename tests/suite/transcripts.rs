@@ -28,7 +28,7 @@ fn the_examples_of_the_manual_pass() {
 
 #[test]
 fn one_changed_piece_gives_a_one_line_diff_which_update_mends() {
-    let recorded = project_file("tests/transcripts/clisp-dribble.transcript");
+    let recorded = project_file("tests/transcripts/clisp/first.transcript");
     let workspace = Workspace::new();
     workspace.write("game.transcript", recorded.replacen("| | |X| | | | |", "| | |O| | | | |", 1));
     let report = workspace.expect(1, "test game.transcript").stdout;
@@ -41,7 +41,7 @@ fn one_changed_piece_gives_a_one_line_diff_which_update_mends() {
 
 #[test]
 fn a_game_that_goes_another_way_keeps_its_answers() {
-    let recorded = project_file("tests/transcripts/clisp-dribble.transcript");
+    let recorded = project_file("tests/transcripts/clisp/first.transcript");
     let workspace = Workspace::new();
     workspace.write("game.transcript", recorded.replace("*max-depth* 1)", "*max-depth* 2)"));
     workspace.expect(0, "test --update game.transcript");

@@ -131,6 +131,7 @@ fn replay<'a>(
 ) -> impl Iterator<Item = (&'a Example, Outcome)> {
     let options = Options {
         memory_limit: arguments.memory_limit,
+        keeps_failed_calls: true,
         load_paths: Vec::from_iter(path.parent().map(Path::to_owned)),
         ..Options::default()
     };

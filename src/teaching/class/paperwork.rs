@@ -34,7 +34,7 @@ pub fn gradescope_submitters(index: &Entry) -> Result<BTreeMap<String, People>, 
     Ok(documents.iter().filter_map(Yaml::as_hash).flatten().filter_map(entry).collect())
 }
 
-/// The name that the student gave to each file of a Blackboard attempt, by its name in the download.
+/// For each file of a Blackboard attempt, its name in the download and the student's own.
 pub fn original_names(receipt: &Entry) -> Vec<(String, String)> {
     let text = receipt.text().unwrap_or_default();
     let lines: Vec<&str> = text.lines().map(str::trim).collect();

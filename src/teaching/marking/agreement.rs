@@ -75,7 +75,8 @@ impl Agreement {
             };
             if let Some(difference) = difference {
                 let report = format!(
-                    "The smallest of {} random inputs on which it differs from the model:\n> {}\n{difference}",
+                    "Of {} random inputs, the smallest on which it differs from the model:\n\
+                     > {}\n{difference}",
                     self.count, case.shown
                 );
                 return Ok(Verdict { report, ..Verdict::after(&run.outcome, time) });

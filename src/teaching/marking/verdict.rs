@@ -42,7 +42,7 @@ impl Verdict {
             let report = format!("> {source}\n+ [the example {trouble}]\n");
             Verdict { passed: false, trouble: Some(trouble.into()), report, ..verdict }
         } else if passed {
-            Verdict { trouble: None, ..verdict }
+            Verdict { trouble: None, lacks_a_file: false, ..verdict }
         } else {
             Verdict { report: format!("> {source}\n{}", diff(example, outcome)), ..verdict }
         }

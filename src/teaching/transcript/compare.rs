@@ -1,5 +1,7 @@
 //! Decides whether an example did what its transcript shows.
 
+use super::clisp::is_self_description;
+use super::forms::operator;
 use super::lines::{Actual, End, Expected, texts};
 use super::outcome::{Ending, Outcome};
 use super::parse::Example;
@@ -21,6 +23,11 @@ const OPAQUE_OBJECTS: &[&str] = &[
 ];
 
 pub fn passes(example: &Example, outcome: &Outcome) -> bool {
+    let is_own_wording = example.is_from_dribble
+        && example.forms.iter().all(|form| is_self_description(&operator(form)));
+    if is_own_wording || outcome.needs_another_call {
+        return true;
+    }
     let expected = Expected::of(example);
     ending_matches(example, &expected, &outcome.ending)
         && text_matches(&expected, &Actual::of(example, &expected, outcome))

@@ -4,6 +4,7 @@
 //! answers for it, [`compare`] judges the result, and [`diff`] and [`update`] act on a mismatch.
 
 mod align;
+mod clisp;
 pub mod compare;
 pub mod diff;
 pub mod document;

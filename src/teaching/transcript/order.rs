@@ -1,5 +1,6 @@
 //! Lists whose elements may come in any order.
 
+use super::pattern::ANY_TEXT;
 use super::forms::elements;
 
 /// Ends an expected value to say that its order does not count.
@@ -13,12 +14,13 @@ pub fn arranged_like(wanted: &str, actual: &str, matches: impl Fn(&str, &str) ->
     }
     let wanted = elements(wanted);
     let mut places = vec![None; wanted.len()];
-    // Equal elements pair off first, or a wildcard could take one that another needs.
-    for is_exact in [true, false] {
-        for (place, wanted) in places.iter_mut().zip(&wanted).filter(|(place, _)| place.is_none()) {
-            let fits = |own: &&str| if is_exact { own == wanted } else { matches(wanted, own) };
-            *place = left.iter().position(fits).map(|at| left.remove(at));
-        }
+    // The choosiest pair off first, or a wildcard could take an element that another needs.
+    let mut turns = Vec::from_iter(0..wanted.len());
+    turns.sort_by_key(|&index| wanted[index].contains(ANY_TEXT));
+    for index in turns {
+        let equal = left.iter().position(|own| *own == wanted[index]);
+        let fitting = equal.or_else(|| left.iter().position(|own| matches(wanted[index], own)));
+        places[index] = fitting.map(|at| left.remove(at));
     }
     format!("({})", places.into_iter().flatten().chain(left).collect::<Vec<_>>().join(" "))
 }

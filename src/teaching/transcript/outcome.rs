@@ -18,6 +18,8 @@ pub struct Outcome {
     pub ending: Ending,
     /// Whether the error, if there was one, is that `load` found no file.
     pub lacks_a_file: bool,
+    /// Whether it was typed in CLISP's debugger, and needs a call that has not been kept.
+    pub needs_another_call: bool,
     /// Whether it asked for input that the transcript does not have.
     pub ran_out_of_input: bool,
     /// The reports of the top-level forms that a `load` skipped.

@@ -1,5 +1,6 @@
 //! Splits the text of a session into examples and comments.
 
+use super::clisp;
 use super::forms::operator;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,7 @@ use crate::text::reader::scan;
 /// How the report of an error begins.
 pub const ERROR_MARK: &str = "*** - ";
 const COMMENT_MARK: &str = ";;;";
+const DRIBBLE_MARK: &str = ";; Dribble of";
 
 /// Commands of CLISP's debugger that are not keywords.
 const DEBUGGER_WORDS: &[&str] = &[
@@ -74,6 +76,8 @@ pub struct Example {
     /// How many lines of the file come before `expected`.
     pub expected_offset: usize,
     pub is_from_dribble: bool,
+    /// Whether it was typed at a `Break` prompt, where it could see the failed call.
+    pub is_at_break: bool,
 }
 
 #[derive(Debug)]
@@ -169,7 +173,12 @@ impl<'a> Parser<'a> {
         let (line, forms) = self.read_forms(typed)?;
         let start = self.next;
         self.read_output(forms.len().saturating_sub(1));
-        let expected = &self.lines[start..self.next];
+        // The heading of a dribble below it is not the example's output.
+        let shown = &self.lines[start..self.next];
+        let expected = shown
+            .split(|line| line.starts_with(DRIBBLE_MARK) && !is_from_dribble)
+            .next()
+            .unwrap_or(shown);
         let is_example = match forms.as_slice() {
             [] => false,
             [form] if SESSION_OPERATORS.contains(&operator(form).as_str()) => false,
@@ -182,6 +191,7 @@ impl<'a> Parser<'a> {
                 expected: expected.iter().map(|line| line.to_string()).collect(),
                 expected_offset: self.offset + start,
                 is_from_dribble,
+                is_at_break: prompt == Prompt::Break,
             });
         }
         Ok(())
@@ -189,9 +199,12 @@ impl<'a> Parser<'a> {
 
     /// Reads the lines typed at a prompt. Returns the number of the first with a form on it.
     fn read_forms(&mut self, mut typed: &'a str) -> Result<(usize, Vec<String>), UnclosedForm> {
-        while scan::is_blank(typed) {
+        while scan::is_blank(typed) || typed == clisp::TOP_LEVEL_HELP {
             self.note_comment(typed);
-            self.next += 1;
+            self.next +=
+                if typed == clisp::TOP_LEVEL_HELP { clisp::TOP_LEVEL_HELP_LENGTH } else { 1 };
+            self.next = self.next.min(self.lines.len());
+            self.next += clisp::help_length(&self.lines[self.next..]);
             if self.typing_ends("") {
                 return Ok((0, Vec::new()));
             }
@@ -204,6 +217,7 @@ impl<'a> Parser<'a> {
             if let Some(forms) = split_forms(&text) {
                 return Ok((line, forms));
             }
+            self.next += clisp::help_length(&self.lines[self.next..]);
             if self.typing_ends(&text) {
                 // If an error cut the typing short, the broken form gives an error again.
                 let is_cut_short = self.lines.get(self.next).is_some_and(|next| is_error(next));
@@ -253,7 +267,7 @@ fn dribble_lines(lines: &[&str]) -> Vec<bool> {
     let has_numbers = lines.iter().any(is_numbered);
     let mut inside = false;
     let step = |line: &&str| {
-        if line.starts_with(";; Dribble of") {
+        if line.starts_with(DRIBBLE_MARK) {
             inside = has_numbers && !line.contains("finished");
         }
         inside

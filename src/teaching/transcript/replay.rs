@@ -35,7 +35,7 @@ impl Replay {
         trust: Trust,
         start: impl FnOnce(Recorder) -> Session,
     ) -> Replay {
-        let screen = Rc::new(RefCell::new(Screen::default()));
+        let screen = Rc::new(RefCell::new(Screen { limit: output_limit, ..Screen::default() }));
         let mut session = start(Recorder(Rc::clone(&screen)));
         session.set_load_verbose(true);
         Replay { session, screen, output_limit, trust }
@@ -46,6 +46,9 @@ impl Replay {
         let time_limit =
             if is_interrupted { time_limit.min(TIME_BEFORE_INTERRUPT) } else { time_limit };
         self.session.set_time_limit(Some(time_limit));
+        // A hand-in's variables are not those that the transcript's author saw there.
+        let is_inside = example.is_at_break && self.trust == Trust::Full;
+        self.session.look_into_failed_call(is_inside);
         self.screen.replace(Screen {
             answers: Some(Answers::new(example, self.trust)),
             limit: self.output_limit,
@@ -58,8 +61,10 @@ impl Replay {
             self.session.eval_at_prompt(form)
         });
         let Screen { mut outcome, has_overflowed, .. } = self.screen.take();
-        outcome.lacks_a_file =
-            matches!(&result, Err(Failure::Error(error)) if error.kind == "MissingSource");
+        let is_error = |kind| matches!(&result, Err(Failure::Error(error)) if error.kind == kind);
+        outcome.lacks_a_file = is_error("MissingSource");
+        outcome.needs_another_call =
+            is_inside && example.is_from_dribble && is_error("UnboundVariable");
         outcome.ending = match result {
             _ if has_overflowed => Ending::OutputLimit,
             Ok(values) if values.iter().map(String::len).sum::<usize>() > self.output_limit => {

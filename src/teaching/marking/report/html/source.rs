@@ -25,9 +25,8 @@ pub fn listing(whole: &str, shaded: &[Range<usize>]) -> Markup {
             places.chunk_by(|&a, &b| (classes[a], is_shaded[a]) == (classes[b], is_shaded[b]));
         let run = |places: &[usize]| {
             let (at, words) = (places[0], &text[places[0]..places[0] + places.len()]);
-            let words = html! {
-                @if classes[at].is_empty() { (words) } @else { span class=(classes[at]) { (words) } }
-            };
+            let class = classes[at];
+let words = if class.is_empty() { html!((words)) } else { html!(span.(class) { (words) }) };
             html! { @if is_shaded[at] { mark { (words) } } @else { (words) } }
         };
         html! { span.line { @for places in runs { (run(places)) } } }

@@ -21,8 +21,9 @@ pub fn row(scheme: &Scheme, marks: &Marks, entry: Option<(&ByHand, usize)>) -> M
     let earned = 100.0 * marks.score() / scheme.max_score().max(f64::MIN_POSITIVE);
     let (by_hand, automatic): (Vec<_>, Vec<_>) =
         marks.parts.iter().partition(|own| own.part.is_by_hand);
+    let (row, key) = entry.map(|(_, row)| (row, format!("{}/{}", hand_in.name, hand_in.id))).unzip();
     html! {
-        details.student data-row=[entry.map(|(_, row)| row)] data-key=[entry.map(|_| format!("{}/{}", hand_in.name, hand_in.id))] {
+        details.student data-row=[row] data-key=[key] {
             summary {
                 b { (marks.name()) }
                 span.figure.total data-max=(rounded(scheme.max_score())) {
