@@ -11,7 +11,8 @@
  * @returns {T[]}
  */
 function all(parent, selector, kind) {
-  return [...parent.querySelectorAll(selector)].filter((element) => element instanceof kind);
+  const found = [...parent.querySelectorAll(selector)];
+  return found.flatMap((element) => (element instanceof kind ? [element] : []));
 }
 
 const [toolbar] = all(document, "#toolbar", HTMLElement);
@@ -32,7 +33,7 @@ const toNumber = (text) => (/^\d*[.,]?\d+$/.test(text) ? Number(text.replace(","
 
 /** @type {(student: HTMLElement, field: Field) => string} */
 const draftKey = (student, field) =>
-  JSON.stringify(["courselisp marks", 1, location.pathname, student.dataset.key, field.dataset.heading]);
+  ["courselisp marks 1", location.pathname, student.dataset.key, field.dataset.heading].join("\n");
 
 /** @param {() => void} work */
 function withStorage(work) {
@@ -81,11 +82,15 @@ function addUp(student) {
 
 function showProgress() {
   const marked = students.filter((student) => student.classList.contains("marked")).length;
-  const unsaved = keepsDrafts ? "Not yet saved." : "Not yet saved, and this browser keeps no draft.";
-  progress.textContent = `${marked} of ${students.length} marked. ${hasUnsavedMarks ? unsaved : ""}`;
+  const unsaved = `Not yet saved${keepsDrafts ? "" : ", and this browser keeps no draft"}.`;
+  progress.textContent = `${marked} of ${students.length} marked. `;
+  progress.append(hasUnsavedMarks ? unsaved : "");
 }
 
-/** Opens a student at their first blank mark, and closes the others. @param {number} index */
+/**
+ * Opens a student at their first blank mark, and closes the others.
+ * @param {number} index
+ */
 function visit(index) {
   const student = students[index];
   if (!student) return;
@@ -97,7 +102,10 @@ function visit(index) {
   student.scrollIntoView();
 }
 
-/** Goes through the parts that are marked by hand. @type {(index: number, field: Field) => void} */
+/**
+ * Goes through the parts that are marked by hand, and then to the next student.
+ * @type {(index: number, field: Field) => void}
+ */
 function advance(index, field) {
   const part = field.closest(".part:not(.by-hand)");
   const parts = part ? [part] : all(students[index], ".by-hand", HTMLElement);
@@ -148,10 +156,11 @@ function obey(event) {
   const focused = students.findIndex((student) => student.contains(document.activeElement));
   const index = focused >= 0 ? focused : students.findIndex((student) => student.open);
   const isField = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+  const endsField = key === "Enter" && !event.shiftKey && !event.isComposing;
   if (key === "s" && (event.ctrlKey || event.metaKey)) save();
   else if (key === "ArrowDown" && event.altKey) visit(index + 1);
   else if (key === "ArrowUp" && event.altKey) visit(index - 1);
-  else if (key === "Enter" && isField && !event.shiftKey && !event.isComposing) advance(index, target);
+  else if (endsField && isField) advance(index, target);
   else return;
   event.preventDefault();
 }

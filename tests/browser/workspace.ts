@@ -1,0 +1,28 @@
+// A folder for each test, in which to run the binary that `cargo build` made.
+
+import AxeBuilder from "@axe-core/playwright";
+import { expect, type Page, test } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+const BINARY = fileURLToPath(new URL("../../target/debug/courselisp", import.meta.url));
+
+export const path = (name: string) => test.info().outputPath(name);
+
+export function write(name: string, text: string) {
+  mkdirSync(dirname(path(name)), { recursive: true });
+  writeFileSync(path(name), text);
+}
+
+export const courselisp = (...words: string[]) =>
+  execFileSync(BINARY, words, { cwd: path(""), encoding: "utf8", stdio: "pipe" });
+
+export const open = (page: Page, name: string) => page.goto(pathToFileURL(path(name)).href);
+
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+}
