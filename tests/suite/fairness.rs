@@ -130,7 +130,8 @@ fn a_scheme_of_format_1_keeps_its_meaning() {
         let workspace = Workspace::new();
         let sample = project_path(&format!("tests/samples/{name}-format-1.transcript"));
         workspace.write("old.transcript", std::fs::read(sample).unwrap());
-        workspace.write(&format!("class/a/{name}.lisp"), project_file(&format!("lisp/{name}.lisp")));
+        workspace
+            .write(&format!("class/a/{name}.lisp"), project_file(&format!("lisp/{name}.lisp")));
         assert_eq!(workspace.mark("old.transcript class --time-limit 600"), [(total, "".into())]);
     }
 }

@@ -122,12 +122,16 @@ fn a_forbidden_name_costs_the_part_that_depends_on_it() {
             lost("(setf (symbol-function 'flip) #'reverse)"),
             lost("(defvar *way* #'reverse) (defun flip (l) (funcall *way* l))"),
             lost("(defmethod flip ((l list)) (loop for i in '(1 0) collect (nth i l)))"),
-            kept("(defun flip (l) \"No reverse.\" ; (reverse l)
-                   (let ((reverse nil)) (dolist (loop l reverse) (push loop reverse))))"),
+            kept(
+                "(defun flip (l) \"No reverse.\" ; (reverse l)
+                   (let ((reverse nil)) (dolist (loop l reverse) (push loop reverse))))",
+            ),
             kept("(defun flip (l) (labels ((reverse (l) (revappend l nil))) (reverse l)))"),
             kept("(defun reverse (l) (revappend l nil)) (defun flip (l) (reverse l))"),
-            kept("(defun flip (l) (and (not (eq l 'reverse)) (mapcar #'identity (revappend l nil))))
-                  (defun test () (equal (flip '(1)) (reverse '(1)))) (print (reverse '(1)))"),
+            kept(
+                "(defun flip (l) (and (not (eq l 'reverse)) (mapcar #'identity (revappend l nil))))
+                  (defun test () (equal (flip '(1)) (reverse '(1)))) (print (reverse '(1)))",
+            ),
         ],
     );
 }

@@ -25,7 +25,7 @@ const LAST_ARGUMENTS: &str = "(rest +)";
 pub struct Agreement {
     pub count: usize,
     in_any_order: bool,
-    /// The shortest first.
+    /// The smallest first.
     cases: Vec<Case>,
 }
 
@@ -53,7 +53,7 @@ impl Agreement {
         for seed in (u64::from(start)..).take(self.count) {
             self.cases.push(Case::make(form, seed, model)?);
         }
-        self.cases.sort_by(|a, b| (a.shown.len(), &a.shown).cmp(&(b.shown.len(), &b.shown)));
+        self.cases.sort_by_cached_key(|case| (case.size(), case.shown.len(), case.shown.clone()));
         self.cases.dedup_by(|a, b| a.call == b.call);
         Ok(())
     }
@@ -135,6 +135,11 @@ impl Case {
             value: first_value(&answer),
             intact,
         })
+    }
+
+    /// NIL counts for nothing, so a board with few pieces is small.
+    fn size(&self) -> usize {
+        forms::names(&self.shown).filter(|name| name != "nil").count()
     }
 
     /// What the last call has done to its arguments, if anything.

@@ -17,7 +17,7 @@ use crate::teaching::transcript::lines::END_OF_INPUT;
 use crate::teaching::transcript::outcome::Ending;
 
 /// One endless loop would make every example wait out the limit. So once a hand-in has run out of
-/// time this often, the rest of a part in which it has done so gets only a share of the limit.
+/// time or memory this often, the rest of a part in which it has done so gets a share of the time.
 const PATIENCE: usize = 2;
 const IMPATIENT_DIVISOR: u32 = 10;
 
@@ -105,7 +105,7 @@ impl Script<'_> {
 struct Examiner<'a> {
     paper: &'a Paper,
     terms: Terms,
-    /// How often the hand-in has run out of time.
+    /// How often the hand-in has run out of time or memory.
     overruns: usize,
 }
 
@@ -191,8 +191,8 @@ impl<'a> Examiner<'a> {
         let mut marks = PartMarks::new(self.paper, index);
         for step in self.paper.steps_of(Some(index)) {
             let verdict = sitting.take(step, self.time_limit(*has_overrun))?;
-            *has_overrun |= verdict.ran_out_of_time;
-            self.overruns += usize::from(verdict.ran_out_of_time);
+            *has_overrun |= verdict.has_overrun;
+            self.overruns += usize::from(verdict.has_overrun);
             marks.verdicts.push(verdict);
         }
         marks.require_agreement();

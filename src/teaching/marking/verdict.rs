@@ -19,7 +19,8 @@ pub struct Verdict {
     pub skipped_forms: Vec<String>,
     /// Whether it passed only because what it printed was overlooked.
     pub printed_more: bool,
-    pub ran_out_of_time: bool,
+    /// Whether it ran out of time or of memory.
+    pub has_overrun: bool,
     pub lacks_a_file: bool,
     pub time: Duration,
 }
@@ -52,7 +53,7 @@ impl Verdict {
     pub fn after(outcome: &Outcome, time: Duration) -> Verdict {
         Verdict {
             trouble: outcome.ending.trouble(),
-            ran_out_of_time: outcome.ending == Ending::TimeLimit,
+            has_overrun: outcome.ending == Ending::TimeLimit || outcome.ran_out_of_memory,
             lacks_a_file: outcome.lacks_a_file,
             time,
             ..Verdict::default()

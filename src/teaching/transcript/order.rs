@@ -1,7 +1,7 @@
 //! Lists whose elements may come in any order.
 
-use super::pattern::ANY_TEXT;
 use super::forms::elements;
+use super::pattern::ANY_TEXT;
 
 /// Ends an expected value to say that its order does not count.
 pub const ANY_ORDER: &str = "[any order]";

@@ -20,6 +20,7 @@ pub struct Outcome {
     pub lacks_a_file: bool,
     /// Whether it was typed in CLISP's debugger, and needs a call that has not been kept.
     pub needs_another_call: bool,
+    pub ran_out_of_memory: bool,
     /// Whether it asked for input that the transcript does not have.
     pub ran_out_of_input: bool,
     /// The reports of the top-level forms that a `load` skipped.

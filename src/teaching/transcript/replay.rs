@@ -63,6 +63,7 @@ impl Replay {
         let Screen { mut outcome, has_overflowed, .. } = self.screen.take();
         let is_error = |kind| matches!(&result, Err(Failure::Error(error)) if error.kind == kind);
         outcome.lacks_a_file = is_error("MissingSource");
+        outcome.ran_out_of_memory = is_error("OutOfMemory");
         outcome.needs_another_call =
             is_inside && example.is_from_dribble && is_error("UnboundVariable");
         outcome.ending = match result {

@@ -26,7 +26,8 @@ pub fn listing(whole: &str, shaded: &[Range<usize>]) -> Markup {
         let run = |places: &[usize]| {
             let (at, words) = (places[0], &text[places[0]..places[0] + places.len()]);
             let class = classes[at];
-let words = if class.is_empty() { html!((words)) } else { html!(span.(class) { (words) }) };
+            let words =
+                if class.is_empty() { html!((words)) } else { html!(span.(class) { (words) }) };
             html! { @if is_shaded[at] { mark { (words) } } @else { (words) } }
         };
         html! { span.line { @for places in runs { (run(places)) } } }
