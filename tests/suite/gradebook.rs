@@ -40,8 +40,11 @@ fn a_new_sheet_is_blank_and_a_blank_is_not_a_zero() {
 
 #[test]
 fn a_sheet_that_a_spreadsheet_has_saved_is_read_and_only_added_to() {
-    let workspace =
-        moodle_class(&[("Zoé_11", HALF), ("Student Two_12", "1"), ("Student Late_13", RIGHT)]);
+    let workspace = moodle_class(&[
+        ("Zoe\u{301}_11", HALF),
+        ("Student Two_12", "1"),
+        ("Student Late_13", RIGHT),
+    ]);
     let sample = fs::read_to_string(project_path("tests/samples/marks-by-hand.csv")).unwrap();
     workspace.write("hand.csv", &sample);
     let said =

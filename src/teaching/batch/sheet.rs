@@ -2,6 +2,7 @@
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
 
 use super::table::without_formula;
 
@@ -120,7 +121,10 @@ fn rows(text: &str, delimiter: char) -> Vec<Row> {
         // Unless the text ended, the last character taken was the one that ends the field.
         let end = read - usize::from(taken > 0);
         let written = text[start..end].to_owned();
-        cells.push(Cell { text: String::from_utf8_lossy(&buffer[..length]).into_owned(), written });
+        cells.push(Cell {
+            text: String::from_utf8_lossy(&buffer[..length]).nfc().collect(),
+            written,
+        });
         (start, length) = (read, 0);
         if record_end {
             start = text.len() - text[end..].trim_start_matches(['\r', '\n']).len();

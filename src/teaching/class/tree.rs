@@ -5,6 +5,7 @@ use encoding_rs::Encoding;
 use std::fs;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
 
 use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
@@ -109,7 +110,8 @@ struct Tree {
 
 impl Tree {
     fn add(&mut self, path: &str, content: Content) {
-        self.entries.push(Entry { path: path.to_owned(), content });
+        // macOS writes an accent apart from its letter.
+        self.entries.push(Entry { path: path.nfc().collect(), content });
     }
 
     /// Runs `read`. If it fails, what it added gives way to the reason, and the rest goes on.

@@ -18,6 +18,7 @@ use crate::teaching::transcript::outcome::Ending;
 
 /// One endless loop would make every example wait out the limit. So once a hand-in has run out of
 /// time or memory this often, the rest of a part in which it has done so gets a share of the time.
+/// An agreement or a trial, which repeats many calls, gets that share after the first time.
 const PATIENCE: usize = 2;
 const IMPATIENT_DIVISOR: u32 = 10;
 
@@ -190,7 +191,8 @@ impl<'a> Examiner<'a> {
     ) -> Result<PartMarks<'a>, Fault> {
         let mut marks = PartMarks::new(self.paper, index);
         for step in self.paper.steps_of(Some(index)) {
-            let verdict = sitting.take(step, self.time_limit(*has_overrun))?;
+            let is_patient = self.overruns < PATIENCE && self.paper.steps[step].agreement.is_none();
+            let verdict = sitting.take(step, self.time_limit(*has_overrun && !is_patient))?;
             *has_overrun |= verdict.has_overrun;
             self.overruns += usize::from(verdict.has_overrun);
             marks.verdicts.push(verdict);
@@ -199,8 +201,7 @@ impl<'a> Examiner<'a> {
         Ok(marks)
     }
 
-    fn time_limit(&self, has_overrun_here: bool) -> Duration {
-        let is_impatient = has_overrun_here && self.overruns >= PATIENCE;
+    fn time_limit(&self, is_impatient: bool) -> Duration {
         self.terms.limits.time / if is_impatient { IMPATIENT_DIVISOR } else { 1 }
     }
 
@@ -261,7 +262,7 @@ impl<'a> Examiner<'a> {
         for trial in &self.paper.trials {
             let mut room = Room::new(Terms { keeps_loading: false, ..self.terms.clone() });
             for example in &trial.examples {
-                let outcome = room.run(example, self.time_limit(true))?.outcome;
+                let outcome = room.run(example, self.time_limit(self.overruns > 0))?.outcome;
                 let has_end = example.expected.iter().any(|line| line.ends_with(END_OF_INPUT));
                 let trouble = match outcome.ending {
                     _ if outcome.ran_out_of_input && !has_end => Some("waits for input".to_owned()),

@@ -34,8 +34,9 @@ impl Worksheet {
     /// `wanted` is the title or the whole heading of the column to fill.
     pub fn new(bytes: &[u8], wanted: Option<&str>, max_score: f64) -> Result<Worksheet, String> {
         let sheet = Sheet::new(bytes)?;
-        let system = system_of(&sheet)
-            .ok_or("it is not a grading sheet of Moodle, Canvas, Blackboard or Brightspace")?;
+        let system = system_of(&sheet).ok_or(
+            "its first row is not one that Moodle, Canvas, Blackboard or Brightspace exports",
+        )?;
         let mut worksheet =
             Worksheet { sheet, system, column: 0, has_decimal_comma: false, warnings: Vec::new() };
         let Assignment { column, title, maximum } = worksheet.choose(wanted)?;
