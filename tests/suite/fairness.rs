@@ -98,7 +98,8 @@ fn sleep_counts_but_is_not_waited_for_and_work_that_cannot_be_stopped_is_survive
     workspace.write("class/a/work.lisp", "(defun f () (sleep 590) 1) (defun g () (sleep 610) 2)");
     let marks = workspace.mark("s.transcript class --time-limit 600");
     assert_eq!(marks, [(1.0, "1 example ran past the time limit".into())]);
-    workspace.write("class/a/work.lisp", "(defun f () (isqrt (expt 7 200000000))) (defun g () 2)");
+    let one_long_step = "(gcd (random (ash 1 16000000)) (random (ash 1 16000000)))";
+    workspace.write("class/a/work.lisp", format!("(defun f () {one_long_step}) (defun g () 2)"));
     assert_eq!(workspace.mark("s.transcript class --time-limit 0.5"), marks);
 }
 
