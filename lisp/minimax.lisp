@@ -5,7 +5,7 @@
 ;;;   *start*                      the first position
 ;;;   (print-board pos)            shows a position
 ;;;   (movegen pos player)         the positions that PLAYER can move to
-;;;   (make-move pos player move)  the position after a typed move, or NIL if it is illegal
+;;;   (make-move pos player move)  a new position after a typed move, or NIL if it is illegal
 ;;;   (opposite player)            the other player
 ;;;   (won? pos player)            true if PLAYER has won
 ;;;   (drawn? pos)                 true if the game is drawn
@@ -108,16 +108,76 @@ the fingers, such as an unclosed parenthesis, comes back as a string."
               (substitute #\Space #\Newline (princ-to-string condition)))
       nil)))
 
-(defun minimax-human-move (pos)
-  "Ask until the human gives a legal move, and return the position after it.
-Return NIL if the input ends first."
+(defvar *minimax-history* '()
+  "The positions before and after each of the human's moves, newest first. The first is
+thus the position from which the machine last moved.")
+
+(defun minimax-show-board (pos)
+  "Print POS. On a terminal, the machine's last piece and a winning line stand out."
+  #+courselisp
+  (when (sys::can-highlight-p)
+    (flet ((text (board) (with-output-to-string (*standard-output*) (print-board board))))
+      (return-from minimax-show-board
+        (sys::write-board (text pos) (and *minimax-history* (text (first *minimax-history*)))))))
+  (print-board pos))
+
+(defun minimax-undo (pos)
+  "Return the position before the human's last move, or POS if there has been none."
+  (cond ((rest *minimax-history*)
+         (pop *minimax-history*)
+         (setq pos (pop *minimax-history*))
+         (minimax-show-board pos))
+        (t (format t "~&There is no move of yours to take back.~%")))
+  pos)
+
+(defun minimax-advise (command pos)
+  "Answer :HINT or :WHY at POS. If that fails, the game still goes on."
+  (handler-case
+      (progn (unless (fboundp 'minimax-why)
+               (load 'minimax-why :verbose nil))
+             (cond ((eq command :hint) (minimax-hint pos 'x))
+                   (*minimax-history* (minimax-why (first *minimax-history*) 'o pos)
+                                      (format t "~&The game stands at:~%")
+                                      (minimax-show-board pos))
+                   (t (format t "~&I have not moved yet.~%"))))
+    (error (condition) (format *error-output* "~&~s failed: ~a~%" command condition))))
+
+(defun minimax-help ()
+  (format t "~&Type a move, or one of these:~@
+             ~2@t:undo  takes back your last move, and mine~@
+             ~2@t:hint  says what I would play in your place~@
+             ~2@t:why   explains my last move~@
+             ~2@t:help  shows this list~@
+             ~2@t:quit  leaves the game~%"))
+
+(defun minimax-ask-move (pos)
+  "Ask until the human gives a command or a legal move. Return the command, or else NIL
+and the position after the move."
   (format t "~a Your move: " *static-evaluations*)
   (handler-case
       (loop for move = (progn (finish-output) (minimax-read-move))
-            thereis (minimax-try-move pos move)
-            do (let ((*print-level* 4) (*print-length* 10))
-                 (format t "~%~a Illegal move, Try again: " move)))
-    (end-of-file () nil)))
+            when (member move '(:undo :hint :why :help :quit)) return move
+            do (let ((next (minimax-try-move pos move))
+                     (*print-level* 4)
+                     (*print-length* 10))
+                 (if next
+                     (return (values nil next))
+                     (format t "~%~a Illegal move, Try again: " move))))
+    (end-of-file () :quit)))
+
+(defun minimax-human-move (pos)
+  "Return the position after the human's next move, or NIL if they leave the game."
+  (loop
+    (multiple-value-bind (command next) (minimax-ask-move pos)
+      (ecase command
+        ((nil)
+         (push pos *minimax-history*)
+         (push next *minimax-history*)
+         (return next))
+        (:undo (setq pos (minimax-undo pos)))
+        ((:hint :why) (minimax-advise command pos))
+        (:help (minimax-help))
+        (:quit (return nil))))))
 
 ;;; Playing
 
@@ -150,18 +210,18 @@ Return NIL if the input ends first."
 (defun minimax-announce-result (pos x-wins o-wins)
   "Show the final position POS, and then X-WINS, O-WINS or that the game is drawn."
   (format t "Final position: ~%")
-  (print-board pos)
+  (minimax-show-board pos)
   (format t "~a~%" (cond ((won? pos 'x) x-wins)
                          ((won? pos 'o) o-wins)
                          (t "Drawn."))))
 
 (defun minimax-play-from (pos)
-  "Play on from POS, human first. Return the final position, or NIL if the input ends."
+  "Play on from POS, human first. Return the final position, or NIL if the human leaves."
   (loop until (minimax-game-over? pos)
-        do (print-board pos)
+        do (minimax-show-board pos)
            (setq pos (minimax-human-move pos))
         while (and pos (not (minimax-game-over? pos)))
-        do (print-board pos)
+        do (minimax-show-board pos)
            (setq pos (minimax-machine-move pos 'o))
            (unless (minimax-game-over? pos)
              (format t "My move: ~%")))
@@ -172,9 +232,12 @@ Return NIL if the input ends first."
 evaluations, which each prompt also shows."
   (minimax-load-default-game)
   (setq *static-evaluations* 0)
-  (let ((final (minimax-play-from (if machine-first?
-                                      (minimax-machine-move *start* 'o)
-                                      *start*))))
+  #+courselisp
+  (sys::write-aside "Instead of a move you can type :undo, :hint, :why, :help or :quit.")
+  (let* ((*minimax-history* (if machine-first? (list *start*) '()))
+         (final (minimax-play-from (if machine-first?
+                                       (minimax-machine-move *start* 'o)
+                                       *start*))))
     (if final
         (minimax-announce-result final "You win." "I win.")
         (format t "~%Game abandoned.~%")))

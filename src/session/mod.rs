@@ -64,9 +64,9 @@ impl Session {
     }
 
     /// Adds files for `load` to fall back to, and the builtins that they call.
-    pub fn with_bundle(mut self, bundle: Bundle, builtins: &'static [Builtin]) -> Session {
+    pub fn with_bundle(mut self, bundle: Bundle, topics: &[&'static [Builtin]]) -> Session {
         self.vm.plain_part::<Shelf>().stock(bundle);
-        self.vm.define_builtins(builtins);
+        topics.iter().for_each(|builtins| self.vm.define_builtins(builtins));
         self
     }
 

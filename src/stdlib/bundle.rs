@@ -8,8 +8,10 @@ use crate::runtime::Vm;
 pub struct BundledFile {
     pub name: &'static str,
     pub text: &'static str,
-    /// Whether a program is meant to build on it, so that a hint may suggest loading it.
+    /// Whether a hint may suggest loading it.
     pub is_suggested: bool,
+    /// Whether programs build on it, so that `check` takes it to be loaded.
+    pub is_assumed: bool,
 }
 
 #[derive(Default)]

@@ -78,3 +78,35 @@ fn each_meets_as_many_as_asked_and_a_file_brings_those_that_it_loads() {
         "{table:?}"
     );
 }
+
+#[test]
+fn saved_games_replay_and_each_move_can_be_explained() {
+    let workspace = Workspace::new();
+    let options = "--depths 2 --games 2 --time-limit 600 --save games.csv --html chart.html";
+    let report = workspace.expect(0, &format!("arena q1.lisp {options}")).stdout;
+    assert!(report.contains("95% interval") && workspace.read("chart.html").contains("<svg"));
+    let list = workspace.expect(0, "arena --replay games.csv").stdout;
+    assert_eq!(list.matches("q1.lisp at depth 2").count(), 2, "{list}");
+
+    // The model is X in the first game. After the opening, `why` must choose what it played.
+    let replay = workspace.expect(0, "arena --replay games.csv --game 1").stdout;
+    let side = if replay.contains("X is q1.lisp") { "X plays " } else { "O plays " };
+    let moves = replay.lines().filter_map(|line| line.split_once(side)?.1.split_once("   "));
+    let (columns, forms): (Vec<_>, String) = moves.filter(|own| own.1.starts_with('(')).unzip();
+    let setting = "(load 'minimax) (load 'explain) (setq *max-depth* 2)";
+    let shown = workspace.write("w.lisp", format!("{setting} {forms}")).expect(0, "w.lisp").stdout;
+    let chosen = shown.lines().filter(|line| line.ends_with("<- chosen"));
+    assert_eq!(Vec::from_iter(chosen.filter_map(|line| line.split_whitespace().next())), columns);
+    assert!(!columns.is_empty());
+}
+
+#[test]
+fn games_that_an_earlier_release_saved_still_replay() {
+    let workspace = Workspace::new();
+    let sample = project_file("tests/samples/arena-games.csv");
+    let replay = workspace.write("g.csv", &sample).expect(0, "arena --replay g.csv --game 2");
+    assert!(replay.stdout.ends_with("Result: O wins\n"), "{}", replay.stdout);
+    assert!(workspace.expect(2, "arena --replay g.csv --game 3").stderr.contains("no game 3"));
+    workspace.write("g.csv", sample.replace("0 1 0 1", "0 1 9 1"));
+    assert!(workspace.expect(2, "arena --replay g.csv --game 1").stderr.contains("(9) is illegal"));
+}

@@ -6,10 +6,10 @@ use crate::workspace::{Workspace, project_file};
 fn the_bundled_files_are_listed_a_line_each() {
     let listing = Workspace::new().expect(0, "course").stdout;
     let names: Vec<&str> = listing.lines().filter_map(|line| line.split('.').next()).collect();
-    assert_eq!(
-        names,
-        ["minimax", "connect-4", "c4lines", "heuristic-search", "q1", "q2", "hanoi", "c4-array"]
-    );
+    let supplied = ["minimax", "connect-4", "c4lines", "heuristic-search"];
+    let solutions = ["q1", "q2", "hanoi", "c4-array"];
+    let tools = ["explain", "minimax-why", "search-picture"];
+    assert_eq!(names, [&supplied[..], &solutions, &tools].concat());
 }
 
 #[test]
@@ -38,4 +38,37 @@ fn the_schemes_can_be_copied_out() {
     let workspace = Workspace::new();
     workspace.expect(0, "course copy --schemes schemes");
     assert!(workspace.expect(0, "test schemes").stdout.ends_with(" 0 failed\n"));
+}
+
+#[test]
+fn a_students_own_why_and_explain_file_are_left_alone() {
+    let workspace = Workspace::new();
+    let own = "(defun why (x) (list :mine x))";
+    workspace.write("before.lisp", format!("{own} (load 'explain) (print (why 1))"));
+    workspace.write("after.lisp", format!("(load 'explain) {own} (print (why 1))"));
+    for file in ["before.lisp", "after.lisp"] {
+        let finished = workspace.expect(0, file);
+        assert!(finished.stdout.contains("(:MINE 1)") && finished.stderr.is_empty());
+    }
+    workspace.write("explain.lisp", own);
+    let shown =
+        workspace.type_in("(load 'explain)\n(load 'minimax)\n(play)\n3\n:why\n:quit\n(why 2)");
+    assert!(shown.contains("<- chosen") && shown.contains("(:MINE 2)"), "{shown}");
+}
+
+#[test]
+fn drawing_a_search_changes_neither_its_result_nor_its_count() {
+    let workspace = Workspace::new();
+    let program = "(load 'minimax) (load 'c4-array) (load 'explain) (setq *max-depth* 3)
+        (defun counted (search)
+          (setq *static-evaluations* 0)
+          (list (funcall search) *static-evaluations*))
+        (print (equalp (counted (lambda () (minimax-a-b *start* 0 'x)))
+                       (counted (lambda () (draw-search \"t.html\" (minimax-a-b *start* 0 'x))))))
+        (print (ignore-errors (draw-search \"t.html\" (+ 1 2))))
+        (print (ignore-errors (draw-search \"main.lisp\" (minimax *start* 0 'x))))";
+    let shown = workspace.write("main.lisp", program).expect(0, "main.lisp").stdout;
+    assert!(shown.ends_with("\nT \nNIL \nNIL \n"), "{shown}");
+    assert!(workspace.read("t.html").contains(r#""other":343"#));
+    assert_eq!(workspace.read("main.lisp"), program);
 }

@@ -18,6 +18,7 @@ mod lints;
 mod marking;
 mod natives;
 mod profiler;
+mod rating;
 mod reference;
 mod saving;
 mod schemes;

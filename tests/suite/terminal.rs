@@ -78,6 +78,20 @@ fn a_newcomer_plays_connect_4_to_the_end() {
 }
 
 #[test]
+fn a_game_mentions_its_commands_and_marks_the_last_piece_but_not_in_a_dribble() {
+    let folder = Workspace::new();
+    let mut terminal = Terminal::start(&folder, "");
+    terminal.enter("(progn (load 'minimax) (dribble \"log.txt\"))");
+    terminal.check("(play)", "you can type :undo, :hint, :why, :help or :quit");
+    let inverted = "\x1b[7m";
+    assert_eq!(terminal.enter("3").matches(inverted).count(), 1);
+    terminal.check(":quit", "Game abandoned.");
+    terminal.enter("(dribble)");
+    let dribble = folder.read("log.txt");
+    assert!(dribble.contains("|O|") && !dribble.contains(":undo") && !dribble.contains('\x1b'));
+}
+
+#[test]
 fn a_form_spans_lines_and_is_indented() {
     let folder = Workspace::new();
     let mut terminal = Terminal::plain(&folder);

@@ -1,15 +1,21 @@
-//! `courselisp arena`: plays heuristics against each other and prints the standings.
+//! `courselisp arena`: plays heuristics against each other, or rates them against perfect play.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use super::subcommands::{at_path, cannot_run, read_class, show};
 use super::units;
+use crate::host::replace_file;
 use crate::teaching::arena::entrant::{Entrant, Program};
+use crate::teaching::arena::page::Page;
+use crate::teaching::arena::rating::{self, report::Rating};
+use crate::teaching::arena::saved::{self, SavedGames};
 use crate::teaching::arena::standings::Standings;
 use crate::teaching::arena::{self, LONGEST_OPENING, Rules};
+use crate::teaching::batch::table::{Style, Table};
 use crate::teaching::batch::{self, count_of};
 use crate::teaching::class::names;
 use crate::teaching::course::files;
@@ -23,8 +29,11 @@ const OPPONENTS_IN_A_CLASS: usize = 12;
 pub struct Arguments {
     /// Files that define `static`, or a class's download. Each file is loaded after minimax.lisp
     /// and connect-4.lisp
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "replay", value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Play no games, but rate each entrant's moves against perfect play
+    #[arg(long, conflicts_with_all = ["games", "opponents", "opening_moves", "save"])]
+    perfect: bool,
     /// The depths at which each file plays, such as 4, 1-6 or 2,4
     #[arg(long, alias = "depth", default_value = "4", value_parser = depths)]
     depths: BTreeSet<u8>,
@@ -45,12 +54,25 @@ pub struct Arguments {
     /// The same seed gives the same games
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The processor time for one move, after which the game is forfeited
+    /// The processor time for one move, after which the game or the position is lost
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = units::seconds)]
     time_limit: Duration,
     /// Save the table
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Draw strength and cost against depth, as a web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Save every game, as CSV
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// List the games that --save wrote, or show one
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["files", "perfect", "csv", "html", "save"])]
+    replay: Option<PathBuf>,
+    /// The game to replay
+    #[arg(long, value_name = "N", requires = "replay", conflicts_with = "files")]
+    game: Option<usize>,
     /// Games to play at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -60,10 +82,24 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> u8 {
-    hold_tournament(&arguments).map_or_else(cannot_run, |()| 0)
+    let result = match &arguments.replay {
+        Some(path) => replay(path, arguments.game),
+        None => measure(&arguments),
+    };
+    result.map_or_else(cannot_run, |()| 0)
 }
 
-fn hold_tournament(arguments: &Arguments) -> Result<(), String> {
+fn replay(path: &Path, game: Option<usize>) -> Result<(), String> {
+    let games = SavedGames::read(&fs::read(path).map_err(at_path(path))?).map_err(at_path(path))?;
+    show(&game.map_or_else(|| Ok(games.list()), |game| games.replay(game)).map_err(at_path(path))?);
+    Ok(())
+}
+
+fn measure(arguments: &Arguments) -> Result<(), String> {
+    let mut outputs = [&arguments.csv, &arguments.html, &arguments.save].into_iter().flatten();
+    if let Some(path) = outputs.find(|path| names::is_lisp(&path.to_string_lossy())) {
+        return Err(at_path(path)("results cannot be written to a Lisp file"));
+    }
     let mut programs = Vec::new();
     for path in &arguments.files {
         match path.is_dir() || names::is_archive(&path.to_string_lossy()) {
@@ -89,24 +125,48 @@ fn hold_tournament(arguments: &Arguments) -> Result<(), String> {
         return Err("nobody can play".into());
     }
     let entrants = Entrant::all(programs, &Vec::from_iter(arguments.depths.clone()));
-    let records = arena::play_all(&entrants, &rules, jobs)?;
-    let standings = Standings::new(&entrants, &records);
-    show(&format!(
-        "{}: each pair{} played {} with both colours, from seed {}.\n\n{}",
+    if !arguments.perfect {
+        return hold_tournament(arguments, &entrants, &rules, jobs);
+    }
+    let answers = rating::rate(&entrants, &rules, jobs)?;
+    let rating = Rating::new(&entrants, &answers);
+    show(&rating.to_text());
+    save_results(arguments, &rating.table(Style::Figures), &rating.page())
+}
+
+fn hold_tournament(
+    arguments: &Arguments,
+    entrants: &[Entrant],
+    rules: &Rules,
+    jobs: usize,
+) -> Result<(), String> {
+    let records = arena::play_all(entrants, rules, jobs)?;
+    let standings = Standings::new(entrants, &records);
+    let have_all_met = rules.opponents.is_none_or(|most| most + 1 >= entrants.len());
+    let method = format!(
+        "{}: each pair{} played {} with both colours, from seed {}.",
         count_of(records.len(), "game"),
-        if rules.opponents.is_some_and(|most| most + 1 < entrants.len()) {
-            " that met"
-        } else {
-            ""
-        },
+        if have_all_met { "" } else { " that met" },
         count_of(rules.openings, "opening"),
         rules.seed,
-        standings.to_text()
-    ));
-    arguments
-        .csv
-        .iter()
-        .try_for_each(|path| standings.figures().write_csv(path).map_err(at_path(path)))
+    );
+    show(&format!("{method}\n\n{}", standings.to_text()));
+    let games = || saved::table(entrants, &records, rules.opening_moves);
+    let saved = write_if_asked(&arguments.save, |path| games().write_csv(path));
+    save_results(arguments, &standings.table(Style::Figures), &standings.page(method)).and(saved)
+}
+
+/// Each file is tried, even if another cannot be written.
+fn save_results(arguments: &Arguments, figures: &Table, page: &Page) -> Result<(), String> {
+    let csv = write_if_asked(&arguments.csv, |path| figures.write_csv(path));
+    csv.and(write_if_asked(&arguments.html, |path| replace_file(path, page.render().as_bytes())))
+}
+
+fn write_if_asked(
+    path: &Option<PathBuf>,
+    write: impl Fn(&Path) -> io::Result<()>,
+) -> Result<(), String> {
+    path.iter().try_for_each(|path| write(path).map_err(at_path(path)))
 }
 
 fn program(path: &Path) -> Result<Program, String> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::subcommands::{at_path, cannot_run, show};
 use crate::teaching::batch::table::Table;
-use crate::teaching::course::files::{BUNDLED, BundledFile, SCHEMES};
+use crate::teaching::course::files::{BUNDLED, BundledFile, Kind, SCHEMES};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,7 +39,11 @@ pub fn run(arguments: Arguments) -> u8 {
 
 fn list() -> u8 {
     let row = |file: &BundledFile| {
-        let kind = if file.is_model_solution { "model solution" } else { "supplied" };
+        let kind = match file.kind {
+            Kind::Supplied => "supplied",
+            Kind::Solution => "model solution",
+            Kind::Tool => "tool",
+        };
         [file.name, kind, file.summary].map(String::from).to_vec()
     };
     show(&Table(BUNDLED.iter().map(row).collect()).to_text());

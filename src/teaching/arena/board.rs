@@ -1,10 +1,13 @@
 //! The referee's own board, which no entrant can redefine.
 
+use std::fmt;
+
+pub const SIDES: [char; 2] = ['X', 'O'];
 pub const COLUMNS: u8 = 7;
 const ROWS: usize = 6;
 
 /// The side, 0 or 1, of each piece in each column, from the bottom.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Board {
     columns: [Vec<usize>; COLUMNS as usize],
     moves: Vec<u8>,
@@ -14,6 +17,17 @@ impl Board {
     /// The columns played so far.
     pub fn moves(&self) -> &[u8] {
         &self.moves
+    }
+
+    /// The columns played so far, with spaces between them.
+    pub fn move_list(&self) -> String {
+        self.moves.iter().map(u8::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The Lisp form that explains the next move.
+    pub fn why_form(&self) -> String {
+        let player = SIDES[self.side_to_move()].to_ascii_lowercase();
+        format!("(why (position-after '({})) '{player})", self.move_list())
     }
 
     pub fn side_to_move(&self) -> usize {
@@ -42,6 +56,18 @@ impl Board {
         [(1, 0), (0, 1), (1, 1), (1, -1)]
             .iter()
             .any(|&(across, up)| run(across, up) + run(-across, -up) >= 3)
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for row in (0..ROWS).rev() {
+            for pieces in &self.columns {
+                write!(f, "|{}", pieces.get(row).map_or(' ', |&side| SIDES[side]))?;
+            }
+            writeln!(f, "|")?;
+        }
+        writeln!(f, " 0 1 2 3 4 5 6")
     }
 }
 

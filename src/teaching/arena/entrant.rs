@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::Rules;
 use super::board::Board;
+use crate::teaching::batch::table::Style;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::names;
 use crate::teaching::class::selection::select;
@@ -93,6 +94,20 @@ impl Entrant {
         entrants
     }
 
+    pub fn cannot_run(name: &str) -> impl Fn(MachineFault) -> String {
+        move |cause| format!("{name} cannot be run: {cause}")
+    }
+
+    pub fn depth(&self) -> Option<u8> {
+        self.search.as_ref().map(|search| search.depth)
+    }
+
+    /// The name and the depth.
+    pub fn cells(&self, style: Style) -> [String; 2] {
+        let no_depth = if style == Style::Reading { "-" } else { "" };
+        [self.name.clone(), self.depth().map_or(no_depth.into(), |depth| depth.to_string())]
+    }
+
     pub fn label(&self) -> String {
         match &self.search {
             Some(search) => format!("{} at depth {}", self.name, search.depth),
@@ -108,22 +123,34 @@ pub enum Lapse {
     Machine(MachineFault),
 }
 
+impl Lapse {
+    /// Sorts a failure by whose it is: the outer error is the machine's, the inner the player's.
+    pub fn blame<T>(result: Result<T, Lapse>) -> Result<Result<T, String>, MachineFault> {
+        match result {
+            Ok(value) => Ok(Ok(value)),
+            Err(Lapse::Forfeit(reason)) => Ok(Err(reason)),
+            Err(Lapse::Machine(fault)) => Err(fault),
+        }
+    }
+}
+
 impl From<MachineFault> for Lapse {
     fn from(fault: MachineFault) -> Lapse {
         Lapse::Machine(fault)
     }
 }
 
+#[derive(Clone)]
 pub struct Move {
     pub column: u8,
     pub evaluations: u64,
     pub time: Duration,
 }
 
-/// An entrant in one game.
+/// An entrant in one game, or in one run of positions.
 pub enum Player {
     Random(fastrand::Rng),
-    Lisp { room: Box<Room>, depth: u8 },
+    Lisp { room: Box<Room>, depth: u8, last_time: Duration },
 }
 
 impl Player {
@@ -156,28 +183,34 @@ impl Player {
                 names::file_name(&program.file)
             )));
         }
-        Ok(Player::Lisp { room, depth })
+        Ok(Player::Lisp { room, depth, last_time: Duration::ZERO })
+    }
+
+    /// How long the last choice took, even if it failed.
+    pub fn last_time(&self) -> Duration {
+        match self {
+            Player::Random(_) => Duration::ZERO,
+            Player::Lisp { last_time, .. } => *last_time,
+        }
     }
 
     pub fn choose(&mut self, board: &Board) -> Result<Move, Lapse> {
         let open = board.open_columns();
-        let (column, evaluations, time) = match self {
-            Player::Random(random) => {
-                (Some(open[usize::from(random.u8(..open.len() as u8))]), 0, Duration::ZERO)
-            }
-            Player::Lisp { room, depth } => {
-                let moves: Vec<String> = board.moves().iter().map(u8::to_string).collect();
+        let (column, evaluations) = match self {
+            Player::Random(random) => (Some(open[usize::from(random.u8(..open.len() as u8))]), 0),
+            Player::Lisp { room, depth, last_time } => {
                 let run =
-                    room.eval(&format!("(arena-choose-column '({}) {depth})", moves.join(" ")))?;
+                    room.eval(&format!("(arena-choose-column '({}) {depth})", board.move_list()))?;
+                *last_time = run.time;
                 match values(run.outcome, "it")?.as_slice() {
-                    [column, count] => (column.parse().ok(), count.parse().unwrap_or(0), run.time),
-                    _ => (None, 0, run.time),
+                    [column, count] => (column.parse().ok(), count.parse().unwrap_or(0)),
+                    _ => (None, 0),
                 }
             }
         };
         let column = column.filter(|column| open.contains(column));
         let column = column.ok_or_else(|| Lapse::Forfeit("it chose no legal move".into()))?;
-        Ok(Move { column, evaluations, time })
+        Ok(Move { column, evaluations, time: self.last_time() })
     }
 }
 

@@ -1,10 +1,14 @@
 //! One game between two entrants.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Rules;
 use super::board::Board;
 use super::entrant::{Entrant, Lapse, Move, Player};
+
+/// How many reasons for failures are shown for each entrant.
+const MOST_REASONS: usize = 3;
 
 pub struct Fixture<'a> {
     /// The entrants who play X and O.
@@ -21,6 +25,7 @@ pub struct Record {
     /// Why the other side forfeited, if it did.
     pub forfeit: Option<String>,
     pub efforts: [Effort; 2],
+    pub board: Board,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,10 +35,26 @@ pub struct Effort {
     pub time: Duration,
 }
 
+impl Effort {
+    pub fn of(made: &Move) -> Effort {
+        Effort { moves: 1, evaluations: made.evaluations, time: made.time }
+    }
+
+    pub fn evaluations_per_move(&self) -> f64 {
+        self.evaluations as f64 / self.moves.max(1) as f64
+    }
+
+    /// The evaluations and the milliseconds for a move.
+    pub fn cells(&self) -> [String; 2] {
+        let milliseconds = 1000.0 * self.time.as_secs_f64() / self.moves.max(1) as f64;
+        [format!("{:.0}", self.evaluations_per_move()), format!("{milliseconds:.2}")]
+    }
+}
+
 impl std::ops::AddAssign for Effort {
     fn add_assign(&mut self, other: Effort) {
         self.moves += other.moves;
-        self.evaluations += other.evaluations;
+        self.evaluations = self.evaluations.saturating_add(other.evaluations);
         self.time += other.time;
     }
 }
@@ -50,18 +71,24 @@ pub fn play(fixture: &Fixture, entrants: &[Entrant], rules: &Rules) -> Result<Re
         let entrant = &entrants[fixture.sides[side]];
         let player =
             players[side].take().map_or_else(|| Player::new(entrant, rules, fixture.seed), Ok);
-        match player.and_then(|player| players[side].insert(player).choose(&board)) {
-            Ok(Move { column, evaluations, time }) => {
-                record.efforts[side] += Effort { moves: 1, evaluations, time };
-                record.winner = board.play(column).then_some(side);
+        let choice = player.and_then(|player| players[side].insert(player).choose(&board));
+        match Lapse::blame(choice).map_err(Entrant::cannot_run(&entrant.name))? {
+            Ok(made) => {
+                record.efforts[side] += Effort::of(&made);
+                record.winner = board.play(made.column).then_some(side);
             }
-            Err(Lapse::Forfeit(reason)) => {
-                (record.winner, record.forfeit) = (Some(1 - side), Some(reason))
-            }
-            Err(Lapse::Machine(cause)) => {
-                return Err(format!("{} cannot be run: {cause}", entrant.name));
-            }
+            Err(reason) => (record.winner, record.forfeit) = (Some(1 - side), Some(reason)),
         }
     }
-    Ok(record)
+    Ok(Record { board, ..record })
+}
+
+/// The few reasons that are given most often, each with its count.
+pub fn commonest(reasons: Vec<&String>) -> Vec<(&String, usize)> {
+    let mut counts = BTreeMap::new();
+    reasons.into_iter().for_each(|reason| *counts.entry(reason).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts.truncate(MOST_REASONS);
+    counts
 }

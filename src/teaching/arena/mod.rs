@@ -6,7 +6,11 @@
 mod board;
 pub mod entrant;
 mod game;
+pub mod page;
+pub mod rating;
+pub mod saved;
 pub mod standings;
+mod statistics;
 
 use std::time::Duration;
 
@@ -39,13 +43,8 @@ pub fn qualify(
 ) -> Result<Vec<Option<String>>, String> {
     batch::try_map("Loading", programs, jobs, |program| {
         let trial = || Player::load(program, 1, rules)?.choose(&board::Board::default());
-        match program.is_hand_in().then(trial) {
-            None | Some(Ok(_)) => Ok(None),
-            Some(Err(Lapse::Forfeit(reason))) => Ok(Some(reason)),
-            Some(Err(Lapse::Machine(cause))) => {
-                Err(format!("{} cannot be run: {cause}", program.name))
-            }
-        }
+        let result = program.is_hand_in().then(trial).transpose();
+        Ok(Lapse::blame(result).map_err(Entrant::cannot_run(&program.name))?.err())
     })
 }
 

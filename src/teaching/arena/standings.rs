@@ -1,31 +1,28 @@
 //! Adds up the games: each entrant's score and how sure it is, and who beat whom.
 
-use std::collections::BTreeMap;
-
 use super::entrant::Entrant;
-use super::game::{Effort, Record};
+use super::game::{Effort, Record, commonest};
+use super::page::{Measured, Page};
+use super::statistics::Score;
 use crate::teaching::batch::count_of;
-use crate::teaching::batch::table::Table;
+use crate::teaching::batch::table::{Style, Table, printable};
 
-/// The normal deviate for 95% confidence.
-const Z: f64 = 1.96;
-/// How many reasons for forfeits are shown for each entrant.
-const MOST_REASONS: usize = 3;
 /// With more entrants than this, a table of each against each is too wide to read.
 const MOST_COLUMNS: usize = 24;
+const PAIRS_HEADING: &str = "How sure each pair's result is";
 
 #[derive(Default)]
-struct Tally {
+struct Tally<'a> {
     wins: usize,
     draws: usize,
     losses: usize,
-    forfeits: BTreeMap<String, usize>,
+    forfeits: Vec<&'a String>,
     effort: Effort,
 }
 
-impl Tally {
+impl<'a> Tally<'a> {
     /// The games of `entrant` against those opponents that `is_counted` accepts.
-    fn of(entrant: usize, records: &[Record], is_counted: impl Fn(usize) -> bool) -> Tally {
+    fn of(entrant: usize, records: &'a [Record], is_counted: impl Fn(usize) -> bool) -> Tally<'a> {
         let mut tally = Tally::default();
         for record in records {
             let side = record.sides.iter().position(|&own| own == entrant);
@@ -38,9 +35,7 @@ impl Tally {
                 Some(winner) if winner == side => tally.wins += 1,
                 Some(_) => {
                     tally.losses += 1;
-                    if let Some(reason) = &record.forfeit {
-                        *tally.forfeits.entry(reason.clone()).or_default() += 1;
-                    }
+                    tally.forfeits.extend(&record.forfeit);
                 }
             }
         }
@@ -51,91 +46,90 @@ impl Tally {
         self.wins + self.draws + self.losses
     }
 
-    /// From 0 to 1, with a draw as half a win.
-    fn score(&self) -> f64 {
-        (self.wins as f64 + self.draws as f64 / 2.0) / self.games() as f64
+    /// A draw is half a win.
+    fn score(&self) -> Score {
+        Score::new(self.wins as f64 + self.draws as f64 / 2.0, self.games())
     }
-
-    fn per_move(&self, total: f64) -> f64 {
-        total / self.effort.moves.max(1) as f64
-    }
-}
-
-/// Wilson's interval for a proportion. It holds near 0 and 1, and draws only make it cautious.
-fn confidence_interval(score: f64, games: usize) -> (f64, f64) {
-    let weight = Z * Z / games as f64;
-    let centre = score + weight / 2.0;
-    let spread = (weight * score * (1.0 - score) + weight * weight / 4.0).sqrt();
-    (((centre - spread) / (1.0 + weight)).max(0.0), ((centre + spread) / (1.0 + weight)).min(1.0))
 }
 
 pub struct Standings<'a> {
     entrants: &'a [Entrant],
     records: &'a [Record],
     /// Each entrant's index and games, from the highest score.
-    ranking: Vec<(usize, Tally)>,
+    ranking: Vec<(usize, Tally<'a>)>,
 }
 
 impl<'a> Standings<'a> {
     pub fn new(entrants: &'a [Entrant], records: &'a [Record]) -> Standings<'a> {
         let tally = |entrant| (entrant, Tally::of(entrant, records, |_| true));
         let mut ranking: Vec<_> = (0..entrants.len()).map(tally).collect();
-        ranking.sort_by(|(_, a), (_, b)| b.score().total_cmp(&a.score()));
+        ranking.sort_by(|(_, a), (_, b)| b.score().share.total_cmp(&a.score().share));
         Standings { entrants, records, ranking }
     }
 
-    /// The results as bare figures, for a spreadsheet.
-    pub fn figures(&self) -> Table {
-        let heading = "entrant depth games wins draws losses forfeits score score_low score_high \
-                       evaluations_per_move ms_per_move";
-        self.table(heading.split(' '), "", |score, (low, high)| {
-            [score, low, high].map(|share| format!("{share:.4}")).to_vec()
-        })
-    }
-
     pub fn to_text(&self) -> String {
-        let heading =
-            "entrant,depth,games,wins,draws,losses,forfeits,score,95% interval,evals/move,ms/move";
-        let results = self.table(heading.split(','), "-", |score, (low, high)| {
-            vec![
-                format!("{:.1}%", 100.0 * score),
-                format!("{:.0}-{:.0}%", 100.0 * low, 100.0 * high),
-            ]
+        let pairs = self.pairs().map(|pairs| {
+            format!(
+                "\nThe score of each row against each column:\n{}\n{PAIRS_HEADING}:\n{}",
+                self.head_to_head().to_text(),
+                pairs.to_text()
+            )
         });
-        let pairs = (self.ranking.len() <= MOST_COLUMNS).then(|| self.head_to_head().to_text());
-        let pairs =
-            pairs.map(|table| format!("\nThe score of each row against each column:\n{table}"));
-        results.to_text() + &pairs.unwrap_or_default() + &self.forfeits()
+        self.table(Style::Reading).to_text() + &pairs.unwrap_or_default() + &self.forfeits()
     }
 
-    fn table<'h>(
-        &self,
-        heading: impl Iterator<Item = &'h str>,
-        no_depth: &str,
-        show_score: impl Fn(f64, (f64, f64)) -> Vec<String>,
-    ) -> Table {
-        let mut rows = vec![heading.map(String::from).collect()];
-        for (index, tally) in &self.ranking {
-            let Entrant { name, search } = &self.entrants[*index];
-            let depth = search.as_ref().map_or(no_depth.into(), |search| search.depth.to_string());
-            let counts = [
-                tally.games(),
-                tally.wins,
-                tally.draws,
-                tally.losses,
-                tally.forfeits.values().sum(),
-            ];
-            let mut row = vec![name.clone(), depth];
+    pub fn table(&self, style: Style) -> Table {
+        let last = match style {
+            Style::Figures => "score_low,score_high,evaluations_per_move,ms_per_move",
+            Style::Reading => "95% interval,evals/move,ms/move",
+        };
+        let row = |(index, tally): &(usize, Tally)| {
+            let counts =
+                [tally.games(), tally.wins, tally.draws, tally.losses, tally.forfeits.len()];
+            let mut row = self.entrants[*index].cells(style).to_vec();
             row.extend(counts.map(|count| count.to_string()));
-            row.extend(show_score(
-                tally.score(),
-                confidence_interval(tally.score(), tally.games()),
-            ));
-            row.push(format!("{:.0}", tally.per_move(tally.effort.evaluations as f64)));
-            row.push(format!("{:.2}", tally.per_move(tally.effort.time.as_secs_f64() * 1000.0)));
-            rows.push(row);
+            row.extend(tally.score().cells(style));
+            row.extend(tally.effort.cells());
+            row
+        };
+        let heading = format!("entrant,depth,games,wins,draws,losses,forfeits,score,{last}");
+        Table::headed(&heading, self.ranking.iter().map(row))
+    }
+
+    pub fn page(&self, method: String) -> Page<'a> {
+        let measured = |(index, tally): &(usize, Tally)| Measured {
+            entrant: &self.entrants[*index],
+            score: tally.score(),
+            evaluations_per_move: tally.effort.evaluations_per_move(),
+        };
+        let pairs = self.pairs().map(|pairs| (PAIRS_HEADING, pairs));
+        Page {
+            title: "The arena",
+            method,
+            measure: "points won",
+            results: self.ranking.iter().map(measured).collect(),
+            tables: [("Standings", self.table(Style::Reading))].into_iter().chain(pairs).collect(),
         }
-        Table(rows)
+    }
+
+    /// Each pair that met, unless there are too many to read.
+    fn pairs(&self) -> Option<Table> {
+        let row = |first: usize, second: usize| {
+            let tally = Tally::of(first, self.records, |other| other == second);
+            let score = (tally.games() > 0).then(|| tally.score())?;
+            let verdict = match score {
+                Score { low, .. } if low > 0.5 => "the first is better",
+                Score { high, .. } if high < 0.5 => "the second is better",
+                _ => "no clear difference",
+            };
+            let labels = [first, second].map(|index| self.entrants[index].label());
+            Some([&labels[..], &score.cells(Style::Reading), &[verdict.into()]].concat())
+        };
+        let rows = self.ranking.iter().enumerate().flat_map(|(rank, (first, _))| {
+            self.ranking[rank + 1..].iter().filter_map(move |(second, _)| row(*first, *second))
+        });
+        let heading = "first,second,score,95% interval,verdict";
+        (self.ranking.len() <= MOST_COLUMNS).then(|| Table::headed(heading, rows))
     }
 
     fn head_to_head(&self) -> Table {
@@ -148,7 +142,7 @@ impl<'a> Standings<'a> {
                 if tally.games() == 0 {
                     "-".to_owned()
                 } else {
-                    format!("{:.0}%", 100.0 * tally.score())
+                    format!("{:.0}%", 100.0 * tally.score().share)
                 }
             };
             let label = format!("{} {}", letter(rank), self.entrants[entrant].label());
@@ -161,13 +155,11 @@ impl<'a> Standings<'a> {
         let mut text = String::new();
         for (index, tally) in &self.ranking {
             let label = self.entrants[*index].label();
-            let mut reasons: Vec<(&String, &usize)> = tally.forfeits.iter().collect();
-            reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            for (reason, &count) in reasons.into_iter().take(MOST_REASONS) {
+            for (reason, count) in commonest(tally.forfeits.clone()) {
                 text += &format!("{label} forfeited {}: {reason}\n", count_of(count, "game"));
             }
         }
-        if text.is_empty() { text } else { format!("\n{text}") }
+        if text.is_empty() { text } else { format!("\n{}", printable(&text)) }
     }
 }
 
@@ -175,13 +167,6 @@ impl<'a> Standings<'a> {
 mod tests {
     use super::*;
     use crate::teaching::arena::entrant::Program;
-
-    #[test]
-    fn the_interval_is_wilsons() {
-        let rounded = |(low, high): (f64, f64)| format!("{low:.3} {high:.3}");
-        assert_eq!(rounded(confidence_interval(0.5, 100)), "0.404 0.596");
-        assert_eq!(rounded(confidence_interval(1.0, 10)), "0.722 1.000");
-    }
 
     #[test]
     fn a_draw_is_half_a_win_and_a_forfeit_is_a_loss() {
@@ -200,7 +185,7 @@ mod tests {
         let entrants = Entrant::all(vec![Program::bundled("a.lisp".into())], &[3]);
         let standings = Standings::new(&entrants, &records);
         assert_eq!(
-            standings.figures().0[1][..8],
+            standings.table(Style::Figures).0[1][..8],
             ["a.lisp", "3", "4", "2", "1", "1", "1", "0.6250"]
         );
         assert!(

@@ -7,10 +7,23 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::host::replace_file;
 
+/// Who a table's cells are written for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Reading,
+    /// Bare figures, for a spreadsheet.
+    Figures,
+}
+
 /// The first row is the heading.
 pub struct Table(pub Vec<Vec<String>>);
 
 impl Table {
+    /// `heading` names the columns, with commas between them.
+    pub fn headed(heading: &str, rows: impl Iterator<Item = Vec<String>>) -> Table {
+        Table([heading.split(',').map(String::from).collect()].into_iter().chain(rows).collect())
+    }
+
     /// Aligned columns: figures to the right, and words to the left.
     pub fn to_text(&self) -> String {
         let one_line = |cell: &String| printable(cell).replace(['\n', '\t'], " ");
@@ -21,7 +34,8 @@ impl Table {
             let cells = || rows.iter().map(|row| row[column].as_str());
             let width = cells().map(UnicodeWidthStr::width).max().unwrap_or(0);
             let is_figure = |cell: &str| {
-                ["", "-"].contains(&cell) || cell.starts_with(|c: char| c.is_ascii_digit())
+                ["", "-"].contains(&cell)
+                    || cell.starts_with(|c: char| c.is_ascii_digit() || c == '<')
             };
             let is_last = column + 1 == rows[0].len();
             let holds_figures = column > 0

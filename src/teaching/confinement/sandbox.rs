@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::files::{MemoryFiles, ROOT};
 use crate::teaching::class::names;
-use crate::teaching::course::files::{BUNDLED, BundledFile};
+use crate::teaching::course::files::{BUNDLED, BundledFile, Kind};
 use crate::teaching::transcript::forms::loaded_names;
 use crate::text::reader::decode::decode;
 
@@ -29,7 +29,7 @@ pub struct Sandbox {
 impl Sandbox {
     /// The names that no other file may stand for.
     pub fn reserved_names(&self) -> Vec<String> {
-        let course = BUNDLED.iter().filter(|file| !file.is_model_solution);
+        let course = BUNDLED.iter().filter(|file| file.kind == Kind::Supplied);
         let supplied = self.supplied.iter().map(|(name, _)| name.clone());
         course.map(|file| file.name.into()).chain(supplied).chain(self.submitted.clone()).collect()
     }
@@ -40,7 +40,7 @@ impl Sandbox {
     }
 
     pub(super) fn offers(&self, file: &BundledFile) -> bool {
-        (self.offers_solutions || !file.is_model_solution)
+        (self.offers_solutions || file.kind != Kind::Solution)
             && !self.submitted.iter().any(|own| names::stands_for(file.name, own))
     }
 

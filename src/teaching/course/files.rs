@@ -1,30 +1,42 @@
 //! The Lisp files of the course, embedded so that the binary works in any folder.
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// What the assignments build on. No hand-in can replace it.
+    Supplied,
+    /// An answer to an assignment. Marking keeps these out of a hand-in's reach.
+    Solution,
+    /// A help to the student, which gives way to any file of theirs with the same name.
+    Tool,
+}
+
 /// A file of `lisp/`, which `load` falls back to.
 pub struct BundledFile {
     pub name: &'static str,
     pub text: &'static str,
     /// What it is for, in a few words.
     pub summary: &'static str,
-    /// Whether it answers an assignment. Marking keeps these out of a hand-in's reach.
-    pub is_model_solution: bool,
+    pub kind: Kind,
     /// What a student starts from: a supplied file itself, or the outline of a solution.
     pub handout: &'static str,
 }
 
 macro_rules! bundled {
     (supplied $name:literal, $summary:literal) => {
-        bundled!($name, $summary, false, "")
+        bundled!($name, $summary, Kind::Supplied, "")
+    };
+    (tool $name:literal, $summary:literal) => {
+        bundled!($name, $summary, Kind::Tool, "")
     };
     (solution $name:literal, $summary:literal) => {
-        bundled!($name, $summary, true, "starters/")
+        bundled!($name, $summary, Kind::Solution, "starters/")
     };
-    ($name:literal, $summary:literal, $is_model_solution:literal, $handouts:literal) => {
+    ($name:literal, $summary:literal, $kind:expr, $handouts:literal) => {
         BundledFile {
             name: $name,
             text: include_str!(concat!("../../../lisp/", $name)),
             summary: $summary,
-            is_model_solution: $is_model_solution,
+            kind: $kind,
             handout: include_str!(concat!("../../../lisp/", $handouts, $name)),
         }
     };
@@ -39,6 +51,9 @@ pub const BUNDLED: &[BundledFile] = &[
     bundled!(solution "q2.lisp", "Question 2: information retrieval"),
     bundled!(solution "hanoi.lisp", "Homework 6, part 1: the Towers of Hanoi"),
     bundled!(solution "c4-array.lisp", "Homework 6, part 2: Connect-4 on an array"),
+    bundled!(tool "explain.lisp", "(why board player) and (draw-search file form)"),
+    bundled!(tool "minimax-why.lisp", "the code of why, :why and :hint"),
+    bundled!(tool "search-picture.lisp", "the code of draw-search"),
 ];
 
 macro_rules! schemes {

@@ -1,13 +1,15 @@
-//! The course: its Lisp files, and native versions of their hottest functions.
+//! The course: its Lisp files, and the builtins that they call.
 
 pub mod files;
 mod natives;
+mod picture;
+mod screen;
 
 use crate::host::Host;
 use crate::runtime::Options;
 use crate::session::Session;
 use crate::stdlib::bundle::{self, Bundle};
-use files::{BUNDLED, BundledFile};
+use files::{BUNDLED, BundledFile, Kind};
 
 /// An interpreter with all the course's files. `natives` lets Rust stand in for `won?` and
 /// `board-value`.
@@ -25,7 +27,8 @@ pub fn session_offering(
     let entry = |file: &BundledFile| bundle::BundledFile {
         name: file.name,
         text: file.text,
-        is_suggested: !file.is_model_solution,
+        is_suggested: file.kind != Kind::Solution,
+        is_assumed: file.kind == Kind::Supplied,
     };
     let bundle = Bundle {
         files: offered.map(entry).collect(),
@@ -33,6 +36,6 @@ pub fn session_offering(
         help: "(load 'minimax) (play)   play Connect-4",
         marks: &["x", "o"],
     };
-    let builtins = if natives { natives::BUILTINS } else { natives::off::BUILTINS };
-    Session::new(options, host).with_bundle(bundle, builtins)
+    let natives = if natives { natives::BUILTINS } else { natives::off::BUILTINS };
+    Session::new(options, host).with_bundle(bundle, &[natives, picture::BUILTINS, screen::BUILTINS])
 }

@@ -22,7 +22,10 @@ pub use input::{
     Buffer, Lookahead, advance, clear_input, extend, lookahead, move_to, peek_char, read_char,
     read_line, unread_char,
 };
-pub use output::{column, column_after, elastic_newline, fresh_line, write, write_coloured};
+pub use output::{
+    column, column_after, elastic_newline, fresh_line, is_console, write, write_aside,
+    write_coloured,
+};
 use terminal::Terminal;
 pub use terminal::{note_sleep, own_time, run_time, set_dribble};
 

@@ -102,11 +102,24 @@ pub fn elastic_newline(vm: &mut Vm, stream: Value) -> Result<()> {
     working_end(vm, stream, Direction::Output).map(|end| end.is_elastic.set(true))
 }
 
+/// Whether what is written to `stream` goes straight to the console.
+pub fn is_console(vm: &Vm, stream: Value) -> bool {
+    working_end(vm, stream, Direction::Output)
+        .is_ok_and(|end| matches!(end.kind, Kind::Terminal(_)))
+}
+
+/// Writes a line for whoever is at a terminal. It reaches no file, pipe or dribble.
+pub fn write_aside(vm: &mut Vm, stream: Value, line: &str) -> Result<()> {
+    if !is_console(vm, stream) || !vm.host.console.is_terminal() || column(vm, stream) != 0 {
+        return Ok(());
+    }
+    vm.host.console.write(&format!("{line}\n")).map_err(terminal::closed)
+}
+
 /// Writes `text` in a style if it goes to a console that wants colour.
 /// The codes reach neither the column nor the dribble.
 pub fn write_coloured(vm: &mut Vm, stream: Value, text: &str, style: Style) -> Result<()> {
-    let end = working_end(vm, stream, Direction::Output)?;
-    if !matches!(end.kind, Kind::Terminal(_)) || !vm.host.console.wants_colour() {
+    if !is_console(vm, stream) || !vm.host.console.wants_colour() {
         return write(vm, stream, text);
     }
     vm.host.console.write(&style.render().to_string()).map_err(terminal::closed)?;

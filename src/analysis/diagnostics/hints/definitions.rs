@@ -5,7 +5,7 @@ use crate::analysis::misplaced;
 use crate::analysis::passage::{Advice, Passage};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
-use crate::stdlib::bundle::{self, Shelf};
+use crate::stdlib::bundle::{self, BundledFile, Shelf};
 
 pub const VARIABLE_DEFINERS: &[&str] = &["defvar", "defparameter", "defconstant"];
 pub const FUNCTION_DEFINERS: &[&str] = &["defun", "defmacro"];
@@ -20,23 +20,24 @@ fn find_definition(text: &str, definers: &[&str], name: &str) -> Option<usize> {
     })
 }
 
-fn supplying_files(vm: &Vm, definers: &[&str], name: &str) -> Vec<&'static str> {
-    let available = bundle::files(vm).into_iter().filter(|file| file.is_suggested);
-    let supplying = available.filter(|file| find_definition(file.text, definers, name).is_some());
-    supplying.map(|file| file.name).collect()
+fn defining_files(vm: &Vm, definers: &[&str], name: &str) -> Vec<BundledFile> {
+    let mut files = bundle::files(vm);
+    files.retain(|file| find_definition(file.text, definers, name).is_some());
+    files
 }
 
-/// Whether a suggested file of the bundle defines the name, so that a program may use it unloaded.
+/// Whether a file of the bundle defines the name, and a program may use it without loading that.
 pub fn is_supplied(vm: &Vm, name: Value, definers: &[&str]) -> bool {
-    vm.name_of(name)
-        .is_some_and(|own| !supplying_files(vm, definers, &own.to_lowercase()).is_empty())
+    vm.name_of(name).is_some_and(|own| {
+        defining_files(vm, definers, &own.to_lowercase()).iter().any(|file| file.is_assumed)
+    })
 }
 
 impl Unknown<'_> {
     pub(super) fn in_bundle(&self, definers: &[&str]) -> Option<String> {
-        let load = |file: &str| format!("(load '{})", file.trim_end_matches(".lisp"));
-        let loads: Vec<String> =
-            supplying_files(self.vm, definers, &self.name).into_iter().map(load).collect();
+        let load = |file: &BundledFile| format!("(load '{})", file.name.trim_end_matches(".lisp"));
+        let files = defining_files(self.vm, definers, &self.name);
+        let loads: Vec<String> = files.iter().filter(|file| file.is_suggested).map(load).collect();
         let description = self.vm.plain_part::<Shelf>().bundle().description;
         (!loads.is_empty())
             .then(|| format!("it is in {description}; first run {}", loads.join(" or ")))

@@ -236,7 +236,7 @@ impl<'a> Reader<'a> {
         let path = folder.join(name);
         let contents = match (fs::read(&path), files::find(name)) {
             (Ok(contents), _) => contents,
-            (Err(_), Some(file)) if !file.is_model_solution => file.text.into(),
+            (Err(_), Some(file)) if file.kind != files::Kind::Solution => file.text.into(),
             (Err(error), _) => return Err(format!("cannot supply {}: {error}", path.display())),
         };
         let name = if names::stays_inside(name) { name } else { names::file_name(name) };
@@ -247,7 +247,8 @@ impl<'a> Reader<'a> {
     fn add_model(&mut self, name: &str, folder: &Path, line: usize) -> Result<(), String> {
         let (path, plain_name) = (folder.join(name), name.trim_start_matches(BUNDLED_PREFIX));
         let is_one_file = names::is_lisp(name) && !name.contains(char::is_whitespace);
-        let files = match files::find(plain_name).filter(|file| file.is_model_solution) {
+        let files = match files::find(plain_name).filter(|file| file.kind == files::Kind::Solution)
+        {
             Some(file) if !path.is_file() => {
                 if plain_name == name {
                     self.warn(

@@ -58,7 +58,7 @@ fn program<'a>(files: impl Iterator<Item = (&'a String, &'a [u8])>) -> String {
 fn models(scheme: &Scheme) -> Vec<Work> {
     let bundled = scheme.submitted().into_iter().filter_map(|name| files::find(&name));
     let bundled: Vec<_> =
-        bundled.filter(|file| file.is_model_solution).map(|file| file.text).collect();
+        bundled.filter(|file| file.kind == files::Kind::Solution).map(|file| file.text).collect();
     let mut own: Vec<_> = scheme.papers.iter().flat_map(|paper| &paper.model).collect();
     own.retain(|(_, bytes)| bundled.iter().all(|text| text.as_bytes() != bytes));
     let own = program(own.into_iter().map(|(name, bytes)| (name, &bytes[..])));

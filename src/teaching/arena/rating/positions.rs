@@ -1,0 +1,114 @@
+//! The positions of a rating, each with the true result of every move.
+//!
+//! `cargo run --release --example positions` makes `positions.txt`, which states its format.
+
+use std::cmp::Ordering;
+use std::sync::LazyLock;
+
+use crate::teaching::arena::board::Board;
+
+/// One more than the pieces that each side has.
+const SCORE_BASE: usize = 22;
+/// Each part of a game, with the most pieces that its positions have.
+pub const PHASES: [(&str, usize); 3] = [("opening", 14), ("middle", 25), ("end", 42)];
+
+pub static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
+    let lines = include_str!("positions.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).map(Position::parse).collect()
+});
+
+pub struct Position {
+    pub board: Board,
+    /// For each open column. A win is positive, and the sooner it comes the higher.
+    scores: Vec<Option<i8>>,
+}
+
+impl Position {
+    fn parse(line: &str) -> Position {
+        let (mut words, mut board) = (line.split_whitespace(), Board::default());
+        for digit in words.next().unwrap_or_default().bytes() {
+            board.play(digit - b'0');
+        }
+        Position { board, scores: words.map(|word| word.parse().ok()).collect() }
+    }
+
+    /// The index in [`PHASES`].
+    pub fn phase(&self) -> usize {
+        PHASES.iter().take_while(|(_, most)| self.board.moves().len() > *most).count()
+    }
+
+    fn score(&self, column: u8) -> i8 {
+        self.scores[usize::from(column)].unwrap_or(i8::MIN)
+    }
+
+    pub fn best_column(&self) -> u8 {
+        let columns = self.board.open_columns().into_iter();
+        columns.max_by_key(|&column| self.score(column)).unwrap_or_default()
+    }
+
+    /// Whether a move leaves the game as won, or as drawn, as it is.
+    pub fn keeps_result(&self, column: u8) -> bool {
+        self.score(column).signum() == self.score(self.best_column()).signum()
+    }
+
+    pub fn chance_at_random(&self) -> f64 {
+        let open = self.board.open_columns();
+        open.iter().filter(|&&column| self.keeps_result(column)).count() as f64 / open.len() as f64
+    }
+
+    /// How many moves the game lasts with perfect play, this one included, unless it is drawn.
+    fn length_after(&self, column: u8) -> Option<usize> {
+        let (score, played) = (self.score(column), self.board.moves().len());
+        let winners_pieces = SCORE_BASE - usize::from(score.unsigned_abs());
+        match score.cmp(&0) {
+            Ordering::Greater => Some(2 * (winners_pieces - played / 2) - 1),
+            Ordering::Less => Some(2 * (winners_pieces - played.div_ceil(2))),
+            Ordering::Equal => None,
+        }
+    }
+
+    /// How far ahead one must look to see that a wrong move is worse than the best.
+    pub fn depth_to_refute(&self, column: u8) -> usize {
+        let lengths = [column, self.best_column()].map(|own| self.length_after(own));
+        lengths.into_iter().flatten().min().unwrap_or_default()
+    }
+
+    /// What a move leads to, in words that follow it.
+    pub fn fate(&self, column: u8) -> String {
+        let verb = if self.score(column) > 0 { "wins" } else { "loses" };
+        match self.length_after(column) {
+            None => "draws".into(),
+            Some(1 | 2) => format!("{verb} at once"),
+            Some(length) => format!("{verb} in {length} moves"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_random_mover_scores_under_a_third_in_a_thousand_positions_of_every_phase() {
+        let total: f64 = POSITIONS.iter().map(Position::chance_at_random).sum();
+        assert!(POSITIONS.len() >= 1000 && total < POSITIONS.len() as f64 / 3.0);
+        assert!(POSITIONS.iter().all(|position| position.chance_at_random() <= 0.5));
+        for phase in 0..PHASES.len() {
+            assert!(POSITIONS.iter().filter(|position| position.phase() == phase).count() > 300);
+        }
+    }
+
+    #[test]
+    fn the_referee_agrees_about_every_move_that_ends_the_game_at_once() {
+        let wins = |board: &Board, column| board.clone().play(column);
+        for position in POSITIONS.iter() {
+            for column in position.board.open_columns() {
+                let mut next = position.board.clone();
+                let has_won = next.play(column);
+                let can_lose = next.open_columns().into_iter().any(|reply| wins(&next, reply));
+                assert_eq!(position.fate(column) == "wins at once", has_won);
+                assert_eq!(position.fate(column) == "loses at once", can_lose && !has_won);
+            }
+        }
+    }
+}
