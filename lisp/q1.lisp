@@ -1,15 +1,17 @@
 ;;; q1.lisp: a heuristic for Connect-4. The model solution to Question 1.
 ;;; Load it after minimax.lisp and connect-4.lisp.
 ;;;
-;;; Part (vi). The deeper the search, the better the play, but the gains shrink while the cost
-;;; grows about fourfold with each level. Against each other and a random mover, in 600
-;;; games each, depths 1 to 6 score 35%, 52%, 55%, 67%, 68% and 72% (each within 4 points), for
-;;; 6, 20, 99, 293, 1401 and 3903 evaluations a move. At depth 1 the machine takes a win but
-;;; never sees the reply, so it does not know that it must block, and it drops 5% of its points
-;;; even to the random mover. Depth 2 blocks an immediate threat. It becomes hard to beat at
-;;; depth 4, the first at which it sees a double threat coming: that scores 79%, 68% and 60%
-;;; against depths 1 to 3, and holds depths 5 and 6 to about even (46% and 50%). The figures
-;;; come from:  courselisp arena q1.lisp --depths 1-6 --games 100
+;;; Part (vi). The deeper the search, the better the play, but each level costs about four
+;;; times the last. On 1,200 solved positions, depths 1 to 6 keep the true result in 68%, 70%,
+;;; 75%, 80%, 81% and 83% (each within 3 points), against 26% for a random mover, for 6, 24,
+;;; 116, 395, 1691 and 5445 evaluations a move. At depth 1 the machine takes a win but never
+;;; sees the reply, so it misses a third of the blocks that it must make, and depth 2 none. It
+;;; becomes hard to beat at depth 4, the first at which it sees a double threat coming. Depth 4
+;;; is clearly better than 3, and 6 than 4, while 5 cannot be told from either. The gain is in
+;;; the end game (from 70% to 93%): in the opening, six moves are too few to see the result, and
+;;; the score stays near 70%. The figures come from:
+;;;
+;;;   courselisp arena --perfect q1.lisp --depths 1-6
 
 (defun get-element (board coords)
   "Return the cell of BOARD at COORDS, a list (column row): X, O or NIL."

@@ -6,10 +6,10 @@
 (unless (fboundp 'minimax-why)
   (load 'minimax-why :verbose nil))
 
-(defparameter *search-picture-most-nodes* 250000
+(defvar *search-picture-most-nodes* 250000
   "A bigger game tree loses its deepest levels, and a longer search for a path is stopped.")
 
-(defparameter *search-picture-most-states* 2000
+(defvar *search-picture-most-states* 2000
   "How many states of a search for a path are drawn.")
 
 (defvar *search-picture* nil

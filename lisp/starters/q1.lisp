@@ -6,7 +6,7 @@
 ;;; Findings:
 ;;;   Replace this with a short paragraph for part (vi): how does *max-depth* (1 included)
 ;;;   affect the quality of play, and from which depth is the machine hard to beat?
-;;;   To measure it, run:  courselisp arena q1.lisp --depths 1-6
+;;;   To measure it, run:  courselisp arena --perfect q1.lisp --depths 1-6
 ;;;
 ;;; Put only the five functions below, and any helpers of theirs, in this file. Try it with:
 ;;;

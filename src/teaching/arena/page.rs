@@ -1,9 +1,10 @@
 //! One self-contained page that draws strength and cost against depth.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::entrant::Entrant;
 use super::statistics::Score;
+use crate::teaching::batch::page::document;
 use crate::teaching::batch::table::{Table, printable};
 
 const STYLE: &str = include_str!("page.css");
@@ -49,26 +50,14 @@ type Height = (f64, Option<(f64, f64)>);
 impl Page<'_> {
     pub fn render(&self) -> String {
         let programs = self.programs();
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    title { (self.title) }
-                    style { (PreEscaped(STYLE)) }
-                }
-                body { main {
-                    h1 { (self.title) }
-                    p { (self.method) }
-                    (legend(&programs))
-                    div.charts { (self.strength()) (self.cost()) }
-                    @for (heading, rows) in &self.tables { h2 { (heading) } (table(heading, rows)) }
-                } }
-            }
-        };
-        printable(&page.into_string())
+        let body = html! { main {
+            h1 { (self.title) }
+            p { (self.method) }
+            (legend(&programs))
+            div.charts { (self.strength()) (self.cost()) }
+            @for (heading, rows) in &self.tables { h2 { (heading) } (table(heading, rows)) }
+        } };
+        printable(&document(self.title, POLICY, STYLE, body))
     }
 
     /// The programs' names, from the one with the best score.

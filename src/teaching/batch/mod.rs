@@ -1,5 +1,6 @@
 //! What the commands that run many jobs share: threads, a progress bar and tables of results.
 
+pub mod page;
 pub mod sheet;
 pub mod table;
 

@@ -1,10 +1,11 @@
 //! The page that `draw-search` writes. `search-picture.lisp` takes the notes, and the scripts
 //! beside this file draw them.
 
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::{PreEscaped, html};
 use serde_json::Value as Json;
 
 use crate::stdlib::prelude::*;
+use crate::teaching::batch::page::{document, embedded};
 
 const STYLE: &str = include_str!("style.css");
 /// Each comes after those that it imports.
@@ -31,25 +32,12 @@ builtins!(
 );
 
 fn page(title: &str, json: &str) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (title) }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                main { noscript { "This page needs JavaScript to draw the search." } }
-                // With no `<` in it, no text of the user's can end the element.
-                script #notes type="application/json" { (PreEscaped(json.replace('<', "\\u003c"))) }
-                script type="module" { (PreEscaped(script())) }
-            }
-        }
+    let body = html! {
+        main { noscript { "This page needs JavaScript to draw the search." } }
+        script #notes type="application/json" { (PreEscaped(embedded(json))) }
+        script type="module" { (PreEscaped(script())) }
     };
-    page.into_string()
+    document(title, POLICY, STYLE, body)
 }
 
 /// The modules as one, which needs none of their imports.

@@ -42,7 +42,11 @@ export class TreeView {
     );
     addEventListener("resize", () => this.draw());
     this.goTo(this.last);
-    this.cards.get(this.current)?.scrollIntoView({ block: "nearest", inline: "center" });
+    const lefts = [...this.cards].flatMap(([own, card]) =>
+      own.isOnBestLine ? card.offsetLeft : [],
+    );
+    const middle = (Math.min(...lefts) + Math.max(...lefts) + this.cardWidth) / 2;
+    this.rows.parentElement?.scrollTo({ left: middle - (innerWidth + LABEL_WIDTH) / 2 });
   }
 
   summary() {
@@ -126,11 +130,21 @@ export class TreeView {
     if (this.step < this.last) this.reveal();
   }
 
-  /** What is open at the end: the best line, and a place beside it where moves were pruned. */
+  /** How many cards fit across the window. */
+  room() {
+    return (
+      ((this.rows.parentElement?.clientWidth ?? 0) - LABEL_WIDTH) / (this.cardWidth + CARD_GAP)
+    );
+  }
+
+  /** What is open at the end: the best line and, if it fits, a place beside it that prunes. */
   highlights() {
     const best = this.tree.positions.filter((position) => position.isOnBestLine);
     const beside = best.flatMap((position) => position.children);
-    return [...best, ...beside.filter((position) => position.prunedMoves() > 0).slice(0, 1)];
+    const pruners = beside.filter((position) => position.prunedMoves() > 0);
+    const deepest = pruners.find((position) => position.level === pruners.at(-1)?.level);
+    const fits = this.tree.root.moves + (deepest?.moves ?? 0) <= this.room();
+    return deepest && fits ? [...best, deepest] : best;
   }
 
   /** @param {Position} position */
@@ -155,8 +169,7 @@ export class TreeView {
       row = row.flatMap((position) => (this.open.has(position) ? position.children : []));
     }
     const pitch = this.cardWidth + CARD_GAP;
-    const room = ((this.rows.parentElement?.clientWidth ?? 0) - LABEL_WIDTH) / pitch;
-    const { placeOf, width } = layOut(rows, room);
+    const { placeOf, width } = layOut(rows, this.room());
     const leftOf = (/** @type {Position | null} */ position) => placeOf(position) * pitch;
     this.cards.clear();
     this.rows.style.cssText = `--card: ${this.cardWidth}px; --label: ${LABEL_WIDTH}px`;

@@ -8,10 +8,11 @@ mod figures;
 mod source;
 mod student;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
 use super::{DIFF_KEY, summary};
+use crate::teaching::batch::page::document;
 use crate::teaching::batch::table::printable;
 use crate::teaching::marking::by_hand::ByHand;
 use crate::teaching::marking::marks::Marks;
@@ -34,37 +35,25 @@ pub fn render(
 ) -> String {
     let title = format!("Marks for {}", scheme.name);
     let policy = [POLICY, if entry.is_some() { "; script-src 'unsafe-inline'" } else { "" }];
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(policy.concat());
-                title { (title) }
-                style { (PreEscaped(STYLE)) }
+    let body = html! {
+        main {
+            h1 { (title) }
+            p { (summary::one_line(scheme, class)) }
+            h2 { "Spread of marks" }
+            (figures::spread(scheme, class))
+            h2 { "Parts most often missed" }
+            (figures::missed_parts(scheme, class))
+            h2 { "Students" }
+            p.quiet { "Open a row to see the work and its results. " (DIFF_KEY) }
+            @if let Some((by_hand, name)) = entry { (toolbar(by_hand, name)) }
+            @for (index, marks) in class.iter().enumerate() {
+                (student::row(scheme, marks, entry.map(|(own, _)| (own, own.rows[index]))))
             }
-            body {
-                main {
-                    h1 { (title) }
-                    p { (summary::one_line(scheme, class)) }
-                    h2 { "Spread of marks" }
-                    (figures::spread(scheme, class))
-                    h2 { "Parts most often missed" }
-                    (figures::missed_parts(scheme, class))
-                    h2 { "Students" }
-                    p.quiet { "Open a row to see the work and its results. " (DIFF_KEY) }
-                    @if let Some((by_hand, name)) = entry { (toolbar(by_hand, name)) }
-                    @for (index, marks) in class.iter().enumerate() {
-                        (student::row(scheme, marks, entry.map(|(own, _)| (own, own.rows[index]))))
-                    }
-                    @if let Some(comparison) = comparison { (pairs(comparison)) }
-                }
-                @if entry.is_some() { script { (PreEscaped(SCRIPT)) } }
-            }
+            @if let Some(comparison) = comparison { (pairs(comparison)) }
         }
+        @if entry.is_some() { script { (PreEscaped(SCRIPT)) } }
     };
-    printable(&page.into_string())
+    printable(&document(&title, &policy.concat(), STYLE, body))
 }
 
 fn toolbar(ByHand { sheet, top, .. }: &ByHand, file_name: &str) -> Markup {
