@@ -131,15 +131,16 @@ thus the position from which the machine last moved.")
   pos)
 
 (defun minimax-advise (command pos)
-  "Answer :HINT or :WHY at POS. If that fails, the game still goes on."
+  "Answer :HINT, :WHY or :TREE at POS. If that fails, the game still goes on."
   (handler-case
-      (progn (unless (fboundp 'minimax-why)
-               (load 'minimax-why :verbose nil))
+      (progn (unless (fboundp 'search-picture-of)
+               (load 'search-picture :verbose nil))
              (cond ((eq command :hint) (minimax-hint pos 'x))
-                   (*minimax-history* (minimax-why (first *minimax-history*) 'o pos)
-                                      (format t "~&The game stands at:~%")
-                                      (minimax-show-board pos))
-                   (t (format t "~&I have not moved yet.~%"))))
+                   ((null *minimax-history*) (format t "~&I have not moved yet.~%"))
+                   ((eq command :tree) (minimax-draw-move (first *minimax-history*) 'o))
+                   (t (minimax-why (first *minimax-history*) 'o pos)
+                      (format t "~&The game stands at:~%")
+                      (minimax-show-board pos))))
     (error (condition) (format *error-output* "~&~s failed: ~a~%" command condition))))
 
 (defun minimax-help ()
@@ -147,6 +148,7 @@ thus the position from which the machine last moved.")
              ~2@t:undo  takes back your last move, and mine~@
              ~2@t:hint  says what I would play in your place~@
              ~2@t:why   explains my last move~@
+             ~2@t:tree  draws the search behind it~@
              ~2@t:help  shows this list~@
              ~2@t:quit  leaves the game~%"))
 
@@ -156,7 +158,7 @@ and the position after the move."
   (format t "~a Your move: " *static-evaluations*)
   (handler-case
       (loop for move = (progn (finish-output) (minimax-read-move))
-            when (member move '(:undo :hint :why :help :quit)) return move
+            when (member move '(:undo :hint :why :tree :help :quit)) return move
             do (let ((next (minimax-try-move pos move))
                      (*print-level* 4)
                      (*print-length* 10))
@@ -175,7 +177,7 @@ and the position after the move."
          (push next *minimax-history*)
          (return next))
         (:undo (setq pos (minimax-undo pos)))
-        ((:hint :why) (minimax-advise command pos))
+        ((:hint :why :tree) (minimax-advise command pos))
         (:help (minimax-help))
         (:quit (return nil))))))
 

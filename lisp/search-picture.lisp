@@ -267,3 +267,8 @@ Return NIL if that would be more than a million."
   "Evaluate FORM, which may be quoted, and draw its first search as a web page in FILE."
   (let ((form (if (and (consp form) (eq (first form) 'quote)) (second form) form)))
     `(search-picture-of ,file ',form (lambda () ,form))))
+
+(defun minimax-draw-move (pos player)
+  "Draw the search for PLAYER's move from POS, as :TREE does in a game."
+  (with-minimax-off-the-record
+    (search-picture "minimax-tree.html" (minimax-a-b pos 0 player))))

@@ -4,6 +4,9 @@
 //! `host`, `data`, `runtime`, `text`, `compiler`, `stdlib`, `analysis`, `session`, `teaching`,
 //! `frontends`. `docs/architecture.md` says what each must never know.
 
+// A browser needs only part of `teaching` and `host`, and the linker drops the rest.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod analysis;
 mod compiler;
 mod data;
@@ -15,4 +18,5 @@ mod stdlib;
 mod teaching;
 mod text;
 
+#[cfg(not(target_family = "wasm"))]
 pub use frontends::cli::main;

@@ -6,10 +6,15 @@ use std::mem::replace;
 use super::Image;
 use super::error::{Error, Failure, Fault, Result};
 use super::heap::Value;
-use crate::host::{Stopper, capacity};
+use crate::host::{IS_IN_BROWSER, Stopper, capacity, platform};
 
 /// Rust's stack for the handlers of a fault, and for calls that do not check their depth.
 const NATIVE_RESERVE: usize = 256 << 10;
+
+/// What a browser's engine may need of its own stack between two probes.
+const LEAST_ENGINE_STACK: usize = 64 << 10;
+/// What is counted for work whose length depends on its data, where a jump counts 1.
+pub const OPEN_ENDED_WORK: i32 = 64;
 
 pub struct Guards {
     stopper: Stopper,
@@ -69,7 +74,9 @@ impl Image {
     /// Fails if Rust's stack is nearly used up. Call it in whatever recurses.
     #[inline(always)]
     pub fn check_depth(&self) -> Result<()> {
-        let has_room = capacity::stack_address() > self.guards.leeway.stack_floor;
+        let (address, floor) = (capacity::stack_address(), self.guards.leeway.stack_floor);
+        let engine_reserve = || LEAST_ENGINE_STACK + (floor - self.guards.stack_end) / 4;
+        let has_room = address > floor && platform::has_engine_stack(address, engine_reserve());
         if has_room { Ok(()) } else { Err(Fault::DataTooDeep.raise()) }
     }
 
@@ -82,6 +89,9 @@ impl Image {
     /// Fails on Ctrl-C, at the time limit, or far past the memory limit. Call it in long loops.
     #[inline]
     pub fn poll(&self) -> Result<()> {
+        if platform::count(OPEN_ENDED_WORK / 8) {
+            platform::beat();
+        }
         if self.tripwire.is_tripped() { self.poll_limits() } else { Ok(()) }
     }
 
@@ -109,8 +119,13 @@ impl Image {
     #[cold]
     pub fn out_of_memory(&self) -> Error {
         let error = Fault::OutOfMemory { megabytes: self.limit >> 20 }.raise();
-        let hint = "look for a loop or a search that never ends; \
-                    if it is meant to keep this much, raise the limit with --memory-limit";
+        let hint = match IS_IN_BROWSER {
+            true => "look for a loop or a search that never ends",
+            false => {
+                "look for a loop or a search that never ends; \
+                      if it is meant to keep this much, raise the limit with --memory-limit"
+            }
+        };
         error.in_operator(Value::NIL).with_hint(hint)
     }
 

@@ -6,7 +6,7 @@ pub mod body;
 pub mod characters;
 pub mod error;
 pub mod heap;
-mod limits;
+pub mod limits;
 mod names;
 pub mod number;
 pub mod objects;

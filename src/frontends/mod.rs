@@ -1,3 +1,7 @@
 //! The ways in which people reach the interpreter.
 
+#[cfg(not(target_family = "wasm"))]
 pub mod cli;
+mod editing;
+#[cfg(target_family = "wasm")]
+mod web;

@@ -3,7 +3,14 @@
 //! Rust aborts when an allocation fails, so the interpreter asks ahead of its needs.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 
+use super::IS_IN_BROWSER;
+
+/// The highest memory limit. A browser has 4 GiB of addresses, and the collector copies.
+pub const MOST_MEMORY: usize = if IS_IN_BROWSER { 512 << 20 } else { isize::MAX as usize };
+/// Whether zeroed memory costs nothing until it is touched.
+pub const ZEROES_ON_DEMAND: bool = !IS_IN_BROWSER;
 const LARGEST_STACK: usize = 256 << 20;
 /// What is assumed of a thread that [`on_large_stack`] did not start.
 const SMALL_STACK: usize = 768 << 10;
@@ -37,13 +44,16 @@ fn affordable(wanted: usize) -> usize {
 
 #[inline(always)]
 pub fn stack_address() -> usize {
-    let marker = 0u8;
+    // In a browser, each level of a recursion must show here, to have the engine's stack probed.
+    let marker = MaybeUninit::<[u8; if IS_IN_BROWSER { 256 } else { 1 }]>::uninit();
     std::ptr::from_ref(&marker) as usize
 }
 
 /// The lowest address that this thread's stack may reach.
 pub fn stack_end() -> usize {
-    STACK.get().map_or_else(|| stack_address().saturating_sub(SMALL_STACK), |(end, _)| end)
+    // The linker puts a browser's stack first, so that it cannot overflow into data.
+    let assumed = || if IS_IN_BROWSER { 0 } else { stack_address().saturating_sub(SMALL_STACK) };
+    STACK.get().map_or_else(assumed, |(end, _)| end)
 }
 
 /// What the system has been found to afford for one stack.

@@ -68,6 +68,7 @@ impl Stopper {
     /// Makes the signals that end a process stop every evaluation instead, so that output can be
     /// saved first. A second one ends the process at once. This takes no thread, which start-up
     /// could not afford.
+    #[cfg_attr(not(unix), allow(unused_variables))]
     pub fn stop_when_told_to_end(&self, includes_ctrl_c: bool) {
         #[cfg(unix)]
         {
@@ -86,6 +87,7 @@ impl Stopper {
     }
 
     /// Ends the process as the signal would have, so that its parent can tell.
+    #[cfg_attr(not(unix), allow(unused_variables))]
     pub fn end_by_signal(signal: i32) {
         #[cfg(unix)]
         let _ = signal_hook::low_level::emulate_default_handler(signal);
@@ -122,7 +124,7 @@ impl Stopper {
     ) -> Result<T, E> {
         use std::sync::mpsc::{RecvTimeoutError, channel};
         const PATIENCE: std::time::Duration = std::time::Duration::from_millis(20);
-        if self.stays_in_one_thread {
+        if self.stays_in_one_thread || super::IS_IN_BROWSER {
             return Ok(work());
         }
         let ((sender, receiver), job) = (channel(), work.clone());

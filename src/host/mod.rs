@@ -9,14 +9,20 @@ mod clock;
 mod console;
 pub mod files;
 mod interrupts;
+#[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+pub mod platform;
 pub mod work_clock;
 
 use std::rc::Rc;
 
-pub use clock::{Clock, SystemClock};
+pub use clock::Clock;
 pub use console::{Console, Names, Silence};
 pub use files::{Files, SystemFiles, replace_file};
 pub use interrupts::{Stop, Stopper, Tripwire};
+pub use platform::SystemClock;
+
+pub const IS_IN_BROWSER: bool = cfg!(target_family = "wasm");
 
 pub struct Host {
     pub console: Box<dyn Console>,

@@ -3,15 +3,14 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+
 use std::time::Duration;
 
 use chrono::{DateTime, NaiveDateTime, Utc};
-use cpu_time::ProcessTime;
 
-use super::Clock;
+use super::platform::processor_time;
+use super::{Clock, SystemClock};
 
 const GLANCE_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -19,6 +18,7 @@ pub struct WorkClock {
     start: DateTime<Utc>,
     dial: Shared,
     seeds_given: Cell<u64>,
+    _glances: Box<dyn Any>,
 }
 
 #[derive(Clone, Default)]
@@ -34,11 +34,6 @@ struct Alarm {
     due: Duration,
     period: Duration,
     ring: Box<dyn Fn() + Send>,
-}
-
-/// The processor time that this process has used.
-pub fn processor_time() -> Duration {
-    ProcessTime::now().as_duration()
 }
 
 impl Shared {
@@ -62,17 +57,12 @@ impl Dial {
 }
 
 impl WorkClock {
-    /// Starts a thread, which watches the alarm for as long as the process lives.
-    pub fn start() -> io::Result<WorkClock> {
-        let dial = Shared::default();
+    pub fn start() -> WorkClock {
+        let (system, dial) = (SystemClock::default(), Shared::default());
         let watched = dial.clone();
-        thread::Builder::new().spawn(move || {
-            loop {
-                thread::sleep(GLANCE_INTERVAL);
-                watched.lock().ring_if_due();
-            }
-        })?;
-        Ok(WorkClock { start: Utc::now(), dial, seeds_given: Cell::new(0) })
+        let glance = Box::new(move || watched.lock().ring_if_due());
+        let _glances = system.set_alarm(GLANCE_INTERVAL, glance);
+        WorkClock { start: system.now(), dial, seeds_given: Cell::new(0), _glances }
     }
 }
 

@@ -19,7 +19,9 @@ use super::unwind::Dynamic;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
 use crate::data::error::{Error, Result};
 use crate::data::heap::{Instance, Value, sym};
+use crate::data::limits::OPEN_ENDED_WORK;
 use crate::data::objects::equality::{eql, equal};
+use crate::host::platform;
 
 impl Vm {
     /// Runs from the current frame until a `Halt`. An error leaves the frame where it happened.
@@ -60,7 +62,10 @@ impl Vm {
         }
         macro_rules! poll {
             () => {
-                if fp as usize > (*tripwire).load(Relaxed) {
+                poll!(1)
+            };
+            ($work:expr) => {
+                if platform::count($work) || fp as usize > (*tripwire).load(Relaxed) {
                     save!();
                     self.safepoint()?;
                 }
@@ -82,7 +87,7 @@ impl Vm {
                     None => {
                         save!();
                         r!($dst) = self.fall_back($builtin, &[$($argument),+])?;
-                        poll!();
+                        poll!(OPEN_ENDED_WORK);
                     }
                 }
             };
@@ -178,6 +183,8 @@ impl Vm {
                 save!();
                 $start?;
                 resume!(self.frame);
+                // It may have been a builtin. A poll follows.
+                platform::count(OPEN_ENDED_WORK);
             }};
         }
         macro_rules! call {
@@ -197,7 +204,7 @@ impl Vm {
                 save!();
                 self.returned.count = 1;
                 r!($dst) = $run(self, $arguments)?;
-                poll!();
+                poll!(OPEN_ENDED_WORK);
             }};
         }
         macro_rules! leave {

@@ -36,6 +36,7 @@ use std::time::Duration;
 use crate::data::Image;
 use crate::data::heap::{Freeze, Root, Value};
 use crate::host::Host;
+use crate::host::capacity::MOST_MEMORY;
 pub use authors::{Author, Guard};
 pub use callback::Checkpoint;
 pub use frames::{Call, Slot};
@@ -121,7 +122,8 @@ impl Deref for Vm {
 
 impl Vm {
     /// An interpreter with no functions or variables yet.
-    pub fn new(options: Options, host: Host, services: &'static dyn Services) -> Vm {
+    pub fn new(mut options: Options, host: Host, services: &'static dyn Services) -> Vm {
+        options.memory_limit = options.memory_limit.min(MOST_MEMORY);
         let mut image = Image::new(options.memory_limit, host.stopper.clone());
         image.heap.stress =
             options.gc_stress || host.files.environment_variable("COURSELISP_GC_STRESS").is_some();

@@ -15,6 +15,7 @@ use super::stack::{Frame, LINK_WORDS};
 use super::unwind::Dynamic;
 use crate::data::error::{Error, Exit, Fault, Result};
 use crate::data::heap::{Heap, Tracer, Value};
+use crate::host::platform;
 
 impl Vm {
     /// Runs `work` out of reach of Ctrl-C and the time limit, and with both stacks' reserves.
@@ -61,6 +62,7 @@ impl Vm {
     #[cold]
     #[inline(never)]
     pub(super) fn safepoint(&mut self) -> Result<()> {
+        platform::beat();
         let outcome = self
             .make_room(self.frame.registers)
             .and_then(|()| self.guards.check_stopper())

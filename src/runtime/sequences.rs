@@ -5,9 +5,11 @@ use std::cell::Cell;
 use crate::data::error::{Error, Result};
 use crate::data::heap::{Cons, Heap, Inside, Value};
 use crate::data::objects::equality::Test;
+use crate::host::IS_IN_BROWSER;
 
 /// Longer walks are left to the builtin, which can be interrupted on a circular list.
-const LONGEST_WALK: usize = 1 << 20;
+/// In a browser it is also counted as more work.
+const LONGEST_WALK: usize = if IS_IN_BROWSER { 1 << 10 } else { 1 << 20 };
 
 #[inline(always)]
 pub fn nth_cons(index: Value, list: Value) -> Option<Cons> {

@@ -15,7 +15,7 @@ use super::Vm;
 use super::code::{Op, Reg};
 use super::function::Function;
 use crate::data::heap::{Handle, Tracer, Value};
-use crate::host::capacity::affordable_stack;
+use crate::host::capacity::{ZEROES_ON_DEMAND, affordable_stack};
 
 /// The words below each frame.
 pub const LINK_WORDS: usize = 3;
@@ -34,6 +34,8 @@ pub(super) struct Stack {
     words: usize,
     /// No frame starts above this without passing a safepoint, so all is zero well above it.
     watermark: *mut Value,
+    /// The end of the words that have been zeroed for the first time.
+    ready: *mut Value,
     largest_frame: usize,
     /// Whether an overflow is being handled in the reserve.
     pub overflowed: bool,
@@ -44,17 +46,31 @@ impl Stack {
         let bytes = (memory_limit / 4).min(affordable_stack());
         let words = (bytes / size_of::<Value>()).clamp(RESERVE_WORDS, MOST_WORDS);
         let layout = Stack::layout(words);
-        // SAFETY: the size is not zero. The system gives zeroed pages as they are touched.
-        let base = unsafe { alloc::alloc_zeroed(layout) }.cast::<Value>();
+        let allocate = if ZEROES_ON_DEMAND { alloc::alloc_zeroed } else { alloc::alloc };
+        // SAFETY: the size is not zero.
+        let base = unsafe { allocate(layout) }.cast::<Value>();
         if base.is_null() {
             alloc::handle_alloc_error(layout);
         }
-        Stack {
+        let mut stack = Stack {
             base,
             words,
             watermark: base.wrapping_add(STEP_WORDS),
+            ready: base,
             largest_frame: BOUNDARY_WORDS,
             overflowed: false,
+        };
+        stack.make_ready();
+        stack
+    }
+
+    /// Zeroes whatever the watermark has brought within reach, unless the system will.
+    fn make_ready(&mut self) {
+        let end = self.watermark.wrapping_add(SLACK_WORDS);
+        if !ZEROES_ON_DEMAND && end > self.ready {
+            // SAFETY: the block has this slack beyond any watermark, and none of it is in use.
+            unsafe { self.ready.write_bytes(0, end.offset_from_unsigned(self.ready)) };
+            self.ready = end;
         }
     }
 
@@ -88,6 +104,7 @@ impl Stack {
         let limit =
             self.base.wrapping_add(self.words + if self.overflowed { RESERVE_WORDS } else { 0 });
         self.watermark = top.wrapping_add(STEP_WORDS).min(limit).max(self.watermark);
+        self.make_ready();
         top <= limit
     }
 
@@ -148,8 +165,9 @@ impl Frame {
     pub(super) unsafe fn link(registers: *mut Value, closure: Value, caller: Frame) {
         unsafe {
             registers.sub(3).write(closure);
-            registers.sub(2).cast::<*mut Value>().write(caller.registers);
-            registers.sub(1).cast::<*const Op>().write(caller.pc);
+            // Whole words, since an address may be narrower than a value.
+            registers.sub(2).cast::<u64>().write(caller.registers as u64);
+            registers.sub(1).cast::<u64>().write(caller.pc as u64);
         }
     }
 

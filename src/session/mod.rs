@@ -4,6 +4,8 @@
 //! evaluation start with nothing frozen.
 
 mod debugger;
+#[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
+pub mod observer;
 mod profiler;
 mod prompt;
 mod services;
@@ -67,6 +69,12 @@ impl Session {
     pub fn with_bundle(mut self, bundle: Bundle, topics: &[&'static [Builtin]]) -> Session {
         self.vm.plain_part::<Shelf>().stock(bundle);
         topics.iter().for_each(|builtins| self.vm.define_builtins(builtins));
+        self
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn with_observer(self, observer: impl observer::Observer + 'static) -> Session {
+        self.vm.plain_part::<observer::Observed>().0.get_or_init(|| Box::new(observer));
         self
     }
 

@@ -27,15 +27,18 @@ builtins!(
     #[lisp("GET-DECODED-TIME")]
     fn get_decoded_time(vm: &mut Vm) -> Result<Values> {
         let now = get_universal_time(vm)?;
-        decode_universal_time(vm, now as usize, OrNil(None))
+        decode_universal_time(vm, Value::fixnum(now), OrNil(None))
     }
 
     /// Returns the second, minute, hour, date, month, year, day of the week (0 is Monday),
     /// whether it is summer time, and the time zone in hours west of Greenwich.
     #[lisp("DECODE-UNIVERSAL-TIME")]
-    fn decode_universal_time(vm: &mut Vm, time: usize, zone: OrNil<Value>) -> Result<Values> {
+    fn decode_universal_time(vm: &mut Vm, time: Value, zone: OrNil<Value>) -> Result<Values> {
+        // It is checked as an index is, but is wider than one in a browser.
+        let time =
+            usize::from_value(vm, time).map(|_| time.as_fixnum().unwrap_or(i64::MAX >> 1))?;
         let at = |offset: i64| {
-            DateTime::from_timestamp(time as i64 - UNIX_EPOCH_AS_UNIVERSAL + offset, 0)
+            DateTime::from_timestamp(time - UNIX_EPOCH_AS_UNIVERSAL + offset, 0)
                 .ok_or_else(too_distant)
         };
         let (offset, standard_offset) = match zone.0 {
@@ -136,7 +139,7 @@ builtins!(
         Ok((
             vm.total_allocation() as i64,
             vm.bytes() as i64,
-            vm.limit.min(i64::MAX as usize) as i64,
+            i64::try_from(vm.limit).unwrap_or(i64::MAX),
         ))
     }
 

@@ -56,7 +56,8 @@ impl SourceFile {
         if let Some(path) = candidates.find_map(|path| find_variant(vm, &path)) {
             return SourceFile::read(vm, path).map(Some);
         }
-        let (files, name) = (bundle::files(vm), name.to_lowercase());
+        let (files, name) =
+            (bundle::files(vm), name.trim_start_matches(BUNDLED_PREFIX).to_lowercase());
         let bundled =
             |extension| files.iter().find(|file| file.name.strip_suffix(extension) == Some(&name));
         Ok(EXTENSIONS.into_iter().find_map(bundled).map(|file| SourceFile {

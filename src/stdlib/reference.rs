@@ -26,14 +26,19 @@ pub struct Entry {
     pub text: &'static str,
 }
 
-static ENTRIES: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
+/// The names and the Markdown of each entry, in the manual's order.
+pub fn sections() -> impl Iterator<Item = (Vec<&'static str>, &'static str)> {
     let sections = PAGES.iter().flat_map(|page| page.split("\n## ").skip(1));
-    let entries =
-        sections.filter_map(|section| section.split_once('\n')).flat_map(|(heading, text)| {
-            let names = heading.trim_end().split(", ").map(|name| name.trim_matches('`'));
-            let usages = text.trim_start().lines().skip(1);
-            names.zip(usages).map(move |(name, usage)| (name, Entry { usage, text }))
-        });
+    sections.filter_map(|section| section.split_once('\n')).map(|(heading, text)| {
+        (heading.trim_end().split(", ").map(|name| name.trim_matches('`')).collect(), text)
+    })
+}
+
+static ENTRIES: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
+    let entries = sections().flat_map(|(names, text)| {
+        let usages = text.trim_start().lines().skip(1);
+        names.into_iter().zip(usages).map(move |(name, usage)| (name, Entry { usage, text }))
+    });
     entries.collect()
 });
 

@@ -5,5 +5,6 @@ pub mod batch;
 pub mod class;
 pub mod confinement;
 pub mod course;
+pub mod edition;
 pub mod marking;
 pub mod transcript;

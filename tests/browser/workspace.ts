@@ -7,7 +7,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-const BINARY = fileURLToPath(new URL("../../target/debug/courselisp", import.meta.url));
+export const project = (name: string) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
+
+const BINARY = project("target/debug/courselisp");
 
 export const path = (name: string) => test.info().outputPath(name);
 

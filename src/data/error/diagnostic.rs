@@ -3,7 +3,9 @@
 //! A diagnostic holds no Lisp value and no layout, so it can outlive its interpreter, and each
 //! front end can show it in its own way.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
     pub severity: Severity,
     /// Names the kind of mistake for programs, as the message does for people.
@@ -45,20 +47,20 @@ impl Diagnostic {
 }
 
 /// A variable and its value, which may be shortened.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Reading {
     pub name: String,
     pub value: String,
 }
 
 /// What should stand in place of some whole lines of the span's source.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct MendedLines {
     pub numbers: std::ops::RangeInclusive<usize>,
     pub lines: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Severity {
     Error,
     Warning,
@@ -67,7 +69,7 @@ pub enum Severity {
 }
 
 /// A stretch of a source text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Span {
     /// What the text is called: a file's name, or the prompt.
     pub source: String,
@@ -79,14 +81,14 @@ pub struct Span {
 }
 
 /// Both count from 1, and columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
     pub line: usize,
     pub column: usize,
 }
 
 /// Where something starts.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     pub source: String,
     pub point: Point,
@@ -100,7 +102,7 @@ impl std::fmt::Display for Place {
 }
 
 /// One line of a backtrace.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum Step {
     Call {
         /// The function's name and its arguments, each shortened.

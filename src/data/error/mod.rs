@@ -24,7 +24,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error(pub Box<Exit>);
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "it is only ever inside the box of an `Error`")]
+#[allow(clippy::large_enum_variant, reason = "it is only ever inside the box of an `Error`")]
 pub enum Exit {
     /// An error that has not been signalled yet.
     Fault(Incident),

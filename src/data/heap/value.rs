@@ -117,10 +117,10 @@ impl Value {
         self.is_fixnum().then_some(self.0 as i64 >> 1)
     }
 
-    /// A fixnum that is not negative.
+    /// A fixnum that is not negative. One that is too wide becomes larger than any sequence.
     #[inline(always)]
     pub fn as_index(self) -> Option<usize> {
-        (self.0 & (1 << 63 | 1) == 0).then_some((self.0 >> 1) as usize)
+        (self.0 & (1 << 63 | 1) == 0).then_some((self.0 >> 1).min(isize::MAX as u64) as usize)
     }
 
     /// Both values as doubled integers, if both are fixnums. Doubled integers

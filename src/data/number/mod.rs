@@ -37,7 +37,8 @@ pub use rounding::Rounding;
 
 /// The longest integer, about five million decimal digits. The limit keeps
 /// every single operation short enough to wait for.
-pub const MAX_INTEGER_BITS: usize = 1 << 24;
+/// A browser has no second thread to leave a long step to.
+pub const MAX_INTEGER_BITS: usize = if crate::host::IS_IN_BROWSER { 1 << 20 } else { 1 << 24 };
 
 /// A number in normal form. `==` and `Hash` mean `eql`.
 #[derive(Clone, Debug)]

@@ -128,7 +128,7 @@ fn measure(arguments: &Arguments) -> Result<(), String> {
     if !arguments.perfect {
         return hold_tournament(arguments, &entrants, &rules, jobs);
     }
-    let answers = rating::rate(&entrants, &rules, jobs)?;
+    let answers = rating::rate(&entrants, &rules, jobs, &|| {})?;
     let rating = Rating::new(&entrants, &answers);
     show(&rating.to_text());
     save_results(arguments, &rating.table(Style::Figures), &rating.page())

@@ -9,17 +9,15 @@ use super::console::style;
 use super::flags::Flags;
 use super::subcommands::{at_path, cannot_run};
 use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::frontends::editing::checking::harmless_session;
+use crate::host::SystemFiles;
 use crate::host::capacity::on_large_stack;
 use crate::host::files::MemoryFiles;
-use crate::host::{Host, Silence, SystemFiles};
-use crate::runtime::Options;
 use crate::session::Session;
 use crate::teaching::batch::count_of;
-use crate::teaching::course;
 
-/// Macros run during a check, and one may never finish, or never stop taking memory.
+/// Macros run during a check, and one may never finish.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-const MEMORY_LIMIT: usize = 128 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,17 +30,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> u8 {
-    on_large_stack(|| check(&mut harmless_session(arguments.load_path), &arguments.files))
-}
-
-/// What the program's macros print stays out of the report, and what they write is thrown away.
-fn harmless_session(load_paths: Vec<PathBuf>) -> Session {
-    let host = Host::new(Silence, MemoryFiles::over(SystemFiles));
-    course::session(
-        Options { load_paths, memory_limit: MEMORY_LIMIT, ..Options::default() },
-        host,
-        true,
-    )
+    on_large_stack(|| {
+        let mut session = harmless_session(MemoryFiles::over(SystemFiles), arguments.load_path);
+        check(&mut session, &arguments.files)
+    })
 }
 
 /// Status 1 if there is an error, and 0 if there are only warnings.
@@ -55,7 +46,8 @@ fn check(session: &mut Session, files: &[PathBuf]) -> u8 {
 pub fn run_as_clisp(flags: Flags) -> u8 {
     let files: Vec<PathBuf> = flags.files_to_check.iter().map(|(file, _)| file.clone()).collect();
     on_large_stack(|| {
-        let mut session = harmless_session(flags.load_paths.clone());
+        let mut session =
+            harmless_session(MemoryFiles::over(SystemFiles), flags.load_paths.clone());
         if !flags.init_files.is_empty() {
             session = super::run::start(&flags, false);
             let loaded = flags.init_files.iter().try_for_each(|file| session.load(file));

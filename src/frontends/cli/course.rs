@@ -1,12 +1,14 @@
-//! `courselisp course`: lists the bundled files, and copies them out.
+//! `courselisp course`: lists the bundled files, copies them out, and puts them in the page.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::subcommands::{at_path, cannot_run, show};
+use crate::host::replace_file;
 use crate::teaching::batch::table::Table;
 use crate::teaching::course::files::{BUNDLED, BundledFile, Kind, SCHEMES};
+use crate::teaching::edition::Edition;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,17 +26,39 @@ enum Action {
         #[arg(long)]
         schemes: bool,
     },
+    /// Put the course's files and schemes, and any of your own, into the browser page
+    Page {
+        /// The page, which is rewritten
+        #[arg(value_name = "index.html")]
+        page: PathBuf,
+        /// Add the files and the schemes in this folder, without their models and hidden parts
+        #[arg(long, value_name = "DIR")]
+        with: Option<PathBuf>,
+        /// Leave out the bundled model solutions
+        #[arg(long)]
+        no_solutions: bool,
+    },
 }
 
 pub fn run(arguments: Arguments) -> u8 {
-    let copied = match arguments.action {
+    let done = match arguments.action {
         None => return list(),
+        Some(Action::Page { page, with, no_solutions }) => publish(&page, with, !no_solutions),
         Some(Action::Copy { folder, schemes: true }) => copy(&folder, SCHEMES.iter().copied()),
         Some(Action::Copy { folder, .. }) => {
             copy(&folder, BUNDLED.iter().map(|file| (file.name, file.handout)))
         }
     };
-    copied.map_or_else(cannot_run, |()| 0)
+    done.map_or_else(cannot_run, |()| 0)
+}
+
+fn publish(page: &Path, folder: Option<PathBuf>, has_solutions: bool) -> Result<(), String> {
+    let edition = Edition::new(folder.as_deref(), has_solutions)?;
+    let old = fs::read_to_string(page).map_err(at_path(page))?;
+    let new = edition.put_into(&old).map_err(at_path(page))?;
+    replace_file(page, new.as_bytes()).map_err(at_path(page))?;
+    show(&format!("{}\nwrote {}\n", edition.remarks.join("\n"), page.display()));
+    Ok(())
 }
 
 fn list() -> u8 {

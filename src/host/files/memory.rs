@@ -77,15 +77,31 @@ impl MemoryFiles {
         files: impl IntoIterator<Item = (String, Vec<u8>)>,
         protection: impl Fn(&str) -> Option<&'static str> + 'static,
     ) -> MemoryFiles {
-        let mut nodes = BTreeMap::new();
-        for (name, bytes) in files {
-            let path = normalised(Path::new(ROOT), Path::new(&name));
-            nodes.extend(path.ancestors().map(|folder| (folder.to_owned(), Node::Folder)));
-            let contents = Contents { bytes: bytes.into(), share: Share::default() };
-            nodes.insert(path, Node::File(contents.into()));
-        }
-        let protection: Protection = Box::new(protection);
-        MemoryFiles { nodes: nodes.into(), protection: Some(protection), ..MemoryFiles::default() }
+        let own = MemoryFiles { protection: Some(Box::new(protection)), ..MemoryFiles::default() };
+        files.into_iter().for_each(|(name, bytes)| own.set(&name, Some(bytes)));
+        own
+    }
+
+    /// Adds or replaces a file, which takes none of the room, or with no `bytes` removes it.
+    pub fn set(&self, name: &str, bytes: Option<Vec<u8>>) {
+        let path = self.key(Path::new(name)).unwrap_or_else(|_| name.into());
+        let mut nodes = self.nodes.borrow_mut();
+        nodes.extend(path.ancestors().map(|folder| (folder.to_owned(), Node::Folder)));
+        let contents = bytes.map(|bytes| Contents { bytes: bytes.into(), share: Share::default() });
+        nodes.insert(path, contents.map_or(Node::Removed, |contents| Node::File(contents.into())));
+    }
+
+    /// Each file that is in memory, by its path from the root.
+    #[cfg(target_family = "wasm")]
+    pub fn all(&self) -> BTreeMap<String, Vec<u8>> {
+        let file = |(path, node): (&PathBuf, &Node)| match node {
+            Node::File(contents) => Some((
+                path.strip_prefix(ROOT).ok()?.to_str()?.into(),
+                contents.bytes.borrow().clone(),
+            )),
+            _ => None,
+        };
+        self.nodes.borrow().iter().filter_map(file).collect()
     }
 
     fn key(&self, path: &Path) -> io::Result<PathBuf> {

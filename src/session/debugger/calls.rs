@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::diagnostics::backtrace::{self, is_nameable};
+use crate::analysis::diagnostics::values;
 use crate::compiler::surroundings;
-use crate::data::error::diagnostic::Step;
+use crate::data::error::diagnostic::{Reading, Step};
 use crate::data::error::{Condition, Incident};
 use crate::data::heap::{Root, Value};
 use crate::runtime::function::Kind;
@@ -15,6 +16,7 @@ use crate::runtime::{Slot, Vm};
 
 /// This many of the innermost calls are kept, and whichever others the backtrace shows.
 const MOST_KEPT: usize = 1000;
+const VALUE_WIDTH: usize = 400;
 
 #[derive(Clone)]
 pub struct Calls {
@@ -61,7 +63,7 @@ impl Calls {
     }
 
     /// A call's variables and their values, outermost first.
-    pub fn variables(&self, vm: &Vm, number: usize) -> Option<Vec<(Value, Value)>> {
+    fn variables(&self, vm: &Vm, number: usize) -> Option<Vec<(Value, Value)>> {
         let entry = self.entry(number)?;
         let special = |own: Value| {
             let is_current = self.are_running && number == 1;
@@ -76,6 +78,12 @@ impl Calls {
         variables.retain(|(_, value)| value.bound().is_some());
         variables.reverse();
         Some(variables)
+    }
+
+    /// The same, as text.
+    pub fn readings(&self, vm: &mut Vm, number: usize) -> Vec<Reading> {
+        let variables = self.variables(vm, number).unwrap_or_default().into_iter();
+        variables.map(|(name, value)| values::reading(vm, name, value, VALUE_WIDTH)).collect()
     }
 
     /// The bindings that make the special variables what they were in a call, outermost first.

@@ -11,6 +11,7 @@ use crate::data::error::Failure;
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::runtime::function::Kind;
 use crate::stdlib::prelude::*;
+use crate::text::spans::{self, Mark};
 use calls::Calls;
 
 builtins!(
@@ -42,7 +43,8 @@ fn stop(
     can_step: bool,
 ) -> Result<Leave> {
     let calls = Calls::running(vm, surroundings);
-    let prompt = Prompt { label, level, can_step, ..Prompt::inside(calls, 1) };
+    let stopped_at = vm.sites().next().and_then(|site| spans::span(vm, site, Mark::Form));
+    let prompt = Prompt { label, level, can_step, stopped_at, ..Prompt::inside(calls, 1) };
     match prompt.run_nested(vm)? {
         Leave::Abort => {
             // Where the program was is no news.

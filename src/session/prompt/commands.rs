@@ -1,7 +1,7 @@
 //! The words that start with a colon, and are not evaluated.
 
 use super::{Leave, Prompt, documentation, say};
-use crate::analysis::diagnostics::values;
+
 use crate::analysis::render::Style;
 use crate::data::error::Result;
 use crate::runtime::{Checkpoint, Vm};
@@ -28,8 +28,6 @@ const HELP: &str = "
   Ctrl-C                   stop a computation
   (exit) or Ctrl-D         leave
 ";
-
-const VALUE_WIDTH: usize = 400;
 
 pub enum Obeyed {
     NotACommand,
@@ -135,13 +133,11 @@ fn heading(vm: &Vm, calls: &Calls, number: usize) -> String {
 }
 
 fn locals(vm: &mut Vm, calls: &Calls, number: usize) -> String {
-    let (mut text, variables) =
-        (heading(vm, calls, number), calls.variables(vm, number).unwrap_or_default());
+    let (mut text, variables) = (heading(vm, calls, number), calls.readings(vm, number));
     if variables.is_empty() {
         text += "  It has no variables.";
     }
-    for (name, value) in variables {
-        let reading = values::reading(vm, name, value, VALUE_WIDTH);
+    for reading in variables {
         text += &format!("  {} = {}\n", reading.name, reading.value);
     }
     text

@@ -10,8 +10,10 @@ use std::cell::Cell;
 
 use super::debugger::calls::Calls;
 use super::debugger::stepper;
+use super::observer::{self, Observed};
 use super::{AfterError, Outcome, Session, each_form, source_of};
 use crate::analysis::render::Style;
+use crate::data::error::diagnostic::{Place, Span};
 use crate::data::error::{Exit, Failure, Result};
 use crate::data::heap::{Value, sym};
 use crate::runtime::{Checkpoint, Vm};
@@ -64,6 +66,7 @@ pub(super) struct Prompt {
     /// The number after the label, if that is not the count of nested breaks.
     pub level: Option<usize>,
     pub can_step: bool,
+    pub stopped_at: Option<Span>,
     /// `None` at the top, where the calls are those of the last error.
     pub calls: Option<Calls>,
     /// The number of the call that forms are evaluated in.
@@ -83,6 +86,7 @@ impl Prompt {
             label: "",
             level: None,
             can_step: false,
+            stopped_at: None,
             calls: None,
             call: 1,
             typed: Typed::default(),
@@ -99,6 +103,9 @@ impl Prompt {
         let level = self.level.unwrap_or(vm.plain_part::<Nesting>().0.get());
         let label =
             if self.label.is_empty() { String::new() } else { format!("{} {level} ", self.label) };
+        if let Some(observer) = vm.plain_part::<Observed>().0.get() {
+            observer.note_prompt(self.stopped_at.as_ref(), self.can_step);
+        }
         self.typed.next_form(vm, &format!("{label}[{}]> ", self.count))
     }
 
@@ -112,11 +119,19 @@ impl Prompt {
     }
 
     fn evaluate(&self, vm: &mut Vm, top: &Checkpoint, text: &str) -> Result<()> {
+        let source = match vm.plain_part::<Observed>().0.get().and_then(|own| own.take_origin()) {
+            Some(Place { source, point }) => {
+                let margin = "\n".repeat(point.line - 1) + &" ".repeat(point.column - 1);
+                source_of(vm, &source, &(margin + text))
+            }
+            None if self.calls.is_none() => {
+                source_of(vm, &format!("<prompt {}>", self.count), text)
+            }
+            None => source_of(vm, &format!("<{}>", self.label.to_lowercase()), text),
+        };
         let Some(calls) = &self.calls else {
-            let source = source_of(vm, &format!("<prompt {}>", self.count), text);
             return each_form(vm, top, &source, || None, print_values);
         };
-        let source = source_of(vm, &format!("<{}>", self.label.to_lowercase()), text);
         vm.with_bindings(&calls.specials(self.call), |vm| {
             each_form(vm, top, &source, || calls.surroundings(self.call), print_values)
         })
@@ -175,7 +190,13 @@ impl Prompt {
             self.typed = Typed::default();
             streams::clear_input(vm, streams::terminal(vm))?;
         }
-        say(vm, &format!("\n{}\n", Style::of(&*vm.host.console).failure(&failure)))
+        let report = Style::of(&*vm.host.console).failure(&failure) + "\n";
+        say(vm, "\n")?;
+        let observed = vm.plain_part::<Observed>();
+        let Some(observer) = observed.0.get() else { return say(vm, &report) };
+        streams::record(vm, &report);
+        observer.show_report(&report, observer::failed_calls(vm, &failure));
+        Ok(())
     }
 }
 

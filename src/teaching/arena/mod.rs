@@ -19,6 +19,7 @@ use game::{Fixture, Record};
 
 use crate::teaching::batch;
 
+#[derive(Default)]
 pub struct Rules {
     /// How many openings each pair plays.
     pub openings: usize,

@@ -72,8 +72,24 @@ pub enum TreeError {
 
 /// Everything under `path` but litter and the `ignored` files and folders.
 pub fn read(path: &Path, ignored: &[PathBuf]) -> Result<Vec<Entry>, TreeError> {
+    read_into(Tree::new(DOCUMENTS), path, ignored)
+}
+
+/// Everything under `path` but litter, with the contents of documents too.
+pub fn read_whole(path: &Path) -> Result<Vec<Entry>, TreeError> {
+    read_into(Tree::new(&[]), path, &[])
+}
+
+/// The same for a file in memory, which may be an archive.
+#[cfg(target_family = "wasm")]
+pub fn unpack(name: &str, bytes: Vec<u8>) -> Result<Vec<Entry>, TreeError> {
+    let mut tree = Tree::new(&[]);
+    tree.add_file(name, Cursor::new(bytes))?;
+    Ok(tree.entries)
+}
+
+fn read_into(mut tree: Tree, path: &Path, ignored: &[PathBuf]) -> Result<Vec<Entry>, TreeError> {
     let ignored: Vec<_> = ignored.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
-    let mut tree = Tree { entries: Vec::new(), budget: TOTAL_BUDGET, depth: 0 };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if fs::metadata(path)?.is_dir() {
         tree.add_folder(&fs::canonicalize(path)?, &ignored)?;
@@ -106,9 +122,15 @@ struct Tree {
     budget: u64,
     /// How many zips deep the reading is.
     depth: usize,
+    /// The extensions of the files whose contents are not wanted.
+    skipped: &'static [&'static str],
 }
 
 impl Tree {
+    fn new(skipped: &'static [&'static str]) -> Tree {
+        Tree { entries: Vec::new(), budget: TOTAL_BUDGET, depth: 0, skipped }
+    }
+
     fn add(&mut self, path: &str, content: Content) {
         // macOS writes an accent apart from its letter.
         self.entries.push(Entry { path: path.nfc().collect(), content });
@@ -162,7 +184,7 @@ impl Tree {
             _ if names::is_archive(path) => {
                 return self.add_inner_archive(path, read_at_most(reader, LARGEST_INNER_ZIP)?);
             }
-            extension if DOCUMENTS.contains(&extension) => self.add(path, Content::Document),
+            extension if self.skipped.contains(&extension) => self.add(path, Content::Document),
             _ => {
                 let bytes = read_at_most(reader, LARGEST_FILE)?;
                 self.spend(bytes.len())?;

@@ -4,8 +4,10 @@
 //! clock that counts only its own work. Nothing that happens there touches the disk.
 
 mod messages;
+mod occupant;
 mod room;
 mod sandbox;
+#[cfg_attr(target_family = "wasm", path = "in_place.rs")]
 pub mod worker;
 
 pub use messages::{Inspection, Limits, MachineFault, Run, Terms};

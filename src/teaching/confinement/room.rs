@@ -1,11 +1,9 @@
 //! A confined interpreter as its owner sees it, which outlives the process that holds it.
 
-use std::io::{self, BufReader};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use super::messages::{Inspection, MachineFault, Reply, Request, Run, Terms, receive, send};
-use super::worker;
+use super::messages::{Inspection, MachineFault, Reply, Request, Run, Terms};
+use super::worker::Worker;
 use crate::teaching::transcript::outcome::{Ending, Outcome};
 use crate::teaching::transcript::parse::Example;
 
@@ -59,56 +57,8 @@ impl Room {
     }
 
     fn start(&self) -> Result<Worker, MachineFault> {
-        let mut worker = Worker::spawn()
-            .map_err(|error| MachineFault(format!("a process could not be started: {error}")))?;
-        send(&mut worker.input, &self.terms).map_err(|_| worker.post_mortem())?;
+        let mut worker = Worker::start(&self.terms)?;
         self.history.iter().try_for_each(|request| worker.ask(request).map(drop))?;
         Ok(worker)
-    }
-}
-
-struct Worker {
-    process: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-}
-
-impl Worker {
-    fn spawn() -> io::Result<Worker> {
-        let mut process = Command::new(std::env::current_exe()?)
-            .arg(worker::COMMAND)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let (input, output) =
-            process.stdin.take().zip(process.stdout.take()).expect("both are piped");
-        Ok(Worker { process, input, output: BufReader::new(output) })
-    }
-
-    /// Waits as long as it takes. A worker can only compute, and it keeps its own time.
-    fn ask(&mut self, request: &Request) -> Result<Reply, MachineFault> {
-        match send(&mut self.input, request).and_then(|()| receive(&mut self.output)) {
-            Ok(Reply::Failed(fault)) => Err(fault),
-            Ok(reply) => Ok(reply),
-            Err(_) => Err(self.post_mortem()),
-        }
-    }
-
-    fn end(&mut self) -> String {
-        // It may have ended already, which is just as good.
-        let _ = self.process.kill();
-        self.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
-    }
-
-    fn post_mortem(&mut self) -> MachineFault {
-        let status = self.end();
-        MachineFault(format!("its process ended ({status}); the machine may be short of memory"))
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.end();
     }
 }

@@ -1,5 +1,9 @@
 //! The Lisp files of the course, embedded so that the binary works in any folder.
 
+use std::sync::{LazyLock, OnceLock};
+
+use crate::host::IS_IN_BROWSER;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     /// What the assignments build on. No hand-in can replace it.
@@ -11,6 +15,7 @@ pub enum Kind {
 }
 
 /// A file of `lisp/`, which `load` falls back to.
+#[derive(Clone, Copy)]
 pub struct BundledFile {
     pub name: &'static str,
     pub text: &'static str,
@@ -34,7 +39,10 @@ macro_rules! bundled {
     ($name:literal, $summary:literal, $kind:expr, $handouts:literal) => {
         BundledFile {
             name: $name,
-            text: include_str!(concat!("../../../lisp/", $name)),
+            text: match $kind {
+                Kind::Solution if IS_IN_BROWSER => "",
+                _ => include_str!(concat!("../../../lisp/", $name)),
+            },
             summary: $summary,
             kind: $kind,
             handout: include_str!(concat!("../../../lisp/", $handouts, $name)),
@@ -42,7 +50,22 @@ macro_rules! bundled {
     };
 }
 
-pub const BUNDLED: &[BundledFile] = &[
+/// A page is public, so its solutions are not built in. These are the names and texts of any that
+/// it has been given.
+pub static SOLUTIONS: OnceLock<Vec<(String, String)>> = OnceLock::new();
+
+pub static BUNDLED: LazyLock<Vec<BundledFile>> = LazyLock::new(|| {
+    let with_text = |file: &BundledFile| match file.text {
+        "" => {
+            let (_, text) = SOLUTIONS.get()?.iter().find(|(name, _)| name == file.name)?;
+            Some(BundledFile { text, ..*file })
+        }
+        _ => Some(*file),
+    };
+    BUILT_IN.iter().filter_map(with_text).collect()
+});
+
+const BUILT_IN: &[BundledFile] = &[
     bundled!(supplied "minimax.lisp", "minimax and alpha-beta search, (play) and (self-play)"),
     bundled!(supplied "connect-4.lisp", "the rules of Connect-4, on lists"),
     bundled!(supplied "c4lines.lisp", "the 69 winning lines"),
@@ -54,6 +77,7 @@ pub const BUNDLED: &[BundledFile] = &[
     bundled!(tool "explain.lisp", "(why board player) and (draw-search file form)"),
     bundled!(tool "minimax-why.lisp", "the code of why, :why and :hint"),
     bundled!(tool "search-picture.lisp", "the code of draw-search"),
+    bundled!(tool "model-game.lisp", "(play-the-model), a game against the model heuristic"),
 ];
 
 macro_rules! schemes {

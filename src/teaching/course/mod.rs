@@ -3,7 +3,7 @@
 pub mod files;
 mod natives;
 mod picture;
-mod screen;
+pub mod screen;
 
 use crate::host::Host;
 use crate::runtime::Options;

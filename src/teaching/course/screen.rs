@@ -6,6 +6,7 @@ use crate::stdlib::prelude::*;
 use crate::text::streams;
 
 const LINE_LENGTH: usize = 4;
+const ROWS: usize = 6;
 
 builtins!(
     /// Returns true if standard output is a screen that shows colour, at the start of a line.
@@ -53,8 +54,8 @@ fn styled(text: &str, before: Option<&str>) -> Vec<(char, Style)> {
     characters.iter().enumerate().map(|(index, &own)| (own, style(index, own))).collect()
 }
 
-/// The index of each cell in the rows that look like `|X| |O|`, if they make a Connect-4 board.
-fn grid(characters: &[char]) -> Vec<Vec<usize>> {
+/// The index of each cell of the last Connect-4 board, whose rows look like `|X| |O|`.
+pub fn grid(characters: &[char]) -> Vec<Vec<usize>> {
     let (mut rows, mut start) = (Vec::new(), 0);
     for line in characters.split(|&character| character == '\n') {
         let bars: Vec<usize> = (0..line.len()).filter(|&index| line[index] == '|').collect();
@@ -62,10 +63,10 @@ fn grid(characters: &[char]) -> Vec<Vec<usize>> {
         rows.extend((bars.len() == 8).then(|| cells.collect()));
         start += line.len() + 1;
     }
-    if rows.len() == 6 { rows } else { Vec::new() }
+    rows.len().checked_sub(ROWS).map_or(Vec::new(), |first| rows.split_off(first))
 }
 
-fn winning_cells(grid: &[Vec<usize>], characters: &[char]) -> Vec<usize> {
+pub fn winning_cells(grid: &[Vec<usize>], characters: &[char]) -> Vec<usize> {
     let line = |row: usize, column: usize, (down, across): (usize, isize)| {
         let cell = |step: usize| {
             let column = column.checked_add_signed(across * step as isize)?;

@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::verdict::Verdict;
 use crate::data::number::{self, FloatFormat, Number};
 use crate::teaching::confinement::{MachineFault, Room};
@@ -22,10 +24,12 @@ const TOLERANCE: f64 = 1e-4;
 /// The quoted arguments of the last call, as they are now.
 const LAST_ARGUMENTS: &str = "(rest +)";
 
+#[derive(Serialize, Deserialize)]
 pub struct Agreement {
     pub count: usize,
     in_any_order: bool,
     /// The smallest first.
+    #[serde(skip)]
     cases: Vec<Case>,
 }
 

@@ -179,7 +179,7 @@ impl Call<'_> {
 
     /// A parameter for which a negative number means the same as zero.
     fn count(&self, index: usize, default: usize) -> Result<usize> {
-        Ok(self.integer(index)?.map_or(default, |count| count.max(0) as usize))
+        Ok(self.integer(index)?.map_or(default, |count| count.clamp(0, isize::MAX as i64) as usize))
     }
 
     fn character(&self, index: usize) -> Result<Option<char>> {

@@ -27,7 +27,7 @@ pub use output::{
     write_coloured,
 };
 use terminal::Terminal;
-pub use terminal::{note_sleep, own_time, run_time, set_dribble};
+pub use terminal::{note_sleep, own_time, record, run_time, set_dribble};
 
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{self, Foreign, Handle, Tracer, Value, sym};

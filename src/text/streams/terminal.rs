@@ -48,7 +48,8 @@ pub fn set_dribble(vm: &Vm, stream: Option<Handle<Stream>>) -> Option<Handle<Str
     vm.part::<Terminal>().dribble.replace(stream)
 }
 
-pub(super) fn record(vm: &Vm, text: &str) {
+/// Copies text to the dribble, if there is one.
+pub fn record(vm: &Vm, text: &str) {
     if let Some(dribble) = vm.part::<Terminal>().dribble.get() {
         // A dribble that can no longer be written must not stop the program.
         let _ = file::write_text(vm, dribble, text);

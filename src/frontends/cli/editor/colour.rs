@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
+use crate::frontends::editing::syntax::partners;
 use crate::text::reader::scan::{self, Kind, Role, Token};
 
 pub const FAINT: Style = Style::new().dimmed();
@@ -49,21 +50,6 @@ pub fn highlighted(
         done = range.end;
     }
     shown + &text[done..]
-}
-
-/// For each parenthesis, the index of the token that matches it.
-fn partners(tokens: &[Token]) -> Vec<Option<usize>> {
-    let (mut partners, mut open) = (vec![None; tokens.len()], Vec::new());
-    for (index, token) in tokens.iter().enumerate() {
-        if token.kind == Kind::Open {
-            open.push(index);
-        } else if token.kind == Kind::Close
-            && let Some(start) = open.pop()
-        {
-            (partners[start], partners[index]) = (Some(index), Some(start));
-        }
-    }
-    partners
 }
 
 #[cfg(test)]

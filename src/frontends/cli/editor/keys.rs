@@ -11,9 +11,10 @@ use rustyline::{
     Cmd, ConditionalEventHandler, Event, EventContext, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
-use super::vocabulary::Vocabulary;
-use super::{completion, syntax};
 use crate::analysis::indent;
+use crate::frontends::editing::vocabulary::Vocabulary;
+use crate::frontends::editing::{completion, syntax};
+use crate::host::SystemFiles;
 use crate::text::reader::scan::Kind;
 
 /// Nobody types two keys in less.
@@ -108,7 +109,7 @@ impl Typing {
             return Some(TAB.to_owned());
         }
         is_hasty.then_some(())?;
-        let (start, candidates) = completion::candidates(before, &self.vocabulary);
+        let (start, candidates) = completion::candidates(before, &self.vocabulary, &SystemFiles);
         let is_in_string =
             syntax::token_at_end(before).is_some_and(|own| own.kind == Kind::Unfinished);
         let rest = match &candidates[..] {

@@ -4,11 +4,8 @@
 //! asks for input it is a plain editor of one line.
 
 mod colour;
-mod completion;
 mod keys;
 mod screen;
-mod syntax;
-mod vocabulary;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -23,10 +20,12 @@ use rustyline::history::FileHistory;
 use rustyline::validate::Validator;
 use rustyline::{ColorMode, CompletionType, Config, Context, Event, EventHandler, Helper};
 
+use crate::frontends::editing::vocabulary::Vocabulary;
+use crate::frontends::editing::{completion, syntax};
+use crate::host::SystemFiles;
 use crate::text::streams::column_after;
 use keys::Keys;
 pub use screen::Screen;
-use vocabulary::Vocabulary;
 
 const HISTORY_FILE: &str = ".courselisp_history";
 const HISTORY_LENGTH: usize = 1000;
@@ -112,7 +111,7 @@ impl Completer for Assistant {
         cursor: usize,
         _: &Context,
     ) -> rustyline::Result<(usize, Vec<String>)> {
-        Ok(completion::candidates(&text[..cursor], &self.vocabulary))
+        Ok(completion::candidates(&text[..cursor], &self.vocabulary, &SystemFiles))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Every entrant answers the same positions, so two can be compared position by position.
 
-mod positions;
+pub mod positions;
 pub mod report;
 
 use std::time::Duration;
@@ -23,7 +23,13 @@ const MOST_WASTED: Duration = Duration::from_secs(60);
 pub type Answer = Result<Move, String>;
 
 /// Each entrant's answer to each position. The random mover has none, as its score is known.
-pub fn rate(entrants: &[Entrant], rules: &Rules, jobs: usize) -> Result<Vec<Vec<Answer>>, String> {
+/// `tick` hears of each answer.
+pub fn rate(
+    entrants: &[Entrant],
+    rules: &Rules,
+    jobs: usize,
+    tick: &(dyn Fn() + Sync),
+) -> Result<Vec<Vec<Answer>>, String> {
     let shards = || POSITIONS.chunks(POSITIONS.len().div_ceil(SHARDS));
     // The deepest searches go first, so that no core is left with one at the end.
     let tasks: Vec<(usize, &Search, &[Position])> = (entrants.iter().enumerate().rev())
@@ -31,7 +37,7 @@ pub fn rate(entrants: &[Entrant], rules: &Rules, jobs: usize) -> Result<Vec<Vec<
         .flat_map(|(index, search)| shards().map(move |shard| (index, search, shard)))
         .collect();
     let done = batch::try_map("Rating", &tasks, jobs, |(index, search, shard)| {
-        answer_all(search, shard, rules).map_err(Entrant::cannot_run(&entrants[*index].name))
+        answer_all(search, shard, rules, tick).map_err(Entrant::cannot_run(&entrants[*index].name))
     })?;
     let mut answers = Vec::from_iter(entrants.iter().map(|_| Vec::new()));
     for ((index, ..), shard) in tasks.iter().zip(done) {
@@ -44,6 +50,7 @@ fn answer_all(
     search: &Search,
     shard: &[Position],
     rules: &Rules,
+    tick: &dyn Fn(),
 ) -> Result<Vec<Answer>, MachineFault> {
     let mut player = match Lapse::blame(Player::load(&search.program, search.depth, rules))? {
         Ok(player) => player,
@@ -57,6 +64,7 @@ fn answer_all(
         wasted += waste;
         wasted_in_a_row = if answer.is_err() { wasted_in_a_row + waste } else { Duration::ZERO };
         answers.push(answer);
+        tick();
         if wasted >= MOST_WASTED || wasted_in_a_row >= MOST_WASTED_IN_A_ROW {
             break;
         }

@@ -61,15 +61,32 @@ impl<'a> Rated<'a> {
     }
 
     /// The wrong moves, from the one whose fault shows soonest.
-    fn mistakes(&self) -> Vec<(&'static Position, u8)> {
+    fn mistakes(&self, most: usize) -> Vec<Mistake> {
         let chosen = POSITIONS.iter().zip(self.answers);
         let mut wrong: Vec<_> = chosen
             .filter_map(|(position, answer)| Some((position, answer.as_ref().ok()?.column)))
             .filter(|(position, column)| !position.keeps_result(*column))
             .collect();
         wrong.sort_by_key(|(own, column)| (own.depth_to_refute(*column), own.board.moves().len()));
-        wrong
+        let depth = self.entrant.depth().unwrap_or_default();
+        let describe = |(position, column): (&Position, u8)| {
+            let (board, best) = (&position.board, position.best_column());
+            let (side, fates) =
+                (SIDES[board.side_to_move()], [column, best].map(|own| position.fate(own)));
+            let remark =
+                format!("{side} plays {column}, which {}. Column {best} {}.", fates[0], fates[1]);
+            Mistake { depth, remark, form: board.why_form() }
+        };
+        wrong.into_iter().take(most).map(describe).collect()
     }
+}
+
+#[derive(serde::Serialize)]
+pub struct Mistake {
+    depth: u8,
+    remark: String,
+    /// The call of `why` that explains it.
+    form: String,
 }
 
 pub struct Rating<'a> {
@@ -169,34 +186,30 @@ impl<'a> Rating<'a> {
         (!pairs.is_empty()).then(|| Table::headed(heading, pairs.iter().zip(chances).map(row)))
     }
 
+    #[cfg(target_family = "wasm")]
+    pub fn simplest_mistakes(&self) -> Vec<Mistake> {
+        self.searchers().into_iter().flat_map(|rated| rated.mistakes(1)).collect()
+    }
+
     /// Lisp, with the words as comments, so that any of it can be pasted at the prompt.
     fn mistakes(&self) -> String {
         let searchers = self.searchers();
         let most = if searchers.len() > MOST_IN_DETAIL { 1 } else { MOST_MISTAKES };
         let mut text = String::new();
         for rated in searchers {
-            let (mistakes, depth) = (rated.mistakes(), rated.entrant.depth().unwrap_or_default());
-            if !mistakes.is_empty() {
+            let mistakes = rated.mistakes(most);
+            if let Some(Mistake { depth, .. }) = mistakes.first() {
                 let label = rated.entrant.label().replace('\n', " ");
                 text += &format!("\n(setq *max-depth* {depth})   ; {label}\n");
             }
-            for (position, column) in mistakes.into_iter().take(most) {
-                let (board, best) = (&position.board, position.best_column());
-                text += &format!(
-                    ";; {} plays {column}, which {}. Column {best} {}.\n{}\n",
-                    SIDES[board.side_to_move()],
-                    position.fate(column),
-                    position.fate(best),
-                    board.why_form()
-                );
-            }
+            text.extend(mistakes.iter().map(|own| format!(";; {}\n{}\n", own.remark, own.form)));
         }
         let heading = "\nThe simplest mistakes. Load minimax, connect-4, the entrant and explain, \
                        and paste one:\n";
         if text.is_empty() { text } else { heading.to_owned() + &text }
     }
 
-    fn failures(&self) -> String {
+    pub fn failures(&self) -> String {
         let mut text = String::new();
         for rated in &self.rated {
             for (reason, count) in commonest(rated.failures()) {

@@ -3,6 +3,7 @@
 pub mod feedback;
 pub mod gradescope;
 pub mod html;
+#[cfg(not(target_family = "wasm"))]
 pub mod junit;
 pub mod summary;
 
@@ -25,7 +26,7 @@ fn part_heading(marks: &PartMarks) -> String {
 }
 
 /// What there is to say about a part's score, a line for each thing.
-fn describe_score(marks: &PartMarks) -> String {
+pub fn describe_score(marks: &PartMarks) -> String {
     let comment = (!marks.comment.is_empty()).then(|| format!("Comment: {}", marks.comment));
     let remarks = marks.explanation().into_iter().chain(marks.remark.clone());
     remarks.map(|remark| format!("Note: {remark}")).chain(comment).map(|line| line + "\n").collect()
@@ -43,7 +44,7 @@ fn describe_skipped_forms(marks: &Marks) -> String {
 }
 
 /// What went wrong in loading the hand-in and setting up. It costs no marks by itself.
-fn describe_set_up(marks: &Marks) -> String {
+pub fn describe_set_up(marks: &Marks) -> String {
     let stopped = marks.set_up.iter().filter(|verdict| verdict.trouble.is_some());
     let reports: Vec<&str> = stopped.map(|verdict| verdict.report.as_str()).collect();
     (describe_skipped_forms(marks) + &reports.join("\n")).trim_end().to_owned()

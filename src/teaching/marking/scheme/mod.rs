@@ -5,23 +5,27 @@ mod reading;
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::agreement::Agreement;
 use crate::teaching::class::selection::Selection;
 use crate::teaching::confinement::{File, Limits, Sandbox, Terms};
 use crate::teaching::transcript::forms;
 use crate::teaching::transcript::parse::Example;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Scheme {
     pub name: String,
     pub papers: Vec<Paper>,
     /// The files that it was read from, which are neither hand-ins nor places for reports.
+    #[serde(skip)]
     pub sources: Vec<PathBuf>,
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
 /// What one file of a scheme asks. A hand-in gets fresh interpreters for each.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Paper {
     pub path: PathBuf,
     /// The names of the files that must come from the student.
@@ -35,6 +39,7 @@ pub struct Paper {
     pub trials: Vec<Trial>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Step {
     pub example: Example,
     /// If there is one, the example is only its form and its line.
@@ -43,7 +48,7 @@ pub struct Step {
     pub part: Option<usize>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Part {
     pub name: String,
     pub marks: f64,
@@ -57,6 +62,7 @@ pub struct Part {
 }
 
 /// Examples that carry no marks, and that are run as the student would run them.
+#[derive(Serialize, Deserialize)]
 pub struct Trial {
     pub name: String,
     pub examples: Vec<Example>,

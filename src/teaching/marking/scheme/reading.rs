@@ -28,6 +28,11 @@ impl Scheme {
         Scheme::from_document(find(path, &path.to_string_lossy())?)
     }
 
+    /// The bundled scheme of this name, whatever files there are.
+    pub fn bundled(name: &str) -> Result<Scheme, String> {
+        Scheme::from_document(find(&Path::new(BUNDLED_PREFIX).join(name), name)?)
+    }
+
     fn from_document(document: Document) -> Result<Scheme, String> {
         let path = document.path.clone();
         let mut scheme = Scheme { name: stem(&path), ..Scheme::default() };

@@ -1,15 +1,15 @@
 //! What Tab offers: file names in a string or after `(load '`, and symbols elsewhere.
 
-use std::fs;
-use std::path::is_separator;
+use std::path::{Path, is_separator};
 
 use super::syntax;
 use super::vocabulary::Vocabulary;
+use crate::host::Files;
 use crate::teaching::course::files::BUNDLED;
 use crate::text::reader::scan::Kind;
 
 /// Where the word at the end of `text` starts, and the words that could replace it.
-pub fn candidates(text: &str, vocabulary: &Vocabulary) -> (usize, Vec<String>) {
+pub fn candidates(text: &str, vocabulary: &Vocabulary, files: &dyn Files) -> (usize, Vec<String>) {
     let Some(token) = syntax::token_at_end(text) else { return (text.len(), Vec::new()) };
     let (start, word) = (token.range.start, &text[token.range]);
     let is_loading = syntax::operators(text)
@@ -20,11 +20,11 @@ pub fn candidates(text: &str, vocabulary: &Vocabulary) -> (usize, Vec<String>) {
         Kind::Unfinished if word.starts_with('"') => {
             let (folder, name) =
                 word[1..].split_at(word[1..].rfind(is_separator).map_or(0, |index| index + 1));
-            let names = file_names(folder).chain(bundled().filter(|_| folder.is_empty()));
+            let names = file_names(files, folder).chain(bundled().filter(|_| folder.is_empty()));
             (text.len() - name.len(), names.filter(|file| file.starts_with(name)).collect())
         }
         Kind::Atom if is_loading && text[..start].ends_with('\'') => {
-            let stems = file_names("")
+            let stems = file_names(files, "")
                 .chain(bundled())
                 .filter_map(|file| Some(file.strip_suffix(".lisp")?.to_lowercase()));
             (start, stems.filter(|stem| stem.starts_with(&word.to_lowercase())).collect())
@@ -44,15 +44,11 @@ pub fn candidates(text: &str, vocabulary: &Vocabulary) -> (usize, Vec<String>) {
 }
 
 /// The visible names in a folder. That of a folder ends in a slash.
-fn file_names(folder: &str) -> impl Iterator<Item = String> {
-    let entries =
-        fs::read_dir(if folder.is_empty() { "." } else { folder }).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| {
-            Some(
-                entry.file_name().into_string().ok()?
-                    + if entry.path().is_dir() { "/" } else { "" },
-            )
-        })
-        .filter(|name| !name.starts_with('.'))
+fn file_names(files: &dyn Files, folder: &str) -> impl Iterator<Item = String> {
+    let folder = Path::new(".").join(folder);
+    let entries = files.list(&folder).into_iter().flatten();
+    entries.filter(|entry| !entry.name.starts_with('.')).map(move |entry| {
+        let is_folder = files.metadata(&folder.join(&entry.name)).is_ok_and(|own| own.is_folder);
+        entry.name + if is_folder { "/" } else { "" }
+    })
 }

@@ -1,7 +1,7 @@
-//! What the editor needs to know about half-typed Lisp: whether it is whole, and which call the
+//! What an editor needs to know about half-typed Lisp: whether it is whole, and which call the
 //! cursor is in.
 
-use crate::text::reader::scan;
+use crate::text::reader::scan::{self, Kind, Token};
 
 /// Whether the text holds only whole forms, so that Enter should run it.
 pub fn is_whole(text: &str) -> bool {
@@ -22,8 +22,23 @@ pub fn operators(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The last token, if it reaches the end of the text.
-pub fn token_at_end(text: &str) -> Option<scan::Token> {
+pub fn token_at_end(text: &str) -> Option<Token> {
     scan::tokens(text, 0).last().filter(|token| token.range.end == text.len())
+}
+
+/// For each parenthesis, the index of the token that matches it.
+pub fn partners(tokens: &[Token]) -> Vec<Option<usize>> {
+    let (mut partners, mut open) = (vec![None; tokens.len()], Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        if token.kind == Kind::Open {
+            open.push(index);
+        } else if token.kind == Kind::Close
+            && let Some(start) = open.pop()
+        {
+            (partners[start], partners[index]) = (Some(index), Some(start));
+        }
+    }
+    partners
 }
 
 #[cfg(test)]

@@ -1,0 +1,18 @@
+//! The interpreter in which a program is checked.
+
+use std::path::PathBuf;
+
+use crate::host::files::MemoryFiles;
+use crate::host::{Host, Silence};
+use crate::runtime::Options;
+use crate::session::Session;
+use crate::teaching::course;
+
+/// Macros run during a check, and one may never stop taking memory.
+const MEMORY_LIMIT: usize = 128 << 20;
+
+/// What the program's macros print is dropped, and what they write stays in `files`.
+pub fn harmless_session(files: MemoryFiles, load_paths: Vec<PathBuf>) -> Session {
+    let options = Options { load_paths, memory_limit: MEMORY_LIMIT, ..Options::default() };
+    course::session(options, Host::new(Silence, files), true)
+}

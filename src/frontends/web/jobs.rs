@@ -1,0 +1,109 @@
+//! `check`, `mark` and `arena --perfect`, on the page's files.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+use super::{Folder, channel};
+use crate::data::error::diagnostic::Diagnostic;
+use crate::frontends::editing::checking::harmless_session;
+use crate::host::files::MemoryFiles;
+use crate::teaching::arena::entrant::{Entrant, Program};
+use crate::teaching::arena::rating::positions::POSITIONS;
+use crate::teaching::arena::rating::{self, report::Rating};
+use crate::teaching::arena::{self, Rules};
+use crate::teaching::batch::table::Style;
+use crate::teaching::class::handins::HandIn;
+use crate::teaching::class::tree::{Content, Entry};
+use crate::teaching::confinement::Limits;
+use crate::teaching::edition::PublicScheme;
+use crate::teaching::marking::examiner::{self, Plan};
+use crate::teaching::marking::marks::{PartMarks, rounded};
+use crate::teaching::marking::{model, report};
+
+/// Nobody waits longer for findings while they type.
+const TIME_TO_CHECK: Duration = Duration::from_secs(2);
+/// Those of `mark`, with twice its time, since a browser is slower.
+const LIMITS: Limits = Limits { time: Duration::from_secs(10), memory: 256 << 20, output: 1 << 20 };
+
+pub fn check(files: Folder, file: &str) -> Result<Vec<Diagnostic>, String> {
+    let folder = MemoryFiles::default();
+    files.into_iter().for_each(|(name, contents)| folder.set(&name, Some(contents.into_bytes())));
+    let mut session = harmless_session(folder, Vec::new());
+    session.set_time_limit(Some(TIME_TO_CHECK));
+    let mut problems =
+        session.check(&[file.into()]).map_err(|failure| failure.to_string())?.problems;
+    problems.retain(|own| own.span.as_ref().is_none_or(|span| span.source == file));
+    Ok(problems)
+}
+
+fn hand_in(files: Folder) -> HandIn {
+    let files = files
+        .into_iter()
+        .map(|(path, own)| Entry { path, content: Content::File(own.into_bytes()) });
+    HandIn { name: "your files".into(), files: files.collect(), ..HandIn::default() }
+}
+
+pub fn mark(files: Folder, public: PublicScheme) -> Result<Json, String> {
+    let (PublicScheme { mut scheme, unchecked, .. }, hand_ins) = (public, [hand_in(files)]);
+    model::prepare(&mut scheme, LIMITS)?;
+    let plan = Plan { limits: LIMITS, jobs: 1, wants_findings: false };
+    let marks = &examiner::mark_all(&scheme, &hand_ins, &plan)?[0];
+    let part = |(marks, unchecked): (&PartMarks, usize)| {
+        let failed = marks.open_verdicts().iter().filter(|verdict| !verdict.passed);
+        json!({
+            "name": marks.part.name,
+            "marks": rounded(marks.part.marks),
+            "score": rounded(marks.automatic_score()),
+            "isHidden": marks.part.is_hidden,
+            "isByHand": marks.part.is_by_hand,
+            "examples": marks.steps.len(),
+            "passes": marks.verdicts.iter().filter(|verdict| verdict.passed).count(),
+            "unchecked": unchecked,
+            "forfeits": marks.forfeit.is_some(),
+            "remarks": report::describe_score(marks),
+            "failures": failed.map(|verdict| &verdict.report).collect::<Vec<_>>(),
+        })
+    };
+    Ok(json!({
+        "notes": marks.notes,
+        "loading": report::describe_set_up(marks),
+        "parts": marks.parts.iter().zip(unchecked).map(part).collect::<Vec<_>>(),
+    }))
+}
+
+/// Sends its progress, and the rating so far after each depth.
+pub fn rate(files: Folder, file: &str, deepest: u8) -> Result<(), String> {
+    let rules = Rules { time_per_move: LIMITS.time, natives: true, ..Rules::default() };
+    let mut program = Program::from_hand_in(&hand_in(files), file)?;
+    program.name = file.into();
+    let programs = vec![program];
+    if let Some(reason) = arena::qualify(&programs, &rules, 1)?.remove(0) {
+        return Err(reason);
+    }
+    let entrants = Entrant::all(programs, &Vec::from_iter(1..=deepest));
+    let mut answers = vec![Vec::new()];
+    for depth in 1..entrants.len() {
+        let count = AtomicUsize::new(0);
+        let tick = || {
+            let done = count.fetch_add(1, Relaxed) + 1;
+            channel::send(
+                "progress",
+                json!({ "depth": depth, "done": done, "of": POSITIONS.len() }),
+            );
+        };
+        answers.extend(rating::rate(&entrants[depth..=depth], &rules, 1, &tick)?);
+        let rating = Rating::new(&entrants[..=depth], &answers);
+        channel::send(
+            "rating",
+            json!({
+                "table": rating.table(Style::Figures).0,
+                "mistakes": rating.simplest_mistakes(),
+                "failures": rating.failures().trim(),
+                "page": rating.page().render(),
+            }),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+// What the page keeps in the browser: the IndexedDB database "courselisp", at format 1.
+//
+// A file is a series of versions, and nothing but an old version is ever taken away. So two tabs
+// cannot spoil each other's work, and whatever is done to a file can be undone.
+
+import type { Contents } from "../interpreter/protocol";
+import { Signal } from "../signal";
+
+/** The version of the database. A later format must upgrade this one in `onupgradeneeded`. */
+const FORMAT = 1;
+
+export type Cause = "typed" | "created" | "added" | "written" | "renamed" | "deleted" | "restored";
+
+export interface Version {
+  id: string;
+  name: string;
+  /** In milliseconds since 1970. A file is its latest version. */
+  time: number;
+  /** Null if the file was deleted. */
+  contents: Contents | null;
+  cause: Cause;
+}
+
+interface Stores {
+  versions: Version;
+  /** What has been typed at the prompt. */
+  history: { id: string; time: number; text: string };
+  settings: { id: string; value: string };
+}
+
+const STORES = ["versions", "history", "settings"] satisfies (keyof Stores)[];
+
+export const newId = (): string => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+function finished<T>(request: IDBRequest<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+export class Storage {
+  /** Says why work is not being saved. */
+  readonly failed = new Signal<string>();
+  hasFailed = false;
+  private database: IDBDatabase | null = null;
+
+  async open(): Promise<void> {
+    try {
+      const request = indexedDB.open("courselisp", FORMAT);
+      request.onupgradeneeded = () => {
+        for (const name of STORES) request.result.createObjectStore(name, { keyPath: "id" });
+      };
+      const database = (this.database = await finished(request));
+      database.onversionchange = () => {
+        database.close();
+        this.fail(new DOMException("", "VersionError"));
+      };
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  async all<Name extends keyof Stores>(name: Name): Promise<Stores[Name][]> {
+    try {
+      const request = this.database?.transaction(name).objectStore(name).getAll();
+      return request ? await finished(request) : [];
+    } catch (error) {
+      this.fail(error);
+      return [];
+    }
+  }
+
+  /** Does all of it or none, and starts at once, since the page may be about to close. */
+  write<Name extends keyof Stores>(
+    name: Name,
+    put: Stores[Name][],
+    removed: { id: string }[] = [],
+  ): void {
+    try {
+      const transaction = this.database?.transaction(name, "readwrite");
+      if (!transaction) return;
+      transaction.onabort = () => this.fail(transaction.error);
+      for (const record of put) transaction.objectStore(name).put(record);
+      for (const { id } of removed) transaction.objectStore(name).delete(id);
+      transaction.commit();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  private fail(error: unknown): void {
+    if (this.hasFailed) return;
+    this.hasFailed = true;
+    const reasons: Record<string, string> = {
+      VersionError: "A newer version of this page has been used here, so open that one.",
+      QuotaExceededError: "The browser's storage is full.",
+    };
+    this.failed.emit(
+      reasons[(error as Error | null)?.name ?? ""] ?? "The browser refuses storage to this page.",
+    );
+  }
+}

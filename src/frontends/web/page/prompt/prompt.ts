@@ -1,0 +1,170 @@
+// The prompt: the log, the line that is being typed, and the buttons above them.
+
+import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
+import { EditorView, keymap, tooltips } from "@codemirror/view";
+
+import { byId, html, onClick } from "../dom";
+import type { Editor } from "../editing/editor";
+import { Language } from "../editing/language";
+import type { State } from "../interpreter/session";
+import type { Workbench } from "../workbench";
+import { History } from "./history";
+import { Log } from "./log";
+import { drawReport } from "./reports";
+
+/** After a longer question, the answer is typed on the next line. */
+const LONGEST_QUESTION = 32;
+/** A moment's work does not change the status, which would flicker. */
+const BUSY_AFTER_MS = 150;
+
+export class Prompt {
+  private log = new Log();
+  private history: History;
+  private language: Language;
+  private view: EditorView;
+  /** The column at which the form that is being read began. */
+  private margin = 0;
+  private statusTimer = 0;
+
+  constructor(
+    private bench: Workbench,
+    editor: Editor,
+  ) {
+    const { session } = bench;
+    this.history = new History(bench.storage);
+    this.language = new Language(bench, () => []);
+    this.view = this.makeInput();
+    session.printed.listen(({ text, isError }) => {
+      if (isError) this.log.add(drawReport({ text, calls: [] }, editor));
+      else this.log.write(text);
+      this.margin = 0;
+      this.placeInput();
+    });
+    session.reported.listen((report) => this.log.add(drawReport(report, editor)));
+    session.remarked.listen((text) => this.log.add(html("div", { class: "remark" }, `${text}\n`)));
+    session.typed.listen((line) => this.echo(line));
+    session.stateChanged.listen((state) => this.showState(state));
+    onClick("stop", () => session.interrupt());
+    onClick("restart", () => session.restart());
+    onClick("clear", () => this.log.clear());
+    for (const element of byId("stepper").querySelectorAll("button"))
+      element.onclick = () => session.type(element.value);
+    byId("screen").addEventListener("click", ({ target }) => {
+      const isControl = target instanceof Element && target.closest("a, button");
+      if (!isControl && getSelection()?.isCollapsed) this.view.focus();
+    });
+  }
+
+  focus(): void {
+    this.view.focus();
+  }
+
+  private makeInput(): EditorView {
+    const { session } = this.bench;
+    const isEmpty = (): boolean => this.view.state.doc.length === 0;
+    const keys = keymap.of([
+      {
+        key: "Enter",
+        run: () => this.enter(),
+        shift: (view) => this.language.newLine(view, this.log.openLine.length),
+      },
+      { key: "ArrowUp", run: () => this.recall(1) },
+      { key: "ArrowDown", run: () => this.recall(-1) },
+      { key: "Ctrl-c", run: () => this.interrupt() },
+      {
+        key: "Ctrl-d",
+        run: () => isEmpty() && (session.state === "reading" && session.type(null), true),
+      },
+    ]);
+    return new EditorView({
+      parent: byId("input"),
+      extensions: [
+        [
+          this.language.extension(false),
+          keys,
+          history(),
+          keymap.of([...standardKeymap, ...historyKeymap]),
+        ],
+        [EditorView.lineWrapping, tooltips({ parent: byId("tooltips") })],
+        EditorView.contentAttributes.of({ "aria-label": "Prompt", enterkeyhint: "enter" }),
+        EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
+          if (docChanged || selectionSet) byId("usage").textContent = this.language.usage(state);
+          if (docChanged) this.log.follow();
+        }),
+      ],
+    });
+  }
+
+  /** Sends what has been typed, unless it is a form that is still open. */
+  private enter(): boolean {
+    const { session, lisp } = this.bench;
+    const text = this.view.state.doc.toString();
+    if (session.state !== "reading") {
+      const { isWhole } = lisp.ask("cursor", { before: text, margin: 0 });
+      if (!isWhole) return this.language.newLine(this.view, this.log.openLine.length);
+      this.history.add(text.trimEnd());
+    }
+    this.setText("");
+    this.log.follow();
+    session.type(text.replace(/\n$/, ""));
+    return true;
+  }
+
+  private interrupt(): boolean {
+    if (!this.view.state.selection.main.empty) return false;
+    this.setText("");
+    this.bench.session.interrupt();
+    return true;
+  }
+
+  private recall(steps: number): boolean {
+    const { doc, selection } = this.view.state;
+    if (doc.lineAt(selection.main.head).number !== (steps > 0 ? 1 : doc.lines)) return false;
+    const text = this.history.move(steps, doc.toString());
+    if (text !== undefined) this.setText(text);
+    return text !== undefined;
+  }
+
+  private setText(insert: string): void {
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert },
+      selection: { anchor: insert.length },
+    });
+  }
+
+  /** The later lines of a form stand under its first, as they did while it was typed. */
+  private echo(line: string): void {
+    const indentation = this.log.openLine ? "" : " ".repeat(this.margin);
+    if (this.log.openLine) this.margin = Math.min(this.log.openLine.length, LONGEST_QUESTION);
+    this.log.write(`${indentation}${line}\n`, "typed");
+    this.log.follow();
+    this.placeInput();
+  }
+
+  /** The input carries on from the open line, as on a terminal. */
+  private placeInput(): void {
+    const { length } = this.log.openLine;
+    const isBeside = length > 0 && length <= LONGEST_QUESTION;
+    byId("input").style.margin = isBeside ? `-1lh 0 0 ${length}ch` : "";
+  }
+
+  private showState(state: State): void {
+    const { at, canStep } = this.bench.session.stop;
+    const show = (): void => {
+      const words = {
+        running: "Running…",
+        reading: "Waiting for input",
+        ready: at ? "Stopped" : "Ready",
+      };
+      byId("status").textContent = words[state];
+      byId("console").dataset.state = state;
+      byId("log").ariaBusy = `${state === "running"}`;
+      byId("stepper").hidden = state !== "ready" || !at;
+      byId("steps").hidden = !canStep;
+    };
+    clearTimeout(this.statusTimer);
+    if (state === "running") this.statusTimer = window.setTimeout(show, BUSY_AFTER_MS);
+    else show();
+    this.placeInput();
+  }
+}

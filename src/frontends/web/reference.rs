@@ -1,0 +1,40 @@
+//! Documentation for the page. Only the reference's own Markdown becomes HTML.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+use serde_json::{Value as Json, json};
+
+use super::typing::course_texts;
+use crate::frontends::editing::definitions::definitions;
+use crate::stdlib::library::usage;
+use crate::stdlib::reference;
+
+pub fn entries() -> Json {
+    let entry = |(names, text)| json!({ "names": names, "html": to_html(text) });
+    reference::sections().map(entry).collect()
+}
+
+/// The user's own definition, in one of the `texts`, comes before the reference's.
+pub fn describe(name: &str, texts: &[String]) -> Option<Json> {
+    let name = name.to_lowercase();
+    let own = texts.iter().flat_map(|text| definitions(text));
+    if let Some(found) =
+        own.chain(course_texts().flat_map(definitions)).find(|own| own.name == name)
+    {
+        return Some(json!({ "usage": found.usage.unwrap_or(name), "text": found.documentation }));
+    }
+    let entry = reference::entry(&name).map(|entry| json!({ "html": to_html(entry.text) }));
+    entry.or_else(|| Some(json!({ "usage": usage::in_library(&name)?, "text": null })))
+}
+
+/// A link becomes its words, since the manual is not in the page.
+fn to_html(markdown: &str) -> String {
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
+            Event::Start(Tag::Link { .. }) | Event::End(TagEnd::Link) => None,
+            Event::InlineHtml(text) => Some(Event::Text(text)),
+            other => Some(other),
+        });
+    let mut page = String::new();
+    html::push_html(&mut page, events);
+    page
+}

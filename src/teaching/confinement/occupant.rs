@@ -1,0 +1,97 @@
+//! The interpreter in a room, which answers its owner's requests.
+
+use std::rc::Rc;
+
+use super::messages::{Inspection, MachineFault, Reply, Request, Run, Terms};
+use crate::analysis::indent;
+use crate::analysis::render::Style;
+use crate::host::work_clock::WorkClock;
+use crate::host::{Host, Stopper};
+use crate::runtime::{Guard, Options};
+use crate::teaching::batch::count_of;
+use crate::teaching::class::names;
+use crate::teaching::course;
+use crate::teaching::transcript::diff::excerpt;
+use crate::teaching::transcript::replay::{Replay, Trust};
+use crate::text::reader::decode::decode;
+
+const MOST_FINDINGS: usize = 30;
+const MOST_LINES_LISTED: usize = 12;
+
+pub struct Occupant {
+    replay: Replay,
+    terms: Terms,
+}
+
+impl Occupant {
+    pub fn new(terms: Terms) -> Occupant {
+        Occupant { replay: start(&terms), terms }
+    }
+
+    pub fn answer(&mut self, request: &Request) -> Reply {
+        let Occupant { replay, terms } = self;
+        let reply = match request {
+            Request::Run(example, limit) => {
+                let start = replay.session.elapsed();
+                let outcome = replay.run(example, *limit);
+                let time = replay.session.elapsed() - start;
+                Reply::Ran(Run { outcome, time, has_met_student: replay.session.has_met_guest() })
+            }
+            Request::Inspect(files) => Reply::Inspected(inspect(replay, files, terms)),
+        };
+        replay.session.own_fault().map_or(reply, |cause| Reply::Failed(MachineFault(cause.into())))
+    }
+}
+
+fn start(terms: &Terms) -> Replay {
+    let Terms { sandbox, limits, .. } = terms;
+    let guard = Guard {
+        trusted_files: sandbox.supplied_paths(),
+        shares_random_numbers: terms.shares_random_numbers,
+    };
+    let options = Options {
+        keep_loading: terms.keeps_loading,
+        guard: Some(guard),
+        memory_limit: limits.memory,
+        ..Options::default()
+    };
+    Replay::new(limits.output, Trust::AnswersOnly, |console| {
+        let host = Host {
+            console: Box::new(console),
+            files: Rc::new(sandbox.files()),
+            clock: Box::new(WorkClock::start()),
+            stopper: Stopper::in_one_thread(),
+        };
+        course::session_offering(options, host, terms.has_natives, |file| sandbox.offers(file))
+    })
+}
+
+fn inspect(replay: &mut Replay, files: &[String], terms: &Terms) -> Inspection {
+    let own_files = &terms.sandbox.own;
+    replay.session.set_time_limit(Some(terms.limits.time));
+    let checked = replay.session.check(&Vec::from_iter(files.iter().map(Into::into)));
+    let (mut findings, outlines) = match checked {
+        Ok(checked) => {
+            let own = checked.problems.iter().filter(|problem| {
+                problem.span.as_ref().is_some_and(|span| terms.sandbox.is_own(&span.source))
+            });
+            let shown = own.take(MOST_FINDINGS).map(|own| excerpt(&Style::Plain.finding(own)));
+            (shown.collect(), Some(checked.outlines))
+        }
+        Err(failure) => (vec![format!("The check could not finish: {failure}")], None),
+    };
+    let programs = own_files.iter().filter(|(name, _)| names::is_lisp(name));
+    findings.extend(programs.filter_map(|(name, bytes)| untidiness(name, &decode(bytes).ok()?)));
+    Inspection { findings, outlines }
+}
+
+fn untidiness(name: &str, text: &str) -> Option<String> {
+    let margins = indent::margins(text).ok().filter(|margins| !margins.is_empty())?;
+    let lines = margins.iter().take(MOST_LINES_LISTED).map(|margin| margin.line.to_string());
+    let more = (margins.len() > MOST_LINES_LISTED).then(|| "...".to_owned());
+    let lines = lines.chain(more).collect::<Vec<_>>().join(", ");
+    Some(format!(
+        "--fmt would change the indentation of {} of {name}: {lines}",
+        count_of(margins.len(), "line")
+    ))
+}
