@@ -11,25 +11,25 @@ use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::call::{is_instance, result_register};
-use super::code::Op;
+use super::code::{Check, Op};
+use super::execute::{Break, ONE_INSTRUCTION, WITHOUT_WAITING};
 use super::function::{Function, SlotAccess};
-
 use super::stack::Frame;
 use super::unwind::Dynamic;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
 use crate::data::error::{Error, Result};
 use crate::data::heap::{Instance, Value, sym};
 use crate::data::limits::OPEN_ENDED_WORK;
-use crate::data::objects::equality::{eql, equal};
+use crate::data::objects::equality::{eql, equal, equal_at_a_glance};
 use crate::host::platform;
 
 impl Vm {
-    /// Runs from the current frame until a `Halt`. An error leaves the frame where it happened.
-    #[inline(never)]
-    pub(super) fn execute(&mut self) -> Result<Value> {
+    /// Runs from the current frame, for as long as the mode says.
+    #[inline(always)]
+    pub(super) fn dispatch<const MODE: u8>(&mut self) -> Result<Break> {
         // `pc` is at the instruction being run, and moves on only after it. A frame's is at the
         // next. Keeping just one of the two saves a register of the processor.
-        let (mut fp, mut pc) = (self.frame.registers, self.frame.pc.wrapping_sub(1));
+        let (mut fp, mut pc) = (self.frame.registers, self.frame.pc);
         let tripwire: *const AtomicUsize = self.tripwire.word();
 
         macro_rules! r {
@@ -60,13 +60,38 @@ impl Vm {
                 return Err($error);
             }};
         }
-        macro_rules! poll {
+        // Comes before anything that may wait, and before the instruction has had any effect.
+        macro_rules! slowly {
             () => {
-                poll!(1)
+                if MODE == WITHOUT_WAITING {
+                    self.frame = Frame { registers: fp, pc };
+                    return Ok(Break::Next);
+                }
+                save!();
             };
-            ($work:expr) => {
+        }
+        // The same result in two ways, of which the first cannot wait but may give up.
+        macro_rules! or_slowly {
+            ($quick:expr, $slow:expr) => {
+                match if MODE == WITHOUT_WAITING { $quick } else { None } {
+                    Some(result) => result,
+                    None => {
+                        slowly!();
+                        $slow
+                    }
+                }
+            };
+        }
+        macro_rules! poll {
+            ($($work:expr)?) => {
+                poll!(1 $(* $work)?, then 0)
+            };
+            ($work:expr, then $to:expr) => {
                 if platform::count($work) || fp as usize > (*tripwire).load(Relaxed) {
                     save!();
+                    if MODE == WITHOUT_WAITING {
+                        return Ok(Break::Safepoint(here!().pc.wrapping_byte_offset($to as isize)));
+                    }
                     self.safepoint()?;
                 }
             };
@@ -74,7 +99,7 @@ impl Vm {
         macro_rules! jump_if {
             ($condition:expr, $to:expr) => {
                 if $condition {
-                    poll!();
+                    poll!(1, then $to);
                     pc = pc.wrapping_byte_offset($to as isize);
                 }
             };
@@ -85,7 +110,7 @@ impl Vm {
                 match $quick {
                     Some(value) => r!($dst) = value,
                     None => {
-                        save!();
+                        slowly!();
                         r!($dst) = self.fall_back($builtin, &[$($argument),+])?;
                         poll!(OPEN_ENDED_WORK);
                     }
@@ -98,14 +123,24 @@ impl Vm {
                 match a.doubled_pair(b) {
                     Some((x, y)) => jump_if!(x $relation y, $to),
                     None => {
-                        save!();
                         let is_equality = matches!(stringify!($relation), "==" | "!=");
-                        jump_if!(self.compare(a, b, is_equality)? $relation Ordering::Equal, $to);
+                        let ordering = or_slowly!(
+                            arithmetic::compare_floats(a, b),
+                            self.compare(a, b, is_equality)?
+                        );
+                        jump_if!(ordering $relation Ordering::Equal, $to);
                     }
                 }
             }};
         }
         macro_rules! step {
+            ($counter:expr, $limit:expr) => {{
+                // Comparing with such a limit may wait, and by then the step has been taken.
+                if MODE == WITHOUT_WAITING && !$limit.is_fixnum() {
+                    slowly!();
+                }
+                step!($counter);
+            }};
             ($counter:expr) => {{
                 let counter = r!($counter);
                 let next =
@@ -180,7 +215,7 @@ impl Vm {
         }
         macro_rules! slow_call {
             ($start:expr) => {{
-                save!();
+                slowly!();
                 $start?;
                 resume!(self.frame);
                 // It may have been a builtin. A poll follows.
@@ -201,7 +236,7 @@ impl Vm {
         }
         macro_rules! builtin {
             ($dst:expr, $run:expr, $arguments:expr) => {{
-                save!();
+                slowly!();
                 self.returned.count = 1;
                 r!($dst) = $run(self, $arguments)?;
                 poll!(OPEN_ENDED_WORK);
@@ -239,7 +274,7 @@ impl Vm {
                         slots.place(usize::from($index)).unwrap_unchecked()
                     }
                     _ => {
-                        save!();
+                        slowly!();
                         SlotAccess { class: $class.foreign_unchecked(), index: $index }
                             .slot(self, $object)?
                     }
@@ -249,8 +284,6 @@ impl Vm {
 
         // SAFETY: see the module's header.
         unsafe {
-            poll!();
-            pc = pc.wrapping_add(1);
             loop {
                 match *pc {
                     Op::Move { dst, a } => r!(dst) = r!(a),
@@ -273,7 +306,7 @@ impl Vm {
                     },
                     Op::SetGlobal { a, cell, .. } => (*cell).set(r!(a)),
                     Op::FunctionOf { dst, link } => {
-                        save!();
+                        slowly!();
                         r!(dst) = self.linked_function(link)?;
                     }
 
@@ -300,8 +333,9 @@ impl Vm {
                     Op::IfNotEq { a, b, to } => jump_if!(r!(a) != r!(b), to),
                     Op::IfEql { a, b, when, to } => jump_if!(eql(r!(a), r!(b)) == when, to),
                     Op::IfEqual { a, b, when, to } => {
-                        save!();
-                        jump_if!(equal(self, r!(a), r!(b))? == when, to);
+                        let (a, b) = (r!(a), r!(b));
+                        let is_equal = or_slowly!(equal_at_a_glance(a, b), equal(self, a, b)?);
+                        jump_if!(is_equal == when, to);
                     }
                     Op::IfCons { a, to } => jump_if!(r!(a).is_cons(), to),
                     Op::IfAtom { a, to } => jump_if!(!r!(a).is_cons(), to),
@@ -314,6 +348,9 @@ impl Vm {
                         )),
                     },
                     Op::If { a, check, when, to } => {
+                        if check == Check::Even && !r!(a).is_fixnum() {
+                            slowly!();
+                        }
                         save!();
                         jump_if!(self.check(check, r!(a))? == when, to);
                     }
@@ -328,11 +365,11 @@ impl Vm {
                     Op::IfSameAs { a, to, value } => compare!(r!(a), ==, value, to),
                     Op::IfDifferentFrom { a, to, value } => compare!(r!(a), !=, value, to),
                     Op::StepBelow { a, b, to } => {
-                        step!(a);
+                        step!(a, r!(b));
                         compare!(r!(a), <, r!(b), to);
                     }
                     Op::StepBelowConst { a, to, value } => {
-                        step!(a);
+                        step!(a, value);
                         compare!(r!(a), <, value, to);
                     }
                     Op::StepAndJump { a, to } => {
@@ -515,7 +552,7 @@ impl Vm {
                     Op::SetAref { value, a, b } => match r!(a).general_element([r!(b)]) {
                         Some(place) => place.set(r!(value)),
                         None => {
-                            save!();
+                            slowly!();
                             self.fall_back(self.definitions.set_aref, &[r!(value), r!(a), r!(b)])?;
                         }
                     },
@@ -523,7 +560,7 @@ impl Vm {
                         match r!(a).general_element([r!(b), r!(c)]) {
                             Some(place) => place.set(r!(value)),
                             None => {
-                                save!();
+                                slowly!();
                                 self.fall_back(
                                     self.definitions.set_aref,
                                     &[r!(value), r!(a), r!(b), r!(c)],
@@ -541,7 +578,7 @@ impl Vm {
                     Op::SetSvref { value, a, b } => match sequences::simple_element(r!(a), r!(b)) {
                         Some(place) => place.set(r!(value)),
                         None => {
-                            save!();
+                            slowly!();
                             self.fall_back(self.definitions.set_svref, &[r!(value), r!(a), r!(b)])?;
                         }
                     },
@@ -609,7 +646,7 @@ impl Vm {
                         leave!(value);
                     }
                     Op::ReturnValues { a } => leave!(r!(a)),
-                    Op::Halt => return Ok(r!(0)),
+                    Op::Halt => return Ok(Break::Halt(r!(0))),
 
                     Op::OneValue => self.returned.count = 1,
                     Op::SetValues { dst, first, count } => {
@@ -625,7 +662,7 @@ impl Vm {
                     Op::Bind { a, symbol } => self.bind(symbol, r!(a)),
                     Op::Unbind => self.unbind(),
                     Op::Progv { a, b } => {
-                        save!();
+                        slowly!();
                         self.bind_all(r!(a), r!(b))?;
                     }
                     Op::Catch { dst, tag, live, to } => {
@@ -637,7 +674,7 @@ impl Vm {
                         self.dynamic.push(Dynamic::Cleanup { function: r!(a), frame: here!() })
                     }
                     Op::Unwind { count } => {
-                        save!();
+                        slowly!();
                         self.unwind(count)?;
                     }
                     Op::Unprotect => drop(self.dynamic.pop()),
@@ -650,6 +687,10 @@ impl Vm {
                         Value::fixnum(count.as_fixnum().unwrap_or(0).wrapping_add(1))
                     }),
                     Op::Poll => poll!(),
+                }
+                if MODE == ONE_INSTRUCTION {
+                    save!();
+                    return Ok(Break::Next);
                 }
                 pc = pc.wrapping_add(1);
             }

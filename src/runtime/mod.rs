@@ -15,6 +15,7 @@ mod callback;
 pub mod code;
 mod definitions;
 mod dispatch;
+mod execute;
 mod fallback;
 mod frames;
 pub mod function;

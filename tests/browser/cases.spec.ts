@@ -7,8 +7,7 @@ import { Machine } from "../../src/frontends/web/page/interpreter/machine";
 import type { Event, Finding } from "../../src/frontends/web/page/interpreter/protocol";
 import { project } from "./workspace";
 
-/** Those that need more than a browser gives, and what. */
-const BEYOND_THE_LIMITS: Record<string, string> = {};
+
 
 const module = WebAssembly.compile(readFileSync(project("target/web/courselisp.wasm")));
 const solutions = ["q1.lisp", "q2.lisp", "hanoi.lisp", "c4-array.lisp"].map((name): [string, string] => [name, readFileSync(project(`lisp/${name}`), "utf8")]);
@@ -29,8 +28,10 @@ async function converse(messages: object[], isLast: (event: Event) => boolean) {
 }
 
 async function run(name: string, program: Buffer, input: string) {
-  // As in a script: nothing is echoed, and warnings are kept apart from the output.
+  // As in a script: the output is no terminal, and warnings are kept apart from it.
   const line = `(let* ((*load-verbose* nil) (*error-output* (make-broadcast-stream))
+    (*standard-output* (make-broadcast-stream *standard-output*))
+    (*trace-output* *standard-output*)
     (*standard-input* (open "../input")) (*query-io* (make-two-way-stream *standard-input* *standard-output*)))
     (format t "~%START~%") (load "${name}") (fresh-line) (exit))`.replaceAll("\n", "");
   const changes = [[name, new Uint8Array(program)], ["input", input]];
@@ -75,8 +76,7 @@ for (const folder of [...folders.map(({ name }) => `tests/cases/${name}`), "benc
         return expect([unmet(findings, lints), findings === ""]).toEqual([[], lints === ""]);
       }
       const { output, report, warnings } = await run(name, program, companion("in") ?? "");
-      if (title in BEYOND_THE_LIMITS) expect(report + output).toMatch(BEYOND_THE_LIMITS[title]);
-      else if (expected !== null) expect(report + output).toBe(expected);
+      if (expected !== null) expect(report + output).toBe(expected);
       else expect([unmet(warnings + report, wants ?? ""), report], report).toEqual([[], expect.stringContaining("*** - ")]);
     });
   }

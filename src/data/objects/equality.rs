@@ -71,6 +71,12 @@ pub fn equal(image: &Image, a: Value, b: Value) -> Result<bool> {
     compare::<false>(image, a, b)
 }
 
+/// `None` if it takes more than a few steps to tell.
+#[inline(always)]
+pub fn equal_at_a_glance(a: Value, b: Value) -> Option<bool> {
+    at_a_glance::<false>(a, b)
+}
+
 #[inline(always)]
 pub fn equalp(image: &Image, a: Value, b: Value) -> Result<bool> {
     compare::<true>(image, a, b)
@@ -78,13 +84,20 @@ pub fn equalp(image: &Image, a: Value, b: Value) -> Result<bool> {
 
 #[inline(always)]
 fn compare<const LOOSE: bool>(image: &Image, a: Value, b: Value) -> Result<bool> {
+    match at_a_glance::<LOOSE>(a, b) {
+        Some(is_same) => Ok(is_same),
+        None => Comparison::<LOOSE> { image, steps: 0 }.same(a, b),
+    }
+}
+
+#[inline(always)]
+fn at_a_glance<const LOOSE: bool>(a: Value, b: Value) -> Option<bool> {
     if first_leaves_differ(a, b) {
-        return Ok(false);
+        return Some(false);
     }
     match glance::<LOOSE>(a, b, GLANCE_STEPS) {
-        DIFFERENT => Ok(false),
-        UNSURE => Comparison::<LOOSE> { image, steps: 0 }.same(a, b),
-        _ => Ok(true),
+        UNSURE => None,
+        steps_left => Some(steps_left != DIFFERENT),
     }
 }
 

@@ -32,7 +32,7 @@ enum Request {
     Complete { before: String, names: Vec<String>, files: Vec<String>, texts: Vec<String> },
     Describe { name: String, texts: Vec<String> },
     Definitions { text: String },
-Reference {},
+    Reference {},
     Board { text: String },
     Unpack { name: String, contents: Contents },
     Zip { files: Folder },
@@ -65,7 +65,7 @@ fn answer(request: Request) -> Result<Json, String> {
         }
         Request::Describe { name, texts } => json(reference::describe(&name, &texts)),
         Request::Definitions { text } => definitions(&text).map(|own| own.name).collect(),
-Request::Reference {} => reference::entries(),
+        Request::Reference {} => reference::entries(),
         Request::Board { text } => typing::board(&text),
         Request::Unpack { name, contents } => archives::unpack(&name, contents)?,
         Request::Zip { files } => json(archives::zip(files).map_err(|error| error.to_string())?),

@@ -52,7 +52,7 @@ pub fn run() -> Json {
     // However it ends, the files that are open are saved, and the page starts another.
     let _ = session.repl(AfterError::GoOn);
     let _ = session.finish();
-Json::Null
+    Json::Null
 }
 
 #[derive(Default)]
