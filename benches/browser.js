@@ -27,12 +27,15 @@ async function medianSeconds(work, runs = RUNS) {
 
 /** @param {number} count */
 function promptNumber(count) {
-  const isThere = (/** @type {string} */ end) => document.getElementById("log")?.textContent.endsWith(end);
+  const isThere = (/** @type {string} */ end) =>
+    document.getElementById("log")?.textContent.endsWith(end);
   return page.waitForFunction(isThere, `[${count}]> `, { polling: 5, timeout: 300_000 });
 }
 
 const visit = () => page.goto(PAGE).then(() => promptNumber(1));
-console.log(`The prompt is ready ${(await medianSeconds(visit, 5)).toFixed(2)} s after navigating.\n`);
+console.log(
+  `The prompt is ready ${(await medianSeconds(visit, 5)).toFixed(2)} s after navigating.\n`,
+);
 console.log("| Program | First run | Warm | Times `clisp -C` |\n|---|---:|---:|---:|");
 const ratios = [];
 for (const name of readdirSync(folder).filter((own) => own.endsWith(".lisp"))) {
@@ -48,11 +51,17 @@ for (const name of readdirSync(folder).filter((own) => own.endsWith(".lisp"))) {
   };
   const first = await medianSeconds(load, 1);
   const expected = readFileSync(path.replace(/lisp$/, "out"), "utf8").trim();
-  if (!(await page.getByRole("log").textContent())?.includes(expected)) throw new Error(`${name} printed something else`);
+  if (!(await page.getByRole("log").textContent())?.includes(expected))
+    throw new Error(`${name} printed something else`);
   const warm = await medianSeconds(load);
-  const clisp = await medianSeconds(() => execFileSync("clisp", ["-q", "-norc", "-C", path], { stdio: "ignore" }), 1);
+  const clisp = await medianSeconds(
+    () => execFileSync("clisp", ["-q", "-norc", "-C", path], { stdio: "ignore" }),
+    1,
+  );
   ratios.push(clisp / warm);
-  console.log(`| ${name.slice(0, -5)} | ${first.toFixed(2)} | ${warm.toFixed(2)} | ${(clisp / warm).toFixed(1)} |`);
+  console.log(
+    `| ${name.slice(0, -5)} | ${first.toFixed(2)} | ${warm.toFixed(2)} | ${(clisp / warm).toFixed(1)} |`,
+  );
 }
 const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
 console.log(`| **Geometric mean** | | | **${mean.toFixed(1)}** |`);

@@ -1,5 +1,6 @@
 //! The Rust types that a builtin can take and return.
 
+use crate::data::heap::MOST_POSITIVE_FIXNUM;
 use std::cell::Cell;
 
 use crate::data::error::{Error, Fault, Result};
@@ -92,7 +93,7 @@ impl FromValue for usize {
 fn huge_index(value: Value) -> Result<usize> {
     match value.as_number().as_deref() {
         Some(Number::Integer(integer)) if *integer > 0.into() => {
-            Ok(crate::data::heap::MOST_POSITIVE_FIXNUM as usize)
+            Ok(MOST_POSITIVE_FIXNUM.min(isize::MAX as i64) as usize)
         }
         _ => Err(Error::wrong_type(value, "(integer 0 *)")),
     }

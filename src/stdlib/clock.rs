@@ -35,8 +35,8 @@ builtins!(
     #[lisp("DECODE-UNIVERSAL-TIME")]
     fn decode_universal_time(vm: &mut Vm, time: Value, zone: OrNil<Value>) -> Result<Values> {
         // It is checked as an index is, but is wider than one in a browser.
-        let time =
-            usize::from_value(vm, time).map(|_| time.as_fixnum().unwrap_or(i64::MAX >> 1))?;
+        usize::from_value(vm, time)?;
+        let time = time.as_fixnum().ok_or_else(too_distant)?;
         let at = |offset: i64| {
             DateTime::from_timestamp(time - UNIX_EPOCH_AS_UNIVERSAL + offset, 0)
                 .ok_or_else(too_distant)

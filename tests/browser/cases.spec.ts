@@ -7,10 +7,10 @@ import { Machine } from "../../src/frontends/web/page/interpreter/machine";
 import type { Event, Finding } from "../../src/frontends/web/page/interpreter/protocol";
 import { project } from "./workspace";
 
-
-
 const module = WebAssembly.compile(readFileSync(project("target/web/courselisp.wasm")));
-const solutions = ["q1.lisp", "q2.lisp", "hanoi.lisp", "c4-array.lisp"].map((name): [string, string] => [name, readFileSync(project(`lisp/${name}`), "utf8")]);
+const solutions = ["q1.lisp", "q2.lisp", "hanoi.lisp", "c4-array.lisp"].map(
+  (name): [string, string] => [name, readFileSync(project(`lisp/${name}`), "utf8")],
+);
 
 /** Gives an interpreter some messages, and returns the events until it has used them all. */
 async function converse(messages: object[], isLast: (event: Event) => boolean) {
@@ -34,10 +34,16 @@ async function run(name: string, program: Buffer, input: string) {
     (*trace-output* *standard-output*)
     (*standard-input* (open "../input")) (*query-io* (make-two-way-stream *standard-input* *standard-output*)))
     (format t "~%START~%") (load "${name}") (fresh-line) (exit))`.replaceAll("\n", "");
-  const changes = [[name, new Uint8Array(program)], ["input", input]];
+  const changes = [
+    [name, new Uint8Array(program)],
+    ["input", input],
+  ];
   const isLast = ([kind]: Event) => ["answer", "report", "panic"].includes(kind);
   const events = await converse([{ prompt: {} }, { line, changes }], isLast);
-  const text = (isError: boolean) => events.map((own) => (own[0] === "output" && own[1].isError === isError ? own[1].text : "")).join("");
+  const text = (isError: boolean) =>
+    events
+      .map((own) => (own[0] === "output" && own[1].isError === isError ? own[1].text : ""))
+      .join("");
   const report = events.find((own) => own[0] === "report")?.[1].text ?? "";
   return { output: text(false).replace(/^.*?START\n/s, ""), report, warnings: text(true) };
 }
@@ -48,7 +54,9 @@ function meets(report: string, name: string, want: string): boolean {
   if (want.startsWith("not ")) return !meets(report, name, want.slice(4));
   const prose = report.split("\n").filter((line) => !line.includes(" | "));
   const flags = /^\(\?(\w+)\)/.exec(want);
-  return new RegExp(want.slice(flags?.[0].length), `i${flags?.[1] ?? ""}`).test(prose.join("\n").replaceAll(name, ""));
+  return new RegExp(want.slice(flags?.[0].length), `i${flags?.[1] ?? ""}`).test(
+    prose.join("\n").replaceAll(name, ""),
+  );
 }
 
 async function check(name: string, program: Buffer) {
@@ -59,7 +67,9 @@ async function check(name: string, program: Buffer) {
   return (findings as Finding[]).map(describe).join("");
 }
 
-const folders = readdirSync(project("tests/cases"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+const folders = readdirSync(project("tests/cases"), { withFileTypes: true }).filter((entry) =>
+  entry.isDirectory(),
+);
 for (const folder of [...folders.map(({ name }) => `tests/cases/${name}`), "benches/programs"]) {
   for (const name of readdirSync(project(folder)).filter((own) => own.endsWith(".lisp"))) {
     const title = `${folder.replace(/.*\//, "")}/${name.slice(0, -5)}`;
@@ -70,14 +80,19 @@ for (const folder of [...folders.map(({ name }) => `tests/cases/${name}`), "benc
     test(title, async () => {
       const program = readFileSync(project(`${folder}/${name}`));
       const [expected, wants, lints] = ["out", "want", "lint"].map(companion);
-      const unmet = (report: string, lines: string) => lines.split("\n").filter((want) => want && !meets(report, name, want));
+      const unmet = (report: string, lines: string) =>
+        lines.split("\n").filter((want) => want && !meets(report, name, want));
       if (lints !== null) {
         const findings = await check(name, program);
         return expect([unmet(findings, lints), findings === ""]).toEqual([[], lints === ""]);
       }
       const { output, report, warnings } = await run(name, program, companion("in") ?? "");
       if (expected !== null) expect(report + output).toBe(expected);
-      else expect([unmet(warnings + report, wants ?? ""), report], report).toEqual([[], expect.stringContaining("*** - ")]);
+      else
+        expect([unmet(warnings + report, wants ?? ""), report], report).toEqual([
+          [],
+          expect.stringContaining("*** - "),
+        ]);
     });
   }
 }

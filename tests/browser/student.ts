@@ -60,7 +60,11 @@ export class Student {
   async upload(files: Record<string, string | Buffer>) {
     const chooser = this.page.waitForEvent("filechooser");
     await this.press("Add files");
-    const uploads = Object.entries(files).map(([name, contents]) => ({ name, mimeType: "", buffer: Buffer.from(contents) }));
+    const uploads = Object.entries(files).map(([name, contents]) => ({
+      name,
+      mimeType: "",
+      buffer: Buffer.from(contents),
+    }));
     await (await chooser).setFiles(uploads);
     await expect(this.page.locator("#toast")).toContainText("Added");
   }

@@ -7,6 +7,7 @@ mod class;
 mod command_line;
 mod course;
 mod debugger;
+mod edition;
 mod fairness;
 mod formatter;
 mod fuzz;

@@ -117,10 +117,17 @@ impl Value {
         self.is_fixnum().then_some(self.0 as i64 >> 1)
     }
 
-    /// A fixnum that is not negative. One that is too wide becomes larger than any sequence.
+    /// A fixnum that is not negative.
+    #[inline(always)]
+    pub fn as_natural(self) -> Option<u64> {
+        (self.0 & (1 << 63 | 1) == 0).then_some(self.0 >> 1)
+    }
+
+    /// The same, as a position or a count. In a browser, one that is too wide becomes a number
+    /// that is larger than any sequence, so this is not for arithmetic.
     #[inline(always)]
     pub fn as_index(self) -> Option<usize> {
-        (self.0 & (1 << 63 | 1) == 0).then_some((self.0 >> 1).min(isize::MAX as u64) as usize)
+        self.as_natural().map(|natural| natural.min(isize::MAX as u64) as usize)
     }
 
     /// Both values as doubled integers, if both are fixnums. Doubled integers

@@ -35,9 +35,8 @@ pub use parse::{parse, parse_digits};
 pub use random::Random;
 pub use rounding::Rounding;
 
-/// The longest integer, about five million decimal digits. The limit keeps
-/// every single operation short enough to wait for.
-/// A browser has no second thread to leave a long step to.
+/// The longest integer, about five million decimal digits. The limit keeps every single operation
+/// short enough to wait for. It is lower in a browser, which has no thread to leave a long one to.
 pub const MAX_INTEGER_BITS: usize = if crate::host::IS_IN_BROWSER { 1 << 20 } else { 1 << 24 };
 
 /// A number in normal form. `==` and `Hash` mean `eql`.

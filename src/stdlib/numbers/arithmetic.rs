@@ -200,7 +200,7 @@ builtins!(
     /// Returns the greatest integer whose square is at most `natural`.
     #[lisp("ISQRT")]
     fn isqrt(_vm: &mut Vm, natural: Value) -> Result<Number> {
-        if let Some(small) = natural.as_index() {
+        if let Some(small) = natural.as_natural() {
             return Ok(Number::from(small.isqrt() as i64));
         }
         match Integer::of(natural) {

@@ -8,10 +8,10 @@ builtins!(
     /// Returns the square root of `number`, which is exact if it can be: `(sqrt 4)` is 2.
     #[lisp("SQRT")]
     fn sqrt(vm: &mut Vm, number: Value) -> Result<Value> {
-        if let Some(natural) = number.as_index() {
+        if let Some(natural) = number.as_natural() {
             let root = natural.isqrt();
             return Ok(if root * root == natural {
-                root.into()
+                Value::fixnum(root as i64)
             } else {
                 (natural as f32).sqrt().into()
             });
@@ -26,7 +26,7 @@ builtins!(
     /// Returns `base` raised to `power`.
     #[lisp("EXPT")]
     fn expt(vm: &mut Vm, base: Value, power: Value) -> Result<Value> {
-        let small = || base.as_fixnum()?.checked_pow(power.as_index()?.try_into().ok()?);
+        let small = || base.as_fixnum()?.checked_pow(power.as_natural()?.try_into().ok()?);
         if let Some(result) = small() {
             return Ok(vm.integer(result));
         }

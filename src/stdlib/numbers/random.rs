@@ -48,8 +48,8 @@ builtins!(
     fn random(vm: &mut Vm, limit: Value, state: Option<Handle<RandomState>>) -> Result<Value> {
         let state = state.map_or_else(|| current_state(vm), Ok)?;
         let mut generator = state.0.get();
-        let result = if let Some(small @ 1..) = limit.as_index() {
-            Value::fixnum(generator.below(small as u64) as i64)
+        let result = if let Some(small @ 1..) = limit.as_natural() {
+            Value::fixnum(generator.below(small) as i64)
         } else if let Some(number) = limit.as_number().filter(|number| is_limit(number)) {
             vm.number(generator.number_below(&number))
         } else {
@@ -77,7 +77,7 @@ builtins!(
 
     /// Returns a random state that depends only on `seed`.
     #[lisp("%SEEDED-RANDOM-STATE")]
-    fn seeded_random_state(vm: &mut Vm, seed: usize) -> Result<Handle<RandomState>> {
+    fn seeded_random_state(vm: &mut Vm, seed: i64) -> Result<Handle<RandomState>> {
         Ok(vm.foreign(RandomState(Random::new(seed as u64).into())))
     }
 

@@ -74,7 +74,7 @@ export class Checker {
       !part.isHidden &&
         part.unchecked > 0 &&
         `This page lacks ${countOf(part.unchecked, "example")}, ` +
-"for which it would need the teacher's solution or a hidden part.",
+          "for which it would need the teacher's solution or a hidden part.",
       isRun(part) && passes(part) && "Every example that was checked passes.",
       isRun(part) && part.remarks,
       part.failures.length > 0 && "Lines with - were expected, and lines with + are yours.",
@@ -115,5 +115,5 @@ function summary({ parts }: Marks): string {
     return `${sum((part) => part.score)} of ${sum((part) => part.marks)} marks.`;
   const run = parts.filter(isRun);
   const share = `${run.filter(passes).length} of ${countOf(run.length, "part")}`;
-return `${share} pass, as far as this page can check them.`;
+  return `${share} pass, as far as this page can check them.`;
 }

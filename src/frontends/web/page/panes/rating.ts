@@ -54,7 +54,7 @@ export class Rater {
     const drawRow = (cells: string[]): HTMLElement => {
       const row = Object.fromEntries(heading.map((name, index) => [name, cells[index]]));
       const [score, low, high] = [row.score, row.score_low, row.score_high].map(percent);
-const style = `--score: ${score}; --low: ${low}; --high: ${high}`;
+      const style = `--score: ${score}; --low: ${low}; --high: ${high}`;
       const bar = html("span", {
         class: "bar",
         style,
