@@ -62,7 +62,7 @@ test("storage at format 1 opens whole", async ({ page }) => {
   const form = `(with-open-file (in "data/bytes.bin" :element-type '(unsigned-byte 8)) (list (read-byte in) (read-byte in)))`;
   expect(await student.evaluate(form)).toBe("(0 255)");
   await student.choose("Earlier versions");
-  await page.getByLabel("Version", { exact: true }).selectOption({ index: 1 });
+  await page.getByRole("dialog").getByRole("combobox").selectOption({ index: 1 });
   await student.press("Restore");
   await expect(student.editor).toHaveText("(print 1)");
 });
@@ -100,7 +100,7 @@ test("deleting and overwriting can be undone, by whatever they were done", async
   await student.type(`(with-open-file (out "q1.lisp" :direction :output) (print 'clobbered out))`);
   await expect(student.editor).toHaveText("CLOBBERED");
   await student.choose("Earlier versions");
-  await page.getByLabel("Version", { exact: true }).selectOption({ index: 1 });
+  await page.getByRole("dialog").getByRole("combobox").selectOption({ index: 1 });
   await student.press("Restore");
   await expect(student.editor).toHaveText("(mine)");
 });

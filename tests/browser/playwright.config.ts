@@ -6,5 +6,5 @@ export default defineConfig({
   timeout: 120_000,
   workers: 1,
   reporter: "list",
-  use: { launchOptions: { executablePath: process.env.CHROMIUM } },
+  use: { actionTimeout: 20_000, launchOptions: { executablePath: process.env.CHROMIUM } },
 });

@@ -19,7 +19,8 @@ test("forms take several lines, and come back from the history after a reload", 
   const student = await Student.arrive(page);
   await page.keyboard.type("(defun twice (n)\n(* 2 n))\n");
   await student.sees("[1]> (defun twice (n)\n       (* 2 n))\nTWICE");
-  await page.keyboard.type("(twi\t 21)");
+  await student.complete("(twi", "(twice");
+  await page.keyboard.type(" 21)");
   await expect(page.locator("#input .matched")).toHaveText(["(", ")"]);
   await page.keyboard.press("Enter");
   await student.sees("(twice 21)\n42");
@@ -126,7 +127,8 @@ test("a form that is run from the editor keeps its place, and the stepper marks 
 test("the editor indents, completes, explains names and finds mistakes", async ({ page }) => {
   const student = await Student.arrive(page);
   await student.write("");
-  await page.keyboard.type("(defun corner (board)\n(getv\t board 0\n(lenght board)))");
+  await student.complete("(defun corner (board)\n(getv", "(getval");
+  await page.keyboard.type(" board 0\n(lenght board)))");
   await expect(student.editor.locator(".cm-line")).toHaveText([
     /^\(defun/,
     /^ {2}\(getval board 0$/,

@@ -36,6 +36,12 @@ export class Student {
     await this.prompt.press("Enter");
   }
 
+  async complete(start: string, whole: string) {
+    await this.page.keyboard.type(start);
+    await this.page.keyboard.press("Tab");
+    await expect(this.page.locator(":focus")).toContainText(whole);
+  }
+
   sees(text: string | RegExp) {
     return expect(this.log).toContainText(text);
   }
