@@ -59,9 +59,8 @@ for (const name of readdirSync(folder).filter((own) => own.endsWith(".lisp"))) {
     1,
   );
   ratios.push(clisp / warm);
-  console.log(
-    `| ${name.slice(0, -5)} | ${first.toFixed(2)} | ${warm.toFixed(2)} | ${(clisp / warm).toFixed(1)} |`,
-  );
+  const cells = [name.slice(0, -5), first.toFixed(2), warm.toFixed(2), (clisp / warm).toFixed(1)];
+  console.log(`| ${cells.join(" | ")} |`);
 }
 const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
 console.log(`| **Geometric mean** | | | **${mean.toFixed(1)}** |`);

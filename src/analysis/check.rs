@@ -3,8 +3,8 @@
 //! Only what later forms need in order to be understood is evaluated: the definitions of
 //! functions, macros, structures and packages. Everything else is analysed and thrown away.
 
-use super::outline::{self, Outline};
 use std::ops::Range;
+use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
@@ -12,6 +12,7 @@ use super::diagnostics::hints::Known;
 use super::diagnostics::{self, hints};
 use super::lints;
 use super::meaning::{self, arity_of};
+use super::outline::{self, Outline};
 use super::passage::Advice;
 use crate::compiler::ir::{Node, Tree};
 use crate::compiler::macros::literal_value;
@@ -49,6 +50,8 @@ struct Checker {
     findings: Findings,
     problems: Vec<Problem>,
     files: FxHashSet<String>,
+    /// The same files by their true paths, since one may be loaded under several spellings.
+    paths: FxHashSet<PathBuf>,
     /// Whether some top-level form has been analysed, but not evaluated.
     has_skipped: bool,
     /// Each form that has been analysed, with its tree.
@@ -165,11 +168,13 @@ impl Checker {
         if found.is_err() && loaded_at.is_some() && writes_files() {
             return Ok(());
         }
-        let Some(file) =
-            self.note(vm, found, loaded_at)?.filter(|file| self.files.insert(file.name.clone()))
-        else {
+        let Some(file) = self.note(vm, found, loaded_at)? else { return Ok(()) };
+        let path = file.path.as_ref().and_then(|path| vm.host.files.canonical(path).ok());
+        if path.is_some_and(|path| !self.paths.insert(path))
+            || !self.files.insert(file.name.clone())
+        {
             return Ok(());
-        };
+        }
         let kept =
             [sym::PACKAGE, sym::READTABLE, sym::LOADING_SITE].map(|name| (name, vm.variable(name)));
         let (folder, stream) = (file.folder(vm), source_stream(vm, &file.name, file.text));

@@ -5,6 +5,7 @@ pub mod diagnostics;
 pub mod indent;
 pub mod lints;
 mod meaning;
+pub mod mentions;
 mod misplaced;
 pub mod outline;
 pub mod passage;

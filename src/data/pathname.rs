@@ -9,7 +9,7 @@ use super::heap::{Foreign, Kind};
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
 pub struct Pathname {
-    /// A Windows drive letter.
+    /// On Windows, a drive letter or a share such as `//server/home`.
     pub device: Option<String>,
     pub directory: Option<Directory>,
     pub name: Option<String>,
@@ -42,16 +42,24 @@ unsafe impl Foreign for Pathname {
     }
 }
 
+/// Takes the drive or the share off a Windows path, which may have the prefix of a canonical one.
+fn split_device(text: &str) -> (Option<String>, &str) {
+    let separators = ['/', '\\'];
+    let plain = text.strip_prefix(r"\\?\").unwrap_or(text);
+    let after_slashes = || plain.strip_prefix(separators)?.strip_prefix(separators);
+    if let Some(share) = text.strip_prefix(r"\\?\UNC\").or_else(after_slashes) {
+        let end = share.match_indices(separators).nth(1).map_or(share.len(), |(index, _)| index);
+        return (Some(format!("//{}", share[..end].replace('\\', "/"))), &share[end..]);
+    }
+    match plain.split_once(':') {
+        Some((drive, rest)) if drive.len() == 1 => (Some(drive.to_owned()), rest),
+        _ => (None, plain),
+    }
+}
+
 impl Pathname {
     pub fn parse(text: &str) -> Pathname {
-        // Windows gives canonical paths this prefix.
-        let text = if cfg!(windows) { text.trim_start_matches(r"\\?\") } else { text };
-        let (device, text) = match text.split_once(':') {
-            Some((drive, rest)) if cfg!(windows) && drive.len() == 1 => {
-                (Some(drive.to_owned()), rest)
-            }
-            _ => (None, text),
-        };
+        let (device, text) = if cfg!(windows) { split_device(text) } else { (None, text) };
         let (folders, file) = text.split_at(text.rfind(is_separator).map_or(0, |index| index + 1));
         let directory = (!folders.is_empty()).then(|| {
             let mut directory =
@@ -102,8 +110,27 @@ impl Pathname {
 impl fmt::Display for Pathname {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if let Some(device) = &self.device {
-            write!(out, "{device}:")?;
+            write!(out, "{device}{}", if device.starts_with("//") { "" } else { ":" })?;
         }
         write!(out, "{}{}", self.directory_text(), self.file_text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_path_starts_with_a_drive_or_a_share() {
+        for (path, device, rest) in [
+            (r"C:\ai\q1.lisp", Some("C"), r"\ai\q1.lisp"),
+            (r"\\?\C:\ai", Some("C"), r"\ai"),
+            (r"\\server\home\ai", Some("//server/home"), r"\ai"),
+            (r"\\?\UNC\server\home\ai", Some("//server/home"), r"\ai"),
+            ("//server/home/ai", Some("//server/home"), "/ai"),
+            (r"\ai\q1.lisp", None, r"\ai\q1.lisp"),
+        ] {
+            assert_eq!(split_device(path), (device.map(String::from), rest), "{path}");
+        }
     }
 }

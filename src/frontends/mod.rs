@@ -3,5 +3,7 @@
 #[cfg(not(target_family = "wasm"))]
 pub mod cli;
 mod editing;
+#[cfg(not(target_family = "wasm"))]
+mod lsp;
 #[cfg(target_family = "wasm")]
 mod web;

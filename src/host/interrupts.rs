@@ -66,10 +66,19 @@ impl Stopper {
     }
 
     /// Makes the signals that end a process stop every evaluation instead, so that output can be
-    /// saved first. A second one ends the process at once. This takes no thread, which start-up
-    /// could not afford.
-    #[cfg_attr(not(unix), allow(unused_variables))]
+    /// saved first. A second one ends the process at once. On Unix this takes no thread, which
+    /// start-up could not afford.
+    #[cfg_attr(target_family = "wasm", allow(unused_variables))]
     pub fn stop_when_told_to_end(&self, includes_ctrl_c: bool) {
+        #[cfg(windows)]
+        if includes_ctrl_c {
+            const SIGINT: usize = 2;
+            let stopper = self.clone();
+            let _ = ctrlc::set_handler(move || match stopper.signal.swap(SIGINT, SeqCst) {
+                0 => stopper.tripwire.trip(),
+                _ => std::process::exit(130),
+            });
+        }
         #[cfg(unix)]
         {
             use signal_hook::{consts, flag};

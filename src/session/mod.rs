@@ -20,20 +20,22 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use crate::analysis::lints::review::{self, Review};
+use crate::analysis::mentions::{self, Meaning};
 use crate::analysis::{check, diagnostics};
 
 use crate::compiler::{macros, surroundings};
-use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::data::error::diagnostic::{Diagnostic, Place, Severity};
 use crate::data::error::{Failure, Fault, Result};
 use crate::data::heap::{Root, Value, sym};
 use crate::data::source::{PROMPT, Site, Source};
-use crate::host::Host;
+use crate::host::{Host, Names};
 use crate::runtime::builtin::Builtin;
+use crate::runtime::function::Function;
 use crate::runtime::{Author, Checkpoint, Options, Services, Vm};
 use crate::stdlib;
 use crate::stdlib::bundle::{Bundle, Shelf};
 use crate::stdlib::loading::source_stream;
-use crate::text::{printer, streams};
+use crate::text::{printer, spans, streams};
 
 /// One interpreter. Make and use it on a large stack.
 pub struct Session {
@@ -215,6 +217,24 @@ impl Session {
                 files.iter().map(|file| vm.string(&file.to_string_lossy())).collect();
             check::check(vm, &files, true)
         })
+    }
+
+    /// What a word means in a top-level form, which is given as the text before it, itself, and the
+    /// text after. Macros run, as in a check.
+    pub fn meaning(&mut self, form: [&str; 3]) -> Outcome<Option<Meaning>> {
+        self.run(|vm, _| mentions::meaning(vm, form))
+    }
+
+    /// The names that mean something in the current package.
+    pub fn names(&self) -> Names {
+        stdlib::library::usage::names(&self.vm)
+    }
+
+    /// Where the form starts that has defined a function, such as a structure's accessor.
+    pub fn place_of_function(&self, name: &str) -> Option<Place> {
+        let (symbol, _) = self.vm.current_package().find(&name.to_uppercase())?;
+        let definition = self.vm.symbol(symbol).function.get();
+        spans::place(&self.vm, Function::of(definition.as_macro().unwrap_or(definition))?.site?)
     }
 
     /// Whether `load` prints its notices, as it does at the prompt.

@@ -57,7 +57,7 @@ builtins!(
         Ok(())
     }
 
-    /// Returns the drive letter on Windows, and NIL elsewhere.
+    /// Returns the drive letter or the share on Windows, and NIL elsewhere.
     #[lisp("PATHNAME-DEVICE")]
     fn pathname_device(
         _vm: &mut Vm,

@@ -32,7 +32,8 @@ async function run(name: string, program: Buffer, input: string) {
   const line = `(let* ((*load-verbose* nil) (*error-output* (make-broadcast-stream))
     (*standard-output* (make-broadcast-stream *standard-output*))
     (*trace-output* *standard-output*)
-    (*standard-input* (open "../input")) (*query-io* (make-two-way-stream *standard-input* *standard-output*)))
+    (*standard-input* (open "../input"))
+    (*query-io* (make-two-way-stream *standard-input* *standard-output*)))
     (format t "~%START~%") (load "${name}") (fresh-line) (exit))`.replaceAll("\n", "");
   const changes = [
     [name, new Uint8Array(program)],

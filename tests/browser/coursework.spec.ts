@@ -37,7 +37,7 @@ test("a first game is one click away, explains itself, and leaves no model behin
   await expect(page.locator("#own-files li")).toHaveCount(4);
 });
 
-test("a game that is typed at the prompt is played by the keys, against the student's static", async ({
+test("a game from the prompt is played by the keys, against the student's static", async ({
   page,
 }) => {
   const student = await Student.arrive(page);
@@ -103,7 +103,8 @@ test("a teacher's edition checks what is public, and lists the rest", async ({ p
   write(
     "course/sums.transcript",
     `;;; submit sums.lisp\n;;; model answer.lisp\n> (load 'sums)
-;;; part small: 2 marks\n;;; no marks without agreement\n> (double 2)\n4\n;;; agree 5: (double (random 9))
+;;; part small: 2 marks\n;;; no marks without agreement\n> (double 2)\n4
+;;; agree 5: (double (random 9))
 ;;; part large: 3 marks, hidden\n> (double 4321)\n8642\n`,
   );
   copyFileSync(PAGE, path("page.html"));

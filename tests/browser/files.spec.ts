@@ -59,7 +59,8 @@ test("storage at format 1 opens whole", async ({ page }) => {
   await expect(page.getByRole("button", { name: "hanoi.lisp" })).toBeHidden();
   await student.prompt.press("ArrowUp");
   await expect(student.prompt).toHaveText("(load 'notes)");
-  const form = `(with-open-file (in "data/bytes.bin" :element-type '(unsigned-byte 8)) (list (read-byte in) (read-byte in)))`;
+  const stream = `(in "data/bytes.bin" :element-type '(unsigned-byte 8))`;
+  const form = `(with-open-file ${stream} (list (read-byte in) (read-byte in)))`;
   expect(await student.evaluate(form)).toBe("(0 255)");
   await student.choose("Earlier versions");
   await page.getByRole("dialog").getByRole("combobox").selectOption({ index: 1 });

@@ -1,6 +1,8 @@
 //! The integration tests, in one binary so that they are linked once.
 
 mod arena;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod autograder;
 mod causes;
 mod check;
 mod class;
@@ -8,16 +10,19 @@ mod command_line;
 mod course;
 mod debugger;
 mod edition;
+mod editor;
 mod fairness;
 mod formatter;
 mod fuzz;
 mod gradebook;
 mod hints;
+mod language_server;
 mod layers;
 mod limits;
 mod lints;
 mod marking;
 mod natives;
+mod portability;
 mod profiler;
 mod rating;
 mod reference;

@@ -52,7 +52,7 @@ impl Workspace {
 
     /// The binary, set to run in this folder with no input.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_courselisp"));
+        let mut command = Command::new(binary());
         command.current_dir(&self.0).env_remove("TERM").stdin(Stdio::null());
         command
     }
@@ -74,6 +74,11 @@ impl Workspace {
         assert_eq!(finished.status, status, "{}{}", finished.stdout, finished.stderr);
         finished
     }
+}
+
+/// `COURSELISP` names another binary to test, such as one that is to be handed out.
+pub fn binary() -> PathBuf {
+    std::env::var_os("COURSELISP").unwrap_or(env!("CARGO_BIN_EXE_courselisp").into()).into()
 }
 
 pub fn project_path(name: &str) -> PathBuf {

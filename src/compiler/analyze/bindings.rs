@@ -253,7 +253,8 @@ impl Analyzer<'_> {
             scope.with(self.vm, *symbol, Binding::Function(*id))
         });
         let (mut values, mut steps, outer) = (Vec::new(), Vec::new(), self.origin.site);
-        for ((_, definition), id) in definitions.iter().zip(&ids) {
+        for ((symbol, definition), id) in definitions.iter().zip(&ids) {
+            self.note(|findings| findings.local_functions.push((*symbol, *id)));
             self.origin.site = self.site_of(*definition).or(outer);
             let source = source_with_block(self.vm, definition.car(), definition.cdr())?;
             let function = self.closure(

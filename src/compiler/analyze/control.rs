@@ -1,6 +1,6 @@
 //! The special forms, and the few macros that the compiler handles itself.
 
-use super::Analyzer;
+use super::{Analyzer, Use};
 use crate::compiler::ir::{Expr, Node, Stride, Target, VarId};
 use crate::compiler::macros::{form, quoted};
 use crate::compiler::scope::{Binding, Namespace, Scope};
@@ -267,6 +267,8 @@ impl Analyzer<'_> {
         }
         self.load_variable(name)?;
         self.note(|findings| findings.variables.insert(name));
+        let assignment = Use { name, site: self.origin.site, count: None, scope };
+        self.note(|findings| findings.assignments.push(assignment));
         self.with_parts(Expr::SetGlobal(name), &[value], scope)
     }
 

@@ -55,6 +55,9 @@ pub struct Findings {
     pub mistakes: Vec<Incident>,
     pub function_uses: Vec<Use>,
     pub variable_uses: Vec<Use>,
+    /// Those of global variables.
+    pub assignments: Vec<Use>,
+    pub local_functions: Vec<(Value, VarId)>,
 
     pub functions: FxHashMap<Value, Vec<Arity>>,
     /// The global variables that are declared or assigned.

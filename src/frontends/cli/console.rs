@@ -109,7 +109,9 @@ impl Console for Stdio {
 
     fn wants_colour(&self) -> bool {
         let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        self.shows_output && !is_refused && !is_in_emacs()
+        // A Windows console shows escape sequences as text until it is told otherwise.
+        let can_colour = || anstyle_query::windows::enable_ansi_colors().unwrap_or(true);
+        self.shows_output && !is_refused && !is_in_emacs() && can_colour()
     }
 
     fn is_in_emacs(&self) -> bool {

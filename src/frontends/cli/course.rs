@@ -1,10 +1,12 @@
 //! `courselisp course`: lists the bundled files, copies them out, and puts them in the page.
 
+use crate::teaching::marking::autograder;
+use crate::teaching::marking::scheme::Scheme;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::subcommands::{at_path, cannot_run, show};
+use super::subcommands::{at_path, cannot_run, show, warn};
 use crate::host::replace_file;
 use crate::teaching::batch::table::Table;
 use crate::teaching::course::files::{BUNDLED, BundledFile, Kind, SCHEMES};
@@ -25,6 +27,12 @@ enum Action {
         /// Write the marking schemes instead
         #[arg(long)]
         schemes: bool,
+        /// Write autograder.zip instead, for Gradescope to mark by this scheme. An old one is replaced
+        #[arg(long, value_name = "SCHEME", conflicts_with = "schemes")]
+        gradescope: Option<PathBuf>,
+        /// The courselisp for Linux to put in that zip [default: this one]
+        #[arg(long, value_name = "FILE", requires = "gradescope")]
+        binary: Option<PathBuf>,
     },
     /// Put the course's files and schemes, and any of your own, into the browser page
     Page {
@@ -44,7 +52,10 @@ pub fn run(arguments: Arguments) -> u8 {
     let done = match arguments.action {
         None => return list(),
         Some(Action::Page { page, with, no_solutions }) => publish(&page, with, !no_solutions),
-        Some(Action::Copy { folder, schemes: true }) => copy(&folder, SCHEMES.iter().copied()),
+        Some(Action::Copy { folder, gradescope: Some(scheme), binary, .. }) => {
+            write_autograder(&folder, &scheme, binary)
+        }
+        Some(Action::Copy { folder, schemes: true, .. }) => copy(&folder, SCHEMES.iter().copied()),
         Some(Action::Copy { folder, .. }) => {
             copy(&folder, BUNDLED.iter().map(|file| (file.name, file.handout)))
         }
@@ -58,6 +69,29 @@ fn publish(page: &Path, folder: Option<PathBuf>, has_solutions: bool) -> Result<
     let new = edition.put_into(&old).map_err(at_path(page))?;
     replace_file(page, new.as_bytes()).map_err(at_path(page))?;
     show(&format!("{}\nwrote {}\n", edition.remarks.join("\n"), page.display()));
+    Ok(())
+}
+
+fn write_autograder(folder: &Path, name: &Path, binary: Option<PathBuf>) -> Result<(), String> {
+    let scheme = Scheme::read(name)?;
+    scheme.warnings.iter().for_each(warn);
+    let is_static = binary.is_some() || cfg!(target_feature = "crt-static");
+    let binary =
+        binary.map_or_else(std::env::current_exe, Ok).map_err(|error| error.to_string())?;
+    let program = fs::read(&binary).map_err(at_path(&binary))?;
+    if !autograder::is_for_the_grader(&program) {
+        return Err(at_path(&binary)(
+            "Gradescope cannot run it. Give --binary the courselisp of the Linux download",
+        ));
+    } else if !is_static {
+        warn(
+            "this build needs a system as new as yours. The Linux download does not: see --binary",
+        );
+    }
+    let (zip, path) = (autograder::zip(&scheme, name, &program), folder.join("autograder.zip"));
+    let zip = zip.map_err(at_path(name))?;
+    fs::create_dir_all(folder).and_then(|()| replace_file(&path, &zip)).map_err(at_path(&path))?;
+    show(&format!("wrote {}, for {}\n", path.display(), scheme.submitted().join(" and ")));
     Ok(())
 }
 

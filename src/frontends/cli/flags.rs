@@ -1,43 +1,13 @@
 //! CLISP's command line. Its options have one dash and long names, and stop at the first
-//! file, which no parser crate expects.
+//! file, which no parser crate expects. The parser, `--help`, the completions and the manual page
+//! all read one table.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap_complete::Shell;
+
 use super::units;
-
-pub const USAGE: &str = "\
-Usage: courselisp [OPTION...] [FILE [ARGUMENT...]]
-       courselisp --fmt [--check] [--force] FILE...   re-indent files in place
-       courselisp COMMAND ...
-
-With no FILE and no -x, starts the prompt. Try (load 'minimax) and then (play).
-With - as FILE, reads the program from standard input.
-
-Options:
-  -x FORMS             evaluate FORMS and print their values; arguments follow --
-  -i FILE              load FILE first
-  -repl                start the prompt after FILE or -x
-  -c FILE [-o OUTPUT]  check files without running them; OUTPUT is a copy that can be loaded
-  -on-error ACTION     after an error: exit, abort (go on with the next -x form or file), or debug
-  -p PACKAGE           start in PACKAGE
-  -lp FOLDER           also look in FOLDER for files to load
-  -q                   no banner; twice, no loading notices either
-  -norc, -E ENCODING   accepted as in CLISP; there is no start-up file, and encodings are detected
-  --no-native          run won? and board-value as Lisp
-  --profile            afterwards, list the functions by time and calls on standard error
-  --memory-limit SIZE  the most live data, such as 256M (default 1G)
-  --time-limit TIME    the most time for a file or a form, such as 5s (default none)
-  -h, --help           show this
-  --version            show the version
-
-Commands, each with its own --help:
-  check    report mistakes in files without running them
-  course   list the bundled course files, or copy them out
-  arena    play Connect-4 heuristics against each other
-  test     replay transcripts
-  mark     mark a class's hand-ins against a transcript
-";
 
 /// What `-on-error` asks for.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +18,16 @@ pub enum OnError {
     Abort,
     /// Like `Abort`, but start the prompt if a file fails.
     Debug,
+}
+
+/// Something to do in place of running Lisp.
+#[derive(Clone, Copy)]
+pub enum Errand {
+    Help,
+    Version,
+    LanguageServer,
+    Completions(Shell),
+    Manual,
 }
 
 #[derive(Default)]
@@ -64,12 +44,88 @@ pub struct Flags {
     pub quietness: isize,
     pub is_modern: bool,
     pub wants_repl: bool,
-    pub wants_help: bool,
-    pub wants_version: bool,
+    pub errand: Option<Errand>,
     pub no_native: bool,
     pub wants_profile: bool,
     pub memory_limit: Option<usize>,
     pub time_limit: Option<Duration>,
+}
+
+pub struct Declaration {
+    pub names: &'static [&'static str],
+    /// What its value is called, if it takes one.
+    pub value: Option<&'static str>,
+    /// Empty for an option that is accepted but not listed.
+    pub help: &'static str,
+    apply: fn(&mut Flags, String) -> Result<(), String>,
+}
+
+macro_rules! options {
+    ($flags:ident, $text:ident: $($($name:literal)|+ $($value:ident)?, $help:literal => $effect:expr;)*) => {
+        &[$(Declaration {
+            names: &[$($name),+],
+            value: [$(Some(stringify!($value)),)? None][0],
+            help: $help,
+            apply: |#[allow(unused)] $flags, #[allow(unused)] $text| {
+                $effect;
+                Ok(())
+            },
+        }),*]
+    };
+}
+
+pub const OPTIONS: &[Declaration] = options! { flags, value:
+    "-x" FORMS, "evaluate FORMS and print their values; arguments follow --"
+        => flags.expressions.push(value);
+    "-i" FILE, "load FILE first" => flags.init_files.push(value.into());
+    "-repl", "start the prompt after FILE or -x" => flags.wants_repl = true;
+    "-c" FILE, "check files without running them"
+        => flags.files_to_check.push((value.into(), None));
+    "-o" FILE, "after a file of -c, write a copy that can be loaded"
+        => flags.files_to_check.last_mut().ok_or("must follow -c and a file")?.1 =
+            Some(value.into());
+    "-on-error" ACTION, "after an error: exit, abort (go on with the next form or file), or debug"
+        => flags.on_error = OnError::named(&value);
+    "-p" PACKAGE, "start in PACKAGE" => flags.package = Some(value);
+    "-lp" FOLDER, "also look in FOLDER for files to load" => flags.load_paths.push(value.into());
+    "-q" | "--quiet" | "--silent", "no banner; twice, no loading notices either"
+        => flags.quietness += 1;
+    "-v" | "--verbose", "undo one -q" => flags.quietness -= 1;
+    "-modern", "print symbols in lower case" => flags.is_modern = true;
+    "-norc", "accepted as in CLISP; there is no start-up file" => {};
+    "-E" ENCODING, "accepted as in CLISP; encodings are detected" => {};
+    "--no-native", "run won? and board-value as Lisp" => flags.no_native = true;
+    "--profile", "afterwards, list the functions by time and calls on standard error"
+        => flags.wants_profile = true;
+    "--memory-limit" SIZE, "the most live data, such as 256M (default 1G)"
+        => flags.memory_limit = Some(units::bytes(&value)?);
+    "--time-limit" TIME, "the most time for a file or a form, such as 5s (default none)"
+        => flags.time_limit = Some(units::seconds(&value)?);
+    "--lsp", "be a language server, on standard input and output"
+        => flags.errand = Some(Errand::LanguageServer);
+    "--completions" SHELL, "print completions for bash, zsh, fish, elvish or powershell"
+        => flags.errand = Some(Errand::Completions(value.parse()?));
+    "--man", "print the manual page" => flags.errand = Some(Errand::Manual);
+    "-h" | "--help", "show the options" => flags.errand = Some(Errand::Help);
+    "--version", "show the version" => flags.errand = Some(Errand::Version);
+    // Editors add these to a language server's command.
+    "--stdio", "" => {};
+    "--clientProcessId" NUMBER, "" => {};
+    // These mean something only to CLISP.
+    "-C" | "-ansi" | "-traditional" | "-I" | "-w" | "-l" | "-disable-readline", "" => {};
+    "-Efile" | "-Eterminal" | "-Epathname" | "-Emisc" | "-Eforeign" ENCODING, "" => {};
+    "-m" | "-B" | "-K" | "-L" | "-N" SETTING, "" => {};
+};
+
+impl OnError {
+    fn named(action: &str) -> Option<OnError> {
+        match action {
+            "exit" => Some(OnError::Exit),
+            "abort" => Some(OnError::Abort),
+            "debug" | "appease" => Some(OnError::Debug),
+            _ => None,
+        }
+    }
 }
 
 /// The system passes all the options of a `#!` line as one word.
@@ -94,71 +150,35 @@ fn split_attached(word: &str) -> (&str, Option<&str>) {
 
 impl Flags {
     pub fn parse(words: impl Iterator<Item = String>) -> Result<Flags, String> {
-        let (mut flags, mut words) = (Flags::default(), split_first(words));
+        let (mut flags, mut words) = (Flags::default(), split_first(words).peekable());
         while let Some(word) = words.next() {
             let (option, attached) = split_attached(&word);
-            let mut value = || {
-                (attached.map(String::from).or_else(|| words.next()))
-                    .ok_or_else(|| format!("{option} needs a value"))
-            };
-            let refused = |why| format!("{option}: {why}");
-            match option {
-                "-x" => flags.expressions.push(value()?),
-                "-i" => flags.init_files.push(value()?.into()),
-                "-lp" => flags.load_paths.push(value()?.into()),
-                "-p" => flags.package = Some(value()?),
-                "-c" => {
-                    // CLISP's -l asks for a listing.
-                    let file =
-                        value().and_then(|file| if file == "-l" { value() } else { Ok(file) })?;
-                    flags.files_to_check.push((file.into(), None));
+            match OPTIONS.iter().find(|own| own.names.contains(&option)) {
+                Some(declared) => {
+                    // CLISP's -l asks for a listing, and may come before the file of -c.
+                    words.next_if(|next| option == "-c" && next == "-l");
+                    let value = match declared.value {
+                        Some(_) => attached.map(String::from).or_else(|| words.next()),
+                        None => Some(String::new()),
+                    };
+                    let value = value.ok_or_else(|| format!("{option} needs a value"))?;
+                    (declared.apply)(&mut flags, value)
+                        .map_err(|why| format!("{option}: {why}"))?;
                 }
-                "-o" => match flags.files_to_check.last_mut() {
-                    Some((_, output)) => *output = Some(value()?.into()),
-                    None => return Err("-o must follow -c and a file".into()),
-                },
-                "-on-error" => {
-                    flags.on_error = match &*value()? {
-                        "exit" => Some(OnError::Exit),
-                        "abort" => Some(OnError::Abort),
-                        "debug" | "appease" => Some(OnError::Debug),
-                        _ => None,
-                    }
-                }
-                "-q" | "--quiet" | "--silent" => flags.quietness += 1,
-                "-v" | "--verbose" => flags.quietness -= 1,
-                "-modern" => flags.is_modern = true,
-                "-repl" => flags.wants_repl = true,
-                "-h" | "--help" => flags.wants_help = true,
-                "--version" => flags.wants_version = true,
-                "--no-native" => flags.no_native = true,
-                "--profile" => flags.wants_profile = true,
-                "--memory-limit" => {
-                    flags.memory_limit = Some(units::bytes(&value()?).map_err(refused)?)
-                }
-                "--time-limit" => {
-                    flags.time_limit = Some(units::seconds(&value()?).map_err(refused)?)
-                }
-                "-norc" | "-C" | "-ansi" | "-traditional" | "-I" | "-w" | "-l" => {}
-                "-disable-readline" => {}
-                "-E" | "-Efile" | "-Eterminal" | "-Epathname" | "-Emisc" | "-Eforeign" => {
-                    drop(value()?)
-                }
-                "-m" | "-B" | "-K" | "-L" | "-N" => drop(value()?),
-                "--" => flags.arguments.extend(words.by_ref()),
-                _ if option.starts_with('-') && option != "-" => {
+                None if option == "--" => flags.arguments.extend(words.by_ref()),
+                None if option.starts_with('-') && option != "-" => {
                     return Err(format!("there is no option {option}; see courselisp --help"));
                 }
-                _ if !flags.files_to_check.is_empty() => {
+                None if !flags.files_to_check.is_empty() => {
                     flags.files_to_check.push((word.into(), None))
                 }
-                _ if !flags.expressions.is_empty() => {
+                None if !flags.expressions.is_empty() => {
                     return Err(format!(
                         "-x cannot be used with a file ({word}); \
                          load it with -i, or put arguments after --"
                     ));
                 }
-                _ => {
+                None => {
                     flags.script = Some(word.into());
                     flags.arguments.extend(words.by_ref());
                 }

@@ -16,14 +16,14 @@ const UNTIDY: u8 = 1;
 /// Re-indent Lisp files in place, as Emacs does
 #[derive(Parser)]
 #[command(bin_name = "courselisp")]
-struct Arguments {
+pub struct Arguments {
     /// Re-indent the files
     #[arg(long, required = true)]
     fmt: bool,
-    /// Change nothing, and list the lines that would change
+    /// With --fmt: change nothing, and list the lines that would change
     #[arg(long)]
     check: bool,
-    /// Re-indent even where the old indentation suggests a misplaced parenthesis
+    /// With --fmt: re-indent even where the old indentation suggests a misplaced parenthesis
     #[arg(long)]
     force: bool,
     #[arg(required = true)]

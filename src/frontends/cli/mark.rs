@@ -1,5 +1,6 @@
 //! `courselisp mark`: marks a class's hand-ins and writes the reports.
 
+use crate::host::files::is_device;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::num::NonZeroUsize;
@@ -159,7 +160,7 @@ fn check_report_paths(arguments: &Arguments, sources: &[PathBuf]) -> Result<(), 
             .map(identity)
             .filter(|own| *own != identity(&arguments.worksheet[1])),
     );
-    for path in arguments.report_paths().filter(|path| !path.starts_with("/dev")) {
+    for path in arguments.report_paths().filter(|path| !is_device(path)) {
         let own = identity(path);
         if sources.contains(&own)
             || own == submissions

@@ -7,6 +7,7 @@ mod course;
 mod editor;
 mod flags;
 mod fmt;
+mod help;
 mod mark;
 mod run;
 mod subcommands;
@@ -18,7 +19,10 @@ use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
-    ExitCode::from(subcommands::run(&words).or_else(|| fmt::run(&words)).unwrap_or_else(|| {
-        run::run(words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()))
-    }))
+    // On Windows, it is for the program to expand `*.lisp`. A Lisp program's own words stay as typed.
+    let expanded: Vec<OsString> = wild::args_os().collect();
+    let words = if words.get(1).is_some_and(|first| first == "-c") { &expanded } else { &words };
+    ExitCode::from(subcommands::run(&expanded).or_else(|| fmt::run(&expanded)).unwrap_or_else(
+        || run::run(words.iter().skip(1).map(|word| word.to_string_lossy().into_owned())),
+    ))
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use super::console::{Stdio, style};
 use super::editor::Screen;
-use super::flags::{Flags, OnError, USAGE};
+use super::flags::{Errand, Flags, OnError};
+use super::help;
 use super::subcommands::{show, warn};
 use crate::data::error::Failure;
+use crate::frontends::lsp;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, Silence, Stopper, SystemFiles};
 use crate::runtime::Options;
@@ -23,16 +25,25 @@ const INTERRUPTED: u8 = SIGNALLED + 2;
 
 pub fn run(words: impl Iterator<Item = String>) -> u8 {
     match Flags::parse(words) {
-        Ok(flags) if flags.wants_help => show(USAGE),
-        Ok(flags) if flags.wants_version => show(&format!("{VERSION}\n")),
-        Ok(flags) if !flags.files_to_check.is_empty() => return super::check::run_as_clisp(flags),
+        Ok(Flags { errand: Some(errand), .. }) => run_errand(errand),
+        Ok(flags) if !flags.files_to_check.is_empty() => super::check::run_as_clisp(flags),
         // Exiting from the thread is quicker than waiting for it to wind down.
         Ok(flags) => on_large_stack(|| std::process::exit(interpret(&flags).into())),
         Err(why) => {
             warn(why);
-            return FAILED;
+            FAILED
         }
     }
+}
+
+fn run_errand(errand: Errand) -> u8 {
+    show(&match errand {
+        Errand::Help => help::summary(),
+        Errand::Version => format!("{VERSION}\n"),
+        Errand::Completions(shell) => help::completions(shell),
+        Errand::Manual => help::manual().expect("memory can be written to"),
+        Errand::LanguageServer => return lsp::run(),
+    });
     0
 }
 

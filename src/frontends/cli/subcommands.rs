@@ -18,7 +18,7 @@ pub const CANNOT_RUN: u8 = 2;
 
 #[derive(Parser)]
 #[command(name = "courselisp", bin_name = "courselisp")]
-struct CommandLine {
+pub struct CommandLine {
     #[command(subcommand)]
     command: Command,
 }

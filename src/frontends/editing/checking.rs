@@ -1,6 +1,7 @@
 //! The interpreter in which a program is checked.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::host::files::MemoryFiles;
 use crate::host::{Host, Silence};
@@ -10,6 +11,9 @@ use crate::teaching::course;
 
 /// Macros run during a check, and one may never stop taking memory.
 const MEMORY_LIMIT: usize = 128 << 20;
+
+/// Nobody waits longer for findings while they type.
+pub const TIME_WHILE_TYPING: Duration = Duration::from_secs(2);
 
 /// What the program's macros print is dropped, and what they write stays in `files`.
 pub fn harmless_session(files: MemoryFiles, load_paths: Vec<PathBuf>) -> Session {

@@ -1,8 +1,9 @@
-//! What every editor needs to know about Lisp that is being typed: the prompt's, and the page's.
+//! What every editor needs to know about Lisp that is being typed: the prompt's, the page's, and
+//! those that use the language server.
 
 pub mod checking;
 pub mod completion;
-#[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
 pub mod definitions;
+pub mod documentation;
 pub mod syntax;
 pub mod vocabulary;

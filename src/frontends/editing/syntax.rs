@@ -2,6 +2,7 @@
 //! cursor is in.
 
 use crate::text::reader::scan::{self, Kind, Token};
+use std::ops::Range;
 
 /// Whether the text holds only whole forms, so that Enter should run it.
 pub fn is_whole(text: &str) -> bool {
@@ -19,6 +20,35 @@ pub fn operators(text: &str) -> impl Iterator<Item = &str> {
         .rev()
         .filter_map(operator)
         .map(|range| &text[range])
+}
+
+/// One that is never closed ends where the next list starts in column 0.
+pub fn top_level_forms(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let form_from = |offset: usize| {
+        scan::form_at(text, offset).or_else(|| {
+            let mut code = scan::tokens(text, offset).filter(|token| token.kind != Kind::Comment);
+            let start = code.next()?.range.start;
+            let next = code.find(|token| text[..token.range.end].ends_with("\n("));
+            Some(start..next.map_or(text.len(), |token| token.range.start - 1))
+        })
+    };
+    std::iter::successors(form_from(0), move |previous| form_from(previous.end))
+}
+
+/// The top-level form that the cursor is in, or else the one before it, if that is whole.
+pub fn form_near(text: &str, cursor: usize) -> Option<Range<usize>> {
+    let form = top_level_forms(text).take_while(|form| form.start <= cursor).last()?;
+    scan::form_at(text, form.start)
+}
+
+/// Whether the text is one symbol that a program could define.
+pub fn is_name(text: &str) -> bool {
+    let is_all = |token: Token| {
+        token.kind == Kind::Atom && token.range == (0..text.len()) && token.role(text).is_none()
+    };
+    scan::tokens(text, 0).next().is_some_and(is_all)
+        && !text.starts_with(['#', '&'])
+        && text.contains(|character| character != '.')
 }
 
 /// The last token, if it reaches the end of the text.

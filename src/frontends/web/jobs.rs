@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Folder, channel};
 use crate::data::error::diagnostic::Diagnostic;
-use crate::frontends::editing::checking::harmless_session;
+use crate::frontends::editing::checking::{TIME_WHILE_TYPING, harmless_session};
 use crate::host::files::MemoryFiles;
 use crate::teaching::arena::entrant::{Entrant, Program};
 use crate::teaching::arena::rating::positions::POSITIONS;
@@ -22,8 +22,6 @@ use crate::teaching::marking::examiner::{self, Plan};
 use crate::teaching::marking::marks::{PartMarks, rounded};
 use crate::teaching::marking::{model, report};
 
-/// Nobody waits longer for findings while they type.
-const TIME_TO_CHECK: Duration = Duration::from_secs(2);
 /// Those of `mark`, with twice its time, since a browser is slower.
 const LIMITS: Limits = Limits { time: Duration::from_secs(10), memory: 256 << 20, output: 1 << 20 };
 
@@ -31,7 +29,7 @@ pub fn check(files: Folder, file: &str) -> Result<Vec<Diagnostic>, String> {
     let folder = MemoryFiles::default();
     files.into_iter().for_each(|(name, contents)| folder.set(&name, Some(contents.into_bytes())));
     let mut session = harmless_session(folder, Vec::new());
-    session.set_time_limit(Some(TIME_TO_CHECK));
+    session.set_time_limit(Some(TIME_WHILE_TYPING));
     let mut problems =
         session.check(&[file.into()]).map_err(|failure| failure.to_string())?.problems;
     problems.retain(|own| own.span.as_ref().is_none_or(|span| span.source == file));

@@ -1,11 +1,11 @@
 //! Documentation for the page. Only the reference's own Markdown becomes HTML.
 
+use super::typing::course_texts;
+use crate::frontends::editing::definitions::definitions;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde_json::{Value as Json, json};
 
-use super::typing::course_texts;
-use crate::frontends::editing::definitions::definitions;
-use crate::stdlib::library::usage;
+use crate::frontends::editing::documentation::Documentation;
 use crate::stdlib::reference;
 
 pub fn entries() -> Json {
@@ -15,15 +15,12 @@ pub fn entries() -> Json {
 
 /// The user's own definition, in one of the `texts`, comes before the reference's.
 pub fn describe(name: &str, texts: &[String]) -> Option<Json> {
-    let name = name.to_lowercase();
-    let own = texts.iter().flat_map(|text| definitions(text));
-    if let Some(found) =
-        own.chain(course_texts().flat_map(definitions)).find(|own| own.name == name)
-    {
-        return Some(json!({ "usage": found.usage.unwrap_or(name), "text": found.documentation }));
-    }
-    let entry = reference::entry(&name).map(|entry| json!({ "html": to_html(entry.text) }));
-    entry.or_else(|| Some(json!({ "usage": usage::in_library(&name)?, "text": null })))
+    let (name, own) = (name.to_lowercase(), texts.iter().flat_map(|text| definitions(text)));
+    let found = own.chain(course_texts().flat_map(definitions)).find(|own| own.name == name);
+    Some(match found.map(Documentation::from).or_else(|| Documentation::standard(&name))? {
+        Documentation::Own { usage, text } => json!({ "usage": usage, "text": text }),
+        Documentation::Reference(entry) => json!({ "html": to_html(entry.text) }),
+    })
 }
 
 /// A link becomes its words, since the manual is not in the page.

@@ -53,17 +53,9 @@ pub fn cursor(before: &str, margin: usize) -> Json {
     })
 }
 
-/// The top-level form that the cursor is in, or else the one before it.
 pub fn form_near(before: &str, after: &str) -> Option<[usize; 2]> {
     let text = [before, after].concat();
-    let first = scan::tokens(&text, 0).filter(|token| token.kind != Kind::Comment);
-    let begins_line = |start: &usize| *start == 0 || text[..*start].ends_with('\n');
-    // Starting from column 0 gets past a form further up that was left open.
-    let starts = first.map(|token| token.range.start).take_while(|start| *start <= before.len());
-    let start = starts.filter(begins_line).last().unwrap_or(0);
-    let whole = scan::forms_from(&text, 0).find(|own| own.contains(&start));
-    let forms = scan::forms_from(&text, whole.map_or(start, |own| own.start));
-    let form = forms.take_while(|form| form.start <= before.len()).last()?;
+    let form = syntax::form_near(&text, before.len())?;
     Some([form.start, form.end].map(|offset| length(&text[..offset])))
 }
 

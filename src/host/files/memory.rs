@@ -62,6 +62,8 @@ pub struct MemoryFiles {
     /// By absolute path.
     nodes: RefCell<BTreeMap<PathBuf, Node>>,
     beneath: Option<Box<dyn Files>>,
+    /// The current folder, if it is not that of the files beneath.
+    folder: Option<PathBuf>,
     /// The room that the entries take.
     entries: Share,
     protection: Option<Protection>,
@@ -70,6 +72,12 @@ pub struct MemoryFiles {
 impl MemoryFiles {
     pub fn over(beneath: impl Files + 'static) -> MemoryFiles {
         MemoryFiles { beneath: Some(Box::new(beneath)), ..MemoryFiles::default() }
+    }
+
+    /// The same, with a current folder of its own. A device or a pipe reads as empty, since one of
+    /// them may be the process's own input.
+    pub fn in_folder(beneath: impl Files + 'static, folder: &Path) -> MemoryFiles {
+        MemoryFiles { folder: Some(folder.into()), ..MemoryFiles::over(beneath) }
     }
 
     /// These files and no others. They take none of the room.
@@ -122,6 +130,11 @@ impl MemoryFiles {
         self.beneath.as_deref().ok_or_else(|| ErrorKind::NotFound.into())
     }
 
+    /// What the files beneath call `path`.
+    fn outer(&self, path: &Path) -> PathBuf {
+        self.folder.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
     fn put(&self, path: &Path, node: Node) -> io::Result<()> {
         let key = self.key(path)?;
         let name = key.file_name().unwrap_or_default().to_string_lossy();
@@ -144,26 +157,32 @@ impl MemoryFiles {
 
 impl Files for MemoryFiles {
     fn current_folder(&self) -> io::Result<PathBuf> {
-        self.beneath.as_ref().map_or_else(|| Ok(ROOT.into()), |files| files.current_folder())
+        match (&self.folder, &self.beneath) {
+            (Some(folder), _) => Ok(folder.clone()),
+            (_, Some(files)) => files.current_folder(),
+            _ => Ok(ROOT.into()),
+        }
     }
 
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         let (is_folder, length) = match self.node(path)? {
             Some(Node::File(contents)) => (false, contents.bytes.borrow().len() as u64),
             Some(_) => (true, 0),
-            None => return self.beneath()?.metadata(path),
+            None => return self.beneath()?.metadata(&self.outer(path)),
         };
         Ok(Metadata { is_folder, length, modified: None })
     }
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
-        self.node(path)?.map_or_else(|| self.beneath()?.canonical(path), |_| self.key(path))
+        self.node(path)?
+            .map_or_else(|| self.beneath()?.canonical(&self.outer(path)), |_| self.key(path))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
         self.metadata(folder)?;
         let (key, nodes) = (self.key(folder)?, self.nodes.borrow());
-        let mut entries = self.beneath().and_then(|files| files.list(folder)).unwrap_or_default();
+        let mut entries =
+            self.beneath().and_then(|files| files.list(&self.outer(folder))).unwrap_or_default();
         entries.retain(|entry| !nodes.contains_key(&key.join(&entry.name)));
         for (path, node) in nodes.iter().filter(|(path, _)| path.parent() == Some(&key)) {
             if !matches!(node, Node::Removed) {
@@ -178,7 +197,10 @@ impl Files for MemoryFiles {
         match self.node(path)? {
             Some(Node::File(contents)) => Ok(Box::new(OpenFile { contents, position: 0 })),
             Some(_) => Err(ErrorKind::IsADirectory.into()),
-            None => self.beneath()?.open(path),
+            None if self.folder.is_some() && self.metadata(path)?.length == 0 => {
+                Ok(Box::new(io::empty()))
+            }
+            None => self.beneath()?.open(&self.outer(path)),
         }
     }
 

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 pub use memory::{MemoryFiles, ROOT};
-pub use system::{SystemFiles, replace_file};
+pub use system::{SystemFiles, is_device, replace_file};
 
 /// A file that is open for writing.
 pub trait Output: Write + Seek {}
@@ -74,7 +74,7 @@ pub trait Files {
 }
 
 /// `path` from `base`, with each `..` cancelling the step before it.
-fn normalised(base: &Path, path: &Path) -> PathBuf {
+pub fn normalised(base: &Path, path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for component in base.join(path).components() {
         match component {

@@ -61,11 +61,17 @@ impl Files for SystemFiles {
     }
 }
 
+/// Windows has devices such as `NUL` in every folder, and gives their full names this prefix.
+pub fn is_device(path: &Path) -> bool {
+    path.starts_with("/dev")
+        || std::path::absolute(path).is_ok_and(|own| own.to_string_lossy().starts_with(r"\\.\"))
+}
+
 /// Writes beside the file and then renames, so that it is never left half written.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A device or a pipe can be written to, but must not be replaced.
-    if path.starts_with("/dev") || old.as_ref().is_some_and(|old| !old.is_file()) {
+    if is_device(path) || old.as_ref().is_some_and(|old| !old.is_file()) {
         return File::options().append(true).open(path)?.write_all(bytes);
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -74,6 +80,11 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     new.as_file_mut().write_all(bytes)?;
     old.map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
     new.as_file().sync_all()?;
-    new.persist(&path)?;
-    Ok(())
+    match new.persist(&path) {
+        Err(failure) if cfg!(windows) && path.exists() => {
+            let advice = "if it is open in another program, close it there";
+            Err(io::Error::new(failure.error.kind(), format!("{}; {advice}", failure.error)))
+        }
+        outcome => outcome.map(drop).map_err(io::Error::from),
+    }
 }

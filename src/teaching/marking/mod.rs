@@ -5,6 +5,8 @@
 //! given [`by_hand`], go to the writers in [`report`] and into a [`worksheet`].
 
 mod agreement;
+#[cfg(not(target_family = "wasm"))]
+pub mod autograder;
 pub mod by_hand;
 pub mod examiner;
 mod forbidden;

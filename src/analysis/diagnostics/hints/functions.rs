@@ -12,7 +12,7 @@ impl Unknown<'_> {
                 self.grouped_arguments(call).or_else(|| Some(self.variable_as_function().into()))
             }
             _ => {
-                call.and_then(|_| self.not_a_call()).or_else(|| self.elsewhere()).map(Advice::from)
+                call.and_then(|_| self.not_a_call()).map(Advice::from).or_else(|| self.elsewhere())
             }
         })
     }
@@ -67,9 +67,10 @@ impl Unknown<'_> {
             })
     }
 
-    fn elsewhere(&self) -> Option<String> {
+    fn elsewhere(&self) -> Option<Advice> {
         let defined = self.accessible().filter(|symbol| is_function(self.vm, *symbol));
         self.in_bundle(FUNCTION_DEFINERS)
+            .map(Advice::from)
             .or_else(|| self.did_you_mean(defined.chain(self.known.functions.iter().copied())))
     }
 }

@@ -15,6 +15,7 @@ use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::function::Kind;
+use crate::text::spans;
 use crate::text::spelling::nearest;
 pub use definitions::{FUNCTION_DEFINERS, VARIABLE_DEFINERS, is_supplied};
 
@@ -135,15 +136,22 @@ impl Unknown<'_> {
         self.find(word).is_some_and(|symbol| self.is_variable(symbol))
     }
 
-    fn did_you_mean(&self, candidates: impl Iterator<Item = Value>) -> Option<String> {
+    fn did_you_mean(&self, candidates: impl Iterator<Item = Value>) -> Option<Advice> {
         let others = candidates.filter(|other| *other != self.symbol);
         let names: Vec<&str> = others.filter_map(|other| self.vm.name_of(other)).collect();
         let name = self.vm.name_of(self.symbol)?;
         let with_stars =
             names.iter().copied().find(|other| other.trim_matches('*') == name.trim_matches('*'));
-        with_stars
-            .or_else(|| nearest(name, names.iter().copied()))
-            .map(|near| format!("did you mean {near}?"))
+        let near = with_stars.or_else(|| nearest(name, names.iter().copied()))?;
+        let hint = format!("did you mean {near}?");
+        let word = self.form.as_ref().and_then(|form| {
+            Some(form.with(spans::find_symbol(&form.source.text, form.range.clone(), name)?))
+        });
+        Some(match word {
+            Some(word) if word.text() == name => word.advise(hint, word.replaced(near)),
+            Some(word) => word.advise(hint, word.replaced(near.to_lowercase())),
+            None => hint.into(),
+        })
     }
 }
 

@@ -14,8 +14,7 @@ impl Unknown<'_> {
                 .or_else(|| self.unwrapped_test(form))
                 .or_else(|| self.missing_comma(form))
         });
-        (by_place.or_else(|| self.in_source(VARIABLE_DEFINERS)))
-            .or_else(|| self.by_name().map(Advice::from))
+        (by_place.or_else(|| self.in_source(VARIABLE_DEFINERS))).or_else(|| self.by_name())
     }
 
     fn unquoted_file(&self, form: &Passage) -> Option<Advice> {
@@ -86,26 +85,27 @@ impl Unknown<'_> {
         Some(word.advise(hint, if is_here { word.wrapped(",", "") } else { Vec::new() }))
     }
 
-    fn by_name(&self) -> Option<String> {
+    fn by_name(&self) -> Option<Advice> {
         let (vm, name) = (self.vm, &self.name);
         if vm.symbol(self.symbol).has(Flag::Special) {
-            return Some("it is declared, but has not been given a value".to_owned());
+            return Some("it is declared, but has not been given a value".into());
         }
         let locals = self.known.variables.iter().map(|(name, _)| *name);
         let globals = self.accessible().filter(|own| vm.symbol(*own).value.get() != Value::UNBOUND);
         if is_function(vm, self.symbol) && !matches!(self.symbol, sym::LIST | sym::LENGTH) {
-            return Some(self.function_as_variable());
+            return Some(self.function_as_variable().into());
         }
         let line = self.form.as_ref().map(|form| form.span().first_line).unwrap_or_default();
-        habits::for_word(name, &line)
-            .map(str::to_owned)
-            .or_else(|| self.did_you_mean(locals.chain(globals)))
-            .or_else(|| self.in_bundle(VARIABLE_DEFINERS))
-            .or_else(|| habits::for_arithmetic(name, |word| self.names_variable(word)))
-            .or_else(|| {
-                (vm.plain_part::<Shelf>().bundle().marks.contains(&name.as_str()))
-                    .then(|| format!("if you mean the symbol itself, quote it: '{name}"))
-            })
+        let by_habit = habits::for_word(name, &line).map(Advice::from);
+        by_habit.or_else(|| self.did_you_mean(locals.chain(globals))).or_else(|| {
+            let is_mark = vm.plain_part::<Shelf>().bundle().marks.contains(&name.as_str());
+            self.in_bundle(VARIABLE_DEFINERS)
+                .or_else(|| habits::for_arithmetic(name, |word| self.names_variable(word)))
+                .or_else(|| {
+                    is_mark.then(|| format!("if you mean the symbol itself, quote it: '{name}"))
+                })
+                .map(Advice::from)
+        })
     }
 
     fn function_as_variable(&self) -> String {

@@ -86,6 +86,8 @@ impl Typing {
             {
                 return Some(Cmd::AcceptLine);
             }
+            // On Windows every paste comes as keys, and brings its own indentation.
+            KeyEvent(KeyCode::Enter, _) if cfg!(windows) && is_hasty => "\n".to_owned(),
             KeyEvent(KeyCode::Enter, _) | KeyEvent(KeyCode::Char('J'), Modifiers::CTRL) => {
                 format!("\n{}", " ".repeat(indent::after(&before, self.margin)))
             }

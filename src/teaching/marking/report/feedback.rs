@@ -40,6 +40,7 @@ fn file_names(class: &[Marks]) -> impl Iterator<Item = String> {
         let is_unsafe = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
         let stem: String =
             marks.name().replace(is_unsafe, "_").chars().take(LONGEST_FILE_NAME).collect();
+        let stem = if is_reserved(&stem) { format!("_{stem}") } else { stem };
         let mut name = format!("{stem}.txt");
         let mut namesakes = 1;
         while !taken.insert(name.to_lowercase()) {
@@ -48,6 +49,16 @@ fn file_names(class: &[Marks]) -> impl Iterator<Item = String> {
         }
         name
     })
+}
+
+/// Whether Windows takes the name for a device, whatever extension it is given.
+fn is_reserved(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    ["CON", "PRN", "AUX", "NUL"].contains(&&*stem)
+        || port.is_some_and(|number| {
+            number.chars().count() == 1 && number.starts_with(char::is_numeric)
+        })
 }
 
 fn text(scheme: &Scheme, marks: &Marks) -> String {

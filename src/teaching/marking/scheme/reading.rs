@@ -246,6 +246,7 @@ impl<'a> Reader<'a> {
         };
         let name = if names::stays_inside(name) { name } else { names::file_name(name) };
         self.paper.supplied.push((name.to_owned(), contents));
+        self.scheme.sources.push(path);
         Ok(())
     }
 
@@ -267,6 +268,7 @@ impl<'a> Reader<'a> {
             _ => with_loaded_files(&path)
                 .map_err(|error| format!("cannot read the model {}: {error}", path.display()))?,
         };
+        self.scheme.sources.extend(files.iter().skip(1).map(|(name, _)| path.with_file_name(name)));
         self.scheme.sources.push(path);
         self.models.push((files, line));
         Ok(())

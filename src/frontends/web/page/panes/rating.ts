@@ -89,7 +89,7 @@ export class Rater {
       html(
         "p",
         { class: "quiet" },
-        "The dark line is the 95% interval. Cost is evaluations a move.",
+        "The thin line is the 95% interval. Cost is evaluations a move.",
       ),
       button("Show the charts", () => this.viewer.show(`The rating of ${this.file}`, page)),
       ...(failures ? [html("pre", { class: "difference" }, failures)] : []),
