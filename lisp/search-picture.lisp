@@ -271,4 +271,4 @@ Return NIL if that would be more than a million."
 (defun minimax-draw-move (pos player)
   "Draw the search for PLAYER's move from POS, as :TREE does in a game."
   (with-minimax-off-the-record
-    (search-picture "minimax-tree.html" (minimax-a-b pos 0 player))))
+      (search-picture "minimax-tree.html" (minimax-a-b pos 0 player))))

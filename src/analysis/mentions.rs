@@ -44,7 +44,8 @@ pub fn meaning(vm: &mut Vm, [before, word, after]: [&str; 3]) -> Result<Option<M
 fn analyse(vm: &mut Vm, name: Value, stand_in: Value, form: Value) -> Result<Meaning> {
     let (site, mut findings) = (vm.sources.site_of(form), Findings::default());
     let tree = compiler::inspect(vm, form, site, &mut findings)?;
-    let is_it = |own: Value| own == stand_in || vm.name_behind(own).nth(1) == stand_in;
+    let is_it =
+        |own: Value| own == stand_in || own.is_symbol() && vm.name_behind(own).nth(1) == stand_in;
     let local = |scope: Scope, namespace| {
         let id = *scope.find(name, namespace)?.variable_mut()?;
         Some(Meaning::Local { id, is_function: namespace == Namespace::Function })

@@ -30,8 +30,9 @@ fn a_bundled_scheme_marks_an_upload() {
 #[test]
 fn a_scheme_takes_its_files_along_unless_it_names_one_by_its_full_path() {
     let teacher = Workspace::new();
-    let scheme = ";;; submit sums.lisp\n;;; model ../key/sums.lisp\n;;; supply given.lisp\n> (load 'given)\n\
-        > (load 'sums)\n;;; part a: 2 marks\n> (double *n*)\n4\n;;; part b: 3 marks\n;;; agree 20: (double (random 9))\n";
+    let scheme = ";;; submit sums.lisp\n;;; model ../key/sums.lisp\n;;; supply given.lisp\n\
+        > (load 'given)\n> (load 'sums)\n;;; part a: 2 marks\n> (double *n*)\n4\n\
+        ;;; part b: 3 marks\n;;; agree 20: (double (random 9))\n";
     teacher.write("week/it's.transcript", scheme).write("week/given.lisp", "(defvar *n* 2)");
     teacher.write("key/sums.lisp", "(load \"helper\")\n(defun double (n) (times n 2))");
     teacher.write("key/helper.lisp", "(defun times (a b) (* a b))");

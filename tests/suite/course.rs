@@ -8,7 +8,7 @@ fn the_bundled_files_are_listed_a_line_each() {
     let names: Vec<&str> = listing.lines().filter_map(|line| line.split('.').next()).collect();
     let supplied = ["minimax", "connect-4", "c4lines", "heuristic-search"];
     let solutions = ["q1", "q2", "hanoi", "c4-array"];
-    let tools = ["explain", "minimax-why", "search-picture"];
+    let tools = ["explain", "minimax-why", "search-picture", "model-game"];
     assert_eq!(names, [&supplied[..], &solutions, &tools].concat());
 }
 

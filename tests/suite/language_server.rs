@@ -12,7 +12,8 @@ fn editing(text: &str) -> Editor {
 }
 
 fn range(line: u32, start: u32, end: u32) -> Json {
-    json!({ "start": { "line": line, "character": start }, "end": { "line": line, "character": end } })
+    let position = |character| json!({ "line": line, "character": character });
+    json!({ "start": position(start), "end": position(end) })
 }
 
 #[test]
@@ -42,8 +43,12 @@ fn a_file_is_checked_with_its_program_as_it_is_in_the_editor() {
 #[test]
 fn only_macros_run_and_they_can_do_no_harm() {
     let mut editor = Editor::start(json!({}));
-    editor.open("a.lisp", "(open \"ran\" :direction :output) (loop)
-        (defmacro m () (print (read-line nil nil)) (close (open \"made\" :direction :output)) nil) (m)");
+    editor.open(
+        "a.lisp",
+        "(open \"ran\" :direction :output) (loop)
+        (defmacro m () (print (read-line nil nil))
+          (close (open \"made\" :direction :output)) nil) (m)",
+    );
     assert!(!editor.folder.path("ran").exists() && !editor.folder.path("made").exists());
     let found = editor.open("b.lisp", "(defmacro forever () (loop))\n(forever)");
     assert!(found[0]["message"].as_str().unwrap().contains("could not finish"));
@@ -75,7 +80,8 @@ fn a_half_typed_form_is_completed_and_explained() {
 #[test]
 fn definitions_are_found_in_scope_in_other_files_and_in_the_course() {
     let mut editor = editing(
-        "(load 'util)\n(defstruct node state)\n(defun f (x)\n  (let ((x x))\n    (helper x (node-state (getval x 0 0)))))",
+        "(load 'util)\n(defstruct node state)\n(defun f (x)\n\
+         \x20 (let ((x x))\n    (helper x (node-state (getval x 0 0)))))",
     );
     editor.folder.write("util.lisp", "\n(defun helper (a b) (list a b))");
     editor.notify("workspace/didChangeWatchedFiles", json!({}));
@@ -110,9 +116,11 @@ fn renaming_follows_scopes_and_namespaces() {
         "(defun f (x) (dolist (@ x @) (print @)) x)",
         "(defun f (x) (loop for @ in x collect @) (do ((x 0 (1+ x))) ((> x 1))))",
         "(defun x (x) (labels ((@ (x) (return-from @ (@ x)))) (mapcar #'@ x)) (x x))",
-        "(defun @ (x) (return-from @ (flet ((x () (@ x))) (x))))\n(mapcar '@ '(x)) #'@ (defmacro m (x) `(@ ,x))",
+        "(defun @ (x) (return-from @ (flet ((x () (@ x))) (x))))
+         (mapcar '@ '(x)) #'@ (defmacro m (x) `(@ ,x))",
         "(defvar @ 1)\n(defun x () (let ((@ 2)) (setq @ @)))",
-        "(defmacro with (name &body body) `(let ((,name 1)) ,@body))\n(defun f (x) (with @ (print @)) x)",
+        "(defmacro with (name &body body) `(let ((,name 1)) ,@body))
+         (defun f (x) (with @ (print @)) x)",
         "(defun f (@)\n  (list @ (car @\n(defun g (x) x)",
     ] {
         let named = |name: &str| marked.replace(",@", "~").replace('@', name).replace('~', ",@");

@@ -16,8 +16,12 @@ fn names_that_windows_reserves_are_marked_and_get_feedback() {
     }
     workspace.write("class.zip", zip.finish().unwrap().into_inner());
     workspace.expect(0, "mark q2 class.zip --feedback out");
-    assert!(workspace.read("out/_Con.txt").contains("15/15"), "{}", workspace.read("out/_Con.txt"));
-    assert!(workspace.read("out/_com1.txt").contains("0/15"));
+    assert!(
+        workspace.read("out/_Con.txt").contains("15 / 15"),
+        "{}",
+        workspace.read("out/_Con.txt")
+    );
+    assert!(workspace.read("out/_com1.txt").contains("0 / 15"));
 }
 
 #[test]
@@ -45,7 +49,7 @@ fn the_completions_and_the_manual_have_all_that_the_help_has() {
     for command in ["--man", "--completions bash", "--completions zsh", "--completions powershell"]
     {
         let text = workspace.expect(0, command).stdout.replace("\\-", "-");
-        assert!(!text.contains("--repl") && !text.contains("mark-worker"), "{command}");
+        assert!(!text.contains("--on-error") && !text.contains("mark-worker"), "{command}");
         options.iter().for_each(|option| assert!(text.contains(option), "{command}: {option}"));
     }
     assert!(workspace.expect(0, "--completions fish").stdout.contains("-o on-error"));

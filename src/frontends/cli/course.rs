@@ -27,7 +27,7 @@ enum Action {
         /// Write the marking schemes instead
         #[arg(long)]
         schemes: bool,
-        /// Write autograder.zip instead, for Gradescope to mark by this scheme. An old one is replaced
+        /// Write or replace autograder.zip instead, for Gradescope to mark by this scheme
         #[arg(long, value_name = "SCHEME", conflicts_with = "schemes")]
         gradescope: Option<PathBuf>,
         /// The courselisp for Linux to put in that zip [default: this one]

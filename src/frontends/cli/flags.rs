@@ -61,7 +61,9 @@ pub struct Declaration {
 }
 
 macro_rules! options {
-    ($flags:ident, $text:ident: $($($name:literal)|+ $($value:ident)?, $help:literal => $effect:expr;)*) => {
+    ($flags:ident, $text:ident: $(
+        $($name:literal)|+ $($value:ident)?, $help:literal => $effect:expr;
+    )*) => {
         &[$(Declaration {
             names: &[$($name),+],
             value: [$(Some(stringify!($value)),)? None][0],

@@ -77,7 +77,7 @@ fn whole() -> Command {
         .disable_version_flag(true)
         .disable_help_subcommand(true)
         .args(listed_options().map(argument))
-        .args(switches.map(|own| own.clone().required(false)))
+        .args(switches.map(|own| own.clone().required(false).display_order(OPTIONS.len())))
         .subcommands(commands())
 }
 

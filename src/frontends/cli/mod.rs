@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
-    // On Windows, it is for the program to expand `*.lisp`. A Lisp program's own words stay as typed.
+    // On Windows, the program must expand `*.lisp`. A Lisp program's own words stay as typed.
     let expanded: Vec<OsString> = wild::args_os().collect();
     let words = if words.get(1).is_some_and(|first| first == "-c") { &expanded } else { &words };
     ExitCode::from(subcommands::run(&expanded).or_else(|| fmt::run(&expanded)).unwrap_or_else(

@@ -44,12 +44,13 @@ pub fn quick_fixes(analysis: &Analysis, selection: Stretch) -> Json {
         (selection.start.line..=selection.end.line).contains(&stretch(document, finding).start.line)
     };
     let fix = |finding: &Diagnostic| {
+        let edits: Json = finding.mend.iter().map(edit).collect();
         json!({
             "title": format!("Mend: {}", finding.hint.as_ref().unwrap_or(&finding.message)),
             "kind": "quickfix",
             "isPreferred": true,
             "diagnostics": [describe(document, finding)],
-            "edit": { "changes": { &document.uri: finding.mend.iter().map(edit).collect::<Json>() } },
+            "edit": { "changes": { &document.uri: edits } },
         })
     };
     analysis

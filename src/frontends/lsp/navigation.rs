@@ -84,7 +84,6 @@ pub fn outline(document: &Document) -> Json {
 pub fn symbols(documents: &[Rc<Document>], query: &str) -> Json {
     let all =
         documents.iter().flat_map(|file| file.definitions().iter().map(move |own| (file, own)));
-    all.filter(|(_, own)| own.name.contains(&query.to_lowercase()))
-        .map(|(file, own)| json!({ "name": own.name, "kind": kind(own), "location": file.location(&own.form) }))
-        .collect()
+    let symbol = |(file, own): (&Rc<Document>, &Definition)| json!({ "name": own.name, "kind": kind(own), "location": file.location(&own.form) });
+    all.filter(|(_, own)| own.name.contains(&query.to_lowercase())).map(symbol).collect()
 }

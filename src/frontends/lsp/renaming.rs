@@ -46,7 +46,10 @@ pub fn rename(analysis: &mut Analysis, cursor: usize, new_name: &str, can_ask: b
         let changes: BTreeMap<_, _> = edits.into_iter().map(|((uri, _), own)| (uri, own)).collect();
         return Ok(json!({ "changes": changes }));
     }
-    let change = |((uri, version), edits)| json!({ "textDocument": { "uri": uri, "version": version }, "edits": edits });
+    let change = |((uri, version), edits)| {
+        let document = json!({ "uri": uri, "version": version });
+        json!({ "textDocument": document, "edits": edits })
+    };
     let question = json!({ "label": "Quoted, so perhaps only data", "needsConfirmation": true });
     Ok(json!({
         "documentChanges": edits.into_iter().map(change).collect::<Json>(),

@@ -143,9 +143,10 @@ impl Server {
         position: Position,
         parameters: &Json,
     ) -> Answer {
-        let takes_offsets = self.editor_has(
-            "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
-        );
+        let takes_offsets = self.editor_has(concat!(
+            "/textDocument/signatureHelp/signatureInformation",
+            "/parameterInformation/labelOffsetSupport"
+        ));
         let can_ask = self.editor_has("/workspace/workspaceEdit/changeAnnotationSupport");
         let (cursor, (workspace, analysis)) = (document.offset(position), self.analyse(document));
         match method {

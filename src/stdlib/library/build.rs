@@ -14,6 +14,12 @@ fn heading(form: &str) -> (&str, &str) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=lisp/lib");
+    // `cfg(jit)` stands for the feature, on a processor that it has a back end for.
+    println!("cargo::rustc-check-cfg=cfg(jit)");
+    let has_back_end = matches!(&*env::var("CARGO_CFG_TARGET_ARCH")?, "x86_64" | "aarch64");
+    if has_back_end && env::var_os("CARGO_FEATURE_JIT").is_some() {
+        println!("cargo::rustc-cfg=jit");
+    }
     let mut paths =
         fs::read_dir("lisp/lib")?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "lisp"));
