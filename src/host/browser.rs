@@ -178,3 +178,8 @@ impl Clock for SystemClock {
         random().to_bits()
     }
 }
+
+/// A page has no environment.
+pub fn setting(_name: &str) -> Option<String> {
+    None
+}

@@ -22,6 +22,11 @@ pub fn count(_work: i32) -> bool {
 
 pub fn beat() {}
 
+/// A variable of the environment that is meant for courselisp itself.
+pub fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
 #[inline(always)]
 pub fn has_engine_stack(_address: usize, _bytes: usize) -> bool {
     true

@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 
 use crate::data::heap::{Heap, Value};
 
+/// Any integer that is smaller is exact as a float of either format.
+pub const LEAST_INEXACT: i64 = 1 << 24;
+
 /// Applies a float operation, if the operands are floats of one format or one is a small
 /// integer other than zero (an exact zero makes some results exact). `zero_is_exact` says
 /// whether a zero result is a true one, rather than an underflow.
@@ -31,7 +34,7 @@ fn operands<F>(
     convert: fn(i64) -> F,
 ) -> Option<(F, F)> {
     let small = |value: Value| {
-        value.as_fixnum().filter(|integer| (1..1 << 24).contains(&integer.abs())).map(convert)
+        value.as_fixnum().filter(|integer| (1..LEAST_INEXACT).contains(&integer.abs())).map(convert)
     };
     match (float(a), float(b)) {
         (Some(x), Some(y)) => Some((x, y)),

@@ -54,11 +54,6 @@ impl Definitions {
         let mut builtins = self.builtins.iter().map(|(builtin, _)| builtin);
         builtins.find(|builtin| std::ptr::fn_addr_eq(builtin.run, run)).map(|builtin| builtin.name)
     }
-
-    pub(super) fn note_outdated_code(&mut self) {
-        self.has_outdated_code = true;
-        self.links.clear_all();
-    }
 }
 
 impl Vm {
@@ -211,6 +206,7 @@ impl Vm {
         }
         if cells.has(Flag::Linked) {
             self.definitions.links.clear(symbol);
+            self.discard_native_code(Some(symbol));
         }
         self.revise(symbol, Flag::AssumedDefinition);
         if definition.as_macro().is_some() {
@@ -240,6 +236,7 @@ impl Vm {
 
     pub fn forget_links(&mut self) {
         self.definitions.links.clear_all();
+        self.discard_native_code(None);
     }
 
     pub fn proclaim_special(&mut self, symbol: Value) {

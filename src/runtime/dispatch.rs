@@ -12,8 +12,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::call::{is_instance, result_register};
 use super::code::{Check, Op};
-use super::execute::{Break, ONE_INSTRUCTION, WITHOUT_WAITING};
+use super::execute::{Break, ONE_INSTRUCTION, WHOLE, WITHOUT_WAITING};
 use super::function::{Function, SlotAccess};
+use super::jit::Seen;
 use super::stack::Frame;
 use super::unwind::Dynamic;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
@@ -96,11 +97,21 @@ impl Vm {
                 }
             };
         }
+        // Counts a call or a turn of a loop, for the native tier.
+        macro_rules! tick {
+            ($is_due:expr) => {
+                if MODE == WHOLE && self.jit.tick($is_due) {
+                    save!();
+                    return Ok(Break::Sample);
+                }
+            };
+        }
         macro_rules! jump_if {
             ($condition:expr, $to:expr) => {
                 if $condition {
                     poll!(1, then $to);
                     pc = pc.wrapping_byte_offset($to as isize);
+                    tick!($to < 0);
                 }
             };
         }
@@ -110,6 +121,7 @@ impl Vm {
                 match $quick {
                     Some(value) => r!($dst) = value,
                     None => {
+                        self.jit.note(pc, Seen::OTHER);
                         slowly!();
                         r!($dst) = self.fall_back($builtin, &[$($argument),+])?;
                         poll!(OPEN_ENDED_WORK);
@@ -117,12 +129,30 @@ impl Vm {
                 }
             };
         }
+        macro_rules! arithmetic {
+            ($dst:expr, $quick:ident, $builtin:expr, $a:expr, $b:expr) => {{
+                let (a, b) = ($a, $b);
+                if a.doubled_pair(b).is_none() {
+                    self.jit.note(pc, Seen::numbers(a, b));
+                }
+                compute!($dst, arithmetic::$quick(self, a, b), $builtin, a, b)
+            }};
+        }
+        macro_rules! element {
+            ($array:expr, $index:expr) => {{
+                if r!($array).as_simple_vector().is_none() {
+                    self.jit.note(pc, Seen::VARIANT);
+                }
+                r!($array).general_element([r!($index)])
+            }};
+        }
         macro_rules! compare {
             ($a:expr, $relation:tt, $b:expr, $to:expr) => {{
                 let (a, b) = ($a, $b);
                 match a.doubled_pair(b) {
                     Some((x, y)) => jump_if!(x $relation y, $to),
                     None => {
+                        self.jit.note(pc, Seen::numbers(a, b));
                         let is_equality = matches!(stringify!($relation), "==" | "!=");
                         let ordering = or_slowly!(
                             arithmetic::compare_floats(a, b),
@@ -163,7 +193,10 @@ impl Vm {
                 let list = $list;
                 match list.as_cons() {
                     Some(cons) => cons.$field(),
-                    None if list.is_nil() => list,
+                    None if list.is_nil() => {
+                        self.jit.note(pc, Seen::VARIANT);
+                        list
+                    }
                     None => fail!(Error::wrong_type(list, "list")),
                 }
             }};
@@ -177,6 +210,7 @@ impl Vm {
                 } else if cursor.is_nil() {
                     jump_if!(!$when, $to);
                 } else {
+                    self.jit.note(pc, Seen::OTHER);
                     save!();
                     let step =
                         sequences::next_in_vector(r!($sequence), cursor, $sequence != $cursor)?;
@@ -232,6 +266,7 @@ impl Vm {
                     slow_call!(self.start_linked_call($link, base, usize::from($count)));
                 }
                 poll!();
+                tick!(true);
             }};
         }
         macro_rules! builtin {
@@ -274,6 +309,7 @@ impl Vm {
                         slots.place(usize::from($index)).unwrap_unchecked()
                     }
                     _ => {
+                        self.jit.note(pc, Seen::OTHER);
                         slowly!();
                         SlotAccess { class: $class.foreign_unchecked(), index: $index }
                             .slot(self, $object)?
@@ -399,40 +435,20 @@ impl Vm {
                         next!(dst, cursor, sequence, false, to)
                     }
 
-                    Op::Add { dst, a, b } => {
-                        compute!(dst, arithmetic::add(self, r!(a), r!(b)), sym::PLUS, r!(a), r!(b))
-                    }
+                    Op::Add { dst, a, b } => arithmetic!(dst, add, sym::PLUS, r!(a), r!(b)),
                     Op::AddConst { dst, a, value } => {
-                        compute!(dst, arithmetic::add(self, r!(a), value), sym::PLUS, r!(a), value)
+                        arithmetic!(dst, add, sym::PLUS, r!(a), value)
                     }
-                    Op::Subtract { dst, a, b } => compute!(
-                        dst,
-                        arithmetic::subtract(self, r!(a), r!(b)),
-                        sym::MINUS,
-                        r!(a),
-                        r!(b)
-                    ),
-                    Op::Multiply { dst, a, b } => compute!(
-                        dst,
-                        arithmetic::multiply(self, r!(a), r!(b)),
-                        sym::TIMES,
-                        r!(a),
-                        r!(b)
-                    ),
-                    Op::MultiplyConst { dst, a, value } => compute!(
-                        dst,
-                        arithmetic::multiply(self, r!(a), value),
-                        sym::TIMES,
-                        r!(a),
-                        value
-                    ),
-                    Op::Divide { dst, a, b } => compute!(
-                        dst,
-                        arithmetic::divide(self, r!(a), r!(b)),
-                        sym::DIVIDE,
-                        r!(a),
-                        r!(b)
-                    ),
+                    Op::Subtract { dst, a, b } => {
+                        arithmetic!(dst, subtract, sym::MINUS, r!(a), r!(b))
+                    }
+                    Op::Multiply { dst, a, b } => {
+                        arithmetic!(dst, multiply, sym::TIMES, r!(a), r!(b))
+                    }
+                    Op::MultiplyConst { dst, a, value } => {
+                        arithmetic!(dst, multiply, sym::TIMES, r!(a), value)
+                    }
+                    Op::Divide { dst, a, b } => arithmetic!(dst, divide, sym::DIVIDE, r!(a), r!(b)),
                     Op::Negate { dst, a } => compute!(
                         dst,
                         r!(a).as_fixnum().and_then(|x| Value::checked_fixnum(-x)),
@@ -534,7 +550,7 @@ impl Vm {
                     }
                     Op::Aref { dst, a, b } => compute!(
                         dst,
-                        r!(a).general_element([r!(b)]).map(|place| place.get()),
+                        element!(a, b).map(|place| place.get()),
                         sym::AREF,
                         r!(a),
                         r!(b)
@@ -549,7 +565,7 @@ impl Vm {
                             r!(c)
                         );
                     }
-                    Op::SetAref { value, a, b } => match r!(a).general_element([r!(b)]) {
+                    Op::SetAref { value, a, b } => match element!(a, b) {
                         Some(place) => place.set(r!(value)),
                         None => {
                             slowly!();
@@ -623,6 +639,7 @@ impl Vm {
                             _ => slow_call!(self.start_call(closure, base, count.into())),
                         }
                         poll!();
+                        tick!(true);
                     }
                     Op::Apply { base, count, function, .. } => {
                         slow_call!(self.start_apply(
@@ -631,6 +648,7 @@ impl Vm {
                             count.into()
                         ));
                         poll!();
+                        tick!(true);
                     }
                     Op::Builtin { dst, first, count, run } => {
                         builtin!(dst, run, run_of!(first, count))

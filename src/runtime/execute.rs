@@ -4,8 +4,6 @@
 //! and that makes a loop as large as ours three times as slow. So there the loop does only what
 //! cannot wait, and leaves each other instruction to a second copy, which has no loop.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::Vm;
 use super::code::Op;
 use crate::data::error::Result;
@@ -25,14 +23,19 @@ pub(super) enum Break {
     Next,
     /// A safepoint is due, and then this instruction.
     Safepoint(*const Op),
+    /// The native tier wants a look at what is running.
+    Sample,
 }
 
 impl Vm {
     /// Runs from the current frame until a `Halt`. An error leaves the frame where it happened.
     #[inline(never)]
     pub(super) fn execute(&mut self) -> Result<Value> {
-        if self.frame.registers as usize > self.tripwire.word().load(Relaxed) {
+        if self.is_tripped() {
             self.safepoint()?;
+        }
+        if self.jit.tick(true) {
+            self.sample()?;
         }
         loop {
             let left = if IS_IN_BROWSER {
@@ -43,6 +46,7 @@ impl Vm {
             match left {
                 Break::Halt(value) => return Ok(value),
                 Break::Next => self.execute_one()?,
+                Break::Sample => self.sample()?,
                 Break::Safepoint(next) => {
                     self.safepoint()?;
                     self.frame.pc = next;
@@ -58,7 +62,7 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn execute_one(&mut self) -> Result<()> {
+    pub(super) fn execute_one(&mut self) -> Result<()> {
         self.dispatch::<ONE_INSTRUCTION>().map(drop)
     }
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Vm;
 use super::code::{Code, Draft, Op};
+use super::{Vm, jit};
 use crate::data::error::{Arity, Fault, Result};
 use crate::data::heap::{self, Foreign, Handle, Heap, Trace, Tracer, Value};
 use crate::data::objects::class::Class;
@@ -84,6 +84,8 @@ pub struct Function {
     /// The number of arguments with which a call can jump straight to `entry`.
     pub(super) direct_arity: Cell<u32>,
     pub(super) frame_size: Cell<usize>,
+    /// What native code calls, where it could jump straight to `entry`.
+    pub(super) native_entry: Cell<jit::Entry>,
     role: Cell<Role>,
     pub name: Cell<Value>,
     /// `(lambda-list . body)`
@@ -110,6 +112,7 @@ impl Function {
             entry: Cell::new(null()),
             direct_arity: Cell::new(NO_DIRECT_ENTRY),
             frame_size: Cell::new(0),
+            native_entry: Cell::default(),
             role: Cell::new(Role::Plain),
             name: Cell::new(name),
             source: Cell::new(source),
@@ -136,6 +139,11 @@ impl Function {
 
     pub(super) fn current_code(&self) -> Option<Rc<Code>> {
         self.versions.borrow().last().cloned()
+    }
+
+    #[cfg(jit)]
+    pub(super) fn versions(&self) -> Vec<Rc<Code>> {
+        self.versions.borrow().clone()
     }
 
     /// The code that a frame is in, and the index of its next instruction.
@@ -165,6 +173,7 @@ impl Function {
     /// Makes the next call generate the code again.
     pub(super) fn invalidate(&self) {
         self.entry.set(null());
+        self.native_entry.take();
         self.direct_arity.set(NO_DIRECT_ENTRY);
     }
 }
@@ -231,12 +240,15 @@ impl Vm {
         self.stack.allow_frame(code.frame_size());
         function.frame_size.set(function.frame_size.get().max(code.frame_size()));
         function.entry.set(code.ops().as_ptr());
+        function.native_entry.take();
+        self.jit.welcome(code.ops());
         let Arity { least, most } = code.signature().arity();
         let is_direct =
             least == most && matches!(function.role(), Role::Plain | Role::Constructor(_));
         function.direct_arity.set(if is_direct { least as u32 } else { NO_DIRECT_ENTRY });
         if function.current_code().is_some() {
-            self.definitions.note_outdated_code();
+            self.definitions.has_outdated_code = true;
+            self.forget_links();
         }
         function.versions.borrow_mut().push(Rc::new(code));
         Ok(())

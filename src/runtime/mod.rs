@@ -19,6 +19,8 @@ mod execute;
 mod fallback;
 mod frames;
 pub mod function;
+#[cfg_attr(not(jit), path = "jit/absent.rs")]
+mod jit;
 mod links;
 mod parts;
 mod safepoint;
@@ -36,14 +38,23 @@ use std::time::Duration;
 
 use crate::data::Image;
 use crate::data::heap::{Freeze, Root, Value};
-use crate::host::Host;
 use crate::host::capacity::MOST_MEMORY;
+use crate::host::{Host, platform};
 pub use authors::{Author, Guard};
 pub use callback::Checkpoint;
 pub use frames::{Call, Slot};
 pub use services::Services;
 pub use signal::MOST_OVERRUNS_IN_A_LOAD;
 pub use stack::LINK_WORDS;
+
+/// When bytecode is translated to native code.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tiering {
+    Never,
+    WhenHot,
+    /// At its first call, to test the native tier.
+    Always,
+}
 
 #[derive(Clone)]
 pub struct Options {
@@ -58,6 +69,7 @@ pub struct Options {
     pub guard: Option<Guard>,
     /// Collect at every safepoint, to expose a value that the collector misses.
     pub gc_stress: bool,
+    pub tiering: Tiering,
     /// Warn when one file replaces a function that another has defined.
     pub warns_of_clashes: bool,
     /// Someone may be there to use the debugger, so failed calls are kept and `step` stops.
@@ -75,6 +87,11 @@ impl Default for Options {
             keep_loading: false,
             guard: None,
             gc_stress: false,
+            tiering: match platform::setting("COURSELISP_JIT").as_deref() {
+                Some("never") => Tiering::Never,
+                Some("always") => Tiering::Always,
+                _ => Tiering::WhenHot,
+            },
             warns_of_clashes: false,
             has_debugger: false,
             keeps_failed_calls: false,
@@ -94,6 +111,7 @@ pub struct Vm {
     pub is_sampled: bool,
     services: &'static dyn Services,
     parts: parts::Parts,
+    jit: jit::Jit,
 
     stack: stack::Stack,
     /// The running call. The dispatch loop writes it back before leaving the loop.
@@ -133,6 +151,7 @@ impl Vm {
             definitions: definitions::Definitions::new(&image),
             keepsake: image.root(Cell::default()),
             is_sampled: false,
+            jit: jit::Jit::new(options.tiering),
             image,
             host,
             options,

@@ -4,7 +4,7 @@
 //! holds the stack's watermark; zeroing it asks for a collection or a stop.
 
 use std::mem::replace;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,7 +51,13 @@ impl Vm {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_tripped(&self) -> bool {
+        self.frame.registers.addr() > self.tripwire.word().load(Relaxed)
+    }
+
     pub(super) fn arm_tripwire(&self) {
+        self.jit.recall();
         self.tripwire.word().store(self.stack.watermark(), SeqCst);
         if self.host.stopper.pending().is_some() || self.wants_collection() {
             self.tripwire.trip();
@@ -120,6 +126,7 @@ impl Vm {
             image, stack, dynamic, returned,
             host: _, options: _, definitions: _, services: _, parts: _, frame: _, arguments_end: _,
             scratch: _, frozen: _, overruns: _, was_starved: _, keepsake: _, is_sampled: _,
+            jit: _,
         } = self;
         image.heap.stack_bytes = stack.bytes_below(top) + size_of_val(&dynamic[..]);
         work(&mut image.heap, &mut |tracer| {
@@ -132,6 +139,7 @@ impl Vm {
     /// Only for a safepoint, and for the end of a call from Rust.
     pub(super) fn collect(&mut self) {
         self.stack.clear_above(self.top());
+        self.jit.recall();
         self.drop_outdated_code();
         let frozen = self.frozen;
         // SAFETY: the running Lisp has its values in these roots, and the Rust code that is

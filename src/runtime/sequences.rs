@@ -9,7 +9,7 @@ use crate::host::IS_IN_BROWSER;
 
 /// Longer walks are left to the builtin, which can be interrupted on a circular list.
 /// In a browser it is also counted as more work.
-const LONGEST_WALK: usize = if IS_IN_BROWSER { 1 << 10 } else { 1 << 20 };
+pub const LONGEST_WALK: usize = if IS_IN_BROWSER { 1 << 10 } else { 1 << 20 };
 
 #[inline(always)]
 pub fn nth_cons(index: Value, list: Value) -> Option<Cons> {

@@ -27,7 +27,7 @@ const RESERVE_WORDS: usize = 256 << 10;
 /// Room for frames that start just under a limit, before the limit is next checked.
 const SLACK_WORDS: usize = 4 * Reg::MAX as usize;
 /// How far the watermark is raised at a time.
-const STEP_WORDS: usize = 1024;
+const STEP_WORDS: usize = 4096;
 
 pub(super) struct Stack {
     base: *mut Value,

@@ -118,12 +118,12 @@ impl Elements {
 }
 
 // The fields of an array's header.
-const TARGET: usize = 0;
+pub const TARGET: usize = 0;
 /// NIL unless the array is displaced.
-const OFFSET: usize = 1;
+pub const OFFSET: usize = 1;
 const FILL_POINTER: usize = 2;
 const ADJUSTABLE: usize = 3;
-const DIMENSIONS: usize = 4;
+pub const DIMENSIONS: usize = 4;
 
 /// What an array with a header is made from.
 pub struct Shape<'a> {

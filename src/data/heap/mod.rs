@@ -22,6 +22,8 @@ mod collector;
 mod foreign;
 mod inside;
 mod kind;
+#[cfg(jit)]
+pub mod layout;
 mod list;
 mod object;
 mod roots;

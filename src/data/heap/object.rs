@@ -9,7 +9,7 @@ use super::{Cells, Heap, Inside, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
-pub(super) enum Kind {
+pub enum Kind {
     // The header is followed by `length` values.
     Vector,
     Array,

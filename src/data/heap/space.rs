@@ -54,8 +54,8 @@ pub struct Position {
 }
 
 pub struct Space {
-    next: Cell<*mut Value>,
-    end: Cell<*mut Value>,
+    pub next: Cell<*mut Value>,
+    pub end: Cell<*mut Value>,
     chunks: RefCell<Vec<Chunk>>,
     /// Emptied chunks. Reusing them keeps allocation in the processor's cache.
     spare: RefCell<Vec<Chunk>>,

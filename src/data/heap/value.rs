@@ -23,7 +23,7 @@ pub struct Value(pub(super) u64, NotSend);
 /// Keeps values out of other threads and of statics, where no collection would see them.
 type NotSend = PhantomData<*const ()>;
 
-pub(super) mod tag {
+pub mod tag {
     pub const MASK: u64 = 0b1111;
     pub const CONS: u64 = 0b0001;
     pub const OBJECT: u64 = 0b0011;

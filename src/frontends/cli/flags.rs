@@ -46,6 +46,7 @@ pub struct Flags {
     pub wants_repl: bool,
     pub errand: Option<Errand>,
     pub no_native: bool,
+    pub no_jit: bool,
     pub wants_profile: bool,
     pub memory_limit: Option<usize>,
     pub time_limit: Option<Duration>,
@@ -97,6 +98,7 @@ pub const OPTIONS: &[Declaration] = options! { flags, value:
     "-norc", "accepted as in CLISP; there is no start-up file" => {};
     "-E" ENCODING, "accepted as in CLISP; encodings are detected" => {};
     "--no-native", "run won? and board-value as Lisp" => flags.no_native = true;
+    "--no-jit", "run all Lisp as bytecode, and none as machine code" => flags.no_jit = true;
     "--profile", "afterwards, list the functions by time and calls on standard error"
         => flags.wants_profile = true;
     "--memory-limit" SIZE, "the most live data, such as 256M (default 1G)"

@@ -12,7 +12,7 @@ use crate::data::error::Failure;
 use crate::frontends::lsp;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, Silence, Stopper, SystemFiles};
-use crate::runtime::Options;
+use crate::runtime::{Options, Tiering};
 use crate::session::{AfterError, Session};
 use crate::teaching::course;
 use crate::text::reader::decode::decode;
@@ -56,6 +56,7 @@ pub fn start(flags: &Flags, has_prompt: bool) -> Session {
         load_paths: flags.load_paths.clone(),
         warns_of_clashes: true,
         has_debugger: true,
+        tiering: if flags.no_jit { Tiering::Never } else { defaults.tiering },
         ..defaults
     };
     let mut host = Host::new(Silence, SystemFiles);

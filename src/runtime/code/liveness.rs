@@ -4,7 +4,7 @@
 //! object alive. That is harmless until memory runs short, so nothing is worked out before then.
 
 use super::operand::Operand;
-use super::{Code, Home, Op, Reg, destination};
+use super::{Code, Home, Op, Reg};
 use crate::runtime::LINK_WORDS;
 
 /// A set of the registers of one frame.
@@ -66,6 +66,28 @@ impl Effects {
     }
 }
 
+#[cfg(jit)]
+impl Op {
+    pub fn is_call(self) -> bool {
+        Effects::of(self).callee.is_some()
+    }
+
+    /// Visits each register that it may change.
+    pub fn for_each_written(mut self, mut visit: impl FnMut(usize)) {
+        let count = self.count();
+        self.for_each_operand(|operand| match operand {
+            Operand::Out(own)
+            | Operand::InOut(own)
+            | Operand::OutIfTaken(own)
+            | Operand::OutUnlessTaken(own) => visit((*own).into()),
+            Operand::OutRun(first) => {
+                (0..count).for_each(|index| visit(usize::from(*first) + index))
+            }
+            _ => {}
+        });
+    }
+}
+
 /// For each instruction, the registers that may be read from there on before they are written.
 pub(super) struct Liveness(Vec<Registers>);
 
@@ -101,12 +123,12 @@ impl Code {
     pub(super) fn ways_on(&self, index: usize) -> impl Iterator<Item = (usize, Vec<usize>)> {
         let op = self.ops()[index];
         let Effects { writes_if_taken, writes_unless_taken, .. } = Effects::of(op);
-        let taken = op.target().and_then(|target| destination(index, target));
+        let taken = self.target_of(index);
         let untaken = op.falls_through().then_some(index + 1);
         taken.zip(Some(writes_if_taken)).into_iter().chain(untaken.zip(Some(writes_unless_taken)))
     }
 
-    fn live_before(&self, index: usize) -> &Registers {
+    pub fn live_before(&self, index: usize) -> &Registers {
         &self.liveness.get_or_init(|| Liveness::of(self)).0[index]
     }
 
@@ -140,7 +162,7 @@ impl Code {
         }
         // A branch comes to its safepoint before it jumps.
         if let Some(last) = next.checked_sub(1)
-            && let Some(to) = self.ops()[last].target().and_then(|to| destination(last, to))
+            && let Some(to) = self.target_of(last)
         {
             needed.add(&self.needed_at(last));
             needed.add(&self.needed_at(to));

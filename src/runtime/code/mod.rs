@@ -12,6 +12,7 @@ mod verify;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use super::jit;
 use crate::data::error::{Arity, Incident};
 use crate::data::heap::{Trace, Tracer, Value};
 use crate::data::source::Site;
@@ -105,6 +106,7 @@ pub struct Code {
     /// The symbols and foreign objects that the draft refers to, other than as literals.
     references: Vec<Value>,
     liveness: OnceCell<liveness::Liveness>,
+    pub(super) native: jit::Record,
 }
 
 impl Code {
@@ -122,6 +124,11 @@ impl Code {
 
     pub fn origin(&self, index: usize) -> Origin {
         self.draft.notes[index].origin
+    }
+
+    /// The index of the instruction that the one at `index` may jump to.
+    pub fn target_of(&self, index: usize) -> Option<usize> {
+        destination(index, self.ops()[index].target()?)
     }
 
     pub fn literal(&self, index: u32) -> Value {
@@ -143,13 +150,18 @@ impl Code {
         let Draft { ops, notes, literals, variables, .. } = &self.draft;
         let tables = size_of_val(&literals[..]) + size_of_val(&variables[..]);
         let instructions = size_of_val(&ops[..]) + size_of_val(&notes[..]);
-        size_of::<Code>() + instructions + tables + size_of_val(&self.references[..])
+        size_of::<Code>()
+            + instructions
+            + tables
+            + size_of_val(&self.references[..])
+            + self.native.bytes()
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
         self.draft.literals.iter().for_each(|literal| literal.trace(tracer));
         self.draft.mistakes.borrow_mut().iter_mut().for_each(|mistake| mistake.trace(tracer));
         self.references.iter().for_each(|value| tracer.keep(*value));
+        self.native.trace(tracer);
     }
 }
 

@@ -59,7 +59,12 @@ impl Draft {
         references.retain(|value| value.is_foreign() || value.is_symbol());
         references.sort_unstable_by_key(|value| value.bits());
         references.dedup();
-        Ok(Code { draft: Draft { ops, ..self }, references, liveness: OnceCell::new() })
+        Ok(Code {
+            draft: Draft { ops, ..self },
+            references,
+            liveness: OnceCell::new(),
+            native: Default::default(),
+        })
     }
 }
 

@@ -1,0 +1,90 @@
+//! From Cranelift's IR to executable memory, which is given back when the code is dropped.
+
+use std::mem::ManuallyDrop;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::ir::{AbiParam, Function, Signature, types};
+use cranelift_codegen::isa::CallConv;
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, ModuleError, default_libcall_names};
+
+use super::routines::Entry;
+
+const PAGE: usize = 4096;
+const CACHE_LINE: usize = 64;
+
+pub struct MachineCode {
+    module: ManuallyDrop<JITModule>,
+    entry: Entry,
+    pub bytes: usize,
+}
+
+impl MachineCode {
+    pub fn entry(&self) -> Entry {
+        self.entry
+    }
+}
+
+impl Drop for MachineCode {
+    fn drop(&mut self) {
+        // SAFETY: a record keeps its code for as long as it may be running.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+    }
+}
+
+/// That of an `extern "C"` function from words to a word.
+pub fn signature(convention: CallConv, words: usize) -> Signature {
+    let word = AbiParam::new(types::I64);
+    Signature { params: vec![word; words], returns: vec![word], call_conv: convention }
+}
+
+pub struct Assembler {
+    context: Context,
+    is_checked: bool,
+    /// Where in its page the next function starts. If all started alike, they would compete for
+    /// the same few lines of the processor's cache.
+    indent: usize,
+}
+
+impl Assembler {
+    /// If it `is_checked`, Cranelift verifies each function first.
+    pub fn new(is_checked: bool) -> Assembler {
+        Assembler { context: Context::new(), is_checked, indent: 0 }
+    }
+
+    /// `None` if the system refuses executable memory.
+    pub fn assemble(&mut self, translate: impl FnOnce(&mut Function)) -> Option<MachineCode> {
+        // Cranelift's optimiser would cost more time than it saves.
+        let flags = [
+            ("opt_level", "none"),
+            ("enable_verifier", if self.is_checked { "true" } else { "false" }),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+            ("unwind_info", "false"),
+        ];
+        let module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names()).ok()?);
+        let mut code =
+            MachineCode { module: ManuallyDrop::new(module), entry: Entry::default(), bytes: 0 };
+        let (module, context) = (&mut *code.module, &mut self.context);
+        context.clear();
+        context.func.signature = signature(module.isa().default_call_conv(), 3);
+        translate(&mut context.func);
+        let [padding, function] =
+            [(); 2].map(|()| module.declare_anonymous_function(&context.func.signature));
+        let (padding, function) = (padding.ok()?, function.ok()?);
+        module.define_function_bytes(padding, 1, &vec![0; self.indent + 1], &[]).ok()?;
+        match module.define_function(function, context) {
+            Err(ModuleError::Compilation(flaw)) => panic!("native code is malformed: {flaw:?}"),
+            outcome => outcome.ok()?,
+        }
+        module.finalize_definitions().ok()?;
+        let size = context.compiled_code()?.code_buffer().len();
+        code.bytes = (self.indent + size).next_multiple_of(PAGE);
+        self.indent = (self.indent + size).next_multiple_of(CACHE_LINE) % PAGE;
+        // SAFETY: the function has the signature of an entry.
+        code.entry = unsafe {
+            std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function))
+        };
+        Some(code)
+    }
+}

@@ -1,0 +1,168 @@
+//! What native code calls. Each routine is a thin way in to something that the dispatch loop uses.
+//!
+//! Native code passes its VM and frame, so the pointers here are valid. `NO_VALUE` from a pure
+//! routine means that it has no quick answer. From any other, it means that native code must
+//! leave, and that the VM's frame says where the dispatch loop is to go on.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::slice;
+
+use crate::data::error::{Error, Exit, Result};
+use crate::data::heap::Value;
+use crate::data::heap::layout::NO_VALUE;
+use crate::data::objects::equality::equal_at_a_glance;
+use crate::runtime::builtin::Native;
+use crate::runtime::call::{self, result_register};
+use crate::runtime::code::Op;
+use crate::runtime::stack::Frame;
+use crate::runtime::{Vm, sequences};
+
+/// Runs a call whose frame is at the given registers. The last argument is 0 for a new call, and
+/// otherwise one more than the index of the instruction to go on from.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Entry(pub(super) unsafe extern "C" fn(&mut Vm, *mut Value, usize) -> Value);
+
+impl Default for Entry {
+    fn default() -> Entry {
+        Entry(not_compiled)
+    }
+}
+
+/// What has to be carried out of native code, which cannot be unwound.
+pub(super) enum Trouble {
+    Error(Error),
+    Panic(Box<dyn Any + Send>),
+}
+
+unsafe extern "C" fn not_compiled(vm: &mut Vm, registers: *mut Value, _: usize) -> Value {
+    vm.frame.registers = registers;
+    let start = vm.frame.function().map_or(0, |function| function.entry.get().addr());
+    vm.jit.exit = start | super::Reason::Untried as usize;
+    vm.jit.has_called_bytecode = true;
+    NO_VALUE
+}
+
+#[inline(always)]
+fn guarded(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<Value>) -> Value {
+    vm.jit.trouble = Some(match catch_unwind(AssertUnwindSafe(|| work(vm))) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(error)) => Trouble::Error(error),
+        Err(panic) => Trouble::Panic(panic),
+    });
+    NO_VALUE
+}
+
+/// Has the dispatch loop run one instruction that makes no Lisp call. Says whether it has jumped.
+pub(super) unsafe extern "C" fn step(vm: &mut Vm, registers: *mut Value, pc: *const Op) -> Value {
+    vm.frame = Frame { registers, pc };
+    guarded(vm, |vm| {
+        vm.execute_one()?;
+        Ok(if vm.jit.is_recalled.get() {
+            NO_VALUE
+        } else {
+            (vm.frame.pc != pc.wrapping_add(1)).into()
+        })
+    })
+}
+
+/// Runs whatever call `start` has begun from the `caller`, and gives its value.
+#[inline(always)]
+unsafe fn call_from(
+    vm: &mut Vm,
+    caller: Frame,
+    start: impl FnOnce(&mut Vm) -> Result<()>,
+) -> Value {
+    vm.frame = caller;
+    guarded(vm, |vm| {
+        start(vm).or_else(|error| take_delegation(vm, error))?;
+        if vm.jit.is_recalled.get() || vm.is_tripped() {
+            return Ok(NO_VALUE);
+        }
+        let registers = vm.frame.registers;
+        if registers == caller.registers {
+            return Ok(unsafe { *registers.add(result_register(caller.pc)) });
+        }
+        let entry = vm.frame.function().map(|own| own.native_entry.get()).unwrap_or_default();
+        Ok(unsafe { entry.0(vm, registers, 0) })
+    })
+}
+
+#[inline(never)]
+fn take_delegation(vm: &mut Vm, error: Error) -> Result<()> {
+    match &*error.0 {
+        Exit::Delegate { function, arguments } => vm.call_in_place(*function, arguments),
+        _ => Err(error),
+    }
+}
+
+macro_rules! calls {
+    ($($name:ident($vm:ident, $callee:ident: $type:ty, $first:ident: $first_type:ty, $second:ident: $second_type:ty) $start:expr;)*) => {$(
+        #[allow(improper_ctypes_definitions, reason = "a builtin is passed as a plain address")]
+        pub(super) unsafe extern "C" fn $name(
+            vm: &mut Vm,
+            registers: *mut Value,
+            pc: *const Op,
+            $callee: $type,
+            $first: $first_type,
+            $second: $second_type,
+        ) -> Value {
+            unsafe { call_from(vm, Frame { registers, pc }, |$vm| $start) }
+        }
+    )*};
+}
+
+calls! {
+    call_link(vm, link: usize, base: *mut Value, count: usize)
+        vm.start_linked_call(link as u32, base, count);
+    funcall(vm, function: Value, base: *mut Value, count: usize)
+        vm.start_call(function, base, count);
+    apply(vm, function: Value, base: *mut Value, count: usize)
+        vm.start_apply(function, base, count);
+    builtin(vm, run: Native, first: *const Value, count: usize)
+        run_builtin(vm, run, slice::from_raw_parts(first, count));
+    builtin_of_two(vm, run: Native, a: Value, b: Value) run_builtin(vm, run, &[a, b]);
+}
+
+#[inline(always)]
+unsafe fn run_builtin(vm: &mut Vm, run: Native, arguments: &[Value]) -> Result<()> {
+    let (Frame { registers, pc }, _) = (vm.frame, std::mem::replace(&mut vm.returned.count, 1));
+    run(vm, arguments).map(|value| unsafe { registers.add(result_register(pc)).write(value) })
+}
+
+/// One that never calls Lisp or collects. Words that it does not need are anything.
+pub(super) type Routine = extern "C" fn(&mut Vm, Value, Value) -> Value;
+
+macro_rules! routines {
+    ($($name:ident($vm:pat, $a:pat, $b:pat) $result:expr;)*) => {$(
+        pub(super) extern "C" fn $name($vm: &mut Vm, $a: Value, $b: Value) -> Value {
+            Option::<Value>::from($result).unwrap_or(NO_VALUE)
+        }
+    )*};
+}
+
+routines! {
+    member(_, item, list) sequences::member(item, list);
+    assoc(_, item, list) sequences::assoc(item, list);
+    count(_, item, list) sequences::count(item, list);
+    get(vm, symbol, indicator) sequences::get(vm, symbol, indicator);
+    length(_, sequence, _) sequences::length(sequence);
+    symbol_name(vm, symbol, _) symbol.is_symbol().then(|| vm.name_string(symbol));
+    equal(_, a, b) equal_at_a_glance(a, b).map(Value::from);
+    is_number(_, value, _) Value::from(value.is_number());
+    is_integer(_, value, _) Value::from(value.is_integer());
+    is_string(_, value, _) Value::from(value.as_string().is_some());
+    is_instance(_, value, class) class.foreign().map(|class| call::is_instance(value, class).into());
+    nth_value(vm, index, _) index.as_index().map(|index| vm.returned.nth(index));
+    bind(vm, symbol, value) { vm.bind(symbol, value); value };
+    unbind(vm, _, _) { vm.unbind(); Value::NIL };
+}
+
+pub(super) unsafe extern "C" fn set_values(
+    vm: &mut Vm,
+    first: *const Value,
+    count: usize,
+) -> Value {
+    vm.set_values(unsafe { slice::from_raw_parts(first, count) })
+}

@@ -1,0 +1,350 @@
+//! Calls, returns, multiple values and special bindings.
+//!
+//! A global function is built in, and the code is thrown away if that is redefined. One that is
+//! small and changes nothing is inlined, with no frame. If anything in it misses, the dispatch loop
+//! makes the whole call again, so an error's report still has that call.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::rc::Rc;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
+
+use super::super::machine::signature;
+use super::{Body, Known, Reason, Seen, Sort, Translator, Word, routines};
+use crate::data::heap::Value;
+use crate::data::heap::layout::{self, tag, word};
+use crate::runtime::code::{Code, Op, Reg};
+use crate::runtime::function::Function;
+use crate::runtime::{LINK_WORDS, Vm};
+
+/// The most instructions that are inlined for one call, with those of the calls that it makes.
+const MOST_INLINED: usize = 32;
+
+/// One call's registers.
+struct Call {
+    dst: Reg,
+    base: Reg,
+    /// Where the arguments are now.
+    arguments: Vec<Reg>,
+}
+
+impl Call {
+    /// The call that an instruction makes, and the link if it is of a global function.
+    fn of(op: Op) -> Option<(Call, Option<u32>)> {
+        let (dst, base, arguments, link) = match op {
+            Op::Call { dst, base, count, link } => {
+                (dst, base, (base..base + count).collect(), Some(link))
+            }
+            Op::Call1 { dst, base, a, link } => (dst, base, vec![a], Some(link)),
+            Op::Call2 { dst, base, a, b, link } => (dst, base, vec![a, b], Some(link)),
+            Op::Call3 { dst, base, a, b, c, link } => (dst, base, vec![a, b, c], Some(link)),
+            Op::Funcall { dst, base, count, .. } | Op::Apply { dst, base, count, .. } => {
+                (dst, base, (base..base + count).collect(), None)
+            }
+            _ => return None,
+        };
+        Some((Call { dst, base, arguments }, link))
+    }
+}
+
+impl Translator<'_> {
+    /// False if the instruction is not one of these.
+    pub(super) fn on_calls(&mut self, op: Op) -> bool {
+        match (op, Call::of(op)) {
+            (_, Some((call, Some(link)))) => self.call_link(&call, link),
+            (Op::Funcall { function, .. }, Some((call, _))) => self.funcall(&call, function),
+            (Op::Apply { function, .. }, Some((call, _))) => {
+                let function = self.read(function);
+                let value = self.call_through(routines::apply as _, function, &call);
+                self.finish(&call, value);
+            }
+            (Op::FunctionOf { dst, link }, _) if self.trusts_links => match self.built_in(link) {
+                Some(function) => self.write(dst, function, Sort::Any),
+                None => self.untried(),
+            },
+            (Op::Builtin { dst, first, count, run }, _) => {
+                self.builtin(dst, run as _, first, count)
+            }
+            (Op::Builtin1 { dst, a, run }, _) => self.builtin(dst, run as _, a, 1),
+            (Op::Builtin2 { dst, a, b, run }, _) => {
+                let words = [self.address(run as *const ()), self.read(a), self.read(b)];
+                let value = self.call_in_frame(routines::builtin_of_two as _, words);
+                self.write(dst, value, Sort::Any);
+            }
+            (Op::Return { a } | Op::ReturnValues { a }, _) => {
+                let value = self.read(a);
+                self.give_back(value, matches!(op, Op::Return { .. }));
+            }
+            (Op::ReturnConst { value }, _) => {
+                let value = self.constant(value);
+                self.give_back(value, true);
+            }
+            (Op::OneValue, _) => self.one_value(),
+            (Op::SetValues { dst, first, count }, _) => {
+                let words = [self.address_of(first), self.integer(count.into())];
+                let value = self.call_routine(routines::set_values as _, &words);
+                self.body.forget();
+                self.write(dst, value, Sort::Any);
+            }
+            (Op::TakeValues { first, count }, _) => (0..count).for_each(|index| {
+                let number = self.constant(Value::from(usize::from(index) + 1));
+                let value = self.call_routine(routines::nth_value as _, &[number, number]);
+                self.body.forget();
+                self.write(first + index, value, Sort::Any);
+            }),
+            (Op::Bind { a, symbol }, _) => {
+                let words = [self.constant(symbol), self.read(a)];
+                self.call_routine(routines::bind as _, &words);
+                self.body.forget();
+            }
+            (Op::Unbind, _) => {
+                self.call_routine(routines::unbind as _, &[self.machine, self.machine]);
+                self.body.forget();
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn one_value(&mut self) {
+        let one = self.integer(1);
+        self.store(one, self.machine, offset_of!(Vm, returned.count) as i32);
+    }
+
+    fn give_back(&mut self, value: Word, is_only_value: bool) {
+        match self.body.return_to {
+            Some(block) => drop(self.ir.ins().jump(block, &[value.into()])),
+            None => {
+                if is_only_value {
+                    self.one_value();
+                }
+                self.ir.ins().return_(&[value]);
+            }
+        }
+        self.is_open = false;
+    }
+
+    fn address_of(&mut self, register: Reg) -> Word {
+        self.plus(self.registers, Self::place(register).into())
+    }
+
+    /// Calls machine code with the VM and some more words.
+    fn call_address(&mut self, address: Word, words: &[Word]) -> Word {
+        let words = [&[self.machine], words].concat();
+        let signature = signature(self.ir.func.signature.call_conv, words.len());
+        let signature = self.ir.func.import_signature(signature);
+        let call = self.ir.ins().call_indirect(signature, address, &words);
+        self.ir.func.dfg.first_result(call)
+    }
+
+    pub(super) fn call_routine(&mut self, routine: *const (), words: &[Word]) -> Word {
+        let address = self.address(routine);
+        self.call_address(address, words)
+    }
+
+    /// Calls a routine that needs the frame, because it may call Lisp or fail.
+    fn call_in_frame(&mut self, routine: *const (), [callee, first, second]: [Word; 3]) -> Word {
+        assert!(!self.body.is_inlined(), "an inlined call has no frame");
+        let next = self.address(self.pc().wrapping_add(1));
+        let value = self.call_routine(routine, &[self.registers, next, callee, first, second]);
+        self.body.forget();
+        self.follow_if_left(value);
+        value
+    }
+
+    fn builtin(&mut self, dst: Reg, run: *const (), first: Reg, count: u16) {
+        let words = [self.address(run), self.address_of(first), self.integer(count.into())];
+        let value = self.call_in_frame(routines::builtin as _, words);
+        self.write(dst, value, Sort::Any);
+    }
+
+    fn call_through(&mut self, routine: *const (), callee: Word, call: &Call) -> Word {
+        self.place_arguments(call);
+        let words = [callee, self.address_of(call.base), self.integer(call.arguments.len() as i64)];
+        self.call_in_frame(routine, words)
+    }
+
+    fn place_arguments(&mut self, call: &Call) {
+        let moved = (call.base..).zip(&call.arguments).filter(|(to, from)| to != *from);
+        let words: Vec<_> = moved.map(|(to, from)| (to, self.read(*from))).collect();
+        words.into_iter().for_each(|(to, word)| self.write(to, word, Sort::Any));
+    }
+
+    /// The callee has had the registers from its link words on.
+    fn finish(&mut self, call: &Call, value: Word) {
+        self.body.known[usize::from(call.base) - LINK_WORDS..].fill(Known::default());
+        self.write(call.dst, value, Sort::Any);
+    }
+
+    /// Leaves, since the instruction has never been run and so nothing is known of its function.
+    fn untried(&mut self) {
+        let block = match self.body.is_inlined() {
+            true => self.miss_block(),
+            false => {
+                let block = self.cold_block();
+                self.exits.push((block, self.pc().addr() | Reason::Untried as usize));
+                block
+            }
+        };
+        self.ir.ins().jump(block, &[]);
+        self.is_open = false;
+    }
+
+    fn linked(&self, link: u32) -> Option<Value> {
+        self.vm.definitions.links.get(link).closure.bound()
+    }
+
+    /// Notes that the code depends on a link's function, and loads that.
+    fn built_in(&mut self, link: u32) -> Option<Word> {
+        let entry = Box::new((self.vm.linked_symbol(link), Cell::new(self.linked(link)?)));
+        let cell = self.address(&entry.1);
+        self.assumptions.functions.push(entry);
+        Some(self.load(cell, 0))
+    }
+
+    /// The code of a link's function, if a call with `count` arguments can go straight into it.
+    fn direct_code(&self, link: u32, count: usize) -> Option<Rc<Code>> {
+        let function = Function::of(self.linked(link)?).filter(|_| self.trusts_links)?;
+        (function.direct_arity.get() as usize == count).then(|| function.current_code())?
+    }
+
+    fn call_link(&mut self, call: &Call, link: u32) {
+        let is_tried =
+            self.linked(link).is_some() || self.seen().has(Seen::OTHER) || !self.trusts_links;
+        match self.direct_code(link, call.arguments.len()) {
+            _ if !is_tried => self.untried(),
+            Some(code) => self.call_directly(call, link, &code),
+            None => {
+                let link = self.integer(link.into());
+                let value = self.call_through(routines::call_link as _, link, call);
+                self.finish(call, value);
+            }
+        }
+    }
+
+    fn call_directly(&mut self, call: &Call, link: u32, code: &Rc<Code>) {
+        let closure = self.built_in(link).expect("it has code");
+        let has_room = self.ir.func.dfg.num_insts() < 20 * super::MOST_INSTRUCTIONS;
+        let is_worth_it = has_room
+            && !self.seen().has(Seen::OTHER)
+            && self.room_after(code, MOST_INLINED).is_some();
+        if self.body.is_inlined() || is_worth_it {
+            return self.inline(call, code);
+        }
+        let function = self.linked(link).and_then(Function::of).expect("it has code");
+        let function = self.constant(function.value());
+        let value = self.enter(call, closure, function);
+        self.finish(call, value);
+    }
+
+    /// Makes the callee's frame, and calls its native code or the routine that stands in for that.
+    fn enter(&mut self, call: &Call, closure: Word, function: Word) -> Word {
+        self.place_arguments(call);
+        let next = self.address(self.pc().wrapping_add(1));
+        for (index, link_word) in [closure, self.registers, next].into_iter().enumerate() {
+            self.store(
+                link_word,
+                self.registers,
+                Self::place(call.base) - word(0, LINK_WORDS - index),
+            );
+        }
+        let entry = self.load(
+            function,
+            layout::foreign::<Function>() + offset_of!(Function, native_entry) as i32,
+        );
+        let words = [self.address_of(call.base), self.integer(0)];
+        let value = self.call_address(entry, &words);
+        self.body.forget();
+        self.follow_if_left(value);
+        value
+    }
+
+    fn funcall(&mut self, call: &Call, register: Reg) {
+        let (callee, count) = (self.read(register), call.arguments.len());
+        let likely = self.likely_link(register).filter(|_| !self.seen().has(Seen::OTHER));
+        if let Some((link, code)) =
+            likely.and_then(|link| Some((link, self.direct_code(link, count)?)))
+        {
+            let expected = self.built_in(link).expect("it has code");
+            let is_expected = self.ir.ins().icmp(IntCC::Equal, callee, expected);
+            self.miss_unless(is_expected);
+            return self.call_directly(call, link, &code);
+        }
+        let (indirect, (done, result)) = (self.block(), self.junction());
+        let is_other = self.other_than(callee, tag::CLOSURE);
+        self.divert(is_other, true, indirect, &[]);
+        let function = self.load(callee, word(tag::CLOSURE, 1));
+        let offset = layout::foreign::<Function>() + offset_of!(Function, direct_arity) as i32;
+        let arity = self.ir.ins().uload32(MemFlagsData::trusted(), function, offset);
+        let is_direct = self.compare(IntCC::Equal, arity, count as i64);
+        self.divert(is_direct, false, indirect, &[]);
+        let value = self.enter(call, callee, function);
+        self.ir.ins().jump(done, &[value.into()]);
+        self.open(indirect);
+        let value = self.call_through(routines::funcall as _, callee, call);
+        self.ir.ins().jump(done, &[value.into()]);
+        self.open(done);
+        self.finish(call, result);
+    }
+
+    /// The link that a register was last loaded from, as for `(mapcar #'f list)`.
+    fn likely_link(&self, register: Reg) -> Option<u32> {
+        let writes_it = |op: &&Op| {
+            let mut is_written = false;
+            op.for_each_written(|own| is_written |= own == usize::from(register));
+            is_written
+        };
+        match self.body.code.ops()[..self.body.index].iter().rfind(writes_it)? {
+            Op::FunctionOf { link, .. } => Some(*link),
+            _ => None,
+        }
+    }
+
+    /// How much of `room` is left after inlining some code. `None` if it cannot be inlined.
+    fn room_after(&self, code: &Code, room: usize) -> Option<usize> {
+        code.ops().iter().try_fold(room.checked_sub(code.ops().len())?, |room, op| {
+            let is_usual = !self.vm.jit.evidence.of(op).has(Seen::OTHER);
+            match Call::of(*op) {
+                _ if !is_usual || op.target().is_some_and(|to| to < 0) => None,
+                Some((_, Some(link))) if self.linked(link).is_none() => Some(room),
+                Some((call, Some(link))) => {
+                    self.room_after(&*self.direct_code(link, call.arguments.len())?, room)
+                }
+                _ => can_be_repeated(*op).then_some(room),
+            }
+        })
+    }
+
+    fn inline(&mut self, call: &Call, code: &Rc<Code>) {
+        let (done, result) = self.junction();
+        let mut body = Body::new(code, Some(done));
+        for (known, register) in body.known.iter_mut().zip(&call.arguments) {
+            *known = Known { word: Some(self.read(*register)), sort: self.sort(*register) };
+        }
+        let caller = std::mem::replace(&mut self.body, body);
+        self.instructions();
+        self.body = caller;
+        self.open(done);
+        if !self.body.is_inlined() {
+            self.one_value();
+        }
+        self.write(call.dst, result, Sort::Any);
+    }
+}
+
+/// Whether an instruction needs no frame, and has no effect but on registers and new objects.
+#[rustfmt::skip]
+fn can_be_repeated(op: Op) -> bool {
+    use Op::*;
+    op.is_return() || op.negated().is_some() || matches!(op,
+        Move { .. } | Move2 { .. } | Clear { .. } | Const { .. } | Literal { .. } | Global { .. }
+        | Jump { .. } | OrElse { .. } | Add { .. } | AddConst { .. } | Subtract { .. }
+        | Multiply { .. } | MultiplyConst { .. } | Divide { .. } | Negate { .. } | Abs { .. }
+        | Min { .. } | Max { .. } | Mod { .. } | Floor { .. } | Car { .. } | Cdr { .. }
+        | Cadr { .. } | Caddr { .. } | Nth { .. } | Nthcdr { .. } | Member { .. } | Assoc { .. }
+        | Count { .. } | Get { .. } | SymbolName { .. } | Cons { .. } | List2 { .. } | List3 { .. }
+        | List { .. } | Length { .. } | Aref { .. } | Aref2 { .. } | Svref { .. } | Char { .. }
+        | Slot { .. } | IsInstance { .. } | NewInstance { .. })
+}
