@@ -151,8 +151,8 @@ pub enum Expr {
     Add,
     Subtract,
     Multiply,
-    /// dividend, divisor. Holds `floor`, for when the remainder is wanted too.
-    Floor(Native),
+    /// A builtin, and an instruction that gives only the first of its values.
+    FirstValue(Native, fn(Reg, &[Reg]) -> Op),
     /// An instruction, given its `dst` and a register for each part.
     Instruction(fn(Reg, &[Reg]) -> Op),
     /// new value, other operands. An instruction that stores, given a register for each part.

@@ -83,6 +83,41 @@ pub fn floor(a: Value, b: Value) -> Option<(Value, Value)> {
     Some((Value::fixnum(x.div_euclid(y)), Value::from_doubled(x.rem_euclid(y))))
 }
 
+/// The quotient and the remainder of two fixnums, if the divisor is positive.
+#[inline(always)]
+pub fn truncate(a: Value, b: Value) -> Option<(Value, Value)> {
+    let (x, y) = a.doubled_pair(b).filter(|(_, y)| *y > 0)?;
+    Some((Value::fixnum(x / y), Value::from_doubled(x % y)))
+}
+
+#[inline(always)]
+pub fn negate(heap: &Heap, a: Value) -> Option<Value> {
+    match a.as_fixnum() {
+        Some(integer) => Value::checked_fixnum(-integer),
+        None => {
+            a.as_single().map(|x| Value::from(-x)).or_else(|| Some(heap.double(-a.as_double()?)))
+        }
+    }
+}
+
+#[inline(always)]
+pub fn abs(heap: &Heap, a: Value) -> Option<Value> {
+    match a.as_fixnum() {
+        Some(integer) => Value::checked_fixnum(integer.abs()),
+        None => a
+            .as_single()
+            .map(|x| Value::from(x.abs()))
+            .or_else(|| Some(heap.double(a.as_double()?.abs()))),
+    }
+}
+
+/// `b` if it lies `beyond` `a`, and otherwise `a`.
+#[inline(always)]
+pub fn extreme(a: Value, b: Value, beyond: Ordering) -> Option<Value> {
+    let ordering = a.doubled_pair(b).map(|(x, y)| y.cmp(&x)).or_else(|| compare_floats(b, a))?;
+    Some(if ordering == beyond { b } else { a })
+}
+
 pub fn compare_floats(a: Value, b: Value) -> Option<Ordering> {
     let widened = |value: Value| {
         let small = || {

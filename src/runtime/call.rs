@@ -162,10 +162,10 @@ impl Vm {
             if function.entry.get().is_null() {
                 self.generate_code(function)?;
             }
-            if function.direct_arity.get() as usize != count
-                && let Some(code) = function.current_code()
-            {
-                unsafe { self.spread_arguments(code.signature(), base, count) }.map_err(named)?;
+            if function.direct_arity.get() as usize != count {
+                // SAFETY: it has code, and spreading arguments runs no Lisp that could replace that.
+                unsafe { self.spread_arguments(&*function.signature.get(), base, count) }
+                    .map_err(named)?;
             }
             unsafe { Frame::link(base, callee, self.frame) };
             self.frame = Frame { registers: base, pc: function.entry.get() };
@@ -186,6 +186,18 @@ impl Vm {
         let others = unsafe {
             slice::from_raw_parts(base.add(positional), count.saturating_sub(positional))
         };
+        // SAFETY: the parameters are registers of the callee's frame.
+        let fill_optional = || {
+            (count..positional)
+                .for_each(|index| unsafe { base.add(index).write_volatile(Value::UNBOUND) })
+        };
+        if signature.keywords.is_none() {
+            fill_optional();
+            if signature.has_rest {
+                unsafe { base.add(positional).write(self.list(others)) };
+            }
+            return Ok(());
+        }
         let mut parameters = std::mem::take(&mut self.scratch);
         if signature.has_rest {
             parameters.push(self.list(others));
@@ -207,9 +219,8 @@ impl Vm {
                 check_keywords(self, others, keywords, signature.allows_other_keywords)?;
             }
         }
-        // SAFETY: the parameters are registers of the callee's frame.
+        fill_optional();
         unsafe {
-            (count..positional).for_each(|index| base.add(index).write(Value::UNBOUND));
             parameters
                 .drain(..)
                 .enumerate()

@@ -449,28 +449,22 @@ impl Vm {
                         arithmetic!(dst, multiply, sym::TIMES, r!(a), value)
                     }
                     Op::Divide { dst, a, b } => arithmetic!(dst, divide, sym::DIVIDE, r!(a), r!(b)),
-                    Op::Negate { dst, a } => compute!(
-                        dst,
-                        r!(a).as_fixnum().and_then(|x| Value::checked_fixnum(-x)),
-                        sym::MINUS,
-                        r!(a)
-                    ),
-                    Op::Abs { dst, a } => compute!(
-                        dst,
-                        r!(a).as_fixnum().and_then(|x| Value::checked_fixnum(x.abs())),
-                        sym::ABS,
-                        r!(a)
-                    ),
+                    Op::Negate { dst, a } => {
+                        compute!(dst, arithmetic::negate(self, r!(a)), sym::MINUS, r!(a))
+                    }
+                    Op::Abs { dst, a } => {
+                        compute!(dst, arithmetic::abs(self, r!(a)), sym::ABS, r!(a))
+                    }
                     Op::Min { dst, a, b } => compute!(
                         dst,
-                        r!(a).doubled_pair(r!(b)).map(|(x, y)| Value::from_doubled(x.min(y))),
+                        arithmetic::extreme(r!(a), r!(b), Ordering::Less),
                         sym::MIN,
                         r!(a),
                         r!(b)
                     ),
                     Op::Max { dst, a, b } => compute!(
                         dst,
-                        r!(a).doubled_pair(r!(b)).map(|(x, y)| Value::from_doubled(x.max(y))),
+                        arithmetic::extreme(r!(a), r!(b), Ordering::Greater),
                         sym::MAX,
                         r!(a),
                         r!(b)
@@ -486,6 +480,21 @@ impl Vm {
                         dst,
                         arithmetic::floor(r!(a), r!(b)).map(|both| both.0),
                         sym::FLOOR,
+                        r!(a),
+                        r!(b)
+                    ),
+
+                    Op::Rem { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::truncate(r!(a), r!(b)).map(|both| both.1),
+                        sym::REM,
+                        r!(a),
+                        r!(b)
+                    ),
+                    Op::Truncate { dst, a, b } => compute!(
+                        dst,
+                        arithmetic::truncate(r!(a), r!(b)).map(|both| both.0),
+                        sym::TRUNCATE,
                         r!(a),
                         r!(b)
                     ),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::code::{Code, Draft, Op};
+use super::code::{Code, Draft, Op, Signature};
 use super::{Vm, jit};
 use crate::data::error::{Arity, Fault, Result};
 use crate::data::heap::{self, Foreign, Handle, Heap, Trace, Tracer, Value};
@@ -84,6 +84,8 @@ pub struct Function {
     /// The number of arguments with which a call can jump straight to `entry`.
     pub(super) direct_arity: Cell<u32>,
     pub(super) frame_size: Cell<usize>,
+    /// That of the current code, while there is an `entry`.
+    pub(super) signature: Cell<*const Signature>,
     /// What native code calls, where it could jump straight to `entry`.
     pub(super) native_entry: Cell<jit::Entry>,
     role: Cell<Role>,
@@ -112,6 +114,7 @@ impl Function {
             entry: Cell::new(null()),
             direct_arity: Cell::new(NO_DIRECT_ENTRY),
             frame_size: Cell::new(0),
+            signature: Cell::new(null()),
             native_entry: Cell::default(),
             role: Cell::new(Role::Plain),
             name: Cell::new(name),
@@ -250,7 +253,9 @@ impl Vm {
             self.definitions.has_outdated_code = true;
             self.forget_links();
         }
-        function.versions.borrow_mut().push(Rc::new(code));
+        let code = Rc::new(code);
+        function.signature.set(code.signature());
+        function.versions.borrow_mut().push(code);
         Ok(())
     }
 

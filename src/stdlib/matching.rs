@@ -141,6 +141,12 @@ impl Matcher {
         self.comparison.is_native()
     }
 
+    /// The item, if nothing else can match.
+    #[inline]
+    pub fn identical(&self) -> Option<Value> {
+        self.item.filter(|_| self.by_identity)
+    }
+
     /// A quick way to pass over elements, if they are compared whole with an item.
     #[inline]
     pub fn first_leaf(&self) -> Option<FirstLeaf> {

@@ -19,6 +19,7 @@ pub mod numbers;
 pub mod packages;
 mod packages_symbols;
 mod pathnames;
+mod plain_forms;
 mod printing;
 mod reading;
 pub mod sequences;

@@ -6,7 +6,7 @@ use crate::compiler::scope::{Namespace, Scope};
 use crate::data::error::Result;
 use crate::data::heap::{Flag, Value, sym};
 use crate::data::objects::class::structure_class;
-use crate::runtime::code::{Check, Op};
+use crate::runtime::code::{Check, Op, Reg};
 
 const CAR: Expr = Expr::Instruction(|dst, r| Op::Car { dst, a: r[0] });
 const CDR: Expr = Expr::Instruction(|dst, r| Op::Cdr { dst, a: r[0] });
@@ -14,6 +14,8 @@ const CADR: Expr = Expr::Instruction(|dst, r| Op::Cadr { dst, a: r[0] });
 const CADDR: Expr = Expr::Instruction(|dst, r| Op::Caddr { dst, a: r[0] });
 const CONS: Expr = Expr::Instruction(|dst, r| Op::Cons { dst, a: r[0], b: r[1] });
 const NTHCDR: Expr = Expr::Instruction(|dst, r| Op::Nthcdr { dst, a: r[0], b: r[1] });
+const FLOOR: fn(Reg, &[Reg]) -> Op = |dst, r| Op::Floor { dst, a: r[0], b: r[1] };
+const TRUNCATE: fn(Reg, &[Reg]) -> Op = |dst, r| Op::Truncate { dst, a: r[0], b: r[1] };
 const SET_CAR: Expr = Expr::Store(|r| Op::SetCar { a: r[1], b: r[0] });
 const SET_CDR: Expr = Expr::Store(|r| Op::SetCdr { a: r[1], b: r[0] });
 
@@ -45,6 +47,7 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("MIN", 2) => Expr::Instruction(|dst, r| Op::Min { dst, a: r[0], b: r[1] }),
         ("MAX", 2) => Expr::Instruction(|dst, r| Op::Max { dst, a: r[0], b: r[1] }),
         ("MOD", 2) => Expr::Instruction(|dst, r| Op::Mod { dst, a: r[0], b: r[1] }),
+        ("REM", 2) => Expr::Instruction(|dst, r| Op::Rem { dst, a: r[0], b: r[1] }),
         ("CONS", 2) => CONS,
         ("LIST", 2) => Expr::Instruction(|dst, r| Op::List2 { dst, a: r[0], b: r[1] }),
         ("LIST", 3) => Expr::Instruction(|dst, r| Op::List3 { dst, a: r[0], b: r[1], c: r[2] }),
@@ -153,7 +156,14 @@ impl Analyzer<'_> {
             (">=", [_, _]) => self.negated(Test::Less, arguments, scope)?,
             ("CHAR/=", [_, _]) => self.negated(Test::SameChar, arguments, scope)?,
             ("FLOOR", [_, _]) => {
-                self.with_parts(Expr::Floor(self.native(sym::FLOOR)), arguments, scope)?
+                self.with_parts(Expr::FirstValue(self.native(symbol), FLOOR), arguments, scope)?
+            }
+            ("TRUNCATE", [_, _]) => {
+                self.with_parts(Expr::FirstValue(self.native(symbol), TRUNCATE), arguments, scope)?
+            }
+            ("ACONS", [key, value, list]) => {
+                let pair = self.with_parts(CONS, &[*key, *value], scope)?;
+                self.form(*list, scope).map(|list| self.node(CONS, vec![pair, list]))?
             }
             ("+" | "-" | "*" | "MIN" | "MAX", _) if (3..=16).contains(&arguments.len()) => {
                 self.fold(name, arguments, scope)?

@@ -39,9 +39,8 @@ impl Generator<'_> {
                 self.deliver_all(dst, want);
             }
             Expr::Builtin(run) => self.builtin(run, parts, want)?,
-            Expr::Floor(run) if want.takes_all_values() => self.builtin(run, parts, want)?,
-            Expr::Floor(_) => {
-                self.computing(parts, want, |dst, r| Op::Floor { dst, a: r[0], b: r[1] })?
+            Expr::FirstValue(run, _) if want.takes_all_values() => {
+                self.builtin(run, parts, want)?
             }
             Expr::Values if count == 1 => {
                 let register = self.operand(&parts[0], &[])?;
@@ -57,7 +56,7 @@ impl Generator<'_> {
                 self.produce(want, |dst| Op::ListValues { dst, a });
             }
             Expr::Add | Expr::Subtract | Expr::Multiply => self.arithmetic(node, want)?,
-            Expr::Instruction(op) => self.computing(parts, want, op)?,
+            Expr::Instruction(op) | Expr::FirstValue(_, op) => self.computing(parts, want, op)?,
             Expr::Store(op) => self.storing(parts, want, op)?,
             Expr::List => {
                 let first = if count == 1 {

@@ -7,6 +7,8 @@ use crate::host::capacity::can_allocate;
 
 /// The least that is allocated between two collections.
 const LEAST_BUDGET: usize = 2 << 20;
+/// While the heap is small, a few megabytes more save many collections.
+const MOST_EXTRA: usize = 6 << 20;
 /// What any system is trusted to give, and what is kept spare for Rust's own needs.
 const SPARE: usize = 32 << 20;
 
@@ -89,7 +91,8 @@ impl Heap {
         self.budget = Budget { survived, past_allocation: allocation, ..Budget::default() };
         self.budget.bytes.set(survived + self.space.room());
         let room = self.limit.saturating_sub(survived) + self.limit / 8;
-        let mut budget = (2 * survived + self.stack_bytes).max(LEAST_BUDGET).min(room);
+        let wanted = 2 * survived + (3 * survived).min(MOST_EXTRA) + self.stack_bytes;
+        let mut budget = wanted.max(LEAST_BUDGET).min(room);
         while budget > survived / 8 && !self.can_grow_to(survived + budget) {
             budget /= 2;
         }

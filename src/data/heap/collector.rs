@@ -118,6 +118,35 @@ impl Tracer<'_> {
         }
     }
 
+    /// Updates a field, and goes straight on through any conses that it leads to.
+    ///
+    /// # Safety
+    /// The field holds a value that moves, and is in an object that has reached its place.
+    #[inline(always)]
+    unsafe fn forward_chain(&mut self, mut field: *mut Value) {
+        unsafe {
+            while (*field).is_cons() && self.movable.is_none() && *(*field).address() != FORWARDED {
+                let (old, value) = ((*field).address(), *field);
+                let ([car, cdr], new) = (*old.cast::<[Value; 2]>(), self.copy(old, 2));
+                *field = Value::pointer(new, value.tag());
+                old.cast::<[Value; 2]>().write([FORWARDED, *field]);
+                [car, cdr]
+                    .into_iter()
+                    .filter(|part| !part.moves())
+                    .for_each(|part| self.mark(part));
+                field = match (car.moves(), cdr.moves()) {
+                    (false, false) => return,
+                    (false, true) => new.add(1),
+                    (true, has_more) => {
+                        self.fields.extend(has_more.then(|| new.add(1)));
+                        new
+                    }
+                };
+            }
+            *field = self.forward(*field);
+        }
+    }
+
     /// A large object has a chunk to itself, which is cheaper to keep than to copy.
     #[cold]
     unsafe fn keep_in_place(&mut self, value: Value, object: *mut Value) -> Value {
@@ -173,7 +202,7 @@ impl Tracer<'_> {
         loop {
             while let Some(field) = self.fields.pop() {
                 // SAFETY: the field is in an object that has reached its place.
-                unsafe { *field = self.forward(*field) };
+                unsafe { self.forward_chain(field) };
             }
             let Some(value) = self.pending.pop() else { return };
             match (value.symbol_index(), value.as_foreign()) {

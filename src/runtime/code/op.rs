@@ -163,6 +163,10 @@ instructions! {
     Mod { dst: Out, a: In, b: In },
     /// The first value of `(floor a b)`.
     Floor { dst: Out, a: In, b: In },
+    /// `(rem a b)`
+    Rem { dst: Out, a: In, b: In },
+    /// The first value of `(truncate a b)`.
+    Truncate { dst: Out, a: In, b: In },
 
     // Lists and symbols.
 

@@ -258,6 +258,20 @@ impl Vm {
             let is_first = place.1.native.heat.get() == 0 && place.1.native.has_code();
             if is_first { place.1.native.heat.set(1) } else { self.warm(&place, LEAVING_HEAT) }
         }
+        if *{
+            static X: std::sync::LazyLock<bool> =
+                std::sync::LazyLock::new(|| std::env::var_os("JITEXITS").is_some());
+            &*X
+        } && let Some(p) = Vm::place_of(self.frame)
+        {
+            eprintln!(
+                "exit {} {:?} {} {:?}",
+                exit % 4,
+                self.name_of(p.0.name.get()),
+                p.2,
+                p.1.ops().get(p.2).map(|op| op.name())
+            );
+        }
         let is_new_call = std::mem::take(&mut self.jit.has_called_bytecode);
         if (reason == Reason::Poll || is_new_call) && self.is_tripped() {
             self.safepoint()

@@ -4,6 +4,7 @@
 //! routine means that it has no quick answer. From any other, it means that native code must
 //! leave, and that the VM's frame says where the dispatch loop is to go on.
 
+use crate::data::objects::generic::{Generic, Selection};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
@@ -98,37 +99,91 @@ fn take_delegation(vm: &mut Vm, error: Error) -> Result<()> {
 }
 
 macro_rules! calls {
-    ($($name:ident($vm:ident, $callee:ident: $type:ty, $first:ident: $first_type:ty, $second:ident: $second_type:ty) $start:expr;)*) => {$(
-        #[allow(improper_ctypes_definitions, reason = "a builtin is passed as a plain address")]
+    ($($name:ident($type:ty) $start:ident;)*) => {$(
         pub(super) unsafe extern "C" fn $name(
             vm: &mut Vm,
             registers: *mut Value,
             pc: *const Op,
-            $callee: $type,
-            $first: $first_type,
-            $second: $second_type,
+            callee: $type,
+            base: *mut Value,
+            count: usize,
         ) -> Value {
-            unsafe { call_from(vm, Frame { registers, pc }, |$vm| $start) }
+            unsafe { call_from(vm, Frame { registers, pc }, |vm| vm.$start(callee, base, count)) }
         }
     )*};
 }
 
 calls! {
-    call_link(vm, link: usize, base: *mut Value, count: usize)
-        vm.start_linked_call(link as u32, base, count);
-    funcall(vm, function: Value, base: *mut Value, count: usize)
-        vm.start_call(function, base, count);
-    apply(vm, function: Value, base: *mut Value, count: usize)
-        vm.start_apply(function, base, count);
-    builtin(vm, run: Native, first: *const Value, count: usize)
-        run_builtin(vm, run, slice::from_raw_parts(first, count));
-    builtin_of_two(vm, run: Native, a: Value, b: Value) run_builtin(vm, run, &[a, b]);
+    call_link(u32) start_linked_call;
+    funcall(Value) start_call;
+    apply(Value) start_apply;
+}
+
+#[allow(improper_ctypes_definitions, reason = "a builtin is passed as a plain address")]
+pub(super) unsafe extern "C" fn builtin(
+    vm: &mut Vm,
+    registers: *mut Value,
+    pc: *const Op,
+    run: Native,
+    first: *const Value,
+    count: usize,
+) -> Value {
+    unsafe { run_builtin(vm, Frame { registers, pc }, run, slice::from_raw_parts(first, count)) }
+}
+
+#[allow(improper_ctypes_definitions, reason = "as above")]
+pub(super) unsafe extern "C" fn builtin_of_two(
+    vm: &mut Vm,
+    registers: *mut Value,
+    pc: *const Op,
+    run: Native,
+    a: Value,
+    b: Value,
+) -> Value {
+    unsafe { run_builtin(vm, Frame { registers, pc }, run, &[a, b]) }
 }
 
 #[inline(always)]
-unsafe fn run_builtin(vm: &mut Vm, run: Native, arguments: &[Value]) -> Result<()> {
-    let (Frame { registers, pc }, _) = (vm.frame, std::mem::replace(&mut vm.returned.count, 1));
-    run(vm, arguments).map(|value| unsafe { registers.add(result_register(pc)).write(value) })
+unsafe fn run_builtin(vm: &mut Vm, frame: Frame, run: Native, arguments: &[Value]) -> Value {
+    (vm.frame, vm.returned.count) = (frame, 1);
+    guarded(vm, |vm| match run(vm, arguments) {
+        Ok(value) if !vm.jit.is_recalled.get() && !vm.is_tripped() => Ok(value),
+        outcome => Ok(unsafe { after_builtin(vm, outcome) }),
+    })
+}
+
+#[inline(never)]
+unsafe fn after_builtin(vm: &mut Vm, outcome: Result<Value>) -> Value {
+    let Frame { registers, pc } = vm.frame;
+    unsafe {
+        call_from(vm, vm.frame, |_| {
+            outcome.map(|value| registers.add(result_register(pc)).write(value))
+        })
+    }
+}
+
+/// The function that a call of a generic function comes to. `NO_VALUE` if the cache has answered
+/// the call itself, in the place of the first argument.
+pub(super) unsafe extern "C" fn select(
+    vm: &mut Vm,
+    generic: Value,
+    first: *mut Value,
+    count: usize,
+) -> Value {
+    match unsafe {
+        generic.foreign_unchecked::<Generic>().select(slice::from_raw_parts(first, count))
+    } {
+        Selection::Call(method) => method,
+        Selection::Answer(value) => {
+            vm.returned.count = 1;
+            unsafe { first.write(value) };
+            NO_VALUE
+        }
+    }
+}
+
+pub(super) unsafe extern "C" fn take_values(vm: &mut Vm, first: *mut Value, count: usize) {
+    (0..count).for_each(|index| unsafe { first.add(index).write(vm.returned.nth(index + 1)) });
 }
 
 /// One that never calls Lisp or collects. Words that it does not need are anything.
@@ -154,7 +209,7 @@ routines! {
     is_integer(_, value, _) Value::from(value.is_integer());
     is_string(_, value, _) Value::from(value.as_string().is_some());
     is_instance(_, value, class) class.foreign().map(|class| call::is_instance(value, class).into());
-    nth_value(vm, index, _) index.as_index().map(|index| vm.returned.nth(index));
+    element(_, vector, index) vector.as_vector().and_then(|own| own.get(index.as_index()?));
     bind(vm, symbol, value) { vm.bind(symbol, value); value };
     unbind(vm, _, _) { vm.unbind(); Value::NIL };
 }

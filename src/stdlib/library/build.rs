@@ -14,6 +14,10 @@ fn heading(form: &str) -> (&str, &str) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=lisp/lib");
+    // A program at a fixed address starts sooner, since the loader has nothing to relocate.
+    if env::var("TARGET")?.ends_with("linux-gnu") && env::var_os("CARGO_CFG_SANITIZE").is_none() {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     // `cfg(jit)` stands for the feature, on a processor that it has a back end for.
     println!("cargo::rustc-check-cfg=cfg(jit)");
     let has_back_end = matches!(&*env::var("CARGO_CFG_TARGET_ARCH")?, "x86_64" | "aarch64");

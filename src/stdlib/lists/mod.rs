@@ -16,20 +16,20 @@ pub fn find_cons(
     list: Value,
     mut is_wanted: impl FnMut(Cons) -> Result<bool>,
 ) -> Result<Option<Cons>> {
-    let (mut rest, mut steps, mut landmark) = (list, 0usize, Value::NIL);
-    while let Some(cons) = rest.as_cons() {
-        if is_wanted(cons)? {
-            return Ok(Some(cons));
+    let (mut rest, mut stretch, mut landmark) = (list, 64usize, Value::NIL);
+    // Brent's method: a walk round a ring comes back to the landmark.
+    'walk: loop {
+        for _ in 0..stretch {
+            let Some(cons) = rest.as_cons() else { break 'walk };
+            if is_wanted(cons)? {
+                return Ok(Some(cons));
+            }
+            rest = cons.cdr();
+            if rest == landmark {
+                break 'walk;
+            }
         }
-        // Brent's method: a walk round a ring comes back to the landmark.
-        steps += 1;
-        if steps & (steps - 1) == 0 {
-            landmark = rest;
-        }
-        rest = cons.cdr();
-        if rest == landmark {
-            break;
-        }
+        (stretch, landmark) = (2 * stretch, rest);
     }
     if rest.is_nil() { Ok(None) } else { Err(Error::improper(list)) }
 }

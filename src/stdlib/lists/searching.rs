@@ -7,7 +7,9 @@ use crate::stdlib::prelude::*;
 
 #[inline(always)]
 fn find_tail(vm: &mut Vm, list: Value, matcher: Matcher) -> Result<Option<Cons>> {
-    if !matcher.is_native() {
+    if let Some(item) = matcher.identical() {
+        return find_cons(list, |cons| Ok(cons.car() == item));
+    } else if !matcher.is_native() {
         return Err(matcher.hand_over(vm, "%FIND-TAIL", &[list]));
     }
     let Some(leaf) = matcher.first_leaf() else {
@@ -32,12 +34,18 @@ fn find_entry(vm: &mut Vm, alist: Value, side: Side, matcher: Matcher) -> Result
     if !matcher.is_native() {
         return Err(matcher.hand_over(vm, "%FIND-ENTRY", &[alist, (side == Side::Cdr).into()]));
     }
-    let tail = find_cons(alist, |cons| match cons.car().as_cons() {
-        Some(entry) => {
-            matcher.matches(vm, if side == Side::Car { entry.car() } else { entry.cdr() })
-        }
-        None => cons.car().first().map(|_| false),
-    })?;
+    let part = |entry: Cons| if side == Side::Car { entry.car() } else { entry.cdr() };
+    let leaf = matcher.first_leaf();
+    let tail = find_cons(
+        alist,
+        #[inline(always)]
+        |cons| match cons.car().as_cons().map(part) {
+            Some(part) => {
+                Ok(!leaf.is_some_and(|leaf| leaf.rules_out(part)) && matcher.matches(vm, part)?)
+            }
+            None => cons.car().first().map(|_| false),
+        },
+    )?;
     Ok(tail.map(Cons::car))
 }
 

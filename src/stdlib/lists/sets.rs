@@ -4,7 +4,7 @@
 //! here or in Lisp, and then puts its result together from the marks.
 
 use super::building::nconc;
-use super::delete_positions;
+use super::{delete_positions, each_cons, find_cons};
 use crate::data::heap::ListBuilder;
 use crate::stdlib::matching::{Callback, Comparison, KeySet};
 use crate::stdlib::prelude::*;
@@ -51,32 +51,42 @@ fn marks(
     keys.iter().map(|key| set.contains(vm, *key)).collect()
 }
 
-/// The usual call, on a few symbols or fixnums, needs no marks.
+/// The usual call, on short lists and with one of the four equalities, needs no marks.
 fn on_short_lists(
     vm: &Vm,
     operation: Operation,
     [first, second]: [Value; 2],
     comparison: Comparison,
-) -> Option<Value> {
+) -> Option<Result<Value>> {
     let is_short =
         |list: Value| list.conses().take(32).last().map_or(list, |last| last.cdr()).is_nil();
     let test = comparison
         .equality
         .filter(|_| comparison.key.is_nil() && is_short(first) && is_short(second))?;
+    let is_in_second = |item: Value| match test.is_identity_for(item) {
+        true => Ok(second.items().any(|other| other == item)),
+        false => {
+            find_cons(second, |cons| test.holds(vm, item, cons.car())).map(|tail| tail.is_some())
+        }
+    };
     let (wanted, tail) = match operation {
         Operation::Union => (false, second),
         Operation::Intersection => (true, Value::NIL),
         Operation::Difference => (false, Value::NIL),
+        Operation::Subset => {
+            let stray = find_cons(first, |cons| Ok(!is_in_second(cons.car())?));
+            return Some(stray.map(|tail| tail.is_none().into()));
+        }
         _ => return None,
     };
     let mut selection = ListBuilder::default();
-    for item in first.items() {
-        test.is_identity_for(item).then_some(())?;
-        if second.items().any(|other| other == item) == wanted {
-            selection.push(vm, item);
+    let walked = each_cons(first, |cons| {
+        if is_in_second(cons.car())? == wanted {
+            selection.push(vm, cons.car());
         }
-    }
-    Some(selection.finish_with(tail))
+        Ok(())
+    });
+    Some(walked.map(|()| selection.finish_with(tail)))
 }
 
 fn operate(
@@ -86,7 +96,7 @@ fn operate(
     comparison: Comparison,
 ) -> Result<Value> {
     if let Some(result) = on_short_lists(vm, operation, lists, comparison) {
-        return Ok(result);
+        return result;
     }
     let (items1, items2) = (lists[0].to_vec()?, lists[1].to_vec()?);
     let both_ways = operation == Operation::ExclusiveOr;

@@ -12,6 +12,7 @@ enum Place {
     Element(Elements),
 }
 
+#[inline(always)]
 fn place(vm: &mut Vm, sequence: Value, index: usize) -> Result<Place> {
     if let Some(elements) = sequence.as_vector().filter(|elements| index < elements.len()) {
         return Ok(Place::Element(elements));
@@ -21,9 +22,13 @@ fn place(vm: &mut Vm, sequence: Value, index: usize) -> Result<Place> {
     {
         return Ok(Place::Car(cons));
     }
-    let length = Span::whole(sequence)?.len();
+    Err(past_the_end(sequence, index, Span::whole(sequence)?.len()))
+}
+
+#[cold]
+fn past_the_end(sequence: Value, index: usize, length: usize) -> Error {
     let error = Fault::IndexPastSequence { index, sequence, length }.raise();
-    Err(error.expecting(index.into(), format!("(integer 0 ({length}))")))
+    error.expecting(index.into(), format!("(integer 0 ({length}))"))
 }
 
 fn copy_between(vm: &Vm, target: Span, source: Span) -> Result<()> {

@@ -190,10 +190,17 @@ impl Scan {
             Ok(found == limit)
         };
         if self.is_plain_walk() {
-            let mut positions = 0..;
-            find_cons(self.sequence, |cons| {
-                is_last(vm, positions.next().unwrap_or(0), cons.car())
-            })?;
+            let (mut position, identical, leaf) = (0, matcher.identical(), matcher.first_leaf());
+            find_cons(
+                self.sequence,
+                #[inline(always)]
+                |cons| {
+                    position += 1;
+                    let is_other = identical.is_some_and(|item| item != cons.car())
+                        || leaf.is_some_and(|leaf| leaf.rules_out(cons.car()));
+                    Ok(!is_other && is_last(vm, position - 1, cons.car())?)
+                },
+            )?;
         } else {
             let span = Span::new(self.sequence, self.start, self.end)?;
             let elements = span.indexable(vm)?;

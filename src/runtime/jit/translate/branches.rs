@@ -82,6 +82,30 @@ impl Translator<'_> {
         true
     }
 
+    /// A second way to read an element, which suits strings and bit vectors too. False if the
+    /// instruction reads none.
+    pub(super) fn on_any_vector(&mut self, op: Op) -> bool {
+        match op {
+            Op::Aref { dst, a, b } => {
+                let element = self.ask_about(routines::element, a, b);
+                self.write(dst, element, Sort::Any);
+            }
+            Op::IfNext { dst, cursor, sequence, .. }
+            | Op::IfNoNext { dst, cursor, sequence, .. }
+                if sequence != cursor =>
+            {
+                let (element, index) =
+                    (self.ask_about(routines::element, sequence, cursor), self.read(cursor));
+                let next = self.plus(index, Value::fixnum(1).bits() as i64);
+                self.write(cursor, next, Sort::Fixnum);
+                self.write(dst, element, Sort::Any);
+                self.settle(matches!(op, Op::IfNext { .. }));
+            }
+            _ => return false,
+        }
+        true
+    }
+
     /// Ends an instruction whose outcome is now known.
     fn settle(&mut self, jumps: bool) {
         if jumps {

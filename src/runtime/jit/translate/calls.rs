@@ -9,14 +9,14 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
 
 use super::super::machine::signature;
 use super::{Body, Known, Reason, Seen, Sort, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, tag, word};
 use crate::runtime::code::{Code, Op, Reg};
-use crate::runtime::function::Function;
+use crate::runtime::function::{Function, Role};
 use crate::runtime::{LINK_WORDS, Vm};
 
 /// The most instructions that are inlined for one call, with those of the calls that it makes.
@@ -28,6 +28,12 @@ struct Call {
     base: Reg,
     /// Where the arguments are now.
     arguments: Vec<Reg>,
+}
+
+enum Parameter {
+    Given(Reg),
+    Missing,
+    Rest(Vec<Reg>),
 }
 
 impl Call {
@@ -88,12 +94,12 @@ impl Translator<'_> {
                 self.body.forget();
                 self.write(dst, value, Sort::Any);
             }
-            (Op::TakeValues { first, count }, _) => (0..count).for_each(|index| {
-                let number = self.constant(Value::from(usize::from(index) + 1));
-                let value = self.call_routine(routines::nth_value as _, &[number, number]);
+            (Op::TakeValues { first, count }, _) => {
+                let words = [self.address_of(first), self.integer(count.into())];
+                self.call_routine(routines::take_values as _, &words);
                 self.body.forget();
-                self.write(first + index, value, Sort::Any);
-            }),
+                op.for_each_written(|register| self.body.known[register] = Known::default());
+            }
             (Op::Bind { a, symbol }, _) => {
                 let words = [self.constant(symbol), self.read(a)];
                 self.call_routine(routines::bind as _, &words);
@@ -204,19 +210,53 @@ impl Translator<'_> {
         Some(self.load(cell, 0))
     }
 
-    /// The code of a link's function, if a call with `count` arguments can go straight into it.
-    fn direct_code(&self, link: u32, count: usize) -> Option<Rc<Code>> {
+    /// The code of a link's function, if that is all there is to calling it.
+    fn direct_code(&self, link: u32) -> Option<Rc<Code>> {
         let function = Function::of(self.linked(link)?).filter(|_| self.trusts_links)?;
-        (function.direct_arity.get() as usize == count).then(|| function.current_code())?
+        let is_plain = matches!(function.role(), Role::Plain | Role::Constructor(_));
+        (is_plain && !function.entry.get().is_null()).then(|| function.current_code())?
+    }
+
+    /// What each of the callee's first registers starts with. `None` if only the VM can tell.
+    fn parameters(&self, call: &Call, code: &Code) -> Option<Vec<Parameter>> {
+        let (signature, given) = (code.signature(), &call.arguments);
+        signature.arity().check(given.len()).ok()?;
+        let positional = signature.required + signature.optional;
+        let others = given.get(positional..).unwrap_or_default();
+        let or_missing =
+            |own: Option<&Reg>| own.map_or(Parameter::Missing, |own| Parameter::Given(*own));
+        let mut parameters: Vec<_> =
+            (0..positional).map(|index| or_missing(given.get(index))).collect();
+        parameters.extend(signature.has_rest.then(|| Parameter::Rest(others.to_vec())));
+        if let Some(keywords) = &signature.keywords {
+            let is = |pair: &[Reg], keyword: &Value| self.sort(pair[0]) == Sort::Constant(*keyword);
+            let is_known =
+                |pair: &[Reg]| pair.len() == 2 && keywords.iter().any(|own| is(pair, own));
+            others.chunks(2).all(is_known).then_some(())?;
+            let value = |keyword| {
+                or_missing(others.chunks(2).find(|pair| is(pair, keyword)).map(|pair| &pair[1]))
+            };
+            parameters.extend(keywords.iter().map(value));
+        }
+        Some(parameters)
     }
 
     fn call_link(&mut self, call: &Call, link: u32) {
+        let role = self.linked(link).and_then(Function::of).map(|function| function.role());
         let is_tried =
             self.linked(link).is_some() || self.seen().has(Seen::OTHER) || !self.trusts_links;
-        match self.direct_code(link, call.arguments.len()) {
+        let direct =
+            self.direct_code(link).and_then(|code| Some((self.parameters(call, &code)?, code)));
+        match (direct, role) {
             _ if !is_tried => self.untried(),
-            Some(code) => self.call_directly(call, link, &code),
-            None => {
+            (Some((parameters, code)), _) => self.call_directly(call, link, &code, parameters),
+            (_, Some(Role::Dispatcher(generic)))
+                if self.trusts_links && !call.arguments.is_empty() =>
+            {
+                self.built_in(link);
+                self.call_generic(call, generic.value());
+            }
+            _ => {
                 let link = self.integer(link.into());
                 let value = self.call_through(routines::call_link as _, link, call);
                 self.finish(call, value);
@@ -224,24 +264,74 @@ impl Translator<'_> {
         }
     }
 
-    fn call_directly(&mut self, call: &Call, link: u32, code: &Rc<Code>) {
+    fn call_generic(&mut self, call: &Call, generic: Value) {
+        self.place_arguments(call);
+        let words = [
+            self.constant(generic),
+            self.address_of(call.base),
+            self.integer(call.arguments.len() as i64),
+        ];
+        let method = self.call_routine(routines::select as _, &words);
+        self.body.forget();
+        let (done, result) = self.junction();
+        let (is_answered, answer) =
+            (self.is(method, layout::NO_VALUE), self.load(self.registers, Self::place(call.base)));
+        self.divert(is_answered, true, done, &[answer.into()]);
+        let placed =
+            Call { arguments: (call.base..).take(call.arguments.len()).collect(), ..*call };
+        self.call_value(&placed, method, done);
+        self.finish(call, result);
+    }
+
+    fn call_directly(
+        &mut self,
+        call: &Call,
+        link: u32,
+        code: &Rc<Code>,
+        parameters: Vec<Parameter>,
+    ) {
         let closure = self.built_in(link).expect("it has code");
+        let parameters: Vec<Known> =
+            parameters.into_iter().map(|own| self.prepare_parameter(own)).collect();
         let has_room = self.ir.func.dfg.num_insts() < 20 * super::MOST_INSTRUCTIONS;
         let is_worth_it = has_room
             && !self.seen().has(Seen::OTHER)
             && self.room_after(code, MOST_INLINED).is_some();
         if self.body.is_inlined() || is_worth_it {
-            return self.inline(call, code);
+            return self.inline(call, code, &parameters);
         }
         let function = self.linked(link).and_then(Function::of).expect("it has code");
         let function = self.constant(function.value());
+        for (register, parameter) in (call.base..).zip(parameters) {
+            let is_there = self
+                .body
+                .known
+                .get(usize::from(register))
+                .is_some_and(|own| own.word == parameter.word);
+            parameter
+                .word
+                .filter(|_| !is_there)
+                .into_iter()
+                .for_each(|word| self.store(word, self.registers, Self::place(register)));
+        }
         let value = self.enter(call, closure, function);
         self.finish(call, value);
     }
 
+    fn prepare_parameter(&mut self, parameter: Parameter) -> Known {
+        let (word, sort) = match parameter {
+            Parameter::Given(register) => (self.read(register), self.sort(register)),
+            Parameter::Missing => (self.constant(Value::UNBOUND), Sort::Constant(Value::UNBOUND)),
+            Parameter::Rest(items) if items.is_empty() => {
+                (self.constant(Value::NIL), Sort::Constant(Value::NIL))
+            }
+            Parameter::Rest(items) => (self.list(&items), Sort::Cons),
+        };
+        Known { word: Some(word), sort }
+    }
+
     /// Makes the callee's frame, and calls its native code or the routine that stands in for that.
     fn enter(&mut self, call: &Call, closure: Word, function: Word) -> Word {
-        self.place_arguments(call);
         let next = self.address(self.pc().wrapping_add(1));
         for (index, link_word) in [closure, self.registers, next].into_iter().enumerate() {
             self.store(
@@ -262,17 +352,26 @@ impl Translator<'_> {
     }
 
     fn funcall(&mut self, call: &Call, register: Reg) {
-        let (callee, count) = (self.read(register), call.arguments.len());
+        let callee = self.read(register);
         let likely = self.likely_link(register).filter(|_| !self.seen().has(Seen::OTHER));
-        if let Some((link, code)) =
-            likely.and_then(|link| Some((link, self.direct_code(link, count)?)))
+        if let Some(link) = likely
+            && let Some(code) = self.direct_code(link)
+            && let Some(parameters) = self.parameters(call, &code)
         {
             let expected = self.built_in(link).expect("it has code");
             let is_expected = self.ir.ins().icmp(IntCC::Equal, callee, expected);
             self.miss_unless(is_expected);
-            return self.call_directly(call, link, &code);
+            return self.call_directly(call, link, &code, parameters);
         }
-        let (indirect, (done, result)) = (self.block(), self.junction());
+        let (done, result) = self.junction();
+        self.call_value(call, callee, done);
+        self.finish(call, result);
+    }
+
+    /// Calls whatever `callee` designates, and goes on at `done` with its value. The arguments are in
+    /// place.
+    fn call_value(&mut self, call: &Call, callee: Word, done: Block) {
+        let (indirect, count) = (self.block(), call.arguments.len());
         let is_other = self.other_than(callee, tag::CLOSURE);
         self.divert(is_other, true, indirect, &[]);
         let function = self.load(callee, word(tag::CLOSURE, 1));
@@ -286,7 +385,6 @@ impl Translator<'_> {
         let value = self.call_through(routines::funcall as _, callee, call);
         self.ir.ins().jump(done, &[value.into()]);
         self.open(done);
-        self.finish(call, result);
     }
 
     /// The link that a register was last loaded from, as for `(mapcar #'f list)`.
@@ -310,19 +408,20 @@ impl Translator<'_> {
                 _ if !is_usual || op.target().is_some_and(|to| to < 0) => None,
                 Some((_, Some(link))) if self.linked(link).is_none() => Some(room),
                 Some((call, Some(link))) => {
-                    self.room_after(&*self.direct_code(link, call.arguments.len())?, room)
+                    let inner =
+                        self.direct_code(link).filter(|own| own.signature().keywords.is_none())?;
+                    inner.signature().arity().check(call.arguments.len()).ok()?;
+                    self.room_after(&inner, room)
                 }
                 _ => can_be_repeated(*op).then_some(room),
             }
         })
     }
 
-    fn inline(&mut self, call: &Call, code: &Rc<Code>) {
+    fn inline(&mut self, call: &Call, code: &Rc<Code>, parameters: &[Known]) {
         let (done, result) = self.junction();
         let mut body = Body::new(code, Some(done));
-        for (known, register) in body.known.iter_mut().zip(&call.arguments) {
-            *known = Known { word: Some(self.read(*register)), sort: self.sort(*register) };
-        }
+        body.known[..parameters.len()].copy_from_slice(parameters);
         let caller = std::mem::replace(&mut self.body, body);
         self.instructions();
         self.body = caller;
@@ -346,5 +445,5 @@ fn can_be_repeated(op: Op) -> bool {
         | Cadr { .. } | Caddr { .. } | Nth { .. } | Nthcdr { .. } | Member { .. } | Assoc { .. }
         | Count { .. } | Get { .. } | SymbolName { .. } | Cons { .. } | List2 { .. } | List3 { .. }
         | List { .. } | Length { .. } | Aref { .. } | Aref2 { .. } | Svref { .. } | Char { .. }
-        | Slot { .. } | IsInstance { .. } | NewInstance { .. })
+        | Slot { .. } | IsInstance { .. } | NewInstance { .. } | Truncate { .. } | Rem { .. })
 }

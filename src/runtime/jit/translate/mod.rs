@@ -128,7 +128,10 @@ impl Translator<'_> {
                 self.poll();
             }
             self.usual_case(op);
-            if before.is_some_and(|known| self.otherwise(known)) {
+            if let Some(known) = before
+                && self.otherwise(known.clone())
+                && (!self.on_any_vector(op) || self.otherwise(known))
+            {
                 self.step(op);
             }
             for (block, reason) in

@@ -65,6 +65,17 @@ impl Translator<'_> {
                     Sort::Fixnum,
                 );
             }
+            Op::Truncate { dst, a, b } | Op::Rem { dst, a, b } => {
+                // These are the same as the two above, unless the dividend is negative.
+                let ((quotient, remainder), x) = (self.floor(a, Register(b)), self.read(a));
+                let is_negative = self.compare(SignedLessThan, x, 0);
+                self.miss_if(is_negative);
+                self.write(
+                    dst,
+                    if let Op::Rem { .. } = op { remainder } else { quotient },
+                    Sort::Fixnum,
+                );
+            }
             Op::IfLess { a, b, .. } => self.comparison(SignedLessThan, a, Register(b)),
             Op::IfNotLess { a, b, .. } => self.comparison(SignedGreaterThanOrEqual, a, Register(b)),
             Op::IfSame { a, b, .. } => self.comparison(Equal, a, Register(b)),

@@ -176,7 +176,7 @@ impl Translator<'_> {
         answer
     }
 
-    fn ask_about(&mut self, routine: Routine, a: Reg, b: Reg) -> Word {
+    pub(super) fn ask_about(&mut self, routine: Routine, a: Reg, b: Reg) -> Word {
         let (a, b) = (self.read(a), self.read(b));
         self.ask(routine, a, b)
     }
@@ -210,7 +210,7 @@ impl Translator<'_> {
         self.allocate(&fields, tag)
     }
 
-    fn list(&mut self, items: &[Reg]) -> Word {
+    pub(super) fn list(&mut self, items: &[Reg]) -> Word {
         let (start, mut rest) = (self.reserve(2 * items.len()), self.constant(Value::NIL));
         for (index, register) in items.iter().enumerate().rev() {
             let item = self.read(*register);

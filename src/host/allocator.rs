@@ -1,0 +1,112 @@
+//! The program's allocator: the system's, behind each thread's lists of small freed blocks.
+//!
+//! Bignums and the compiler's trees are made by the thousand and freed all at once, which is the
+//! worst case for the system's own caches. Only the binary uses this, so that a program which
+//! calls the library can choose for itself.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr::null_mut;
+
+/// Small blocks come in multiples of this size, and have this alignment.
+const GRAIN: usize = 16;
+const SIZES: usize = 128;
+/// The most bytes that one thread keeps.
+const MOST_KEPT: usize = 4 << 20;
+
+pub struct Recycler;
+
+struct Pool {
+    /// For each size, a free block, whose first word points to the next.
+    first: [Cell<*mut u8>; SIZES],
+    bytes: Cell<usize>,
+}
+
+thread_local! {
+    static POOL: Pool = const { Pool { first: [const { Cell::new(null_mut()) }; SIZES], bytes: Cell::new(0) } };
+}
+
+/// Which list a block belongs on, if it is small.
+#[inline(always)]
+fn list_of(layout: Layout) -> Option<usize> {
+    Some((layout.size() - 1) / GRAIN).filter(|list| *list < SIZES && layout.align() <= GRAIN)
+}
+
+/// What the system is asked for.
+#[inline(always)]
+fn block(list: usize) -> Layout {
+    // SAFETY: the alignment is a power of two, and the size is small.
+    unsafe { Layout::from_size_align_unchecked((list + 1) * GRAIN, GRAIN) }
+}
+
+impl Pool {
+    #[inline(always)]
+    fn take(&self, list: usize) -> Option<*mut u8> {
+        let first = Some(self.first[list].get()).filter(|first| !first.is_null())?;
+        // SAFETY: `keep` has written the link.
+        self.first[list].set(unsafe { *first.cast() });
+        self.bytes.update(|bytes| bytes - block(list).size());
+        Some(first)
+    }
+
+    /// # Safety
+    /// The block is free, and has the size of that list's blocks.
+    #[inline(always)]
+    unsafe fn keep(&self, free: *mut u8, list: usize) -> bool {
+        let has_room = self.bytes.get() < MOST_KEPT;
+        if has_room {
+            unsafe { *free.cast() = self.first[list].replace(free) };
+            self.bytes.update(|bytes| bytes + block(list).size());
+        }
+        has_room
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for list in 0..SIZES {
+            while let Some(free) = self.take(list) {
+                // SAFETY: every block came from the system, with its list's layout.
+                unsafe { System.dealloc(free, block(list)) };
+            }
+        }
+    }
+}
+
+// SAFETY: a small block is always the system's block for its list, whichever thread has it.
+unsafe impl GlobalAlloc for Recycler {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let Some(list) = list_of(layout) else { return unsafe { System.alloc(layout) } };
+        let recycled = POOL.try_with(|pool| pool.take(list)).ok().flatten();
+        recycled.unwrap_or_else(|| unsafe { System.alloc(block(list)) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, free: *mut u8, layout: Layout) {
+        match list_of(layout) {
+            Some(list) if POOL.try_with(|pool| unsafe { pool.keep(free, list) }) == Ok(true) => {}
+            list => unsafe { System.dealloc(free, list.map_or(layout, block)) },
+        }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        unsafe { System.alloc_zeroed(list_of(layout).map_or(layout, block)) }
+    }
+
+    unsafe fn realloc(&self, old: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        match (list_of(layout), list_of(wanted)) {
+            (None, None) => unsafe { System.realloc(old, layout, size) },
+            (own, other) if own == other => old,
+            _ => unsafe {
+                let new = self.alloc(wanted);
+                if !new.is_null() {
+                    new.copy_from_nonoverlapping(old, size.min(layout.size()));
+                    self.dealloc(old, layout);
+                }
+                new
+            },
+        }
+    }
+}
