@@ -8,11 +8,16 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::null_mut;
 
-/// Small blocks come in multiples of this size, and have this alignment.
+/// The alignment of small blocks, and the size of the smallest.
 const GRAIN: usize = 16;
-const SIZES: usize = 128;
+/// Up to this size there is a list for each multiple of the grain. Then there are larger steps, so
+/// that a number which keeps growing finds blocks to reuse.
+const FINE: usize = 256;
+const COARSE_GRAIN: usize = 256;
+const LARGEST: usize = 16 << 10;
+const SIZES: usize = FINE / GRAIN + (LARGEST - FINE) / COARSE_GRAIN;
 /// The most bytes that one thread keeps.
-const MOST_KEPT: usize = 4 << 20;
+const MOST_KEPT: usize = 8 << 20;
 
 pub struct Recycler;
 
@@ -29,14 +34,23 @@ thread_local! {
 /// Which list a block belongs on, if it is small.
 #[inline(always)]
 fn list_of(layout: Layout) -> Option<usize> {
-    Some((layout.size() - 1) / GRAIN).filter(|list| *list < SIZES && layout.align() <= GRAIN)
+    match layout.size() - 1 {
+        _ if layout.align() > GRAIN => None,
+        last @ ..FINE => Some(last / GRAIN),
+        last @ ..LARGEST => Some(FINE / GRAIN + (last - FINE) / COARSE_GRAIN),
+        _ => None,
+    }
 }
 
 /// What the system is asked for.
 #[inline(always)]
 fn block(list: usize) -> Layout {
+    let size = match (list + 1).checked_sub(FINE / GRAIN) {
+        Some(steps) => FINE + steps * COARSE_GRAIN,
+        None => (list + 1) * GRAIN,
+    };
     // SAFETY: the alignment is a power of two, and the size is small.
-    unsafe { Layout::from_size_align_unchecked((list + 1) * GRAIN, GRAIN) }
+    unsafe { Layout::from_size_align_unchecked(size, GRAIN) }
 }
 
 impl Pool {
@@ -52,24 +66,29 @@ impl Pool {
     /// # Safety
     /// The block is free, and has the size of that list's blocks.
     #[inline(always)]
-    unsafe fn keep(&self, free: *mut u8, list: usize) -> bool {
-        let has_room = self.bytes.get() < MOST_KEPT;
-        if has_room {
-            unsafe { *free.cast() = self.first[list].replace(free) };
-            self.bytes.update(|bytes| bytes + block(list).size());
+    unsafe fn keep(&self, free: *mut u8, list: usize) {
+        if self.bytes.get() > MOST_KEPT {
+            self.empty();
         }
-        has_room
+        unsafe { *free.cast() = self.first[list].replace(free) };
+        self.bytes.update(|bytes| bytes + block(list).size());
     }
-}
 
-impl Drop for Pool {
-    fn drop(&mut self) {
+    /// Starts afresh, since a full pool may be full of sizes that are no longer wanted.
+    #[cold]
+    fn empty(&self) {
         for list in 0..SIZES {
             while let Some(free) = self.take(list) {
                 // SAFETY: every block came from the system, with its list's layout.
                 unsafe { System.dealloc(free, block(list)) };
             }
         }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.empty();
     }
 }
 
@@ -85,7 +104,7 @@ unsafe impl GlobalAlloc for Recycler {
     #[inline]
     unsafe fn dealloc(&self, free: *mut u8, layout: Layout) {
         match list_of(layout) {
-            Some(list) if POOL.try_with(|pool| unsafe { pool.keep(free, list) }) == Ok(true) => {}
+            Some(list) if POOL.try_with(|pool| unsafe { pool.keep(free, list) }).is_ok() => {}
             list => unsafe { System.dealloc(free, list.map_or(layout, block)) },
         }
     }

@@ -25,7 +25,6 @@ mod trigonometry;
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
-use dashu_base::BitTest;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
@@ -114,11 +113,13 @@ impl Number {
     }
 
     /// The memory that this number owns beyond its own size.
+    #[inline]
     pub fn owned_bytes(&self) -> usize {
         match self {
-            Number::Integer(integer) => integer.bit_len() / 8,
+            Number::Integer(integer) => size_of_val(integer.as_sign_words().1),
             Number::Ratio(ratio) => {
-                (ratio.numerator().bit_len() + ratio.denominator().bit_len()) / 8
+                size_of_val(ratio.numerator().as_sign_words().1)
+                    + size_of_val(ratio.denominator().as_words())
             }
             Number::Single(_) | Number::Double(_) | Number::Long(_) => 0,
             Number::Complex(complex) => {

@@ -114,34 +114,43 @@ fn first_leaves_differ(mut a: Value, mut b: Value) -> bool {
     are_distinct_leaves(a, b)
 }
 
-/// The first symbol or fixnum inside an object that is being searched for, and the way to it.
-/// Looking at the same place in each candidate rules most of them out.
+/// The first two symbols or fixnums inside an object that is being searched for, and the way to
+/// them. Looking at the same places in each candidate rules most of them out.
 #[derive(Clone, Copy)]
-pub struct FirstLeaf {
+pub struct FirstLeaves {
     is_in_slot: bool,
     cars: usize,
-    leaf: Value,
+    first: Value,
+    /// The next element of the first one's list, if that is a leaf too.
+    second: Option<Value>,
 }
 
-impl FirstLeaf {
-    pub fn of(item: Value) -> Option<FirstLeaf> {
-        let slot = first_slot(item);
-        let mut way =
-            std::iter::successors(slot.or(Some(item)), |part| Some(part.as_cons()?.car()))
-                .take(8)
-                .enumerate();
-        let (cars, leaf) = way.find(|(_, part)| part.is_symbol() || part.is_fixnum())?;
-        Some(FirstLeaf { is_in_slot: slot.is_some(), cars, leaf })
+impl FirstLeaves {
+    pub fn of(item: Value) -> Option<FirstLeaves> {
+        let (slot, is_leaf) =
+            (first_slot(item), |part: &Value| part.is_symbol() || part.is_fixnum());
+        let (mut part, mut after) = (slot.unwrap_or(item), Value::NIL);
+        for cars in 0..8 {
+            if is_leaf(&part) {
+                let second = after.as_cons().map(|cons| cons.car()).filter(is_leaf);
+                return Some(FirstLeaves { is_in_slot: slot.is_some(), cars, first: part, second });
+            }
+            (part, after) = part.as_cons().map(|cons| (cons.car(), cons.cdr()))?;
+        }
+        None
     }
 
-    /// Whether `candidate` is certainly neither `equal` nor `equalp` to the item.
+    /// Whether `candidate` is certainly neither `equal` nor `equalp` to the item. A candidate of
+    /// another shape is neither, so it does not matter what is found in it.
     #[inline(always)]
-    pub fn rules_out(self, candidate: Value) -> bool {
+    pub fn rule_out(self, candidate: Value) -> bool {
         let start = if self.is_in_slot { first_slot(candidate) } else { Some(candidate) };
-        let part = start.and_then(|start| {
-            (0..self.cars).try_fold(start, |part, _| Some(part.as_cons()?.car()))
-        });
-        part.is_none_or(|part| are_distinct_leaves(self.leaf, part))
+        let Some(start) = start else { return true };
+        let [first, after] = (0..self.cars).fold([start; 2], |[part, _], _| part.parts_or_zeros());
+        let differs =
+            |leaf: Value, part: Value| (leaf != part) & (leaf.is_symbol() | part.is_fixnum());
+        differs(self.first, first)
+            | self.second.is_some_and(|leaf| differs(leaf, after.parts_or_zeros()[0]))
     }
 }
 

@@ -104,6 +104,8 @@ pub struct Generic {
     positions: Cell<[usize; 2]>,
     /// Answers the usual call, on instances of standard classes, with a single probe.
     recent: [Recent; 1 << RECENT_BITS],
+    /// How often the cache has been emptied. Whoever copies from it must see that this is the same.
+    pub version: Cell<u64>,
 }
 
 /// Out of range for any call, so that `recent` has no answers.
@@ -117,6 +119,7 @@ impl Generic {
             cache: Cache::new(Vec::new()).into(),
             positions: Cell::new(NO_POSITIONS),
             recent: Default::default(),
+            version: Cell::new(0),
         }
     }
 
@@ -190,6 +193,16 @@ impl Generic {
         });
         self.recent.iter().for_each(|recent| recent.function.set(Value::NIL));
         self.cache.replace(Cache::new(tests));
+        self.version.update(|version| version + 1);
+    }
+
+    /// The layouts for which recent calls came to a shortcut, if only the last argument matters.
+    #[cfg(jit)]
+    pub fn recent_shortcuts(&self, count: usize) -> impl Iterator<Item = (Value, Shortcut)> {
+        let is_by_last = self.positions.get() == [count - 1; 2];
+        let filled =
+            self.recent.iter().filter(move |own| is_by_last && own.function.get().is_true());
+        filled.map(|own| (own.layouts.get()[0], own.shortcut.get()))
     }
 
     pub fn is_empty(&self) -> bool {

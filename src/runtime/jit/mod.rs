@@ -41,11 +41,12 @@ use routines::Trouble;
 
 /// The most ticks between samples. A tick is a call or a turn of a loop.
 const LONGEST_INTERVAL: i32 = 256;
-/// What a sample costs, and what leaving does, in ticks.
+/// What it costs, in ticks, to take a sample, to enter native code and to leave it.
 const SAMPLE_HEAT: u64 = 4;
+const ENTERING_HEAT: u64 = 10;
 const LEAVING_HEAT: u64 = 40;
 /// Code is translated when it has cost a fair part of what translating it will.
-const HEAT_FOR_EACH_INSTRUCTION: u64 = 500;
+const HEAT_FOR_EACH_INSTRUCTION: u64 = 400;
 const LEAST_HEAT: u64 = 5000;
 /// Native code leaves once the VM's stack has grown by this many words, so that it never takes
 /// more than `NATIVE_STACK` bytes of the processor's.
@@ -157,20 +158,22 @@ impl Vm {
             self.jit.tiering != Tiering::Never && capacity::stack_address() > self.jit.stack_floor;
         let Some(place) = Vm::place_of(self.frame).filter(|_| can_run) else { return Ok(()) };
         let (_, code, index) = &place;
-        let is_trivial = *code.native.is_trivial.get_or_init(|| translate::is_trivial(code));
-        if is_trivial && self.jit.tiering == Tiering::WhenHot {
-            // Going in and out would cost more than it saves, so it is the caller that is hot.
-            let caller = Vm::place_of(self.frame.caller());
-            caller
-                .iter()
-                .filter(|own| !own.1.native.has_code())
-                .for_each(|own| self.warm(own, heat));
-            return Ok(());
-        }
-        if !code.native.has_code() {
+        // Going in and out of trivial code would cost more than it saves.
+        let is_trivial = self.jit.tiering == Tiering::WhenHot
+            && *code.native.is_trivial.get_or_init(|| translate::is_trivial(code));
+        if (is_trivial || code.native.has_code())
+            && let Some(caller) = Vm::place_of(self.frame.caller())
+        {
+            // Only native code for the caller would save this time.
+            match caller.1.native.has_code() {
+                true => self.jit.plan_sample(true),
+                false => self.warm(&caller, heat + ENTERING_HEAT),
+            }
+        } else if !code.native.has_code() {
             self.warm(&place, heat);
         }
-        code.native.entry_at(*index).map_or(Ok(()), |entry| self.run_native(entry, *index))
+        let entry = code.native.entry_at(*index).filter(|_| !is_trivial);
+        entry.map_or(Ok(()), |entry| self.run_native(entry, *index))
     }
 
     fn warm(&mut self, (function, code, _): &Place, heat: u64) {

@@ -12,13 +12,13 @@ fn find_tail(vm: &mut Vm, list: Value, matcher: Matcher) -> Result<Option<Cons>>
     } else if !matcher.is_native() {
         return Err(matcher.hand_over(vm, "%FIND-TAIL", &[list]));
     }
-    let Some(leaf) = matcher.first_leaf() else {
+    let Some(leaves) = matcher.first_leaves() else {
         return find_cons(list, |cons| matcher.matches(vm, cons.car()));
     };
     find_cons(
         list,
         #[inline(always)]
-        |cons| Ok(!leaf.rules_out(cons.car()) && matcher.matches(vm, cons.car())?),
+        |cons| Ok(!leaves.rule_out(cons.car()) && matcher.matches(vm, cons.car())?),
     )
 }
 
@@ -35,17 +35,17 @@ fn find_entry(vm: &mut Vm, alist: Value, side: Side, matcher: Matcher) -> Result
         return Err(matcher.hand_over(vm, "%FIND-ENTRY", &[alist, (side == Side::Cdr).into()]));
     }
     let part = |entry: Cons| if side == Side::Car { entry.car() } else { entry.cdr() };
-    let leaf = matcher.first_leaf();
-    let tail = find_cons(
-        alist,
-        #[inline(always)]
-        |cons| match cons.car().as_cons().map(part) {
-            Some(part) => {
-                Ok(!leaf.is_some_and(|leaf| leaf.rules_out(part)) && matcher.matches(vm, part)?)
-            }
-            None => cons.car().first().map(|_| false),
-        },
-    )?;
+    let leaves = matcher.first_leaves();
+    let tail =
+        find_cons(
+            alist,
+            #[inline(always)]
+            |cons| match cons.car().as_cons().map(part) {
+                Some(part) => Ok(!leaves.is_some_and(|leaves| leaves.rule_out(part))
+                    && matcher.matches(vm, part)?),
+                None => cons.car().first().map(|_| false),
+            },
+        )?;
     Ok(tail.map(Cons::car))
 }
 

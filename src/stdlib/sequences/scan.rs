@@ -190,14 +190,15 @@ impl Scan {
             Ok(found == limit)
         };
         if self.is_plain_walk() {
-            let (mut position, identical, leaf) = (0, matcher.identical(), matcher.first_leaf());
+            let (mut position, identical, leaves) =
+                (0, matcher.identical(), matcher.first_leaves());
             find_cons(
                 self.sequence,
                 #[inline(always)]
                 |cons| {
                     position += 1;
                     let is_other = identical.is_some_and(|item| item != cons.car())
-                        || leaf.is_some_and(|leaf| leaf.rules_out(cons.car()));
+                        || leaves.is_some_and(|leaves| leaves.rule_out(cons.car()));
                     Ok(!is_other && is_last(vm, position - 1, cons.car())?)
                 },
             )?;

@@ -1,8 +1,6 @@
 //! Calls, returns, multiple values and special bindings.
 //!
-//! A global function is built in, and the code is thrown away if that is redefined. One that is
-//! small and changes nothing is inlined, with no frame. If anything in it misses, the dispatch loop
-//! makes the whole call again, so an error's report still has that call.
+//! A global function is built in, and the code is thrown away if that is redefined.
 
 use std::cell::Cell;
 use std::mem::offset_of;
@@ -12,22 +10,19 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
 
 use super::super::machine::signature;
-use super::{Body, Known, Reason, Seen, Sort, Translator, Word, routines};
+use super::{Known, Reason, Seen, Sort, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, tag, word};
 use crate::runtime::code::{Code, Op, Reg};
 use crate::runtime::function::{Function, Role};
 use crate::runtime::{LINK_WORDS, Vm};
 
-/// The most instructions that are inlined for one call, with those of the calls that it makes.
-const MOST_INLINED: usize = 32;
-
 /// One call's registers.
-struct Call {
-    dst: Reg,
-    base: Reg,
+pub struct Call {
+    pub dst: Reg,
+    pub base: Reg,
     /// Where the arguments are now.
-    arguments: Vec<Reg>,
+    pub arguments: Vec<Reg>,
 }
 
 enum Parameter {
@@ -38,7 +33,7 @@ enum Parameter {
 
 impl Call {
     /// The call that an instruction makes, and the link if it is of a global function.
-    fn of(op: Op) -> Option<(Call, Option<u32>)> {
+    pub fn of(op: Op) -> Option<(Call, Option<u32>)> {
         let (dst, base, arguments, link) = match op {
             Op::Call { dst, base, count, link } => {
                 (dst, base, (base..base + count).collect(), Some(link))
@@ -114,7 +109,7 @@ impl Translator<'_> {
         true
     }
 
-    fn one_value(&mut self) {
+    pub(super) fn one_value(&mut self) {
         let one = self.integer(1);
         self.store(one, self.machine, offset_of!(Vm, returned.count) as i32);
     }
@@ -132,7 +127,7 @@ impl Translator<'_> {
         self.is_open = false;
     }
 
-    fn address_of(&mut self, register: Reg) -> Word {
+    pub(super) fn address_of(&mut self, register: Reg) -> Word {
         self.plus(self.registers, Self::place(register).into())
     }
 
@@ -172,14 +167,14 @@ impl Translator<'_> {
         self.call_in_frame(routine, words)
     }
 
-    fn place_arguments(&mut self, call: &Call) {
+    pub(super) fn place_arguments(&mut self, call: &Call) {
         let moved = (call.base..).zip(&call.arguments).filter(|(to, from)| to != *from);
         let words: Vec<_> = moved.map(|(to, from)| (to, self.read(*from))).collect();
         words.into_iter().for_each(|(to, word)| self.write(to, word, Sort::Any));
     }
 
     /// The callee has had the registers from its link words on.
-    fn finish(&mut self, call: &Call, value: Word) {
+    pub(super) fn finish(&mut self, call: &Call, value: Word) {
         self.body.known[usize::from(call.base) - LINK_WORDS..].fill(Known::default());
         self.write(call.dst, value, Sort::Any);
     }
@@ -198,7 +193,7 @@ impl Translator<'_> {
         self.is_open = false;
     }
 
-    fn linked(&self, link: u32) -> Option<Value> {
+    pub(super) fn linked(&self, link: u32) -> Option<Value> {
         self.vm.definitions.links.get(link).closure.bound()
     }
 
@@ -211,7 +206,7 @@ impl Translator<'_> {
     }
 
     /// The code of a link's function, if that is all there is to calling it.
-    fn direct_code(&self, link: u32) -> Option<Rc<Code>> {
+    pub(super) fn direct_code(&self, link: u32) -> Option<Rc<Code>> {
         let function = Function::of(self.linked(link)?).filter(|_| self.trusts_links)?;
         let is_plain = matches!(function.role(), Role::Plain | Role::Constructor(_));
         (is_plain && !function.entry.get().is_null()).then(|| function.current_code())?
@@ -242,45 +237,29 @@ impl Translator<'_> {
     }
 
     fn call_link(&mut self, call: &Call, link: u32) {
-        let role = self.linked(link).and_then(Function::of).map(|function| function.role());
-        let is_tried =
-            self.linked(link).is_some() || self.seen().has(Seen::OTHER) || !self.trusts_links;
-        let direct =
-            self.direct_code(link).and_then(|code| Some((self.parameters(call, &code)?, code)));
-        match (direct, role) {
-            _ if !is_tried => self.untried(),
-            (Some((parameters, code)), _) => self.call_directly(call, link, &code, parameters),
-            (_, Some(Role::Dispatcher(generic)))
-                if self.trusts_links && !call.arguments.is_empty() =>
-            {
-                self.built_in(link);
-                self.call_generic(call, generic.value());
-            }
-            _ => {
-                let link = self.integer(link.into());
-                let value = self.call_through(routines::call_link as _, link, call);
-                self.finish(call, value);
-            }
+        if self.linked(link).is_none() && self.trusts_links && !self.seen().has(Seen::OTHER) {
+            self.untried();
+        } else if !self.call_built_in(call, link) {
+            let link = self.integer(link.into());
+            let value = self.call_through(routines::call_link as _, link, call);
+            self.finish(call, value);
         }
     }
 
-    fn call_generic(&mut self, call: &Call, generic: Value) {
-        self.place_arguments(call);
-        let words = [
-            self.constant(generic),
-            self.address_of(call.base),
-            self.integer(call.arguments.len() as i64),
-        ];
-        let method = self.call_routine(routines::select as _, &words);
-        self.body.forget();
-        let (done, result) = self.junction();
-        let (is_answered, answer) =
-            (self.is(method, layout::NO_VALUE), self.load(self.registers, Self::place(call.base)));
-        self.divert(is_answered, true, done, &[answer.into()]);
-        let placed =
-            Call { arguments: (call.base..).take(call.arguments.len()).collect(), ..*call };
-        self.call_value(&placed, method, done);
-        self.finish(call, result);
+    /// False if the link's function has no shorter way in than the VM's own.
+    fn call_built_in(&mut self, call: &Call, link: u32) -> bool {
+        let function = self.linked(link).and_then(Function::of).filter(|_| self.trusts_links);
+        let direct =
+            self.direct_code(link).and_then(|code| Some((self.parameters(call, &code)?, code)));
+        match (direct, function.map(|own| own.role())) {
+            (Some((parameters, code)), _) => self.call_directly(call, link, &code, parameters),
+            (_, Some(Role::Dispatcher(generic))) if !call.arguments.is_empty() => {
+                self.built_in(link);
+                self.call_generic(call, generic);
+            }
+            _ => return false,
+        }
+        true
     }
 
     fn call_directly(
@@ -293,11 +272,7 @@ impl Translator<'_> {
         let closure = self.built_in(link).expect("it has code");
         let parameters: Vec<Known> =
             parameters.into_iter().map(|own| self.prepare_parameter(own)).collect();
-        let has_room = self.ir.func.dfg.num_insts() < 20 * super::MOST_INSTRUCTIONS;
-        let is_worth_it = has_room
-            && !self.seen().has(Seen::OTHER)
-            && self.room_after(code, MOST_INLINED).is_some();
-        if self.body.is_inlined() || is_worth_it {
+        if self.should_inline(code) {
             return self.inline(call, code, &parameters);
         }
         let function = self.linked(link).and_then(Function::of).expect("it has code");
@@ -354,14 +329,14 @@ impl Translator<'_> {
     fn funcall(&mut self, call: &Call, register: Reg) {
         let callee = self.read(register);
         let likely = self.likely_link(register).filter(|_| !self.seen().has(Seen::OTHER));
-        if let Some(link) = likely
-            && let Some(code) = self.direct_code(link)
-            && let Some(parameters) = self.parameters(call, &code)
+        if let Some(link) = likely.filter(|link| self.trusts_links && self.linked(*link).is_some())
         {
-            let expected = self.built_in(link).expect("it has code");
+            let expected = self.built_in(link).expect("it is linked");
             let is_expected = self.ir.ins().icmp(IntCC::Equal, callee, expected);
             self.miss_unless(is_expected);
-            return self.call_directly(call, link, &code, parameters);
+            if self.call_built_in(call, link) {
+                return;
+            }
         }
         let (done, result) = self.junction();
         self.call_value(call, callee, done);
@@ -370,7 +345,7 @@ impl Translator<'_> {
 
     /// Calls whatever `callee` designates, and goes on at `done` with its value. The arguments are in
     /// place.
-    fn call_value(&mut self, call: &Call, callee: Word, done: Block) {
+    pub(super) fn call_value(&mut self, call: &Call, callee: Word, done: Block) {
         let (indirect, count) = (self.block(), call.arguments.len());
         let is_other = self.other_than(callee, tag::CLOSURE);
         self.divert(is_other, true, indirect, &[]);
@@ -399,51 +374,4 @@ impl Translator<'_> {
             _ => None,
         }
     }
-
-    /// How much of `room` is left after inlining some code. `None` if it cannot be inlined.
-    fn room_after(&self, code: &Code, room: usize) -> Option<usize> {
-        code.ops().iter().try_fold(room.checked_sub(code.ops().len())?, |room, op| {
-            let is_usual = !self.vm.jit.evidence.of(op).has(Seen::OTHER);
-            match Call::of(*op) {
-                _ if !is_usual || op.target().is_some_and(|to| to < 0) => None,
-                Some((_, Some(link))) if self.linked(link).is_none() => Some(room),
-                Some((call, Some(link))) => {
-                    let inner =
-                        self.direct_code(link).filter(|own| own.signature().keywords.is_none())?;
-                    inner.signature().arity().check(call.arguments.len()).ok()?;
-                    self.room_after(&inner, room)
-                }
-                _ => can_be_repeated(*op).then_some(room),
-            }
-        })
-    }
-
-    fn inline(&mut self, call: &Call, code: &Rc<Code>, parameters: &[Known]) {
-        let (done, result) = self.junction();
-        let mut body = Body::new(code, Some(done));
-        body.known[..parameters.len()].copy_from_slice(parameters);
-        let caller = std::mem::replace(&mut self.body, body);
-        self.instructions();
-        self.body = caller;
-        self.open(done);
-        if !self.body.is_inlined() {
-            self.one_value();
-        }
-        self.write(call.dst, result, Sort::Any);
-    }
-}
-
-/// Whether an instruction needs no frame, and has no effect but on registers and new objects.
-#[rustfmt::skip]
-fn can_be_repeated(op: Op) -> bool {
-    use Op::*;
-    op.is_return() || op.negated().is_some() || matches!(op,
-        Move { .. } | Move2 { .. } | Clear { .. } | Const { .. } | Literal { .. } | Global { .. }
-        | Jump { .. } | OrElse { .. } | Add { .. } | AddConst { .. } | Subtract { .. }
-        | Multiply { .. } | MultiplyConst { .. } | Divide { .. } | Negate { .. } | Abs { .. }
-        | Min { .. } | Max { .. } | Mod { .. } | Floor { .. } | Car { .. } | Cdr { .. }
-        | Cadr { .. } | Caddr { .. } | Nth { .. } | Nthcdr { .. } | Member { .. } | Assoc { .. }
-        | Count { .. } | Get { .. } | SymbolName { .. } | Cons { .. } | List2 { .. } | List3 { .. }
-        | List { .. } | Length { .. } | Aref { .. } | Aref2 { .. } | Svref { .. } | Char { .. }
-        | Slot { .. } | IsInstance { .. } | NewInstance { .. } | Truncate { .. } | Rem { .. })
 }

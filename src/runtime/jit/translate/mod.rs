@@ -7,6 +7,8 @@
 mod branches;
 mod calls;
 mod flow;
+mod generics;
+mod inlining;
 mod numbers;
 mod objects;
 

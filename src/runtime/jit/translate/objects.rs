@@ -304,7 +304,7 @@ impl Translator<'_> {
         self.miss_unless(is_expected);
     }
 
-    fn require_object(&mut self, value: Word, kind: Kind, length: usize) {
+    pub(super) fn require_object(&mut self, value: Word, kind: Kind, length: usize) {
         self.require_tag(value, tag::OBJECT);
         self.require_word(value, 0, layout::header(kind, length));
     }
