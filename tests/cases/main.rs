@@ -35,16 +35,22 @@ enum Mode {
     Plain,
     NoNative,
     CollectorStress,
+    /// Everything is translated to native code at its first call.
+    Jit,
+    JitUnderStress,
 }
 
 impl Mode {
-    const ALL: [Mode; 3] = [Mode::Plain, Mode::NoNative, Mode::CollectorStress];
+    const ALL: [Mode; 5] =
+        [Mode::Plain, Mode::NoNative, Mode::CollectorStress, Mode::Jit, Mode::JitUnderStress];
 
     fn prefix(self) -> &'static str {
         match self {
             Mode::Plain => "",
             Mode::NoNative => "no-native/",
             Mode::CollectorStress => "gc-stress/",
+            Mode::Jit => "jit/",
+            Mode::JitUnderStress => "jit-stress/",
         }
     }
 }
@@ -60,6 +66,11 @@ impl Case {
     fn runs_in(&self, mode: Mode) -> bool {
         match mode {
             Mode::Plain => true,
+            Mode::Jit => self.companion("lint").is_none() && !self.name.starts_with("stress/"),
+            Mode::JitUnderStress => {
+                ["soundness/", "explanations/nil-"].iter().any(|own| self.name.starts_with(own))
+                    && self.runs_in(Mode::CollectorStress)
+            }
             Mode::NoNative => self.name.starts_with("coursework/"),
             // A case with flags tests a limit, which takes too long to reach under stress.
             Mode::CollectorStress => {
@@ -70,7 +81,19 @@ impl Case {
     }
 
     fn trial(self, mode: Mode) -> Trial {
-        Trial::test(format!("{}{}", mode.prefix(), self.name), move || self.check(&self.run(mode)))
+        Trial::test(format!("{}{}", mode.prefix(), self.name), move || {
+            let finished = self.run(mode);
+            // A report must be the same to the letter.
+            if mode == Mode::Jit
+                && finished.status != 0
+                && finished.stderr != self.run(Mode::Plain).stderr
+            {
+                return Err(
+                    format!("the report differs in native code:\n{}", finished.stderr).into()
+                );
+            }
+            self.check(&finished)
+        })
     }
 
     fn file_name(&self) -> &str {
@@ -90,7 +113,12 @@ impl Case {
         command.args(self.companion("flags").unwrap_or_default().split_whitespace());
         command.args(self.companion("lint").map(|_| "check"));
         command.args((mode == Mode::NoNative).then_some("--no-native")).arg(self.file_name());
-        command.envs((mode == Mode::CollectorStress).then_some(("COURSELISP_GC_STRESS", "1")));
+        if let Mode::CollectorStress | Mode::JitUnderStress = mode {
+            command.env("COURSELISP_GC_STRESS", "1");
+        }
+        if let Mode::Jit | Mode::JitUnderStress = mode {
+            command.env("COURSELISP_JIT", "always");
+        }
         if let Ok(input) = File::open(self.program.with_extension("in")) {
             command.stdin(input);
         }

@@ -69,9 +69,8 @@ impl Assembler {
         context.clear();
         context.func.signature = signature(module.isa().default_call_conv(), 3);
         translate(&mut context.func);
-        let [padding, function] =
-            [(); 2].map(|()| module.declare_anonymous_function(&context.func.signature));
-        let (padding, function) = (padding.ok()?, function.ok()?);
+        let mut declare = || module.declare_anonymous_function(&context.func.signature).ok();
+        let (padding, function) = (declare()?, declare()?);
         module.define_function_bytes(padding, 1, &vec![0; self.indent + 1], &[]).ok()?;
         match module.define_function(function, context) {
             Err(ModuleError::Compilation(flaw)) => panic!("native code is malformed: {flaw:?}"),

@@ -197,17 +197,9 @@ impl Vm {
         let mut assembler =
             self.jit.assembler.take().unwrap_or_else(|| Assembler::new(is_checked).into());
         let mut assumptions = Default::default();
-        let clock = std::time::Instant::now();
+
         let assembled = assembler.assemble(|ir| assumptions = translate::translate(self, code, ir));
-        if std::env::var_os("JITLOG").is_some() {
-            eprintln!(
-                "jit {:?} ops {} #{} {:?}",
-                self.name_of(function.name.get()),
-                code.ops().len(),
-                record.translations.get(),
-                clock.elapsed()
-            );
-        }
+
         let Some(machine_code) = assembled else { return self.jit.tiering = Tiering::Never };
         self.jit.assembler = Some(assembler);
         self.jit.built_in.extend(assumptions.functions.iter().map(|own| own.0));
@@ -261,20 +253,7 @@ impl Vm {
             let is_first = place.1.native.heat.get() == 0 && place.1.native.has_code();
             if is_first { place.1.native.heat.set(1) } else { self.warm(&place, LEAVING_HEAT) }
         }
-        if *{
-            static X: std::sync::LazyLock<bool> =
-                std::sync::LazyLock::new(|| std::env::var_os("JITEXITS").is_some());
-            &*X
-        } && let Some(p) = Vm::place_of(self.frame)
-        {
-            eprintln!(
-                "exit {} {:?} {} {:?}",
-                exit % 4,
-                self.name_of(p.0.name.get()),
-                p.2,
-                p.1.ops().get(p.2).map(|op| op.name())
-            );
-        }
+
         let is_new_call = std::mem::take(&mut self.jit.has_called_bytecode);
         if (reason == Reason::Poll || is_new_call) && self.is_tripped() {
             self.safepoint()

@@ -198,9 +198,6 @@ macro_rules! routines {
 }
 
 routines! {
-    member(_, item, list) sequences::member(item, list);
-    assoc(_, item, list) sequences::assoc(item, list);
-    count(_, item, list) sequences::count(item, list);
     get(vm, symbol, indicator) sequences::get(vm, symbol, indicator);
     length(_, sequence, _) sequences::length(sequence);
     symbol_name(vm, symbol, _) symbol.is_symbol().then(|| vm.name_string(symbol));

@@ -10,7 +10,7 @@ use crate::runtime::code::{Check, Op, Reg};
 use routines::Routine;
 
 /// A bit for each tag of a number in the heap, and for each of any pointer.
-const BOXED: i64 = 1 << tag::DOUBLE | 1 << tag::FOREIGN;
+pub const BOXED: i64 = 1 << tag::DOUBLE | 1 << tag::FOREIGN;
 const POINTERS: i64 = BOXED | 1 << tag::CONS | 1 << tag::OBJECT | 1 << tag::CLOSURE;
 
 impl Translator<'_> {
@@ -128,6 +128,13 @@ impl Translator<'_> {
         self.compare(IntCC::Equal, byte, tag as i64)
     }
 
+    /// `tags` has a bit for each.
+    pub(super) fn has_tag_among(&mut self, word: Word, tags: i64) -> Word {
+        let (own, set) = (self.masked(word, tag::MASK as i64), self.integer(tags));
+        let shifted = self.ir.ins().ushr(set, own);
+        self.masked(shifted, 1)
+    }
+
     fn require_character(&mut self, register: Reg) {
         let word = self.read(register);
         let is_character = self.has_byte(word, tag::CHARACTER);
@@ -141,10 +148,8 @@ impl Translator<'_> {
             return self.branch(is_same, when);
         }
         self.branch_to(is_same, true, self.successor(when));
-        let (left, right, set) = (self.read(a), self.read(b), self.integer(tags));
-        let own = self.masked(left, tag::MASK as i64);
-        let shifted = self.ir.ins().ushr(set, own);
-        let may_be_alike = self.masked(shifted, 1);
+        let (left, right) = (self.read(a), self.read(b));
+        let may_be_alike = self.has_tag_among(left, tags);
         if tags == BOXED {
             self.miss_if(may_be_alike);
             return self.settle(!when);

@@ -9,6 +9,7 @@ mod calls;
 mod flow;
 mod generics;
 mod inlining;
+mod lists;
 mod numbers;
 mod objects;
 

@@ -6,17 +6,15 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I16;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 
+use super::lists::{CAR, CDR};
 use super::{Seen, Sort, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, Kind, NO_VALUE, tag, word};
 use crate::data::objects::class::Class;
 use crate::runtime::code::{Op, Reg};
-use crate::runtime::sequences::LONGEST_WALK;
 use crate::runtime::{LINK_WORDS, Vm};
 use routines::Routine;
 
-const CAR: i32 = word(tag::CONS, 0);
-const CDR: i32 = word(tag::CONS, 1);
 /// The first word after an object's header.
 const CONTENTS: i32 = word(tag::OBJECT, 1);
 
@@ -93,10 +91,10 @@ impl Translator<'_> {
             Op::Cdr { dst, a } => (dst, self.follow_path(a, &[CDR]), Sort::Any),
             Op::Cadr { dst, a } => (dst, self.follow_path(a, &[CDR, CAR]), Sort::Any),
             Op::Caddr { dst, a } => (dst, self.follow_path(a, &[CDR, CDR, CAR]), Sort::Any),
-            Op::Member { dst, a, b } => (dst, self.ask_about(routines::member, a, b), Sort::Any),
-            Op::Assoc { dst, a, b } => (dst, self.ask_about(routines::assoc, a, b), Sort::Any),
+            Op::Member { dst, a, b } => (dst, self.member(a, b), Sort::Any),
+            Op::Assoc { dst, a, b } => (dst, self.assoc(a, b), Sort::Any),
             Op::Get { dst, a, b } => (dst, self.ask_about(routines::get, a, b), Sort::Any),
-            Op::Count { dst, a, b } => (dst, self.ask_about(routines::count, a, b), Sort::Fixnum),
+            Op::Count { dst, a, b } => (dst, self.count(a, b), Sort::Fixnum),
             Op::Length { dst, a } => (dst, self.ask_about(routines::length, a, a), Sort::Fixnum),
             Op::SymbolName { dst, a } => {
                 (dst, self.ask_about(routines::symbol_name, a, a), Sort::Any)
@@ -231,69 +229,6 @@ impl Translator<'_> {
     pub(super) fn attach(&mut self, dst: Reg, [last, new]: [Word; 2]) {
         self.store(new, last, CDR);
         self.write(dst, new, Sort::Cons);
-    }
-
-    // Lists.
-
-    pub(super) fn car(&mut self, cons: Word) -> Word {
-        self.load(cons, CAR)
-    }
-
-    pub(super) fn cdr(&mut self, cons: Word) -> Word {
-        self.load(cons, CDR)
-    }
-
-    pub(super) fn require_tag(&mut self, value: Word, tag: u64) {
-        let is_other = self.other_than(value, tag);
-        self.miss_if(is_other);
-    }
-
-    pub(super) fn require_cons(&mut self, register: Reg) -> Word {
-        let value = self.read(register);
-        if self.sort(register) != Sort::Cons {
-            self.require_tag(value, tag::CONS);
-            self.learn(register, Sort::Cons);
-        }
-        value
-    }
-
-    fn follow_path(&mut self, register: Reg, fields: &[i32]) -> Word {
-        if !self.seen().has(Seen::VARIANT) {
-            let cons = self.require_cons(register);
-            return fields[1..].iter().fold(self.load(cons, fields[0]), |cons, field| {
-                self.require_tag(cons, tag::CONS);
-                self.load(cons, *field)
-            });
-        }
-        let ((at_atom, atom), (done, result)) = (self.junction(), self.junction());
-        let found = fields.iter().fold(self.read(register), |list, field| {
-            let is_atom = self.other_than(list, tag::CONS);
-            self.divert(is_atom, true, at_atom, &[list.into()]);
-            self.load(list, *field)
-        });
-        self.ir.ins().jump(done, &[found.into()]);
-        self.open(at_atom);
-        let (is_nil, miss) = (self.is(atom, Value::NIL), self.miss_block());
-        self.ir.ins().brif(is_nil, done, &[atom.into()], miss, &[]);
-        self.open(done);
-        result
-    }
-
-    fn nth_cons(&mut self, index: Reg, list: Reg) -> Word {
-        self.require_fixnums(&[index]);
-        let (count, first) = (self.read(index), self.require_cons(list));
-        let is_near = self.compare(IntCC::UnsignedLessThan, count, 2 * LONGEST_WALK as i64);
-        self.miss_unless(is_near);
-        let ((again, cons), (done, found)) = (self.junction(), self.junction());
-        let steps = self.ir.func.dfg.append_block_param(again, cranelift_codegen::ir::types::I64);
-        self.ir.ins().brif(count, again, &[first.into(), count.into()], done, &[first.into()]);
-        self.open(again);
-        let rest = self.cdr(cons);
-        self.require_tag(rest, tag::CONS);
-        let left = self.plus(steps, -2);
-        self.ir.ins().brif(left, again, &[rest.into(), left.into()], done, &[rest.into()]);
-        self.open(done);
-        found
     }
 
     // Objects with a header.
