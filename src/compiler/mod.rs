@@ -1,9 +1,9 @@
 //! The compiler: forms, to a tree with macros expanded and names resolved, to bytecode.
 //!
-//! It is the only evaluator: `eval` compiles. Students define things in any order, so a
-//! function's code is generated at its first call, and again if a name that it used has
-//! since changed its meaning. Macros that were known when it was defined keep the
-//! expansions they had then.
+//! Even `eval` compiles, but for the plainest forms. Students define things in any order, so a
+//! function's code is generated at its first call, and again if a name that it used has since
+//! changed its meaning. Macros that were known when it was defined keep the expansions they had
+//! then.
 
 mod analyze;
 pub mod counters;
