@@ -28,7 +28,9 @@ struct Pool {
 }
 
 thread_local! {
-    static POOL: Pool = const { Pool { first: [const { Cell::new(null_mut()) }; SIZES], bytes: Cell::new(0) } };
+    static POOL: Pool = const {
+        Pool { first: [const { Cell::new(null_mut()) }; SIZES], bytes: Cell::new(0) }
+    };
 }
 
 /// Which list a block belongs on, if it is small.

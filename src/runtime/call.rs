@@ -163,7 +163,7 @@ impl Vm {
                 self.generate_code(function)?;
             }
             if function.direct_arity.get() as usize != count {
-                // SAFETY: it has code, and spreading arguments runs no Lisp that could replace that.
+                // SAFETY: it has code, and spreading arguments runs no Lisp to replace that.
                 unsafe { self.spread_arguments(&*function.signature.get(), base, count) }
                     .map_err(named)?;
             }

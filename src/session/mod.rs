@@ -30,7 +30,7 @@ use crate::data::heap::{Root, Value, sym};
 use crate::data::source::{PROMPT, Site, Source};
 use crate::host::{Host, Names};
 use crate::runtime::builtin::Builtin;
-use crate::runtime::function::Function;
+use crate::runtime::function::{Function, Role, SlotAccess};
 use crate::runtime::{Author, Checkpoint, Options, Services, Vm};
 use crate::stdlib;
 use crate::stdlib::bundle::{Bundle, Shelf};
@@ -234,7 +234,12 @@ impl Session {
     pub fn place_of_function(&self, name: &str) -> Option<Place> {
         let (symbol, _) = self.vm.current_package().find(&name.to_uppercase())?;
         let definition = self.vm.symbol(symbol).function.get();
-        spans::place(&self.vm, Function::of(definition.as_macro().unwrap_or(definition))?.site?)
+        let mut function = Function::of(definition.as_macro().unwrap_or(definition))?;
+        // These have no code, but the same form has made a constructor.
+        if let Role::Reader(SlotAccess { class, .. }) | Role::Predicate(class) = function.role() {
+            function = Function::of(self.vm.symbol(class.constructor.get()).function.get())?;
+        }
+        spans::place(&self.vm, function.site?)
     }
 
     /// Whether `load` prints its notices, as it does at the prompt.

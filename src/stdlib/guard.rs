@@ -78,7 +78,7 @@ builtins!(
     /// Puts the settings back, and has the prompt keep each value of its own that has changed.
     #[lisp("%RESTORE-VALUES")]
     fn restore_values(vm: &mut Vm, saved: Value) -> Result<()> {
-        for pair in saved.items().filter(|pair| pair.car().is_symbol()) {
+        for pair in saved.to_vec()?.into_iter().filter(|pair| pair.car().is_symbol()) {
             let (name, value) = (pair.car(), pair.cdr());
             if vm.is_library_symbol(name) {
                 vm.symbol(name).value.set(value);

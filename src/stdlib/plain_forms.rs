@@ -41,7 +41,8 @@ impl Survey<'_> {
         let cells = vm.symbol(operator);
         let is_known = match (operator, count) {
             (sym::QUOTE, 1) => return Some(()),
-            (sym::LET, 2) => return self.bind(form.nth(1), form.nth(2), depth + 1),
+            // Before an inner one is reached, a call could have made its variables special.
+            (sym::LET, 2) if depth == 0 => return self.bind(form.nth(1), form.nth(2), 1),
             (sym::IF, 2 | 3) => true,
             (sym::AND | sym::OR, 2..) => cells.function.get() == cells.original.get(),
             // A break needs a frame that knows its variables.
@@ -71,10 +72,7 @@ impl Survey<'_> {
             (is_lexical && self.length(binding)? == 2).then_some(())?;
             self.form(binding.nth(1), depth)?;
         }
-        let outer = self.variables.len();
         self.variables.extend(bindings.items().map(Value::car));
-        self.form(body, depth)?;
-        self.variables.truncate(outer);
-        Some(())
+        self.form(body, depth)
     }
 }

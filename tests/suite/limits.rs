@@ -46,7 +46,7 @@ fn an_endless_collection_runs_out_of_memory() {
 #[test]
 fn a_report_does_not_spell_out_a_huge_number() {
     let finished = run("(car (ash 1 16000000))", &[]);
-    assert!(finished.stderr.contains("CAR: #<number of about 4816479 digits> is not a list"));
+    assert!(finished.stderr.contains("CAR: #<number of about 4816480 digits> is not a list"));
 }
 
 #[test]

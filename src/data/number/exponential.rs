@@ -177,7 +177,7 @@ impl Number {
         let has_fraction = !matches!(self.parts(), (Number::Integer(_), Number::Integer(_)));
         if self.is_exact() && (has_fraction || grows()) {
             let (real, imaginary) = self.parts();
-            let bits = 8 * (real.owned_bytes() + imaginary.owned_bytes() + 1);
+            let bits = real.bit_count() + imaginary.bit_count();
             check_bits(usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(bits))?;
         }
         let (mut square, mut result) = (self.clone(), Number::ONE);

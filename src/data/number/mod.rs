@@ -25,6 +25,7 @@ mod trigonometry;
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
+use dashu_base::BitTest;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
@@ -110,6 +111,15 @@ impl Number {
 
     pub fn is_exact_zero(&self) -> bool {
         matches!(self, Number::Integer(integer) if integer.is_zero())
+    }
+
+    /// Of the numerator and the denominator together, if it is rational.
+    pub fn bit_count(&self) -> usize {
+        match self {
+            Number::Integer(integer) => integer.bit_len(),
+            Number::Ratio(ratio) => ratio.numerator().bit_len() + ratio.denominator().bit_len(),
+            _ => 0,
+        }
     }
 
     /// The memory that this number owns beyond its own size.

@@ -84,6 +84,9 @@ pub fn outline(document: &Document) -> Json {
 pub fn symbols(documents: &[Rc<Document>], query: &str) -> Json {
     let all =
         documents.iter().flat_map(|file| file.definitions().iter().map(move |own| (file, own)));
-    let symbol = |(file, own): (&Rc<Document>, &Definition)| json!({ "name": own.name, "kind": kind(own), "location": file.location(&own.form) });
+    let symbol = |(file, own): (&Rc<Document>, &Definition)| {
+        let location = file.location(&own.form);
+        json!({ "name": own.name, "kind": kind(own), "location": location })
+    };
     all.filter(|(_, own)| own.name.contains(&query.to_lowercase())).map(symbol).collect()
 }

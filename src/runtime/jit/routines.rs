@@ -205,7 +205,7 @@ routines! {
     is_number(_, value, _) Value::from(value.is_number());
     is_integer(_, value, _) Value::from(value.is_integer());
     is_string(_, value, _) Value::from(value.as_string().is_some());
-    is_instance(_, value, class) class.foreign().map(|class| call::is_instance(value, class).into());
+    is_instance(_, value, class) class.foreign().map(|own| call::is_instance(value, own).into());
     element(_, vector, index) vector.as_vector().and_then(|own| own.get(index.as_index()?));
     bind(vm, symbol, value) { vm.bind(symbol, value); value };
     unbind(vm, _, _) { vm.unbind(); Value::NIL };

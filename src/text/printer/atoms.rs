@@ -77,9 +77,9 @@ fn spell_character(text: &mut String, character: char, settings: &Settings) {
 
 fn spell_real(text: &mut String, number: &Number, settings: &Settings) {
     // Working out even the first digits of a huge number takes longer than a report should.
-    const HUGE_BYTES: usize = 8 << 10;
-    if settings.brief.is_some() && number.owned_bytes() > HUGE_BYTES {
-        let digits = (8.0 * number.owned_bytes() as f64 * std::f64::consts::LOG10_2) as usize;
+    const HUGE_BITS: usize = 1 << 16;
+    if settings.brief.is_some() && number.bit_count() > HUGE_BITS {
+        let digits = (number.bit_count() as f64 * std::f64::consts::LOG10_2) as usize;
         return text.push_str(&format!("#<number of about {digits} digits>"));
     }
     let is_integer = matches!(number, Number::Integer(_));

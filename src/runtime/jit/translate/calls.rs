@@ -343,8 +343,8 @@ impl Translator<'_> {
         self.finish(call, result);
     }
 
-    /// Calls whatever `callee` designates, and goes on at `done` with its value. The arguments are in
-    /// place.
+    /// Calls whatever `callee` designates, and goes on at `done` with its value. The arguments are
+    /// in place.
     pub(super) fn call_value(&mut self, call: &Call, callee: Word, done: Block) {
         let (indirect, count) = (self.block(), call.arguments.len());
         let is_other = self.other_than(callee, tag::CLOSURE);

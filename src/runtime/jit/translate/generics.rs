@@ -36,7 +36,7 @@ impl Translator<'_> {
         self.finish(call, result);
     }
 
-    /// Goes to `done` if the call only reads or writes a slot of a kind of instance that it has met.
+    /// Goes to `done` if the call only reads or writes a slot of a class that it has met.
     fn access_slot(&mut self, call: &Call, generic: Handle<Generic>, done: Block) {
         let count = call.arguments.len();
         let slot = |(layout, shortcut)| match (shortcut, count) {

@@ -105,7 +105,7 @@ impl Translator<'_> {
         })
     }
 
-    /// Shows `visit` the item, each cons, the result so far, and the block that takes the last result.
+    /// Shows `visit` the item, each cons, the result so far, and the block that takes the last.
     /// Misses unless `eq` will do for the item, and the list is proper and not too long.
     fn search(
         &mut self,
