@@ -167,7 +167,9 @@ impl Matcher {
         }
     }
 
-    fn passes_test(&self, vm: &mut Vm, element: Value) -> Result<bool> {
+    /// The same as `matches`, where a call matters less than the size of the loop.
+    #[inline(never)]
+    pub fn passes_test(&self, vm: &mut Vm, element: Value) -> Result<bool> {
         let key = self.comparison.key_of(vm, element)?;
         match self.item {
             Some(item) => self.comparison.holds(vm, item, key),

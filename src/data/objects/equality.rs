@@ -120,24 +120,54 @@ fn first_leaves_differ(mut a: Value, mut b: Value) -> bool {
 pub struct FirstLeaves {
     is_in_slot: bool,
     cars: usize,
-    first: Value,
+    first: Leaf,
     /// The next element of the first one's list, if that is a leaf too.
-    second: Option<Value>,
+    second: Option<Leaf>,
+}
+
+#[derive(Clone, Copy)]
+struct Leaf {
+    value: Value,
+    /// The tag bit of the objects that may be `equalp` to it, as a float may be to a fixnum.
+    doubtful: u64,
+}
+
+impl Leaf {
+    fn of(value: Value) -> Option<Leaf> {
+        let doubtful = value.is_fixnum().into();
+        (value.is_fixnum() || value.is_symbol()).then_some(Leaf { value, doubtful })
+    }
+
+    #[inline(always)]
+    fn differs_from(self, part: Value) -> bool {
+        (self.value != part) & (part.bits() & self.doubtful == 0)
+    }
 }
 
 impl FirstLeaves {
     pub fn of(item: Value) -> Option<FirstLeaves> {
-        let (slot, is_leaf) =
-            (first_slot(item), |part: &Value| part.is_symbol() || part.is_fixnum());
+        let slot = first_slot(item);
         let (mut part, mut after) = (slot.unwrap_or(item), Value::NIL);
         for cars in 0..8 {
-            if is_leaf(&part) {
-                let second = after.as_cons().map(|cons| cons.car()).filter(is_leaf);
-                return Some(FirstLeaves { is_in_slot: slot.is_some(), cars, first: part, second });
+            if let Some(first) = Leaf::of(part) {
+                let second = after.as_cons().and_then(|cons| Leaf::of(cons.car()));
+                return Some(FirstLeaves { is_in_slot: slot.is_some(), cars, first, second });
             }
             (part, after) = part.as_cons().map(|cons| (cons.car(), cons.cdr()))?;
         }
         None
+    }
+
+    /// Calls `search`, of which each common shape gets a copy with no loop to reach the leaves.
+    #[inline(always)]
+    pub fn specialise<T>(self, mut search: impl FnMut(FirstLeaves) -> T) -> T {
+        match (self.is_in_slot, self.cars) {
+            (false, 1) => search(FirstLeaves { is_in_slot: false, cars: 1, ..self }),
+            (false, 2) => search(FirstLeaves { is_in_slot: false, cars: 2, ..self }),
+            (true, 1) => search(FirstLeaves { is_in_slot: true, cars: 1, ..self }),
+            (true, 2) => search(FirstLeaves { is_in_slot: true, cars: 2, ..self }),
+            _ => search(self),
+        }
     }
 
     /// Whether `candidate` is certainly neither `equal` nor `equalp` to the item. A candidate of
@@ -147,10 +177,8 @@ impl FirstLeaves {
         let start = if self.is_in_slot { first_slot(candidate) } else { Some(candidate) };
         let Some(start) = start else { return true };
         let [first, after] = (0..self.cars).fold([start; 2], |[part, _], _| part.parts_or_zeros());
-        let differs =
-            |leaf: Value, part: Value| (leaf != part) & (leaf.is_symbol() | part.is_fixnum());
-        differs(self.first, first)
-            | self.second.is_some_and(|leaf| differs(leaf, after.parts_or_zeros()[0]))
+        self.first.differs_from(first)
+            | self.second.is_some_and(|leaf| leaf.differs_from(after.parts_or_zeros()[0]))
     }
 }
 

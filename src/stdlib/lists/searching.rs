@@ -15,10 +15,15 @@ fn find_tail(vm: &mut Vm, list: Value, matcher: Matcher) -> Result<Option<Cons>>
     let Some(leaves) = matcher.first_leaves() else {
         return find_cons(list, |cons| matcher.matches(vm, cons.car()));
     };
-    find_cons(
-        list,
+    leaves.specialise(
         #[inline(always)]
-        |cons| Ok(!leaves.rule_out(cons.car()) && matcher.matches(vm, cons.car())?),
+        |leaves| {
+            find_cons(
+                list,
+                #[inline(always)]
+                |cons| Ok(!leaves.rule_out(cons.car()) && matcher.passes_test(vm, cons.car())?),
+            )
+        },
     )
 }
 
