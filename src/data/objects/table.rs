@@ -139,12 +139,14 @@ impl Table {
             self.rehash(image);
         }
         let Contents { slots, index, .. } = &*self.contents.borrow();
-        for &Entry { slot, code } in index.iter_hash(widened(hash.code)) {
-            if code == hash.code && self.test.holds(image, key, slots[slot as usize].key)? {
-                return Ok(Some(slot));
+        let mut outcome = Ok(false);
+        let found = index.find(widened(hash.code), |entry| {
+            entry.code == hash.code && {
+                outcome = self.test.holds(image, key, slots[entry.slot as usize].key);
+                !matches!(outcome, Ok(false))
             }
-        }
-        Ok(None)
+        });
+        outcome.map(|_| found.map(|entry| entry.slot))
     }
 
     /// Takes the hashes again, after a collection has moved the keys.
