@@ -12,6 +12,7 @@
                 (let ((*x* 4)) (seen-x)) (let ((list 2)) (list list)) (let ((a nil)) a) (let () 1)
                 (let ((twice-x 1)) twice-x) (1+ twice-x) (list (quoted (no such)))
                 (list (note 1) (note 2) (note 3)) (list (set '*x* 9) *x*)
+                *x* twice-x no-such :key t nil 5 "text"
                 (car 1) (car) (no-such 1) (1+ no-such) (let ((t 1)) t) (if)  (quote)))
   (format t " ~s~%" (handler-case (multiple-value-list (eval (copy-tree form)))
                       (error () :error))))
