@@ -78,6 +78,16 @@ fn a_half_typed_form_is_completed_and_explained() {
 }
 
 #[test]
+fn a_tools_names_are_offered_only_once_it_is_loaded() {
+    for (first_line, count) in [("", 0), ("(load 'explain)", 1)] {
+        let mut editor = editing(&format!("{first_line}\n(defun f () (minimax-wh"));
+        let answer = editor.ask("completion", "(minimax-wh", json!({}));
+        let items = answer["items"].as_array().unwrap();
+        assert_eq!(items.iter().filter(|item| item["label"] == "minimax-why").count(), count);
+    }
+}
+
+#[test]
 fn definitions_are_found_in_scope_in_other_files_and_in_the_course() {
     let mut editor = editing(
         "(load 'util)\n(defstruct node state)\n(defun f (x)\n\

@@ -14,6 +14,7 @@ use crate::frontends::editing::definitions::{Definition, Sort};
 use crate::host::Names;
 use crate::host::files::normalised;
 use crate::session::Session;
+use crate::teaching::course::files::{BUNDLED, Kind};
 use crate::teaching::transcript::forms;
 use crate::text::reader::scan;
 
@@ -57,6 +58,14 @@ impl Analysis {
     /// The user's files, nearest first, and then the course's.
     pub fn everything(&self) -> impl Iterator<Item = &Rc<Document>> {
         self.files.all.iter().chain(&self.course)
+    }
+
+    /// The files whose definitions are worth offering. A tool's are so only once it is loaded.
+    pub fn files_to_complete_from(&self) -> impl Iterator<Item = &Rc<Document>> {
+        let is_tool = |name: &Path| {
+            BUNDLED.iter().any(|own| own.kind == Kind::Tool && name == Path::new(own.name))
+        };
+        self.files.all.iter().chain(self.course.iter().filter(move |own| !is_tool(&own.path)))
     }
 
     /// The definitions of a global name in the nearest file that has any.

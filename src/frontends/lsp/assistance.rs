@@ -77,7 +77,7 @@ pub fn complete(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Js
     for word in nearby.filter(|word| syntax::is_name(word)) {
         names.entry(word.to_lowercase()).or_default();
     }
-    for own in analysis.everything().flat_map(|file| file.definitions()) {
+    for own in analysis.files_to_complete_from().flat_map(|file| file.definitions()) {
         let usage = names.entry(own.name.clone()).or_default();
         *usage = usage.take().or_else(|| own.usage.clone());
     }
