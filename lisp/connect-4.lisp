@@ -8,6 +8,20 @@
 
 ;;; Boards
 
+(defun c4-board? (object)
+  "Return true if OBJECT has the shape of a board."
+  (flet ((list-of? (length item) (eql (ignore-errors (list-length item)) length)))
+    (and (list-of? 7 object)
+         (every (lambda (column) (list-of? 6 column)) object))))
+
+;; In courselisp, your own version of anything in this file stays in place. But the functions
+;; of another game would not fit these boards, so to load this file is to leave that game.
+(when (and (boundp '*start*) (not (c4-board? (symbol-value '*start*))) (fboundp 'make-move))
+  (makunbound '*start*)
+  (mapc #'fmakunbound '(getval opposite legal-move? make-move movegen check-line won? drawn?
+                        deep-enough print-c4-cell print-board))
+  #+courselisp (sys::write-note ";; Connect-4 takes the place of the game that was loaded."))
+
 (defparameter *empty-board*
   (loop repeat 7 collect (make-list 6))
   "The board with no pieces on it.")
@@ -83,10 +97,11 @@ Return NIL if that column is full, or if MOVE is anything but 0 to 6."
       (won? board 'o)
       (drawn? board)))
 
-(defun static (board player)
-  "Say how good BOARD is for PLAYER. This one has no opinion: write a better one."
-  (declare (ignore board player))
-  0)
+(unless (fboundp 'static)
+  (defun static (board player)
+    "Say how good BOARD is for PLAYER. This one has no opinion: write a better one."
+    (declare (ignore board player))
+    0))
 
 ;;; Printing
 

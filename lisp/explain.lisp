@@ -5,33 +5,19 @@
 ;;;   (draw-search "tree.html" (minimax-a-b *start* 0 'x))   the search, as a page
 ;;;
 ;;; The work is done in the two files below, under longer names. If you have a WHY of your
-;;; own it is left alone, and MINIMAX-WHY still works.
+;;; own, courselisp leaves it alone, and MINIMAX-WHY still works.
 
 (load 'minimax-why :verbose nil)
 (load 'search-picture :verbose nil)
 
-(defmacro explain-unless-taken (long-name definition)
-  "Evaluate DEFINITION, a short name for LONG-NAME, unless the user has taken that name."
-  (let ((name (second definition))
-        (docstring (fourth definition)))
-    `(if (and (fboundp ',name) (not (equal (documentation ',name 'function) ,docstring)))
-         (format t "~&;; Your own ~a stays. The one from explain.lisp is ~a.~%" ',name ',long-name)
-         ,definition)))
+(defun why (board player)
+  "Print the score of each of PLAYER's moves from BOARD, and what the search expects."
+  (minimax-why board player))
 
-(explain-unless-taken
- minimax-why
- (defun why (board player)
-   "Print the score of each of PLAYER's moves from BOARD, and what the search expects."
-   (minimax-why board player)))
+(defun position-after (moves)
+  "Return the position after the list of MOVES, of which X makes the first."
+  (minimax-position-after moves))
 
-(explain-unless-taken
- minimax-position-after
- (defun position-after (moves)
-   "Return the position after the list of MOVES, of which X makes the first."
-   (minimax-position-after moves)))
-
-(explain-unless-taken
- search-picture
- (defmacro draw-search (file form)
-   "Evaluate FORM, which runs a search, and draw that search as a web page in FILE."
-   (list 'search-picture file form)))
+(defmacro draw-search (file form)
+  "Evaluate FORM, which runs a search, and draw that search as a web page in FILE."
+  (list 'search-picture file form))

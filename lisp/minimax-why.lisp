@@ -12,12 +12,13 @@
          (*random-state* (make-random-state)))
      ,@body))
 
-(defun minimax-require-game ()
-  "Load whatever PLAY would need, if it is not there yet."
+(defun minimax-require-game (function)
+  "Call FUNCTION with whatever PLAY would need, which is loaded if it is not there yet."
   (unless (fboundp 'minimax-a-b)
     (load 'minimax))
-  (when (fboundp 'minimax-load-default-game)
-    (minimax-load-default-game)))
+  (if (fboundp 'minimax-with-game)
+      (minimax-with-game function)
+      (funcall function)))
 
 ;;; A search that remembers its line of play
 
@@ -98,13 +99,14 @@ PLAYER, and then the positions that best play by both sides leads through."
 
 (defun minimax-position-after (moves)
   "Return the position after the list of MOVES, of which X makes the first."
-  (minimax-require-game)
-  (let ((pos (minimax-copy *start*))
-        (player 'x))
-    (dolist (move moves pos)
-      (setq pos (or (make-move pos player move)
-                    (error "In the moves ~a, ~a cannot play ~a." moves player move))
-            player (opposite player)))))
+  (minimax-require-game
+   (lambda ()
+     (let ((pos (minimax-copy *start*))
+           (player 'x))
+       (dolist (move moves pos)
+         (setq pos (or (make-move pos player move)
+                       (error "In the moves ~a, ~a cannot play ~a." moves player move))
+               player (opposite player)))))))
 
 ;;; The moves and their scores
 
@@ -190,6 +192,7 @@ PLAYER, and then the positions that best play by both sides leads through."
   "Show each side's lines on BOARD, if the game is Connect-4 and LINE-SCORE works."
   (let* ((players (list player (opposite player)))
          (scored (and (fboundp 'line-score)
+                      (not (and (fboundp 'minimax-built-in-plays?) (minimax-built-in-plays?)))
                       (ignore-errors
                         (and (= (length (movegen *start* player)) 7)
                              (loop for side in players
@@ -225,10 +228,8 @@ PLAYER, and then the positions that best play by both sides leads through."
     (minimax-remark-on-win options chosen player)
     (minimax-print-expectation pos player chosen)))
 
-(defun minimax-why (pos player &optional played)
-  "Print the score of each of PLAYER's moves from POS, and what the search expects.
-PLAYED is the position that the machine moved to, if it has moved already."
-  (minimax-require-game)
+(defun minimax-explain-position (pos player played)
+  "Explain PLAYER's move from POS, or say why there is none."
   (unless (eq player (opposite (opposite player)))
     (error "~s is not a player. Give the board first, and then 'X or 'O." player))
   (with-minimax-off-the-record
@@ -238,7 +239,16 @@ PLAYED is the position that the machine moved to, if it has moved already."
              (format t "~&There is no move to explain: MOVEGEN gives none for ~a.~%" player))
             ((deep-enough pos 0)
              (format t "~&There is no move to explain: DEEP-ENOUGH is true at depth 0.~%"))
-            (t (minimax-explain-choice pos player (or played (minimax-a-b pos 0 player)))))))
+            (t (minimax-explain-choice pos player (or played (minimax-a-b pos 0 player))))))))
+
+(defun minimax-why (pos player &optional played)
+  "Print the score of each of PLAYER's moves from POS, and what the search expects.
+PLAYED is the position that the machine moved to, if it has moved already."
+  (minimax-require-game
+   (lambda ()
+     (when (and (not played) (fboundp 'minimax-name-static))
+       (minimax-name-static))
+     (minimax-explain-position pos player played)))
   (values))
 
 (defun minimax-hint (pos player)

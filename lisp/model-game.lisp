@@ -1,21 +1,13 @@
-;;; model-game.lisp: a game against the model heuristic, which leaves your own as it was.
-
-(unless (fboundp 'play)
-  (load 'minimax :verbose nil))
+;;; model-game.lisp: a game against the model heuristic, whatever you have defined.
 
 (defun play-the-model (&optional machine-first?)
-  "Like PLAY, with the model's functions in place of yours until the game ends."
-  (let* ((names (append '(get-element getline line-score board-value static)
-                        ;; While these are undefined, PLAY loads a game and your q1.lisp itself.
-                        (remove-if #'fboundp '(movegen make-move))))
-         (own (loop for name in names
-                    when (fboundp name)
-                      collect (cons name (fdefinition name)))))
-    (unwind-protect
-         (progn (mapc #'fmakunbound names)
-                (load 'connect-4 :verbose nil)
-                (load "<bundled>/q1.lisp" :verbose nil)
-                (play machine-first?))
-      (mapc #'fmakunbound names)
-      (loop for (name . definition) in own
-            do (setf (fdefinition name) definition)))))
+  "Like PLAY, against the built-in heuristic at your *MAX-DEPTH*. The game is loaded into a
+package of its own, so it neither uses nor changes any function of yours."
+  (let ((depth (if (boundp '*max-depth*) (symbol-value '*max-depth*) 4))
+        (*package* (or (find-package "MODEL-GAME")
+                       (make-package "MODEL-GAME" :use '("COMMON-LISP")))))
+    (load "<bundled>/minimax.lisp" :verbose nil)
+    (load "<bundled>/connect-4.lisp" :verbose nil)
+    (setf (symbol-value (intern "*MAX-DEPTH*")) depth
+          (fdefinition (intern "STATIC")) (fdefinition (intern "MINIMAX-BUILT-IN-STATIC")))
+    (funcall (intern "PLAY") machine-first?)))

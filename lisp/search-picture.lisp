@@ -244,6 +244,12 @@ Return NIL if that would be more than a million."
         (write-string page out)))
     (format t "~&;; Wrote ~a. Open it in a browser.~%" file)))
 
+(defun search-picture-run (function)
+  "Call FUNCTION. If Connect-4 is loaded with no STATIC, it gets the one that PLAY would use."
+  (if (and (fboundp 'minimax-with-game) (fboundp 'movegen))
+      (minimax-with-game function)
+      (funcall function)))
+
 (defun search-picture-of (file form function)
   "Call FUNCTION, which evaluates FORM. Draw its first search in FILE, and return its values."
   (unless (and (typep file '(or string pathname))
@@ -260,7 +266,7 @@ Return NIL if that would be more than a million."
                                      (search-trail-visit . picture-path-watch-visit)
                                      (search-trail-successors . picture-path-watch-successors)
                                      (search-trail-uphill . picture-path-watch-uphill))
-                                   function))
+                                   (lambda () (search-picture-run function))))
       (search-picture-save file form))))
 
 (defmacro search-picture (file form)

@@ -36,8 +36,8 @@
 (defun load (file &key (verbose *load-verbose*) (print *load-print*) (if-does-not-exist t)
                     external-format)
   "Evaluate the forms in FILE, which is a string, a symbol, a pathname or a stream.
-Look in the current folder, beside the file being loaded, on the load paths, and then
-among the bundled files. The extension and the letter case may be left to chance."
+Look in the current folder, beside the file being loaded, on the load paths, in the folder
+lisp, and among the bundled files. The extension and the letter case may be left to chance."
   (declare (ignore external-format))
   (if (streamp file)
       (%load-stream file print)

@@ -74,12 +74,11 @@ pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Checked> {
         files.iter().try_for_each(|file| checker.file(vm, *file, None))?;
         checker.conclude(vm)
     })?;
-    let bundled = bundle::files(vm);
     let is_own = |problem: &Problem| {
         problem
             .site
             .and_then(|site| vm.sources.find(site))
-            .is_none_or(|(source, _)| !bundled.iter().any(|file| file.text == *source.text))
+            .is_none_or(|(source, _)| !bundle::holds(vm, &source))
     };
     checker.problems.retain(is_own);
     checker.problems.sort_by_cached_key(|Problem { site, diagnostic }| {

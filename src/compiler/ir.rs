@@ -6,7 +6,7 @@
 use crate::data::error::Incident;
 use crate::data::heap::{Handle, Value};
 use crate::data::source::Site;
-use crate::runtime::builtin::Native;
+use crate::runtime::builtin::BuiltinFn;
 use crate::runtime::code::{Check, Op, Origin, Reg, Signature};
 use crate::runtime::function::{Function, Kind, SlotAccess};
 
@@ -133,14 +133,14 @@ pub enum Expr {
     /// producer
     ListValues,
     /// producer, what runs after it. Holds `values-list`.
-    KeepValues(Native),
+    KeepValues(BuiltinFn),
 
     Call(u32),
     /// function, arguments
     Funcall {
         spreads: bool,
     },
-    Builtin(Native),
+    Builtin(BuiltinFn),
     Test(Test),
     Next {
         stride: Stride,
@@ -152,7 +152,7 @@ pub enum Expr {
     Subtract,
     Multiply,
     /// A builtin, and an instruction that gives only the first of its values.
-    FirstValue(Native, fn(Reg, &[Reg]) -> Op),
+    FirstValue(BuiltinFn, fn(Reg, &[Reg]) -> Op),
     /// An instruction, given its `dst` and a register for each part.
     Instruction(fn(Reg, &[Reg]) -> Op),
     /// new value, other operands. An instruction that stores, given a register for each part.

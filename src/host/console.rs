@@ -13,6 +13,11 @@ pub trait Console {
 
     fn write_error(&mut self, text: &str) -> io::Result<()>;
 
+    /// Shows a line to the user, apart from the output. A console that records drops it.
+    fn write_note(&mut self, _line: &str) -> io::Result<()> {
+        Ok(())
+    }
+
     fn flush(&mut self) -> io::Result<()>;
 
     /// The next line with its newline, or `None` at the end of input.

@@ -8,7 +8,7 @@ use crate::data::error::{Arity, Result};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
 
-pub type Native = fn(&mut Vm, &[Value]) -> Result<Value>;
+pub type BuiltinFn = fn(&mut Vm, &[Value]) -> Result<Value>;
 
 pub struct Builtin {
     /// A name as the SYSTEM package reads it, or `(SETF NAME)`.
@@ -18,7 +18,7 @@ pub struct Builtin {
     pub parameters: &'static str,
     pub kinds: &'static [ParameterKind],
     pub is_macro: bool,
-    pub run: Native,
+    pub run: BuiltinFn,
 }
 
 impl Builtin {

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use super::Vm;
-use super::builtin::{Builtin, Native};
+use super::builtin::{Builtin, BuiltinFn};
 use super::function::Function;
 use super::links::{Link, Links};
 use crate::data::Image;
@@ -50,7 +50,7 @@ impl Definitions {
         self.builtins[index]
     }
 
-    pub(super) fn name_of_native(&self, run: Native) -> Option<&'static str> {
+    pub(super) fn name_of_builtin(&self, run: BuiltinFn) -> Option<&'static str> {
         let mut builtins = self.builtins.iter().map(|(builtin, _)| builtin);
         builtins.find(|builtin| std::ptr::fn_addr_eq(builtin.run, run)).map(|builtin| builtin.name)
     }
@@ -206,7 +206,7 @@ impl Vm {
         }
         if cells.has(Flag::Linked) {
             self.definitions.links.clear(symbol);
-            self.discard_native_code(Some(symbol));
+            self.deoptimise_callers(Some(symbol));
         }
         self.revise(symbol, Flag::AssumedDefinition);
         if definition.as_macro().is_some() {
@@ -236,7 +236,7 @@ impl Vm {
 
     pub fn forget_links(&mut self) {
         self.definitions.links.clear_all();
-        self.discard_native_code(None);
+        self.deoptimise_callers(None);
     }
 
     pub fn proclaim_special(&mut self, symbol: Value) {

@@ -14,7 +14,7 @@ use super::call::{is_instance, result_register};
 use super::code::{Check, Op};
 use super::execute::{Break, ONE_INSTRUCTION, WHOLE, WITHOUT_WAITING};
 use super::function::{Function, SlotAccess};
-use super::jit::Seen;
+use super::jit::{self, Seen};
 use super::stack::Frame;
 use super::unwind::Dynamic;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
@@ -97,13 +97,19 @@ impl Vm {
                 }
             };
         }
-        // Counts a call or a turn of a loop, for the native tier.
+        // Counts a call or a turn of a loop, for the JIT.
         macro_rules! tick {
             ($is_due:expr) => {
                 if MODE == WHOLE && self.jit.tick($is_due) {
                     save!();
                     return Ok(Break::Sample);
                 }
+            };
+        }
+        // Gives the JIT type feedback for the instruction being run.
+        macro_rules! note {
+            ($seen:expr) => {
+                jit::note(Frame { registers: fp, pc }, $seen)
             };
         }
         macro_rules! jump_if {
@@ -121,7 +127,7 @@ impl Vm {
                 match $quick {
                     Some(value) => r!($dst) = value,
                     None => {
-                        self.jit.note(pc, Seen::OTHER);
+                        note!(Seen::OTHER);
                         slowly!();
                         r!($dst) = self.fall_back($builtin, &[$($argument),+])?;
                         poll!(OPEN_ENDED_WORK);
@@ -133,7 +139,7 @@ impl Vm {
             ($dst:expr, $quick:ident, $builtin:expr, $a:expr, $b:expr) => {{
                 let (a, b) = ($a, $b);
                 if a.doubled_pair(b).is_none() {
-                    self.jit.note(pc, Seen::numbers(a, b));
+                    note!(Seen::numbers(a, b));
                 }
                 compute!($dst, arithmetic::$quick(self, a, b), $builtin, a, b)
             }};
@@ -141,7 +147,7 @@ impl Vm {
         macro_rules! element {
             ($array:expr, $index:expr) => {{
                 if r!($array).as_simple_vector().is_none() {
-                    self.jit.note(pc, Seen::VARIANT);
+                    note!(Seen::VARIANT);
                 }
                 r!($array).general_element([r!($index)])
             }};
@@ -152,7 +158,7 @@ impl Vm {
                 match a.doubled_pair(b) {
                     Some((x, y)) => jump_if!(x $relation y, $to),
                     None => {
-                        self.jit.note(pc, Seen::numbers(a, b));
+                        note!(Seen::numbers(a, b));
                         let is_equality = matches!(stringify!($relation), "==" | "!=");
                         let ordering = or_slowly!(
                             arithmetic::compare_floats(a, b),
@@ -194,7 +200,7 @@ impl Vm {
                 match list.as_cons() {
                     Some(cons) => cons.$field(),
                     None if list.is_nil() => {
-                        self.jit.note(pc, Seen::VARIANT);
+                        note!(Seen::VARIANT);
                         list
                     }
                     None => fail!(Error::wrong_type(list, "list")),
@@ -210,7 +216,7 @@ impl Vm {
                 } else if cursor.is_nil() {
                     jump_if!(!$when, $to);
                 } else {
-                    self.jit.note(pc, Seen::OTHER);
+                    note!(Seen::OTHER);
                     save!();
                     let step =
                         sequences::next_in_vector(r!($sequence), cursor, $sequence != $cursor)?;
@@ -309,7 +315,7 @@ impl Vm {
                         slots.place(usize::from($index)).unwrap_unchecked()
                     }
                     _ => {
-                        self.jit.note(pc, Seen::OTHER);
+                        note!(Seen::OTHER);
                         slowly!();
                         SlotAccess { class: $class.foreign_unchecked(), index: $index }
                             .slot(self, $object)?

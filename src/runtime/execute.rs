@@ -23,7 +23,7 @@ pub(super) enum Break {
     Next,
     /// A safepoint is due, and then this instruction.
     Safepoint(*const Op),
-    /// The native tier wants a look at what is running.
+    /// The JIT wants a look at what is running.
     Sample,
 }
 

@@ -86,8 +86,8 @@ pub struct Function {
     pub(super) frame_size: Cell<usize>,
     /// That of the current code, while there is an `entry`.
     pub(super) signature: Cell<*const Signature>,
-    /// What native code calls, where it could jump straight to `entry`.
-    pub(super) native_entry: Cell<jit::Entry>,
+    /// What machine code calls, where it could jump straight to `entry`.
+    pub(super) machine_entry: Cell<jit::Entry>,
     role: Cell<Role>,
     pub name: Cell<Value>,
     /// `(lambda-list . body)`
@@ -115,7 +115,7 @@ impl Function {
             direct_arity: Cell::new(NO_DIRECT_ENTRY),
             frame_size: Cell::new(0),
             signature: Cell::new(null()),
-            native_entry: Cell::default(),
+            machine_entry: Cell::default(),
             role: Cell::new(Role::Plain),
             name: Cell::new(name),
             source: Cell::new(source),
@@ -149,6 +149,12 @@ impl Function {
         self.versions.borrow().clone()
     }
 
+    /// Whether a new call would run this code.
+    #[cfg(jit)]
+    pub(super) fn is_current(&self, code: &Code) -> bool {
+        self.entry.get() == code.ops().as_ptr()
+    }
+
     /// The code that a frame is in, and the index of its next instruction.
     pub(super) fn code_at(&self, pc: *const Op) -> Option<(Rc<Code>, usize)> {
         let versions = self.versions.borrow();
@@ -176,7 +182,7 @@ impl Function {
     /// Makes the next call generate the code again.
     pub(super) fn invalidate(&self) {
         self.entry.set(null());
-        self.native_entry.take();
+        self.machine_entry.take();
         self.direct_arity.set(NO_DIRECT_ENTRY);
     }
 }
@@ -243,8 +249,7 @@ impl Vm {
         self.stack.allow_frame(code.frame_size());
         function.frame_size.set(function.frame_size.get().max(code.frame_size()));
         function.entry.set(code.ops().as_ptr());
-        function.native_entry.take();
-        self.jit.welcome(code.ops());
+        function.machine_entry.take();
         let Arity { least, most } = code.signature().arity();
         let is_direct =
             least == most && matches!(function.role(), Role::Plain | Role::Constructor(_));

@@ -47,12 +47,12 @@ pub use services::Services;
 pub use signal::MOST_OVERRUNS_IN_A_LOAD;
 pub use stack::LINK_WORDS;
 
-/// When bytecode is translated to native code.
+/// When bytecode is translated to machine code.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tiering {
     Never,
     WhenHot,
-    /// At its first call, to test the native tier.
+    /// At its first call, to test the JIT.
     Always,
 }
 
@@ -167,6 +167,11 @@ impl Vm {
             overruns: 0,
             was_starved: false,
         }
+    }
+
+    /// How often machine code has been entered, by which a test can tell that some really ran.
+    pub fn machine_code_entries(&self) -> u64 {
+        self.jit.entries
     }
 
     /// Forgets the frames of an evaluation that is over, or that a panic cut short.

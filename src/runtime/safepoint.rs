@@ -57,7 +57,6 @@ impl Vm {
     }
 
     pub(super) fn arm_tripwire(&self) {
-        self.jit.recall();
         self.tripwire.word().store(self.stack.watermark(), SeqCst);
         if self.host.stopper.pending().is_some() || self.wants_collection() {
             self.tripwire.trip();
@@ -139,7 +138,6 @@ impl Vm {
     /// Only for a safepoint, and for the end of a call from Rust.
     pub(super) fn collect(&mut self) {
         self.stack.clear_above(self.top());
-        self.jit.recall();
         self.drop_outdated_code();
         let frozen = self.frozen;
         // SAFETY: the running Lisp has its values in these roots, and the Rust code that is

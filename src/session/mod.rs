@@ -33,7 +33,7 @@ use crate::runtime::builtin::Builtin;
 use crate::runtime::function::{Function, Role, SlotAccess};
 use crate::runtime::{Author, Checkpoint, Options, Services, Vm};
 use crate::stdlib;
-use crate::stdlib::bundle::{Bundle, Shelf};
+use crate::stdlib::bundle::{self, Bundle};
 use crate::stdlib::loading::source_stream;
 use crate::text::{printer, spans, streams};
 
@@ -69,7 +69,7 @@ impl Session {
 
     /// Adds files for `load` to fall back to, and the builtins that they call.
     pub fn with_bundle(mut self, bundle: Bundle, topics: &[&'static [Builtin]]) -> Session {
-        self.vm.plain_part::<Shelf>().stock(bundle);
+        bundle::installed(&self.vm).set(bundle);
         topics.iter().for_each(|builtins| self.vm.define_builtins(builtins));
         self
     }
@@ -150,6 +150,10 @@ impl Session {
 
     pub fn set_time_limit(&mut self, limit: Option<Duration>) {
         self.vm.options.time_limit = limit;
+    }
+
+    pub fn machine_code_entries(&self) -> u64 {
+        self.vm.machine_code_entries()
     }
 
     /// The time on the host's clock.

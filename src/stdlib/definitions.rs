@@ -1,8 +1,10 @@
 //! Defining functions, macros and variables, and asking about their definitions.
 
+use super::bundle;
 use super::prelude::*;
 use crate::data::body::Body;
 use crate::data::error::diagnostic::Place;
+use crate::data::source::Site;
 use crate::runtime::Author;
 use crate::text::spans;
 
@@ -33,6 +35,7 @@ builtins!(
             return Err(Fault::ConstantMadeVariable { name: name.0 }.raise());
         }
         vm.proclaim_special(name.0);
+        vm.set_property(name.0, sym::DEFINED_AT, Site::encode(vm.current_site()));
         document_variable(vm, name, documentation)
     }
 
@@ -289,7 +292,10 @@ fn warn_of_redefinition(vm: &mut Vm, name: Value, symbol: Value, new: Value) -> 
 /// Where the old definition is, if the two are in different files of the user's.
 fn other_home(vm: &Vm, old: Value, new: Value) -> Option<Place> {
     let place = |definition: Value| {
-        spans::place(vm, Function::of(definition.as_macro().unwrap_or(definition))?.site?)
+        let site = Function::of(definition.as_macro().unwrap_or(definition))?.site?;
+        let (source, _) = vm.sources.find(site)?;
+        // A bundled definition is there to be replaced.
+        if bundle::holds(vm, &source) { None } else { spans::place(vm, site) }
     };
     let (old, new) = (place(old)?, place(new).filter(|_| vm.options.warns_of_clashes)?);
     // A compiled file is a copy of its source.

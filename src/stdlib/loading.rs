@@ -3,18 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::bundle;
 use super::file_streams::read_whole;
 use super::prelude::*;
+use super::{bundle, missing_file};
 
 use crate::data::source::{BUNDLED_PREFIX, Site};
 
 use crate::data::pathname::Pathname;
 use crate::runtime::{Author, Call};
 use crate::text::reader::{self, Input, Reader, Start, parentheses};
-use crate::text::streams;
+use crate::text::{printer, streams};
 
 const EXTENSIONS: [&str; 5] = ["", ".lisp", ".lsp", ".cl", ".fas"];
+
+/// The folder, inside the current one, in which a project keeps its Lisp files.
+pub const LISP_FOLDER: &str = "lisp";
 
 const MOST_NESTED_LOADS: usize = 200;
 
@@ -28,8 +31,8 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    /// Looks in the current folder, beside the file being loaded, on the load paths, and
-    /// among the bundled files.
+    /// Looks in the current folder, beside the file being loaded, on the load paths, in the
+    /// project's folder of Lisp files, and among the bundled files.
     pub fn find(vm: &mut Vm, designator: Value) -> Result<Option<SourceFile>> {
         let name = file_name(vm, designator)?;
         match SourceFile::find_named(vm, &name)? {
@@ -51,7 +54,10 @@ impl SourceFile {
     fn find_named(vm: &mut Vm, name: &str) -> Result<Option<SourceFile>> {
         let beside = vm.variable(sym::SOURCE_FOLDER).to_text().map(PathBuf::from);
         let merged = Pathname::typed(vm, name).path(vm)?;
-        let folders = beside.into_iter().chain(vm.options.load_paths.iter().cloned());
+        let folders = beside
+            .into_iter()
+            .chain(vm.options.load_paths.iter().cloned())
+            .chain([LISP_FOLDER.into()]);
         let mut candidates = [merged].into_iter().chain(folders.map(|folder| folder.join(name)));
         if let Some(path) = candidates.find_map(|path| find_variant(vm, &path)) {
             return SourceFile::read(vm, path).map(Some);
@@ -155,17 +161,24 @@ pub fn source_stream(vm: &mut Vm, name: &str, text: String) -> Value {
 
 pub fn missing_file(vm: &mut Vm, designator: Value) -> Error {
     let name = file_name(vm, designator).unwrap_or_default();
-    let error = Fault::MissingSource { name: name.clone() }
-        .raise()
-        .with_slot("PATHNAME", designator)
-        .in_operator(sym::LOAD);
-    let mut known = names_in(vm, Path::new(""));
-    known.extend(bundle::files(vm).iter().map(|file| file.name.to_owned()));
-    let stems = known.iter().filter_map(|file| file.strip_suffix(".lisp"));
-    match crate::text::spelling::nearest(name.trim_end_matches(".lisp"), stems) {
-        Some(near) => error.with_hint(format!("did you mean {near}.lisp?")),
-        None => error,
+    let hint = missing_file::hint(vm, &name);
+    let error = Fault::MissingSource { name }.raise();
+    error.with_slot("PATHNAME", designator).in_operator(sym::LOAD).with_hint(hint)
+}
+
+/// Reads the next form of a source, if there is one, and notes where it began.
+fn read_next(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
+    let before = streams::lookahead(vm, stream)?;
+    let (text, offset) = (before.origin.map(|_| before.text), before.offset);
+    let input = Input::from_stream(vm, stream)?;
+    let mut reader = Reader::new(vm, input)?;
+    let (form, site) = (reader.read(Start::Anywhere), reader.form_site());
+    vm.symbol(sym::LOADING_SITE).value.set(Site::encode(site));
+    if let (Err(_), Some(text)) = (&form, text) {
+        // Whoever goes on should start at the next form, not in the middle of this one.
+        streams::move_to(vm, stream, parentheses::next_start(&text, offset))?;
     }
+    form
 }
 
 /// Whether this is a call of the library's `load`.
@@ -207,18 +220,20 @@ builtins!(
         ]))
     }
 
-    /// Reads a form and returns it with true, or NIL and NIL at the end. Notes where it began.
+    /// Reads a form and returns it with true, or NIL and NIL at the end. It passes over each form
+    /// of a bundled file that would replace a definition of the user's.
     #[lisp("%READ-SOURCE-FORM")]
     fn read_source_form(vm: &mut Vm, stream: Value) -> Result<(Value, bool)> {
-        let (before, input) = (streams::lookahead(vm, stream)?, Input::from_stream(vm, stream)?);
-        let mut reader = Reader::new(vm, input)?;
-        let (form, site) = (reader.read(Start::Anywhere), reader.form_site());
-        vm.symbol(sym::LOADING_SITE).value.set(Site::encode(site));
-        if form.is_err() && before.origin.is_some() {
-            // Whoever goes on should start at the next form, not in the middle of this one.
-            streams::move_to(vm, stream, parentheses::next_start(&before.text, before.offset))?;
+        while let Some(form) = read_next(vm, stream)? {
+            let taken = match Site::decode(vm.variable(sym::LOADING_SITE)) {
+                Some(site) => bundle::name_taken_by_user(vm, form, site)?,
+                None => None,
+            };
+            let Some(name) = taken else { return Ok((form, true)) };
+            let name = printer::brief(vm, name, 80);
+            streams::write_note(vm, &format!(";; Your own {name} stays as it is."))?;
         }
-        form.map(|form| (form.unwrap_or_default(), form.is_some()))
+        Ok((Value::NIL, false))
     }
 
     /// Returns true if `load` should go on after a form that fails.

@@ -15,6 +15,7 @@ pub mod library;
 pub mod lists;
 pub mod loading;
 pub mod matching;
+mod missing_file;
 pub mod numbers;
 pub mod packages;
 mod packages_symbols;

@@ -9,7 +9,7 @@ import { project } from "./workspace";
 
 const module = WebAssembly.compile(readFileSync(project("target/web/courselisp.wasm")));
 const solutions = ["q1.lisp", "q2.lisp", "hanoi.lisp", "c4-array.lisp"].map(
-  (name): [string, string] => [name, readFileSync(project(`lisp/${name}`), "utf8")],
+  (name): [string, string] => [`lisp/${name}`, readFileSync(project(`lisp/${name}`), "utf8")],
 );
 
 /** Gives an interpreter some messages, and returns the events until it has used them all. */
@@ -21,13 +21,12 @@ async function converse(messages: object[], isLast: (event: Event) => boolean) {
     events.push(...batch);
     if (batch.some(isLast)) finish();
   });
-  machine.ask("install", { solutions });
   messages.forEach((message) => machine.tell(message));
   await Promise.race([finished, machine.serve()]);
   return events;
 }
 
-async function run(name: string, program: Buffer, input: string) {
+async function run(name: string, program: Buffer, input: string, usesSolutions: boolean) {
   // As in a script: the output is no terminal, and warnings are kept apart from it.
   const line = `(let* ((*load-verbose* nil) (*error-output* (make-broadcast-stream))
     (*standard-output* (make-broadcast-stream *standard-output*))
@@ -38,6 +37,7 @@ async function run(name: string, program: Buffer, input: string) {
   const changes = [
     [name, new Uint8Array(program)],
     ["input", input],
+    ...(usesSolutions ? solutions : []),
   ];
   const isLast = ([kind]: Event) => ["answer", "report", "panic"].includes(kind);
   const events = await converse([{ prompt: {} }, { line, changes }], isLast);
@@ -87,7 +87,7 @@ for (const folder of [...folders.map(({ name }) => `tests/cases/${name}`), "benc
         const findings = await check(name, program);
         return expect([unmet(findings, lints), findings === ""]).toEqual([[], lints === ""]);
       }
-      const { output, report, warnings } = await run(name, program, companion("in") ?? "");
+      const { output, report, warnings } = await run(name, program, companion("in") ?? "", title.startsWith("coursework/"));
       if (expected !== null) expect(report + output).toBe(expected);
       else
         expect([unmet(warnings + report, wants ?? ""), report], report).toEqual([

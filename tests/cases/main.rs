@@ -35,7 +35,7 @@ enum Mode {
     Plain,
     NoNative,
     CollectorStress,
-    /// Everything is translated to native code at its first call.
+    /// Everything is translated to machine code at its first call.
     Jit,
     JitUnderStress,
 }
@@ -80,16 +80,26 @@ impl Case {
         }
     }
 
+    /// A case that is there to test the JIT would prove nothing if the JIT had turned itself off.
+    fn needs_machine_code(&self, mode: Mode) -> bool {
+        let is_turned_off = std::env::var("COURSELISP_JIT").is_ok_and(|mode| mode == "never");
+        let is_hot = self.name.starts_with("hot/") && !is_turned_off;
+        cfg!(jit) && (is_hot || matches!(mode, Mode::Jit | Mode::JitUnderStress))
+    }
+
     fn trial(self, mode: Mode) -> Trial {
         Trial::test(format!("{}{}", mode.prefix(), self.name), move || {
-            let finished = self.run(mode);
+            let (finished, entries) = self.run(mode);
+            if self.needs_machine_code(mode) && entries == 0 {
+                return Err(format!("no machine code ran: {finished:?}").into());
+            }
             // A report must be the same to the letter.
             if mode == Mode::Jit
                 && finished.status != 0
-                && finished.stderr != self.run(Mode::Plain).stderr
+                && finished.stderr != self.run(Mode::Plain).0.stderr
             {
                 return Err(
-                    format!("the report differs in native code:\n{}", finished.stderr).into()
+                    format!("the report differs in machine code:\n{}", finished.stderr).into()
                 );
             }
             self.check(&finished)
@@ -106,9 +116,13 @@ impl Case {
         path.exists().then(|| fs::read_to_string(path).unwrap())
     }
 
-    fn run(&self, mode: Mode) -> Finished {
+    /// Also returns how many times machine code was entered.
+    fn run(&self, mode: Mode) -> (Finished, u64) {
         let workspace = Workspace::new();
         workspace.write(self.file_name(), fs::read(&self.program).unwrap());
+        if self.name.starts_with("coursework/") {
+            workspace.add_solutions();
+        }
         let mut command = workspace.command();
         command.args(self.companion("flags").unwrap_or_default().split_whitespace());
         command.args(self.companion("lint").map(|_| "check"));
@@ -122,7 +136,7 @@ impl Case {
         if let Ok(input) = File::open(self.program.with_extension("in")) {
             command.stdin(input);
         }
-        Finished::of(&mut command)
+        Finished::counting_machine_code(&mut command)
     }
 
     fn check(&self, Finished { status, stdout, stderr }: &Finished) -> Result<(), Failed> {

@@ -11,7 +11,7 @@
 (defun enter-new-package ()
   "Have the next program read into a package of its own, so that its definitions reach no other."
   (setq *package* (make-package (gensym "PROGRAM") :use '("COMMON-LISP")))
-  (import '(*counter* out enter-new-package run-program)))
+  (import '(*counter* *turns* out enter-new-package run-program)))
 
 (defun run-program (form)
   (format t "~%=====~%")

@@ -1,8 +1,12 @@
-//! Expands `grammar.txt` and `redefinitions.txt` into random programs.
+//! Expands the grammars beside this file into random programs.
 
 use std::collections::HashMap;
 
-const GRAMMAR: &str = concat!(include_str!("grammar.txt"), include_str!("redefinitions.txt"));
+const GRAMMAR: &str = concat!(
+    include_str!("grammar.txt"),
+    include_str!("redefinitions.txt"),
+    include_str!("reentry.txt")
+);
 /// The categories that share the alternatives of `[generic]`.
 const GENERIC: [&str; 4] = ["int", "number", "list", "string"];
 const FRESH_NAMES: [&str; 3] = ["x", "y", "z"];
@@ -71,8 +75,11 @@ impl Grammar {
     /// The program with this number, which is all that it depends on.
     pub fn program(&self, number: u64) -> String {
         let mut random = fastrand::Rng::with_seed(number);
-        let (start, depths) =
-            if number % 3 == 2 { ("redefining", 3..=5) } else { ("program", 2..=5) };
+        let (start, depths) = match number {
+            _ if number % 10 == 9 => ("reentering", 3..=3),
+            _ if number % 3 == 2 => ("redefining", 3..=5),
+            _ => ("program", 2..=5),
+        };
         let depth = random.usize(depths);
         let mut expansion =
             Expansion { grammar: self, random, scope: Vec::new(), names: 0, text: String::new() };

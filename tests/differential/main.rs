@@ -25,6 +25,9 @@ struct Arguments {
     /// How many programs to run
     #[arg(long, default_value_t = 1000)]
     count: u64,
+    /// How long a loop is that should get hot. Under collector stress, it must be short
+    #[arg(long, default_value_t = 30000)]
+    turns: u64,
     /// The binary to test [default: the one that `cargo build` made in this profile]
     #[arg(long)]
     courselisp: Option<PathBuf>,
@@ -34,13 +37,13 @@ struct Arguments {
 }
 
 /// What each program prints. A Lisp that dies is started again at the next program.
-fn outputs(lisp: &Path, programs: &[String]) -> io::Result<Vec<String>> {
+fn outputs(lisp: &Path, driver: &str, programs: &[String]) -> io::Result<Vec<String>> {
     let folder = tempfile::tempdir()?;
     let (file, mut outputs) = (folder.path().join("programs.lisp"), Vec::new());
     while outputs.len() < programs.len() {
         let call = |form| format!("(enter-new-package)\n(run-program '{form})");
         let calls: Vec<_> = programs[outputs.len()..].iter().map(call).collect();
-        std::fs::write(&file, DRIVER.to_owned() + &calls.join("\n"))?;
+        std::fs::write(&file, driver.to_owned() + &calls.join("\n"))?;
         let run = Command::new(lisp).args(["-q", "-norc"]).arg(&file).stdin(Stdio::null()).output();
         let run = run
             .map_err(|error| io::Error::other(format!("cannot run {}: {error}", lisp.display())))?;
@@ -60,9 +63,17 @@ fn outputs(lisp: &Path, programs: &[String]) -> io::Result<Vec<String>> {
 }
 
 /// Prints each disagreement, and returns how many there were.
-fn compare(grammar: &Grammar, numbers: Range<u64>, ours: &Path, clisp: &Path) -> io::Result<u64> {
+fn compare(
+    grammar: &Grammar,
+    numbers: Range<u64>,
+    ours: &Path,
+    arguments: &Arguments,
+) -> io::Result<u64> {
+    let driver = format!("{DRIVER}(defvar *turns* {})\n", arguments.turns);
     let programs: Vec<String> = numbers.clone().map(|number| grammar.program(number)).collect();
-    let results = outputs(clisp, &programs)?.into_iter().zip(outputs(ours, &programs)?);
+    let results = outputs(&arguments.clisp, &driver, &programs)?
+        .into_iter()
+        .zip(outputs(ours, &driver, &programs)?);
     let mut disagreements = 0;
     for ((number, program), (expected, actual)) in numbers.zip(&programs).zip(results) {
         if expected != actual {
@@ -78,16 +89,12 @@ fn compare(grammar: &Grammar, numbers: Range<u64>, ours: &Path, clisp: &Path) ->
 fn run(arguments: Arguments) -> io::Result<bool> {
     // An example is built one folder below the package's own binary.
     let built = std::env::current_exe()?.ancestors().nth(2).map(|folder| folder.join("courselisp"));
-    let ours = arguments.courselisp.or(built).unwrap_or_default();
+    let ours = arguments.courselisp.clone().or(built).unwrap_or_default();
     let (grammar, end) = (Grammar::new(), arguments.seed.saturating_add(arguments.count));
     let mut disagreements = 0;
     for first in (arguments.seed..end).step_by(BATCH as usize) {
-        disagreements += compare(
-            &grammar,
-            first..end.min(first.saturating_add(BATCH)),
-            &ours,
-            &arguments.clisp,
-        )?;
+        disagreements +=
+            compare(&grammar, first..end.min(first.saturating_add(BATCH)), &ours, &arguments)?;
     }
     println!("{} of {} programs agree", arguments.count - disagreements, arguments.count);
     Ok(disagreements == 0)

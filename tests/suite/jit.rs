@@ -1,4 +1,7 @@
-//! What must not change when code becomes native. The cases have the results and the reports.
+//! What must not change when bytecode becomes machine code. The cases have the results and the
+//! reports. Each test here fails if no machine code ran.
+
+use std::process::Command;
 
 use crate::workspace::{Finished, Workspace};
 
@@ -10,48 +13,67 @@ const HOT: &str = "
 (dotimes (i 300) (down 300))
 ";
 
-fn run(program: &str, flags: &[&str]) -> Finished {
+/// Runs a program after some hot code, with the JIT in its usual mode unless `prepare` changes it.
+fn run(program: &str, prepare: impl FnOnce(&mut Command) -> &mut Command) -> (Finished, u64) {
     let workspace = Workspace::new();
-    workspace
-        .write("program.lisp", format!("{HOT}{program}"))
-        .run(&[flags, &["program.lisp"]].concat())
+    workspace.write("program.lisp", format!("{HOT}{program}"));
+    let mut command = workspace.command();
+    prepare(command.env_remove("COURSELISP_JIT")).arg("program.lisp");
+    Finished::counting_machine_code(&mut command)
+}
+
+#[track_caller]
+fn run_hot(program: &str, flags: &[&str]) -> Finished {
+    let (finished, entries) = run(program, |command| command.args(flags));
+    assert!(entries > 0, "no machine code ran: {finished:?}");
+    finished
 }
 
 #[test]
-fn native_code_recurses_a_million_deep_and_overflows_as_bytecode_does() {
+fn machine_code_recurses_a_million_deep_and_overflows_as_bytecode_does() {
     let program = "(print (list (down 1000000) (down 1000000))) (down -1)";
-    let [native, bytecode] = [&[][..], &["--no-jit"]].map(|flags| run(program, flags));
-    assert_eq!(native.stdout.trim(), "(1000000 1000000)");
-    assert_eq!(
-        native.stderr.lines().take(5).collect::<Vec<_>>(),
-        bytecode.stderr.lines().take(5).collect::<Vec<_>>()
-    );
+    let hot = run_hot(program, &[]);
+    let (bytecode, entries) = run(program, |command| command.arg("--no-jit"));
+    assert_eq!(entries, 0);
+    assert_eq!(hot.stdout.trim(), "(1000000 1000000)");
+    assert!(hot.stderr.starts_with("*** - Program stack overflow"), "{}", hot.stderr);
+    assert!(hot.stderr.lines().take(5).eq(bytecode.stderr.lines().take(5)), "{}", hot.stderr);
 }
 
 #[test]
-fn native_loops_meet_the_limits() {
+fn loops_in_machine_code_meet_the_limits() {
     for (program, flag, limit, message) in [
         ("(total (expt 10 15))", "--time-limit", "1s", "The time limit ran out"),
         ("(loop for i from 0 collect (half i))", "--memory-limit", "32M", "Out of memory"),
     ] {
-        let report = run(program, &[flag, limit]).stderr;
+        let report = run_hot(program, &[flag, limit]).stderr;
         assert!(report.starts_with(&format!("*** - {message}")), "{report}");
     }
 }
 
 #[test]
 fn a_function_that_has_been_inlined_can_be_traced() {
-    let traced = run("(trace half) (total 2) (untrace half) (print (total 200000))", &[]).stdout;
-    assert_eq!(traced.matches("(HALF ").count(), 2, "{traced}");
-    assert_eq!(traced.split_whitespace().last(), Some("9999900000"));
+    let traced = run_hot("(trace half) (total 2) (untrace half) (print (total 200000))", &[]);
+    assert_eq!(traced.stdout.matches("(HALF ").count(), 2, "{}", traced.stdout);
+    assert_eq!(traced.stdout.split_whitespace().last(), Some("9999900000"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn code_that_is_thrown_away_is_freed() {
-    let workspace = Workspace::new();
-    let program = "(dotimes (i 1500) (eval `(defun f (x) (list x ,i))) (f 1)) (print (f 2))";
-    let mut command = workspace.command();
-    // Each translation takes a page, and those of 1,500 would not fit in this limit.
-    command.env("COURSELISP_JIT", "always").args(["--memory-limit", "4M", "-q", "-x", program]);
-    assert!(Finished::of(&mut command).stdout.contains("(2 1499)"));
+fn the_system_gets_back_the_pages_of_code_that_is_thrown_away() {
+    // Executable memory that belongs to no file is the JIT's.
+    let program = r#"
+      (dotimes (i 1500) (eval `(defun f (x) (list x ,i))) (f 1))
+      (gc)
+      (with-open-file (maps "/proc/self/maps")
+        (print (loop for line = (read-line maps nil) while line
+                     when (and (search " r-xp " line) (not (find #\/ line)))
+                       sum (multiple-value-bind (start dash)
+                               (parse-integer line :radix 16 :junk-allowed t)
+                             (- (parse-integer line :start (1+ dash) :radix 16 :junk-allowed t)
+                                start)))))"#;
+    let (finished, entries) = run(program, |command| command.env("COURSELISP_JIT", "always"));
+    assert!(entries >= 1500, "{finished:?}");
+    let bytes: usize = finished.stdout.trim().parse().unwrap();
+    assert!((1..500 * 4096).contains(&bytes), "{bytes} bytes of machine code are left");
 }

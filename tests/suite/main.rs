@@ -16,6 +16,7 @@ mod formatter;
 mod fuzz;
 mod gradebook;
 mod hints;
+#[cfg(jit)]
 mod jit;
 mod language_server;
 mod layers;

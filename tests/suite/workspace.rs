@@ -22,6 +22,13 @@ impl Finished {
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
     }
+
+    /// Runs a command, and also says how many times it entered machine code.
+    pub fn counting_machine_code(command: &mut Command) -> (Finished, u64) {
+        let counts = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+        let finished = Finished::of(command.env("COURSELISP_JIT_ENTRIES", &counts));
+        (finished, fs::read_to_string(&counts).unwrap().parse().unwrap_or(0))
+    }
 }
 
 impl Workspace {
@@ -36,6 +43,14 @@ impl Workspace {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Workspace {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    /// Puts the worked solutions where `load` finds them, as it does in a checkout.
+    pub fn add_solutions(&self) -> &Workspace {
+        for name in ["lisp/q1.lisp", "lisp/q2.lisp", "lisp/hanoi.lisp", "lisp/c4-array.lisp"] {
+            self.write(name, project_file(name));
+        }
         self
     }
 

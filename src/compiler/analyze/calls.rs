@@ -6,7 +6,7 @@ use crate::compiler::scope::{Binding, Namespace, Scope};
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Flag, Handle, Value, sym};
 use crate::data::objects::class::Class;
-use crate::runtime::builtin::Native;
+use crate::runtime::builtin::BuiltinFn;
 use crate::runtime::code::Origin;
 use crate::runtime::function::{Function, Role};
 use crate::text::printer;
@@ -21,7 +21,7 @@ pub(super) struct Callee {
 
 impl Analyzer<'_> {
     /// The Rust function behind one of the library's builtins.
-    pub(super) fn native(&self, symbol: Value) -> Native {
+    pub(super) fn native(&self, symbol: Value) -> BuiltinFn {
         self.vm
             .builtin(self.vm.symbol(symbol).original.get())
             .expect("the compiler names only builtins")

@@ -9,7 +9,7 @@ use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::data::objects::equality;
 use crate::runtime::LINK_WORDS;
-use crate::runtime::builtin::Native;
+use crate::runtime::builtin::BuiltinFn;
 use crate::runtime::code::{Op, Reg};
 
 impl Generator<'_> {
@@ -138,7 +138,7 @@ impl Generator<'_> {
         Ok(())
     }
 
-    fn builtin(&mut self, run: Native, arguments: &[Node], want: Want) -> Result<()> {
+    fn builtin(&mut self, run: BuiltinFn, arguments: &[Node], want: Want) -> Result<()> {
         if let 1 | 2 = arguments.len() {
             let r = self.operands(arguments)?;
             self.produce_all(want, |dst| {

@@ -9,6 +9,7 @@ use std::{fs, io};
 use super::subcommands::{at_path, cannot_run, read_class, show};
 use super::units;
 use crate::host::replace_file;
+use crate::stdlib::loading::LISP_FOLDER;
 use crate::teaching::arena::entrant::{Entrant, Program};
 use crate::teaching::arena::page::Page;
 use crate::teaching::arena::rating::{self, report::Rating};
@@ -18,7 +19,6 @@ use crate::teaching::arena::{self, LONGEST_OPENING, Rules};
 use crate::teaching::batch::table::{Style, Table};
 use crate::teaching::batch::{self, count_of};
 use crate::teaching::class::names;
-use crate::teaching::course::files;
 
 /// A game has no more moves than this.
 const DEEPEST: u8 = 42;
@@ -169,17 +169,17 @@ fn write_if_asked(
     path.iter().try_for_each(|path| write(path).map_err(at_path(path)))
 }
 
+/// As `load` does, it allows for a missing extension and looks in the folder of Lisp files.
 fn program(path: &Path) -> Result<Program, String> {
-    let (name, with_extension) = (path.display().to_string(), path.with_extension("lisp"));
-    let named = if path.extension().is_none() && !path.is_file() { &with_extension } else { path };
-    match files::find(&with_extension.to_string_lossy()) {
-        _ if named.is_file() => Program::from_file(name, named).map_err(at_path(path)),
-        Some(_) if named == with_extension => {
-            show(&format!("{name} is not in this folder, so the bundled one plays.\n"));
-            Ok(Program::bundled(name))
-        }
-        _ => Err(at_path(path)("there is no such file")),
-    }
+    let named = match path.extension() {
+        None if !path.is_file() => path.with_extension("lisp"),
+        _ => path.to_owned(),
+    };
+    let found = [named.clone(), Path::new(LISP_FOLDER).join(&named)]
+        .into_iter()
+        .find(|path| path.is_file());
+    let found = found.ok_or_else(|| at_path(path)("there is no such file"))?;
+    Program::from_file(path.display().to_string(), &found).map_err(at_path(path))
 }
 
 fn class(path: &Path, file: &str) -> Result<Vec<Program>, String> {

@@ -76,6 +76,10 @@ impl Console for Stdio {
         io::stderr().write_all(text.as_bytes())
     }
 
+    fn write_note(&mut self, line: &str) -> io::Result<()> {
+        self.write_error(&format!("{line}\n"))
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::subcommands::{at_path, cannot_run, show, warn};
 use crate::host::replace_file;
 use crate::teaching::batch::table::Table;
-use crate::teaching::course::files::{BUNDLED, BundledFile, Kind, SCHEMES};
+use crate::teaching::course::files::{self, BUNDLED, EXERCISES, Kind, SCHEMES};
 use crate::teaching::edition::Edition;
 
 #[derive(clap::Args)]
@@ -24,6 +24,9 @@ enum Action {
     Copy {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        /// Write the worked solutions in place of the starters
+        #[arg(long, conflicts_with_all = ["schemes", "gradescope"])]
+        solutions: bool,
         /// Write the marking schemes instead
         #[arg(long)]
         schemes: bool,
@@ -56,9 +59,10 @@ pub fn run(arguments: Arguments) -> u8 {
             write_autograder(&folder, &scheme, binary)
         }
         Some(Action::Copy { folder, schemes: true, .. }) => copy(&folder, SCHEMES.iter().copied()),
-        Some(Action::Copy { folder, .. }) => {
-            copy(&folder, BUNDLED.iter().map(|file| (file.name, file.handout)))
+        Some(Action::Copy { folder, solutions: true, .. }) => {
+            copy(&folder, files::with_solutions())
         }
+        Some(Action::Copy { folder, .. }) => copy(&folder, files::handouts()),
     };
     done.map_or_else(cannot_run, |()| 0)
 }
@@ -96,23 +100,34 @@ fn write_autograder(folder: &Path, name: &Path, binary: Option<PathBuf>) -> Resu
 }
 
 fn list() -> u8 {
-    let row = |file: &BundledFile| {
-        let kind = match file.kind {
-            Kind::Supplied => "supplied",
-            Kind::Solution => "model solution",
-            Kind::Tool => "tool",
-        };
-        [file.name, kind, file.summary].map(String::from).to_vec()
-    };
-    show(&Table(BUNDLED.iter().map(row).collect()).to_text());
+    let bundled = BUNDLED.iter().map(|file| {
+        let kind = if file.kind == Kind::Supplied { "supplied" } else { "tool" };
+        [file.name, kind, file.summary]
+    });
+    let exercises = EXERCISES.iter().map(|exercise| [exercise.name, "yours", exercise.summary]);
+    let rows = bundled.chain(exercises).map(|row| row.map(String::from).to_vec());
+    show(&Table(rows.collect()).to_text());
+    show(
+        "\n`courselisp course copy DIR` writes these out, with a starter for each of yours.\n\
+         With --solutions, it writes the worked solutions in place of the starters.\n",
+    );
     0
 }
 
+/// Writes each file, unless there is one of that name with somebody's work in it.
 fn copy<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> Result<(), String> {
     fs::create_dir_all(folder).map_err(at_path(folder))?;
     for (name, text) in files {
         let path = folder.join(name);
-        match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        let is_untouched_starter = files::exercise(name).is_some_and(|exercise| {
+            fs::read(&path).is_ok_and(|bytes| bytes == exercise.starter.as_bytes())
+        });
+        let written = if is_untouched_starter {
+            replace_file(&path, text.as_bytes())
+        } else {
+            File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()))
+        };
+        match written {
             Ok(()) => show(&format!("wrote {}\n", path.display())),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 show(&format!("kept  {}, which already exists\n", path.display()));

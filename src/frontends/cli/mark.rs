@@ -123,6 +123,9 @@ fn mark(arguments: &Arguments) -> Result<(), String> {
         summary::table(&scheme, &class).to_text(),
         summary::one_line(&scheme, &class)
     ));
+    for marks in class.iter().filter(|marks| marks.total().is_none()) {
+        warn(format!("{} is not marked: see the note, and run the marking again", marks.name()));
+    }
     let comparison = arguments.similarity.as_ref().map(|_| Comparison::new(&scheme, &class));
     let has_grown = by_hand.sheet.to_bytes() != as_read;
     let results = Results { scheme: &scheme, class: &class, by_hand, has_grown, comparison };

@@ -84,6 +84,10 @@ fn interpret(flags: &Flags) -> u8 {
     let mut session = start(flags, has_prompt(flags));
     let outcome = evaluate(&mut session, flags);
     let status = conclude(&mut session, outcome);
+    // The tests of the JIT ask for this, to be sure that machine code has run.
+    if let Some(path) = std::env::var_os("COURSELISP_JIT_ENTRIES") {
+        std::fs::write(path, session.machine_code_entries().to_string()).unwrap_or_else(warn);
+    }
     // The process is about to end, which frees a large heap much faster than dropping it.
     std::mem::forget(session);
     status

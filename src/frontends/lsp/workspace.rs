@@ -13,7 +13,7 @@ use super::transport::Refusal;
 use super::uri;
 use crate::host::SystemFiles;
 use crate::host::files::{MemoryFiles, normalised};
-use crate::teaching::course::files::{BUNDLED, Kind};
+use crate::teaching::course::files::BUNDLED;
 use crate::teaching::transcript::forms;
 use crate::text::reader::decode::decode;
 
@@ -124,11 +124,11 @@ impl Workspace {
         files
     }
 
-    /// The course's files, but for its solutions.
+    /// The files that `load` falls back to.
     pub fn course(&self) -> &Documents {
         self.course.get_or_init(|| {
-            let files = BUNDLED.iter().filter(|file| file.kind != Kind::Solution);
-            files
+            BUNDLED
+                .iter()
                 .map(|file| Document::new(String::new(), file.name.into(), file.text).into())
                 .collect()
         })

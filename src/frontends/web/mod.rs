@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::editing::definitions::definitions;
-use crate::teaching::course::files::SOLUTIONS;
 use crate::teaching::edition::PublicScheme;
 use crate::teaching::edition::contents::Contents;
 
@@ -24,7 +23,6 @@ type Folder = Vec<(String, Contents)>;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Request {
-    Install { solutions: Vec<(String, String)> },
     Tokens { text: String },
     Cursor { before: String, margin: usize },
     Form { before: String, after: String },
@@ -55,7 +53,6 @@ extern "C" fn serve() {
 
 fn answer(request: Request) -> Result<Json, String> {
     Ok(match request {
-        Request::Install { solutions } => json(SOLUTIONS.set(solutions).is_ok()),
         Request::Tokens { text } => typing::tokens(&text),
         Request::Cursor { before, margin } => typing::cursor(&before, margin),
         Request::Form { before, after } => json(typing::form_near(&before, &after)),

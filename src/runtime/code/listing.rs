@@ -56,7 +56,7 @@ impl Code {
             O::Function(function) => show(vm, function.foreign::<Function>()?.name.get()),
             O::Literal(index) | O::Global(index) => show(vm, self.literal(*index)),
             O::Link(link) => show(vm, vm.name_behind(vm.definitions.links.symbol(*link)?)),
-            O::Builtin(run) => vm.definitions.name_of_native(*run)?.to_owned(),
+            O::Builtin(run) => vm.definitions.name_of_builtin(*run)?.to_owned(),
             O::Test(check) => format!("{check:?}"),
             O::Flag(flag) => flag.to_string(),
             O::Character(character) => show(vm, (*character).into()),

@@ -68,6 +68,10 @@ impl Effects {
 
 #[cfg(jit)]
 impl Op {
+    pub fn jumps_back(self) -> bool {
+        self.target().is_some_and(|distance| distance < 0)
+    }
+
     pub fn is_call(self) -> bool {
         Effects::of(self).callee.is_some()
     }
@@ -130,6 +134,13 @@ impl Code {
 
     pub fn live_before(&self, index: usize) -> &Registers {
         &self.liveness.get_or_init(|| Liveness::of(self)).0[index]
+    }
+
+    /// Whether some way through the code reads a register that is no parameter before writing it.
+    #[cfg(jit)]
+    pub fn may_read_unset_register(&self) -> bool {
+        let live = self.live_before(0);
+        (self.signature().registers()..self.frame_size()).any(|register| live.contains(register))
     }
 
     /// What is live before an instruction, and what a report or a debugger could show there.

@@ -106,7 +106,7 @@ pub struct Code {
     /// The symbols and foreign objects that the draft refers to, other than as literals.
     references: Vec<Value>,
     liveness: OnceCell<liveness::Liveness>,
-    pub(super) native: jit::Record,
+    pub(super) jit: jit::CodeState,
 }
 
 impl Code {
@@ -135,6 +135,12 @@ impl Code {
         self.draft.literals[index as usize].get()
     }
 
+    /// Every value that the instructions refer to.
+    #[cfg(jit)]
+    pub fn constants(&self) -> impl Iterator<Item = Value> {
+        self.draft.literals.iter().map(Cell::get).chain(self.references.iter().copied())
+    }
+
     pub fn mistake(&self, index: u32) -> Incident {
         self.draft.mistakes.borrow()[index as usize].clone()
     }
@@ -154,14 +160,14 @@ impl Code {
             + instructions
             + tables
             + size_of_val(&self.references[..])
-            + self.native.bytes()
+            + self.jit.bytes()
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
         self.draft.literals.iter().for_each(|literal| literal.trace(tracer));
         self.draft.mistakes.borrow_mut().iter_mut().for_each(|mistake| mistake.trace(tracer));
         self.references.iter().for_each(|value| tracer.keep(*value));
-        self.native.trace(tracer);
+        self.jit.trace(tracer);
     }
 }
 

@@ -4,6 +4,8 @@
 //! Every instruction is 16 bytes, and works on the registers of one frame. One that can call a
 //! function has `dst` as its first operand, which is how a return finds where its value goes.
 //! An instruction that is named after a standard function gives the same results and errors.
+//! One that is marked `Pure` needs no frame, and changes nothing but registers and new objects, so
+//! it can safely be abandoned and done again.
 
 use super::operand::{Operand, instructions, role};
 
@@ -23,17 +25,17 @@ instructions! {
     // Registers, constants and global names.
 
     /// Copies `a`.
-    Move { dst: Out, a: In },
+    Move { dst: Out, a: In }: Pure,
     /// Two moves, one after the other.
-    Move2 { dst: Out, a: In, second: Out, b: In },
+    Move2 { dst: Out, a: In, second: Out, b: In }: Pure,
     /// Sets two or more registers to NIL.
-    Clear { first: OutRun, count: Count },
+    Clear { first: OutRun, count: Count }: Pure,
     /// Loads a constant that never moves.
-    Const { dst: Out, value: Fixed },
+    Const { dst: Out, value: Fixed }: Pure,
     /// Loads a constant that the collector keeps up to date.
-    Literal { dst: Out, index: Literal, cell: Place },
+    Literal { dst: Out, index: Literal, cell: Place }: Pure,
     /// Reads a special variable, which must be bound.
-    Global { dst: Out, symbol: Global, cell: Place },
+    Global { dst: Out, symbol: Global, cell: Place }: Pure,
     /// Assigns a special variable.
     SetGlobal { a: In, symbol: Global, cell: Place },
     /// Loads a global function, as `#'` does.
@@ -59,53 +61,53 @@ instructions! {
     // Branches. One with a `when` jumps if its test has that truth.
 
     /// Jumps always.
-    Jump { to: Target },
+    Jump { to: Target }: Pure,
     /// Copies `a` and jumps, unless it is NIL.
-    OrElse { dst: OutIfTaken, a: In, to: Target },
+    OrElse { dst: OutIfTaken, a: In, to: Target }: Pure,
     /// Jumps if `a` is `eq` to the constant.
-    IfIs { a: In, to: Target, value: Fixed },
+    IfIs { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps unless `a` is `eq` to the constant.
-    IfIsNot { a: In, to: Target, value: Fixed },
+    IfIsNot { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps if `(eq a b)`.
-    IfEq { a: In, b: In, to: Target },
+    IfEq { a: In, b: In, to: Target }: Pure,
     /// Jumps unless `(eq a b)`.
-    IfNotEq { a: In, b: In, to: Target },
+    IfNotEq { a: In, b: In, to: Target }: Pure,
     /// Tests `(eql a b)`.
-    IfEql { a: In, b: In, when: Flag, to: Target },
+    IfEql { a: In, b: In, when: Flag, to: Target }: Pure,
     /// Tests `(equal a b)`.
-    IfEqual { a: In, b: In, when: Flag, to: Target },
+    IfEqual { a: In, b: In, when: Flag, to: Target }: Pure,
     /// Jumps if `(consp a)`.
-    IfCons { a: In, to: Target },
+    IfCons { a: In, to: Target }: Pure,
     /// Jumps if `(atom a)`.
-    IfAtom { a: In, to: Target },
+    IfAtom { a: In, to: Target }: Pure,
     /// Tests `(symbolp a)`.
-    IfSymbol { a: In, when: Flag, to: Target },
+    IfSymbol { a: In, when: Flag, to: Target }: Pure,
     /// Tests `(char= a b)`.
-    IfSameChar { a: In, b: In, when: Flag, to: Target },
+    IfSameChar { a: In, b: In, when: Flag, to: Target }: Pure,
     /// Tests `char=` of `a` and a constant.
-    IfSameCharAs { a: In, when: Flag, to: Target, character: Character },
+    IfSameCharAs { a: In, when: Flag, to: Target, character: Character }: Pure,
     /// Makes one of the rarer tests of `a`.
-    If { a: In, check: Test, when: Flag, to: Target },
+    If { a: In, check: Test, when: Flag, to: Target }: Pure,
     /// Jumps if `(< a b)`.
-    IfLess { a: In, b: In, to: Target },
+    IfLess { a: In, b: In, to: Target }: Pure,
     /// Jumps if `(>= a b)`.
-    IfNotLess { a: In, b: In, to: Target },
+    IfNotLess { a: In, b: In, to: Target }: Pure,
     /// Jumps if `(= a b)`.
-    IfSame { a: In, b: In, to: Target },
+    IfSame { a: In, b: In, to: Target }: Pure,
     /// Jumps if `(/= a b)`.
-    IfDifferent { a: In, b: In, to: Target },
+    IfDifferent { a: In, b: In, to: Target }: Pure,
     /// Jumps if `(< a value)`.
-    IfLessThan { a: In, to: Target, value: Fixed },
+    IfLessThan { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps if `(>= a value)`.
-    IfNotLessThan { a: In, to: Target, value: Fixed },
+    IfNotLessThan { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps if `(> a value)`.
-    IfGreaterThan { a: In, to: Target, value: Fixed },
+    IfGreaterThan { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps if `(<= a value)`.
-    IfNotGreaterThan { a: In, to: Target, value: Fixed },
+    IfNotGreaterThan { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps if `(= a value)`.
-    IfSameAs { a: In, to: Target, value: Fixed },
+    IfSameAs { a: In, to: Target, value: Fixed }: Pure,
     /// Jumps if `(/= a value)`.
-    IfDifferentFrom { a: In, to: Target, value: Fixed },
+    IfDifferentFrom { a: In, to: Target, value: Fixed }: Pure,
 
     // Loops. A `cursor` is a list's tail or a vector's index, and starts as the sequence itself.
     // Where `sequence` is the cursor's own register, only a list will do.
@@ -117,19 +119,19 @@ instructions! {
     /// Adds 1 to `a`, and jumps.
     StepAndJump { a: InOut, to: Target },
     /// Takes the next element and jumps, if there is one.
-    IfNext { dst: OutIfTaken, cursor: InOut, sequence: In, to: Target },
+    IfNext { dst: OutIfTaken, cursor: InOut, sequence: In, to: Target }: Pure,
     /// Takes the next element, or jumps if there is none.
-    IfNoNext { dst: OutUnlessTaken, cursor: InOut, sequence: In, to: Target },
+    IfNoNext { dst: OutUnlessTaken, cursor: InOut, sequence: In, to: Target }: Pure,
     /// `AddLast` of `item` to `tail`, and then `IfNext` on a list.
     CollectIfNext { dst: OutIfTaken, cursor: InOut, tail: InOut, item: In, to: Target },
     /// Takes the first element of a list and jumps, if there is one.
-    IfFirst { dst: OutIfTaken, cursor: In, to: Target },
+    IfFirst { dst: OutIfTaken, cursor: In, to: Target }: Pure,
     /// Takes the first element of a list, or jumps if there is none.
-    IfNoFirst { dst: OutUnlessTaken, cursor: In, to: Target },
+    IfNoFirst { dst: OutUnlessTaken, cursor: In, to: Target }: Pure,
     /// Moves on to the rest of a list, and then does `IfFirst`.
-    IfFurther { dst: OutIfTaken, cursor: InOut, to: Target },
+    IfFurther { dst: OutIfTaken, cursor: InOut, to: Target }: Pure,
     /// Moves on to the rest of a list, and then does `IfNoFirst`.
-    IfNoFurther { dst: OutUnlessTaken, cursor: InOut, to: Target },
+    IfNoFurther { dst: OutUnlessTaken, cursor: InOut, to: Target }: Pure,
     /// `AddLast` of `item` to `tail`, and then `IfFurther`.
     CollectIfFurther { dst: OutIfTaken, cursor: InOut, tail: InOut, item: In, to: Target },
     /// Makes a cons of NIL and NIL, to collect a list behind, and puts it in both registers.
@@ -140,66 +142,66 @@ instructions! {
     // Numbers.
 
     /// `(+ a b)`
-    Add { dst: Out, a: In, b: In },
+    Add { dst: Out, a: In, b: In }: Pure,
     /// `(+ a value)`
-    AddConst { dst: Out, a: In, value: Fixed },
+    AddConst { dst: Out, a: In, value: Fixed }: Pure,
     /// `(- a b)`
-    Subtract { dst: Out, a: In, b: In },
+    Subtract { dst: Out, a: In, b: In }: Pure,
     /// `(* a b)`
-    Multiply { dst: Out, a: In, b: In },
+    Multiply { dst: Out, a: In, b: In }: Pure,
     /// `(* a value)`
-    MultiplyConst { dst: Out, a: In, value: Fixed },
+    MultiplyConst { dst: Out, a: In, value: Fixed }: Pure,
     /// `(/ a b)`
-    Divide { dst: Out, a: In, b: In },
+    Divide { dst: Out, a: In, b: In }: Pure,
     /// `(- a)`
-    Negate { dst: Out, a: In },
+    Negate { dst: Out, a: In }: Pure,
     /// `(abs a)`
-    Abs { dst: Out, a: In },
+    Abs { dst: Out, a: In }: Pure,
     /// `(min a b)`
-    Min { dst: Out, a: In, b: In },
+    Min { dst: Out, a: In, b: In }: Pure,
     /// `(max a b)`
-    Max { dst: Out, a: In, b: In },
+    Max { dst: Out, a: In, b: In }: Pure,
     /// `(mod a b)`
-    Mod { dst: Out, a: In, b: In },
+    Mod { dst: Out, a: In, b: In }: Pure,
     /// The first value of `(floor a b)`.
-    Floor { dst: Out, a: In, b: In },
+    Floor { dst: Out, a: In, b: In }: Pure,
     /// `(rem a b)`
-    Rem { dst: Out, a: In, b: In },
+    Rem { dst: Out, a: In, b: In }: Pure,
     /// The first value of `(truncate a b)`.
-    Truncate { dst: Out, a: In, b: In },
+    Truncate { dst: Out, a: In, b: In }: Pure,
 
     // Lists and symbols.
 
     /// `(car a)`
-    Car { dst: Out, a: In },
+    Car { dst: Out, a: In }: Pure,
     /// `(cdr a)`
-    Cdr { dst: Out, a: In },
+    Cdr { dst: Out, a: In }: Pure,
     /// `(cadr a)`
-    Cadr { dst: Out, a: In },
+    Cadr { dst: Out, a: In }: Pure,
     /// `(caddr a)`
-    Caddr { dst: Out, a: In },
+    Caddr { dst: Out, a: In }: Pure,
     /// `(nth a b)`
-    Nth { dst: Out, a: In, b: In },
+    Nth { dst: Out, a: In, b: In }: Pure,
     /// `(nthcdr a b)`
-    Nthcdr { dst: Out, a: In, b: In },
+    Nthcdr { dst: Out, a: In, b: In }: Pure,
     /// `(member a b)`
-    Member { dst: Out, a: In, b: In },
+    Member { dst: Out, a: In, b: In }: Pure,
     /// `(assoc a b)`
-    Assoc { dst: Out, a: In, b: In },
+    Assoc { dst: Out, a: In, b: In }: Pure,
     /// `(count a b)`
-    Count { dst: Out, a: In, b: In },
+    Count { dst: Out, a: In, b: In }: Pure,
     /// `(get a b)`
-    Get { dst: Out, a: In, b: In },
+    Get { dst: Out, a: In, b: In }: Pure,
     /// `(symbol-name a)`
-    SymbolName { dst: Out, a: In },
+    SymbolName { dst: Out, a: In }: Pure,
     /// `(cons a b)`
-    Cons { dst: Out, a: In, b: In },
+    Cons { dst: Out, a: In, b: In }: Pure,
     /// `(list a b)`
-    List2 { dst: Out, a: In, b: In },
+    List2 { dst: Out, a: In, b: In }: Pure,
     /// `(list a b c)`
-    List3 { dst: Out, a: In, b: In, c: In },
+    List3 { dst: Out, a: In, b: In, c: In }: Pure,
     /// Makes a list of the registers.
-    List { dst: Out, first: InRun, count: Count },
+    List { dst: Out, first: InRun, count: Count }: Pure,
     /// `(setf (car a) b)`
     SetCar { a: In, b: In },
     /// `(setf (cdr a) b)`
@@ -208,29 +210,29 @@ instructions! {
     // Arrays and structures.
 
     /// `(length a)`
-    Length { dst: Out, a: In },
+    Length { dst: Out, a: In }: Pure,
     /// `(aref a b)`
-    Aref { dst: Out, a: In, b: In },
+    Aref { dst: Out, a: In, b: In }: Pure,
     /// `(aref a b c)`
-    Aref2 { dst: Out, a: In, b: In, c: In },
+    Aref2 { dst: Out, a: In, b: In, c: In }: Pure,
     /// `(setf (aref a b) value)`
     SetAref { value: In, a: In, b: In },
     /// `(setf (aref a b c) value)`
     SetAref2 { value: In, a: In, b: In, c: In },
     /// `(svref a b)`
-    Svref { dst: Out, a: In, b: In },
+    Svref { dst: Out, a: In, b: In }: Pure,
     /// `(setf (svref a b) value)`
     SetSvref { value: In, a: In, b: In },
     /// `(char a b)`, or `schar` if it `is_simple`.
-    Char { dst: Out, a: In, b: In, is_simple: Flag },
+    Char { dst: Out, a: In, b: In, is_simple: Flag }: Pure,
     /// Reads a slot of `a`, which must be a structure of the class.
-    Slot { dst: Out, a: In, index: Slot, class: Class },
+    Slot { dst: Out, a: In, index: Slot, class: Class }: Pure,
     /// Writes a slot of `a`, which must be a structure of the class.
     SetSlot { value: In, a: In, index: Slot, class: Class },
     /// Whether `a` is a structure of the class.
-    IsInstance { dst: Out, a: In, class: Class },
+    IsInstance { dst: Out, a: In, class: Class }: Pure,
     /// Makes a structure with the registers as its slots.
-    NewInstance { dst: Out, first: InRun, count: Count, class: Class },
+    NewInstance { dst: Out, first: InRun, count: Count, class: Class }: Pure,
 
     // Calls and returns.
 
@@ -253,11 +255,11 @@ instructions! {
     /// Runs a builtin on `a` and `b`.
     Builtin2 { dst: Out, a: In, b: In, run: Builtin },
     /// Returns `a` as the only value.
-    Return { a: In },
+    Return { a: In }: Pure,
     /// Returns a constant as the only value.
-    ReturnConst { value: Fixed },
+    ReturnConst { value: Fixed }: Pure,
     /// Returns `a` and whatever further values the last call left.
-    ReturnValues { a: In },
+    ReturnValues { a: In }: Pure,
     /// Ends a call from Rust with register 0. No function has it.
     Halt,
 

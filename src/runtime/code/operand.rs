@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use super::op::Check;
 use crate::data::heap::Value;
-use crate::runtime::builtin::Native;
+use crate::runtime::builtin::BuiltinFn;
 
 pub type Reg = u16;
 
@@ -69,7 +69,7 @@ roles! {
     /// A number of entries of the dynamic stack.
     Entries: u32,
     Slot: u16,
-    Builtin: Native,
+    Builtin: BuiltinFn,
     Test: Check,
     Flag: bool,
     Character: char,
@@ -77,7 +77,12 @@ roles! {
 
 /// Declares `Op`, with a way to visit the operands of any instruction by their roles.
 macro_rules! instructions {
-    ($($(#[doc = $doc:literal])+ $name:ident $({ $($operand:ident: $role:ident),* })?,)*) => {
+    (@is_pure Pure) => { true };
+    (@is_pure) => { false };
+    ($(
+        $(#[doc = $doc:literal])+
+        $name:ident $({ $($operand:ident: $role:ident),* })? $(: $purity:ident)?,
+    )*) => {
         #[derive(Clone, Copy, Debug)]
         #[repr(u16)]
         pub enum Op {
@@ -88,6 +93,13 @@ macro_rules! instructions {
             pub fn name(self) -> &'static str {
                 match self {
                     $(Op::$name { .. } => stringify!($name),)*
+                }
+            }
+
+            #[cfg(jit)]
+            pub fn is_pure(self) -> bool {
+                match self {
+                    $(Op::$name { .. } => instructions!(@is_pure $($purity)?),)*
                 }
             }
 

@@ -63,7 +63,7 @@ impl Draft {
             draft: Draft { ops, ..self },
             references,
             liveness: OnceCell::new(),
-            native: Default::default(),
+            jit: Default::default(),
         })
     }
 }

@@ -1,6 +1,6 @@
-//! What stands in for the native tier in a build without one. It all compiles to nothing.
+//! What stands in for the JIT in a build without one. It all compiles to nothing.
 
-use super::code::Op;
+use super::stack::Frame;
 use super::{Tiering, Vm};
 use crate::data::error::Result;
 use crate::data::heap::{Tracer, Value};
@@ -16,28 +16,26 @@ impl Seen {
     }
 }
 
-pub struct Jit;
+pub fn note(_: Frame, _: Seen) {}
+
+pub struct Jit {
+    pub entries: u64,
+}
 
 impl Jit {
     pub fn new(_: Tiering) -> Jit {
-        Jit
+        Jit { entries: 0 }
     }
 
     pub fn tick(&mut self, _: bool) -> bool {
         false
     }
-
-    pub fn note(&self, _: *const Op, _: Seen) {}
-
-    pub fn welcome(&self, _: &[Op]) {}
-
-    pub fn recall(&self) {}
 }
 
 #[derive(Default)]
-pub struct Record(());
+pub struct CodeState(());
 
-impl Record {
+impl CodeState {
     pub fn trace(&self, _: &mut Tracer) {}
 
     pub fn bytes(&self) -> usize {
@@ -53,5 +51,5 @@ impl Vm {
         Ok(())
     }
 
-    pub(super) fn discard_native_code(&mut self, _: Option<Value>) {}
+    pub(super) fn deoptimise_callers(&mut self, _: Option<Value>) {}
 }

@@ -27,7 +27,7 @@ impl MachineCode {
 
 impl Drop for MachineCode {
     fn drop(&mut self) {
-        // SAFETY: a record keeps its code for as long as it may be running.
+        // SAFETY: a unit gives up its code only when no machine code is running.
         unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
     }
 }
@@ -40,16 +40,16 @@ pub fn signature(convention: CallConv, words: usize) -> Signature {
 
 pub struct Assembler {
     context: Context,
-    is_checked: bool,
+    verifies: bool,
     /// Where in its page the next function starts. If all started alike, they would compete for
     /// the same few lines of the processor's cache.
     indent: usize,
 }
 
 impl Assembler {
-    /// If it `is_checked`, Cranelift verifies each function first.
-    pub fn new(is_checked: bool) -> Assembler {
-        Assembler { context: Context::new(), is_checked, indent: 0 }
+    /// If it `verifies`, Cranelift checks each function before compiling it.
+    pub fn new(verifies: bool) -> Assembler {
+        Assembler { context: Context::new(), verifies, indent: 0 }
     }
 
     /// `None` if the system refuses executable memory.
@@ -57,7 +57,7 @@ impl Assembler {
         // Cranelift's optimiser would cost more time than it saves.
         let flags = [
             ("opt_level", "none"),
-            ("enable_verifier", if self.is_checked { "true" } else { "false" }),
+            ("enable_verifier", if self.verifies { "true" } else { "false" }),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
             ("unwind_info", "false"),
@@ -73,7 +73,7 @@ impl Assembler {
         let (padding, function) = (declare()?, declare()?);
         module.define_function_bytes(padding, 1, &vec![0; self.indent + 1], &[]).ok()?;
         match module.define_function(function, context) {
-            Err(ModuleError::Compilation(flaw)) => panic!("native code is malformed: {flaw:?}"),
+            Err(ModuleError::Compilation(flaw)) => panic!("the IR is malformed: {flaw:?}"),
             outcome => outcome.ok()?,
         }
         module.finalize_definitions().ok()?;

@@ -1,19 +1,19 @@
-//! What native code calls. Each routine is a thin way in to something that the dispatch loop uses.
+//! What machine code calls. Each routine is a thin way in to something that the dispatch loop uses.
 //!
-//! Native code passes its VM and frame, so the pointers here are valid. `NO_VALUE` from a pure
-//! routine means that it has no quick answer. From any other, it means that native code must
-//! leave, and that the VM's frame says where the dispatch loop is to go on.
+//! Machine code passes its VM and frame, so the pointers here are valid. `NO_VALUE` from a pure
+//! routine means that it has no quick answer. From any other, it means that machine code must
+//! exit, and that the VM's frame says where the dispatch loop is to go on.
 
-use crate::data::objects::generic::{Generic, Selection};
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 
+use super::activation::{Reason, Unwinding};
 use crate::data::error::{Error, Exit, Result};
 use crate::data::heap::Value;
 use crate::data::heap::layout::NO_VALUE;
 use crate::data::objects::equality::equal_at_a_glance;
-use crate::runtime::builtin::Native;
+use crate::data::objects::generic::{Generic, Selection};
+use crate::runtime::builtin::BuiltinFn;
 use crate::runtime::call::{self, result_register};
 use crate::runtime::code::Op;
 use crate::runtime::stack::Frame;
@@ -27,30 +27,26 @@ pub struct Entry(pub(super) unsafe extern "C" fn(&mut Vm, *mut Value, usize) -> 
 
 impl Default for Entry {
     fn default() -> Entry {
-        Entry(not_compiled)
+        Entry(not_translated)
     }
 }
 
-/// What has to be carried out of native code, which cannot be unwound.
-pub(super) enum Trouble {
-    Error(Error),
-    Panic(Box<dyn Any + Send>),
-}
-
-unsafe extern "C" fn not_compiled(vm: &mut Vm, registers: *mut Value, _: usize) -> Value {
+/// The entry of a function that has no machine code. It exits to the function's first instruction.
+unsafe extern "C" fn not_translated(vm: &mut Vm, registers: *mut Value, _: usize) -> Value {
     vm.frame.registers = registers;
-    let start = vm.frame.function().map_or(0, |function| function.entry.get().addr());
-    vm.jit.exit = start | super::Reason::Untried as usize;
-    vm.jit.has_called_bytecode = true;
+    let start = vm.frame.function().map_or(std::ptr::null(), |function| function.entry.get());
+    vm.jit.departure.exit = Reason::NeverRun.at(start);
+    vm.jit.departure.is_new_call = true;
     NO_VALUE
 }
 
+/// Does `work`. An error or a panic becomes an exit, and the VM takes it up after that.
 #[inline(always)]
-fn guarded(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<Value>) -> Value {
-    vm.jit.trouble = Some(match catch_unwind(AssertUnwindSafe(|| work(vm))) {
+fn without_unwinding(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<Value>) -> Value {
+    vm.jit.departure.unwinding = Some(match catch_unwind(AssertUnwindSafe(|| work(vm))) {
         Ok(Ok(value)) => return value,
-        Ok(Err(error)) => Trouble::Error(error),
-        Err(panic) => Trouble::Panic(panic),
+        Ok(Err(error)) => Unwinding::Error(error),
+        Err(panic) => Unwinding::Panic(panic),
     });
     NO_VALUE
 }
@@ -58,9 +54,9 @@ fn guarded(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<Value>) -> Value {
 /// Has the dispatch loop run one instruction that makes no Lisp call. Says whether it has jumped.
 pub(super) unsafe extern "C" fn step(vm: &mut Vm, registers: *mut Value, pc: *const Op) -> Value {
     vm.frame = Frame { registers, pc };
-    guarded(vm, |vm| {
+    without_unwinding(vm, |vm| {
         vm.execute_one()?;
-        Ok(if vm.jit.is_recalled.get() {
+        Ok(if vm.is_activation_outdated() {
             NO_VALUE
         } else {
             (vm.frame.pc != pc.wrapping_add(1)).into()
@@ -76,16 +72,16 @@ unsafe fn call_from(
     start: impl FnOnce(&mut Vm) -> Result<()>,
 ) -> Value {
     vm.frame = caller;
-    guarded(vm, |vm| {
+    without_unwinding(vm, |vm| {
         start(vm).or_else(|error| take_delegation(vm, error))?;
-        if vm.jit.is_recalled.get() || vm.is_tripped() {
+        if vm.is_activation_outdated() || vm.is_tripped() {
             return Ok(NO_VALUE);
         }
         let registers = vm.frame.registers;
         if registers == caller.registers {
             return Ok(unsafe { *registers.add(result_register(caller.pc)) });
         }
-        let entry = vm.frame.function().map(|own| own.native_entry.get()).unwrap_or_default();
+        let entry = vm.frame.function().map(|own| own.machine_entry.get()).unwrap_or_default();
         Ok(unsafe { entry.0(vm, registers, 0) })
     })
 }
@@ -124,7 +120,7 @@ pub(super) unsafe extern "C" fn builtin(
     vm: &mut Vm,
     registers: *mut Value,
     pc: *const Op,
-    run: Native,
+    run: BuiltinFn,
     first: *const Value,
     count: usize,
 ) -> Value {
@@ -136,7 +132,7 @@ pub(super) unsafe extern "C" fn builtin_of_two(
     vm: &mut Vm,
     registers: *mut Value,
     pc: *const Op,
-    run: Native,
+    run: BuiltinFn,
     a: Value,
     b: Value,
 ) -> Value {
@@ -144,10 +140,10 @@ pub(super) unsafe extern "C" fn builtin_of_two(
 }
 
 #[inline(always)]
-unsafe fn run_builtin(vm: &mut Vm, frame: Frame, run: Native, arguments: &[Value]) -> Value {
+unsafe fn run_builtin(vm: &mut Vm, frame: Frame, run: BuiltinFn, arguments: &[Value]) -> Value {
     (vm.frame, vm.returned.count) = (frame, 1);
-    guarded(vm, |vm| match run(vm, arguments) {
-        Ok(value) if !vm.jit.is_recalled.get() && !vm.is_tripped() => Ok(value),
+    without_unwinding(vm, |vm| match run(vm, arguments) {
+        Ok(value) if !vm.is_activation_outdated() && !vm.is_tripped() => Ok(value),
         outcome => Ok(unsafe { after_builtin(vm, outcome) }),
     })
 }

@@ -8,7 +8,7 @@ use crate::runtime::{Checkpoint, Vm};
 use crate::session::debugger::breakpoints;
 use crate::session::debugger::calls::Calls;
 use crate::session::profiler::Profiler;
-use crate::stdlib::bundle::Shelf;
+use crate::stdlib::bundle;
 
 const INTRODUCTION: &str =
     "Type a form to evaluate it. * is the last value, ** the one before, and + the last form.";
@@ -51,7 +51,7 @@ impl Prompt {
                 "Stepping starts from (step form), or from a stop that :break has set.".to_owned()
             }
             ":h" | ":help" => {
-                let start = vm.plain_part::<Shelf>().bundle().help;
+                let start = bundle::installed(vm).bundle().help;
                 format!("{INTRODUCTION}\n  {start}{HELP}")
             }
             ":doc" => documentation::of(vm, &self.typed.rest_of_line()),

@@ -11,7 +11,9 @@ use crate::teaching::batch::table::Style;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::names;
 use crate::teaching::class::selection::select;
-use crate::teaching::confinement::{Limits, MachineFault, Room, Sandbox, Terms, with_loaded_files};
+use crate::teaching::confinement::{
+    File, Limits, MachineFault, Room, Sandbox, Terms, with_loaded_files,
+};
 use crate::teaching::transcript::outcome::Outcome;
 
 const DRIVER: &str = include_str!("entrant.lisp");
@@ -32,9 +34,10 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn bundled(name: String) -> Program {
-        let sandbox = Sandbox { offers_solutions: true, ..Sandbox::default() };
-        Program { file: name.clone(), name, sandbox, is_hand_in: false }
+    /// A program that is loaded as `file`, which is one of `files`.
+    pub fn new(name: String, file: String, files: Vec<File>) -> Program {
+        let sandbox = Sandbox { own: files, ..Sandbox::default() };
+        Program { name, file, sandbox, is_hand_in: false }
     }
 
     /// The user's own copies of the game's files, in the current folder, come too.
@@ -46,8 +49,7 @@ impl Program {
         let file = own[0].0.clone();
         // Of two files with one name, the sandbox holds the later.
         own.reverse();
-        let sandbox = Sandbox { own, offers_solutions: true, ..Sandbox::default() };
-        Ok(Program { name, file, sandbox, is_hand_in: false })
+        Ok(Program::new(name, file, own))
     }
 
     /// The error says why there is nothing to play.

@@ -182,7 +182,8 @@ mod tests {
             game([0, 1], None, None),
             game([1, 0], Some(1), Some("it called exit")),
         ];
-        let entrants = Entrant::all(vec![Program::bundled("a.lisp".into())], &[3]);
+        let entrants =
+            Entrant::all(vec![Program::new("a.lisp".into(), "a.lisp".into(), Vec::new())], &[3]);
         let standings = Standings::new(&entrants, &records);
         assert_eq!(
             standings.table(Style::Figures).0[1][..8],

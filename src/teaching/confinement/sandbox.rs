@@ -23,7 +23,6 @@ pub struct Sandbox {
     pub supplied: Vec<File>,
     /// The names that must be the student's, and so never fall back to a bundled file.
     pub submitted: Vec<String>,
-    pub offers_solutions: bool,
 }
 
 impl Sandbox {
@@ -40,8 +39,7 @@ impl Sandbox {
     }
 
     pub(super) fn offers(&self, file: &BundledFile) -> bool {
-        (self.offers_solutions || file.kind != Kind::Solution)
-            && !self.submitted.iter().any(|own| names::stands_for(file.name, own))
+        !self.submitted.iter().any(|own| names::stands_for(file.name, own))
     }
 
     pub(super) fn supplied_paths(&self) -> Vec<PathBuf> {
@@ -93,10 +91,10 @@ mod tests {
     }
 
     #[test]
-    fn only_supplied_files_are_bundled() {
+    fn a_submitted_name_never_falls_back_to_a_bundled_file() {
         let sandbox = Sandbox { submitted: vec!["c4lines.lisp".into()], ..Sandbox::default() };
-        let reached = ["minimax.lisp", "q1.lisp", "c4lines.lisp"]
-            .map(|name| sandbox.offers(files::find(name).unwrap()));
-        assert_eq!(reached, [true, false, false]);
+        let reached =
+            ["minimax.lisp", "c4lines.lisp"].map(|name| sandbox.offers(files::find(name).unwrap()));
+        assert_eq!(reached, [true, false]);
     }
 }

@@ -1,90 +1,81 @@
 //! The Lisp files of the course, embedded so that the binary works in any folder.
 
-use std::sync::{LazyLock, OnceLock};
-
 use crate::host::IS_IN_BROWSER;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     /// What the assignments build on. No hand-in can replace it.
     Supplied,
-    /// An answer to an assignment. Marking keeps these out of a hand-in's reach.
-    Solution,
     /// A help to the student, which gives way to any file of theirs with the same name.
     Tool,
 }
 
 /// A file of `lisp/`, which `load` falls back to.
-#[derive(Clone, Copy)]
 pub struct BundledFile {
     pub name: &'static str,
     pub text: &'static str,
     /// What it is for, in a few words.
     pub summary: &'static str,
     pub kind: Kind,
-    /// What a student starts from: a supplied file itself, or the outline of a solution.
-    pub handout: &'static str,
+}
+
+/// A file that students write. `load` never falls back to its solution, since a student whose own
+/// file was misplaced would then see every answer come out right.
+pub struct Exercise {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub starter: &'static str,
+    /// It is empty in the page, which is public.
+    pub solution: &'static str,
+}
+
+macro_rules! lisp_file {
+    ($($part:literal),+) => {
+        include_str!(concat!("../../../lisp/", $($part),+))
+    };
 }
 
 macro_rules! bundled {
-    (supplied $name:literal, $summary:literal) => {
-        bundled!($name, $summary, Kind::Supplied, "")
+    ($kind:ident $name:literal, $summary:literal) => {
+        BundledFile { name: $name, text: lisp_file!($name), summary: $summary, kind: Kind::$kind }
     };
-    (tool $name:literal, $summary:literal) => {
-        bundled!($name, $summary, Kind::Tool, "")
-    };
-    (solution $name:literal, $summary:literal) => {
-        bundled!($name, $summary, Kind::Solution, "starters/")
-    };
-    ($name:literal, $summary:literal, $kind:expr, $handouts:literal) => {
-        BundledFile {
+}
+
+macro_rules! exercise {
+    ($name:literal, $summary:literal) => {
+        Exercise {
             name: $name,
-            text: match $kind {
-                Kind::Solution if IS_IN_BROWSER => "",
-                _ => include_str!(concat!("../../../lisp/", $name)),
-            },
             summary: $summary,
-            kind: $kind,
-            handout: include_str!(concat!("../../../lisp/", $handouts, $name)),
+            starter: lisp_file!("starters/", $name),
+            solution: if IS_IN_BROWSER { "" } else { lisp_file!($name) },
         }
     };
 }
 
-/// A page is public, so its solutions are not built in. These are the names and texts of any that
-/// it has been given.
-pub static SOLUTIONS: OnceLock<Vec<(String, String)>> = OnceLock::new();
+pub const BUNDLED: &[BundledFile] = &[
+    bundled!(Supplied "minimax.lisp", "minimax and alpha-beta search, (play) and (self-play)"),
+    bundled!(Supplied "minimax-prompt.lisp", "how (play) reads a move, and finds a game"),
+    bundled!(Supplied "connect-4.lisp", "the rules of Connect-4, on lists"),
+    bundled!(Supplied "c4lines.lisp", "the 69 winning lines"),
+    bundled!(Supplied "heuristic-search.lisp", "hill climbing and best-first search"),
+    bundled!(Tool "explain.lisp", "(why board player) and (draw-search file form)"),
+    bundled!(Tool "minimax-why.lisp", "the code of why, :why and :hint"),
+    bundled!(Tool "search-picture.lisp", "the code of draw-search"),
+    bundled!(Tool "model-game.lisp", "(play-the-model), a game against the model heuristic"),
+];
 
-pub static BUNDLED: LazyLock<Vec<BundledFile>> = LazyLock::new(|| {
-    let with_text = |file: &BundledFile| match file.text {
-        "" => {
-            let (_, text) = SOLUTIONS.get()?.iter().find(|(name, _)| name == file.name)?;
-            Some(BundledFile { text, ..*file })
-        }
-        _ => Some(*file),
-    };
-    BUILT_IN.iter().filter_map(with_text).collect()
-});
-
-const BUILT_IN: &[BundledFile] = &[
-    bundled!(supplied "minimax.lisp", "minimax and alpha-beta search, (play) and (self-play)"),
-    bundled!(supplied "connect-4.lisp", "the rules of Connect-4, on lists"),
-    bundled!(supplied "c4lines.lisp", "the 69 winning lines"),
-    bundled!(supplied "heuristic-search.lisp", "hill climbing and best-first search"),
-    bundled!(solution "q1.lisp", "Question 1: a heuristic for Connect-4"),
-    bundled!(solution "q2.lisp", "Question 2: information retrieval"),
-    bundled!(solution "hanoi.lisp", "Homework 6, part 1: the Towers of Hanoi"),
-    bundled!(solution "c4-array.lisp", "Homework 6, part 2: Connect-4 on an array"),
-    bundled!(tool "explain.lisp", "(why board player) and (draw-search file form)"),
-    bundled!(tool "minimax-why.lisp", "the code of why, :why and :hint"),
-    bundled!(tool "search-picture.lisp", "the code of draw-search"),
-    bundled!(tool "model-game.lisp", "(play-the-model), a game against the model heuristic"),
+pub const EXERCISES: &[Exercise] = &[
+    exercise!("q1.lisp", "Question 1: a heuristic for Connect-4"),
+    exercise!("q2.lisp", "Question 2: information retrieval"),
+    exercise!("hanoi.lisp", "Homework 6, part 1: the Towers of Hanoi"),
+    exercise!("c4-array.lisp", "Homework 6, part 2: Connect-4 on an array"),
 ];
 
 macro_rules! schemes {
     ($($name:literal)*) => {
         &[$((
             concat!($name, ".transcript"),
-            include_str!(concat!("../../../lisp/schemes/", $name, ".transcript")),
+            lisp_file!("schemes/", $name, ".transcript"),
         )),*]
     };
 }
@@ -98,4 +89,21 @@ pub const SCHEMES: &[(&str, &str)] = schemes!(
 /// The bundled file with exactly this name, such as `minimax.lisp`.
 pub fn find(name: &str) -> Option<&'static BundledFile> {
     BUNDLED.iter().find(|file| file.name == name)
+}
+
+/// The exercise whose file has exactly this name, such as `q1.lisp`.
+pub fn exercise(name: &str) -> Option<&'static Exercise> {
+    EXERCISES.iter().find(|exercise| exercise.name == name)
+}
+
+/// The name and the text of everything that a student is given.
+pub fn handouts() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let starters = EXERCISES.iter().map(|exercise| (exercise.name, exercise.starter));
+    BUNDLED.iter().map(|file| (file.name, file.text)).chain(starters)
+}
+
+/// The name and the text of each file of the course, with the worked solutions.
+pub fn with_solutions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let solutions = EXERCISES.iter().map(|exercise| (exercise.name, exercise.solution));
+    BUNDLED.iter().map(|file| (file.name, file.text)).chain(solutions)
 }

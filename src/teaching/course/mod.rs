@@ -2,6 +2,7 @@
 
 pub mod files;
 mod natives;
+mod opponent;
 mod picture;
 pub mod screen;
 
@@ -9,7 +10,7 @@ use crate::host::Host;
 use crate::runtime::Options;
 use crate::session::Session;
 use crate::stdlib::bundle::{self, Bundle};
-use files::{BUNDLED, BundledFile, Kind};
+use files::{BUNDLED, BundledFile, EXERCISES, Kind};
 
 /// An interpreter with all the course's files. `natives` lets Rust stand in for `won?` and
 /// `board-value`.
@@ -27,7 +28,6 @@ pub fn session_offering(
     let entry = |file: &BundledFile| bundle::BundledFile {
         name: file.name,
         text: file.text,
-        is_suggested: file.kind != Kind::Solution,
         is_assumed: file.kind == Kind::Supplied,
     };
     let bundle = Bundle {
@@ -35,7 +35,10 @@ pub fn session_offering(
         description: "a course file",
         help: "(load 'minimax) (play)   play Connect-4",
         marks: &["x", "o"],
+        exercises: EXERCISES.iter().map(|exercise| exercise.name).collect(),
+        how_to_start: "It is for you to write: see `courselisp course` for a starter",
     };
     let natives = if natives { natives::BUILTINS } else { natives::off::BUILTINS };
-    Session::new(options, host).with_bundle(bundle, &[natives, picture::BUILTINS, screen::BUILTINS])
+    Session::new(options, host)
+        .with_bundle(bundle, &[natives, opponent::BUILTINS, picture::BUILTINS, screen::BUILTINS])
 }

@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use super::files::BUNDLED;
+use super::files;
 use crate::data::heap::{Flag, Trace, Tracer};
 use crate::runtime::function::{Answer, Function, Role, StandIn};
 use crate::stdlib::prelude::*;
@@ -71,7 +71,8 @@ builtins!(
             Some("BOARD-VALUE") => Native::BoardValue,
             _ => return Err(Fault::NoNative { name: name.0 }.raise()),
         };
-        let Some(function) = Function::of(vm.symbol(name.0).function.get()) else {
+        let function = Function::of(vm.symbol(name.0).function.get());
+        let Some(function) = function.filter(|function| bundled_in(vm, function).is_some()) else {
             return Ok(false);
         };
         let symbol = |name: &str| vm.packages.intern(vm, name, vm.current_package());
@@ -110,24 +111,42 @@ const THEIRS: u8 = 5;
 impl Answer for Shortcut {
     fn answer(&self, vm: &Vm, arguments: &[Value]) -> Option<Value> {
         let &[board, player] = arguments else { return None };
-        let board = self.board(self.layout(vm)?, board, player)?;
-        let (mut lines, mut total) = (vm.symbol(self.lines).value.get(), 0);
-        for _ in 0..MOST_LINES {
-            let Some(line) = lines.as_cons() else { break };
-            match self.native {
-                Native::Won if holds_line(&board, line.car())? => return Some(Value::T),
-                Native::Won => {}
-                Native::BoardValue => {
-                    total += LINE_SCORES.get(sum_line(&board, line.car())?).unwrap_or(&0)
-                }
-            }
-            lines = line.cdr();
+        let side = self.players.iter().position(|known| *known == player)?;
+        let board = cells_of(board, self.layout(vm)?, [player, self.players[1 - side]])?;
+        let lines = vm.symbol(self.lines).value.get();
+        match self.native {
+            Native::Won => has_won(&board, lines).map(Value::from),
+            Native::BoardValue => total_score(&board, lines).map(Value::fixnum),
         }
-        lines.is_nil().then_some(match self.native {
-            Native::Won => Value::NIL,
-            Native::BoardValue => Value::fixnum(total),
-        })
     }
+}
+
+/// The value of a board to the first of the two `sides`. `None` if anything is out of the ordinary.
+pub fn board_value(board: Value, sides: [Value; 2], lines: Value) -> Option<i64> {
+    let layout = if board.is_cons() { Layout::Lists } else { Layout::Array };
+    total_score(&cells_of(board, layout, sides)?, lines)
+}
+
+fn has_won(board: &Board, mut lines: Value) -> Option<bool> {
+    for _ in 0..MOST_LINES {
+        let Some(cons) = lines.as_cons() else { break };
+        if holds_line(board, cons.car())? {
+            return Some(true);
+        }
+        lines = cons.cdr();
+    }
+    lines.is_nil().then_some(false)
+}
+
+fn total_score(board: &Board, mut lines: Value) -> Option<i64> {
+    let mut total = 0;
+    for _ in 0..MOST_LINES {
+        let Some(cons) = lines.as_cons() else { break };
+        // One piece of the opponent's takes the sum past the end of the scores.
+        total += LINE_SCORES.get(sum_line(board, cons.car())?).unwrap_or(&0);
+        lines = cons.cdr();
+    }
+    lines.is_nil().then_some(total)
 }
 
 impl Shortcut {
@@ -146,30 +165,26 @@ impl Shortcut {
         // The last helper is GETVAL, which alone knows how a board is stored.
         Some(if file == "c4-array.lisp" { Layout::Array } else { Layout::Lists })
     }
+}
 
-    fn board(&self, layout: Layout, board: Value, player: Value) -> Option<Board> {
-        let opponent = self.players[1 - self.players.iter().position(|own| *own == player)?];
-        let code = |cell: Value| {
-            if cell == player {
-                Some(1)
-            } else if cell == opponent {
-                Some(THEIRS)
-            } else {
-                cell.is_nil().then_some(0)
-            }
-        };
-        let (mut cells, mut columns) = ([[0; ROWS]; COLUMNS], board.items());
-        for (column, codes) in cells.iter_mut().enumerate() {
-            let mut list = columns.next().unwrap_or_default().items();
-            for (row, place) in codes.iter_mut().enumerate() {
-                *place = code(match layout {
-                    Layout::Lists => list.next()?,
-                    Layout::Array => board.general_element([column.into(), row.into()])?.get(),
-                })?;
-            }
+fn cells_of(board: Value, layout: Layout, [player, opponent]: [Value; 2]) -> Option<Board> {
+    let (mut cells, mut columns) = ([[0; ROWS]; COLUMNS], board.items());
+    for (column, codes) in cells.iter_mut().enumerate() {
+        let mut list = columns.next().unwrap_or_default().items();
+        for (row, code) in codes.iter_mut().enumerate() {
+            let cell = match layout {
+                Layout::Lists => list.next()?,
+                Layout::Array => board.general_element([column.into(), row.into()])?.get(),
+            };
+            *code = match cell {
+                _ if cell == player => 1,
+                _ if cell == opponent => THEIRS,
+                Value::NIL => 0,
+                _ => return None,
+            };
         }
-        Some(cells)
     }
+    Some(cells)
 }
 
 /// The cell at the first coordinates of `line`, which then moves on to the next.
@@ -205,8 +220,8 @@ fn bundled_in(vm: &Vm, function: &Function) -> Option<&'static str> {
     let text = &source.text[scan::form_at(&source.text, start)?];
     let is_definition =
         text.to_uppercase().starts_with(&format!("(DEFUN {} ", vm.name_of(function.name.get())?));
-    let file = BUNDLED.iter().find(|file| file.text.contains(text))?;
-    (is_definition && means_the_same(vm, function.source.get())).then_some(file.name)
+    let (file, _) = files::with_solutions().find(|(_, whole)| whole.contains(text))?;
+    (is_definition && means_the_same(vm, function.source.get())).then_some(file)
 }
 
 fn means_the_same(vm: &Vm, form: Value) -> bool {

@@ -17,7 +17,7 @@ use super::batch::page::embedded;
 use super::class::names;
 use super::class::tree::{self, Content};
 use super::confinement::File;
-use super::course::files::{self, BUNDLED, Kind};
+use super::course::files::{self, BUNDLED, EXERCISES};
 use super::marking::scheme::Scheme;
 use super::transcript::document::is_markdown;
 use crate::text::reader::decode::decode;
@@ -44,12 +44,10 @@ pub struct Edition {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 struct CourseFile {
     name: &'static str,
     summary: &'static str,
     text: &'static str,
-    is_solution: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +79,6 @@ impl Edition {
             name: file.name,
             summary: file.summary,
             text: file.text,
-            is_solution: file.kind == Kind::Solution,
         }));
         edition.remarks.push(
             match has_solutions {
@@ -110,7 +107,8 @@ impl Edition {
             own.into_iter().partition(|(_, bytes)| secrets.has(bytes));
         let mut starters = BTreeMap::new();
         for (name, bytes) in open {
-            let is_course_file = files::find(&name).is_some_and(|own| own.text.as_bytes() == bytes);
+            let is_course_file =
+                files::with_solutions().any(|file| file.0 == name && file.1.as_bytes() == bytes);
             if is_by_product(&name) {
                 self.remarks.push(format!("left out {name}: it is a backup, or compiled"));
             } else if !is_course_file {
@@ -121,10 +119,10 @@ impl Edition {
         for (name, _) in hidden {
             self.remarks.push(format!("left out {name}: it is a model, or only for hidden parts"));
         }
-        for file in BUNDLED.iter().filter(|file| file.kind == Kind::Solution) {
+        for file in EXERCISES {
             let own = starters.remove(file.name);
             self.starters
-                .push((file.name.into(), own.unwrap_or(Contents::Text(file.handout.into()))));
+                .push((file.name.into(), own.unwrap_or(Contents::Text(file.starter.into()))));
         }
         self.starters.splice(..0, starters);
     }
@@ -188,8 +186,7 @@ fn read_schemes(top: &Path, files: &[File]) -> Result<Vec<Scheme>, String> {
 }
 
 fn secrets_of(schemes: &[Scheme], has_solutions: bool) -> Secrets {
-    let solutions = BUNDLED.iter().filter(|file| file.kind == Kind::Solution);
-    let solutions: Vec<&[u8]> = solutions.map(|file| file.text.as_bytes()).collect();
+    let solutions: Vec<&[u8]> = EXERCISES.iter().map(|file| file.solution.as_bytes()).collect();
     let mut secrets = Secrets::default();
     solutions.iter().filter(|_| !has_solutions).for_each(|text| secrets.add(text));
     for paper in schemes.iter().flat_map(|scheme| &scheme.papers) {

@@ -38,15 +38,21 @@ pub fn mark_all<'a>(
     let class = batch::try_map("Marking", hand_ins, plan.jobs, |hand_in| {
         let mut marks = Marks::new(hand_in, select(hand_in, &submitted, &reserved));
         for paper in &scheme.papers {
-            examine(paper, &mut marks, plan).map_err(|fault| match fault {
-                Fault::Scheme(problem) => problem,
-                Fault::Machine(cause) => {
-                    format!("the work of {} cannot be run: {cause}", hand_in.name)
-                }
-            })?;
+            match examine(paper, &mut marks, plan) {
+                Ok(()) => {}
+                Err(Fault::Scheme(problem)) => return Err(problem),
+                Err(Fault::Machine(cause)) => marks.add_unrun_paper(paper, cause),
+            }
         }
-        Ok::<_, String>(marks)
+        Ok(marks)
     })?;
+    // If nobody's work can be run, the fault is the machine's, and there are no marks to report.
+    let mut attempted = class.iter().filter(|marks| !marks.has_nothing_to_mark()).peekable();
+    if let Some(Marks { hand_in, machine_fault: Some(cause), .. }) = attempted.peek().copied()
+        && attempted.all(|marks| marks.machine_fault.is_some())
+    {
+        return Err(format!("the work of {} cannot be run: {cause}", hand_in.name));
+    }
     scheme.papers.iter().try_for_each(|paper| check_loads(paper, &class))?;
     Ok(class)
 }
@@ -58,8 +64,10 @@ fn check_loads(paper: &Paper, class: &[Marks]) -> Result<(), String> {
         let is_submitted =
             |name: &String| paper.submitted.iter().any(|own| names::stands_for(name, own));
         let place = paper.place(step.example.line);
-        let mut ran =
-            class.iter().filter(|marks| paper.is_answered_by(&marks.selection)).peekable();
+        let mut ran = class
+            .iter()
+            .filter(|marks| marks.machine_fault.is_none() && paper.is_answered_by(&marks.selection))
+            .peekable();
         if !loaded.iter().any(is_submitted)
             && ran.peek().is_some()
             && ran.all(|marks| marks.failed_loads.contains(&place))
@@ -81,13 +89,14 @@ fn examine<'a>(paper: &'a Paper, marks: &mut Marks<'a>, plan: &Plan) -> Result<(
     let mut examiner = Examiner { paper, terms, overruns: 0 };
     let mut script = examiner.sit_paper()?;
     examiner.keep_secrets(&mut script)?;
+    let trial_notes = examiner.hold_trials()?;
     if plan.wants_findings || paper.parts.iter().any(|part| !part.forbidden.is_empty()) {
         let inspection = examiner.inspect()?;
         examiner.enforce_bans(&mut script, &inspection);
         marks.add_findings(inspection.findings);
     }
     marks.add_paper(paper, script.set_up, script.parts);
-    marks.notes.extend(examiner.hold_trials()?);
+    marks.notes.extend(trial_notes);
     Ok(())
 }
 

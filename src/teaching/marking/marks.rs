@@ -6,6 +6,7 @@ use crate::analysis::diagnostics::RESUMPTION;
 use crate::teaching::batch::count_of;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::selection::Selection;
+use crate::teaching::confinement::MachineFault;
 use crate::teaching::transcript::outcome::headline;
 
 /// How many kinds of trouble a note lists. The feedback has them all.
@@ -22,6 +23,8 @@ pub struct Marks<'a> {
     pub failed_loads: Vec<String>,
     /// What `check` and `--fmt --check` say, if they were asked.
     pub findings: Vec<String>,
+    /// Why some of the work could not be run, through no fault of the student's.
+    pub machine_fault: Option<MachineFault>,
 }
 
 #[derive(Clone)]
@@ -30,6 +33,8 @@ pub struct PartMarks<'a> {
     pub steps: &'a [Step],
     /// One for each step, or none if there was nothing to mark.
     pub verdicts: Vec<Verdict>,
+    /// False if the machine failed to run them, so that only a teacher can give the mark.
+    pub could_run: bool,
     /// Why the examples that passed earn nothing.
     pub forfeit: Option<String>,
     pub remark: Option<String>,
@@ -42,7 +47,7 @@ impl<'a> PartMarks<'a> {
     pub fn new(paper: &'a Paper, index: usize) -> PartMarks<'a> {
         let (part, steps) = (&paper.parts[index], &paper.steps[paper.steps_of(Some(index))]);
         let (verdicts, forfeit, remark, given, comment) = Default::default();
-        PartMarks { part, steps, verdicts, forfeit, remark, given, comment }
+        PartMarks { part, steps, verdicts, could_run: true, forfeit, remark, given, comment }
     }
 
     pub fn has_passed(&self, step: usize) -> bool {
@@ -69,9 +74,14 @@ impl<'a> PartMarks<'a> {
         self.part.marks * passes as f64 / self.steps.len().max(1) as f64
     }
 
+    /// Whether it has a score without a teacher.
+    pub fn is_automatic(&self) -> bool {
+        self.could_run && !self.part.is_by_hand
+    }
+
     /// `None` if it is not yet marked.
     pub fn score(&self) -> Option<f64> {
-        self.given.or((!self.part.is_by_hand).then(|| self.automatic_score()))
+        self.given.or(self.is_automatic().then(|| self.automatic_score()))
     }
 
     pub fn is_full(&self) -> bool {
@@ -80,7 +90,7 @@ impl<'a> PartMarks<'a> {
 
     /// Why the score is not simply the share of the examples that passed.
     pub fn explanation(&self) -> Option<String> {
-        let changed = self.given.filter(|_| !self.part.is_by_hand).map(|given| {
+        let changed = self.given.filter(|_| self.is_automatic()).map(|given| {
             format!(
                 "changed by hand from {} to {}",
                 rounded(self.automatic_score()),
@@ -100,7 +110,24 @@ impl<'a> Marks<'a> {
     pub fn new(hand_in: &'a HandIn, selection: Selection<'a>) -> Marks<'a> {
         let notes = [&hand_in.notes[..], &selection.notes].concat();
         let (parts, set_up, failed_loads, findings) = Default::default();
-        Marks { hand_in, selection, notes, parts, set_up, failed_loads, findings }
+        Marks {
+            hand_in,
+            selection,
+            notes,
+            parts,
+            set_up,
+            failed_loads,
+            findings,
+            machine_fault: None,
+        }
+    }
+
+    /// Leaves the parts of a paper without marks, since a 0 would blame the student.
+    pub fn add_unrun_paper(&mut self, paper: &'a Paper, cause: MachineFault) {
+        let unrun = |index| PartMarks { could_run: false, ..PartMarks::new(paper, index) };
+        self.parts.extend((0..paper.parts.len()).map(unrun));
+        self.notes.insert(0, format!("not marked, since it could not be run: {cause}"));
+        self.machine_fault = Some(cause);
     }
 
     pub fn add_paper(&mut self, paper: &Paper, set_up: Vec<Verdict>, parts: Vec<PartMarks<'a>>) {
@@ -125,6 +152,13 @@ impl<'a> Marks<'a> {
     /// The sum of the parts that have been marked.
     pub fn score(&self) -> f64 {
         self.parts.iter().filter_map(PartMarks::score).fold(0.0, |sum, score| sum + score)
+    }
+
+    /// The same, or `None` while a part that could not be run has no mark by hand either.
+    pub fn total(&self) -> Option<f64> {
+        let is_lost =
+            |marks: &PartMarks| !marks.could_run && !marks.part.is_by_hand && marks.given.is_none();
+        (!self.parts.iter().any(is_lost)).then(|| self.score())
     }
 
     pub fn has_nothing_to_mark(&self) -> bool {

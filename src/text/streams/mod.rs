@@ -24,7 +24,7 @@ pub use input::{
 };
 pub use output::{
     column, column_after, elastic_newline, fresh_line, is_console, write, write_aside,
-    write_coloured,
+    write_coloured, write_note,
 };
 use terminal::Terminal;
 pub use terminal::{note_sleep, own_time, record, run_time, set_dribble};

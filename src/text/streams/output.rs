@@ -116,6 +116,19 @@ pub fn write_aside(vm: &mut Vm, stream: Value, line: &str) -> Result<()> {
     vm.host.console.write(&format!("{line}\n")).map_err(terminal::closed)
 }
 
+/// Tells the user something that is no part of the program's output, and so is not in a dribble.
+pub fn write_note(vm: &mut Vm, line: &str) -> Result<()> {
+    let screen = super::terminal(vm);
+    let written = if !vm.host.console.is_terminal() {
+        vm.host.console.write_note(line)
+    } else if column(vm, screen) == 0 {
+        vm.host.console.write(&format!("{line}\n"))
+    } else {
+        vm.host.console.write(&format!("\n{line}\n"))
+    };
+    written.map_err(terminal::closed)
+}
+
 /// Writes `text` in a style if it goes to a console that wants colour.
 /// The codes reach neither the column nor the dribble.
 pub fn write_coloured(vm: &mut Vm, stream: Value, text: &str, style: Style) -> Result<()> {

@@ -5,7 +5,7 @@ use crate::analysis::misplaced;
 use crate::analysis::passage::{Advice, Passage};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
-use crate::stdlib::bundle::{self, BundledFile, Shelf};
+use crate::stdlib::bundle::{self, BundledFile};
 
 pub const VARIABLE_DEFINERS: &[&str] = &["defvar", "defparameter", "defconstant"];
 pub const FUNCTION_DEFINERS: &[&str] = &["defun", "defmacro"];
@@ -37,8 +37,8 @@ impl Unknown<'_> {
     pub(super) fn in_bundle(&self, definers: &[&str]) -> Option<String> {
         let load = |file: &BundledFile| format!("(load '{})", file.name.trim_end_matches(".lisp"));
         let files = defining_files(self.vm, definers, &self.name);
-        let loads: Vec<String> = files.iter().filter(|file| file.is_suggested).map(load).collect();
-        let description = self.vm.plain_part::<Shelf>().bundle().description;
+        let loads: Vec<String> = files.iter().map(load).collect();
+        let description = bundle::installed(self.vm).bundle().description;
         (!loads.is_empty())
             .then(|| format!("it is in {description}; first run {}", loads.join(" or ")))
     }

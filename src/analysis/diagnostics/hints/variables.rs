@@ -4,7 +4,7 @@ use super::{Unknown, VARIABLE_DEFINERS, habits, is_function};
 use crate::analysis::passage::{Advice, Passage};
 use crate::data::heap::{Flag, Value, sym};
 use crate::runtime::function::Function;
-use crate::stdlib::bundle::Shelf;
+use crate::stdlib::bundle;
 
 impl Unknown<'_> {
     pub(super) fn as_variable(&self) -> Option<Advice> {
@@ -98,7 +98,7 @@ impl Unknown<'_> {
         let line = self.form.as_ref().map(|form| form.span().first_line).unwrap_or_default();
         let by_habit = habits::for_word(name, &line).map(Advice::from);
         by_habit.or_else(|| self.did_you_mean(locals.chain(globals))).or_else(|| {
-            let is_mark = vm.plain_part::<Shelf>().bundle().marks.contains(&name.as_str());
+            let is_mark = bundle::installed(vm).bundle().marks.contains(&name.as_str());
             self.in_bundle(VARIABLE_DEFINERS)
                 .or_else(|| habits::for_arithmetic(name, |word| self.names_variable(word)))
                 .or_else(|| {

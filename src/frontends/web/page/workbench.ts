@@ -4,13 +4,12 @@ import { Files } from "./files/files";
 import { Storage } from "./files/storage";
 import { Machine } from "./interpreter/machine";
 import { type Folder, fromBase64, fromJson, type PublicScheme } from "./interpreter/protocol";
-import type { Engine } from "./interpreter/remote";
 import { Session } from "./interpreter/session";
 
 /** What `courselisp course page` has put into this copy of the page. */
 export interface Edition {
   starters: Folder;
-  course: { name: string; summary: string; text: string; isSolution: boolean }[];
+  course: { name: string; summary: string; text: string }[];
   schemes: PublicScheme[];
 }
 
@@ -19,7 +18,7 @@ export const BUNDLED = "<bundled>/";
 
 export interface Workbench {
   edition: Edition;
-  engine: Engine;
+  module: WebAssembly.Module;
   /** Answers questions about text at once. It runs no Lisp, so it can share the page's thread. */
   lisp: Machine;
   storage: Storage;
@@ -43,14 +42,11 @@ export async function openWorkbench(warn: (reason: string) => void): Promise<Wor
   storage.failed.listen(warn);
   const files = new Files(storage, new Map(edition.starters));
   const [module] = await Promise.all([compile(), storage.open().then(() => files.refresh())]);
-  const solutions = edition.course.filter((file) => file.isSolution);
-  const engine: Engine = { module, solutions: solutions.map(({ name, text }) => [name, text]) };
   const settings = new Map((await storage.all("settings")).map(({ id, value }) => [id, value]));
   const lisp = await Machine.start(module);
-  lisp.ask("install", { solutions: engine.solutions });
   return {
-    ...{ edition, engine, lisp, storage, files },
-    session: new Session(engine, files),
+    ...{ edition, module, lisp, storage, files },
+    session: new Session(module, files),
     setting: (id) => settings.get(id),
     set(id, value) {
       settings.set(id, value);

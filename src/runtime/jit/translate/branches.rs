@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
-use super::{Sort, Translator, Word, routines};
+use super::{KnownType, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::tag;
 use crate::runtime::code::{Check, Op, Reg};
@@ -39,7 +39,7 @@ impl Translator<'_> {
                 let (word, jumps_if_cons) = (self.read(a), matches!(op, Op::IfCons { .. }));
                 let is_atom = self.other_than(word, tag::CONS);
                 self.branch_to(is_atom, true, self.successor(!jumps_if_cons));
-                self.learn(a, Sort::Cons);
+                self.learn(a, KnownType::Cons);
                 self.settle(jumps_if_cons);
             }
             Op::IfSymbol { a, when, .. } => {
@@ -68,7 +68,7 @@ impl Translator<'_> {
             Op::IfFirst { dst, cursor, .. } | Op::IfNoFirst { dst, cursor, .. } => {
                 let (list, when) = (self.read(cursor), matches!(op, Op::IfFirst { .. }));
                 self.on_list(list, when, |_| {});
-                self.learn(cursor, Sort::Cons);
+                self.learn(cursor, KnownType::Cons);
                 self.take_first(dst, list, when);
             }
             Op::IfFurther { dst, cursor, .. } | Op::IfNoFurther { dst, cursor, .. } => {
@@ -88,7 +88,7 @@ impl Translator<'_> {
         match op {
             Op::Aref { dst, a, b } => {
                 let element = self.ask_about(routines::element, a, b);
-                self.write(dst, element, Sort::Any);
+                self.write(dst, element, KnownType::Any);
             }
             Op::IfNext { dst, cursor, sequence, .. }
             | Op::IfNoNext { dst, cursor, sequence, .. }
@@ -97,8 +97,8 @@ impl Translator<'_> {
                 let (element, index) =
                     (self.ask_about(routines::element, sequence, cursor), self.read(cursor));
                 let next = self.plus(index, Value::fixnum(1).bits() as i64);
-                self.write(cursor, next, Sort::Fixnum);
-                self.write(dst, element, Sort::Any);
+                self.write(cursor, next, KnownType::Fixnum);
+                self.write(dst, element, KnownType::Any);
                 self.settle(matches!(op, Op::IfNext { .. }));
             }
             _ => return false,
@@ -138,20 +138,20 @@ impl Translator<'_> {
     fn require_character(&mut self, register: Reg) {
         let word = self.read(register);
         let is_character = self.has_byte(word, tag::CHARACTER);
-        self.miss_unless(is_character);
+        self.guard(is_character);
     }
 
     /// Two different words can be alike only if they have one of the `tags`.
     fn equality(&mut self, a: Reg, b: Reg, when: bool, tags: i64) {
         let is_same = self.are_same(a, b);
-        if self.sort(a).is_fixnum() || self.sort(b).is_fixnum() {
+        if self.type_of(a).is_fixnum() || self.type_of(b).is_fixnum() {
             return self.branch(is_same, when);
         }
         self.branch_to(is_same, true, self.successor(when));
         let (left, right) = (self.read(a), self.read(b));
         let may_be_alike = self.has_tag_among(left, tags);
         if tags == BOXED {
-            self.miss_if(may_be_alike);
+            self.guard_against(may_be_alike);
             return self.settle(!when);
         }
         self.branch_to(may_be_alike, false, self.successor(!when));
@@ -170,7 +170,7 @@ impl Translator<'_> {
                 if check == Check::List {
                     return self.branch(is_nil, when);
                 }
-                self.miss_unless(is_nil);
+                self.guard(is_nil);
                 return self.settle(when);
             }
             Check::Even => {
@@ -187,7 +187,7 @@ impl Translator<'_> {
             self.branch_to(is_other, false, self.successor(when));
         }
         let answer = self.call_routine(routine as *const (), &[word, word]);
-        self.body.forget();
+        self.body.forget_words();
         let holds = self.is(answer, Value::T);
         self.branch(holds, when);
     }
@@ -198,7 +198,7 @@ impl Translator<'_> {
             (self.other_than(list, tag::CONS), self.block(), self.body.known.clone());
         self.divert(is_atom, false, for_cons, &[]);
         let is_nil = self.is(list, Value::NIL);
-        self.miss_unless(is_nil);
+        self.guard(is_nil);
         at_end(self);
         self.go_to(self.successor(!when));
         self.open(for_cons);
@@ -207,7 +207,7 @@ impl Translator<'_> {
 
     fn take_first(&mut self, dst: Reg, cons: Word, when: bool) {
         let element = self.car(cons);
-        self.write(dst, element, Sort::Any);
+        self.write(dst, element, KnownType::Any);
         self.settle(when);
     }
 
@@ -224,7 +224,7 @@ impl Translator<'_> {
         self.on_list(list, when, |this| attach(this));
         attach(self);
         let rest = self.cdr(list);
-        self.write(cursor, rest, Sort::Any);
+        self.write(cursor, rest, KnownType::Any);
         self.take_first(dst, list, when);
     }
 
@@ -233,10 +233,10 @@ impl Translator<'_> {
         let rest = self.cdr(list);
         self.on_list(rest, when, |this| {
             attach(this);
-            this.write(cursor, rest, Sort::Any);
+            this.write(cursor, rest, KnownType::Any);
         });
         attach(self);
-        self.write(cursor, rest, Sort::Cons);
+        self.write(cursor, rest, KnownType::Cons);
         self.take_first(dst, rest, when);
     }
 }

@@ -1,8 +1,7 @@
 //! Calls, returns, multiple values and special bindings.
 //!
-//! A global function is built in, and the code is thrown away if that is redefined.
+//! A global function is assumed to stay as it is, and the code is thrown away if it is redefined.
 
-use std::cell::Cell;
 use std::mem::offset_of;
 use std::rc::Rc;
 
@@ -10,7 +9,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
 
 use super::super::machine::signature;
-use super::{Known, Reason, Seen, Sort, Translator, Word, routines};
+use super::{Known, KnownType, Reason, Seen, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, tag, word};
 use crate::runtime::code::{Code, Op, Reg};
@@ -61,10 +60,12 @@ impl Translator<'_> {
                 let value = self.call_through(routines::apply as _, function, &call);
                 self.finish(&call, value);
             }
-            (Op::FunctionOf { dst, link }, _) if self.trusts_links => match self.built_in(link) {
-                Some(function) => self.write(dst, function, Sort::Any),
-                None => self.untried(),
-            },
+            (Op::FunctionOf { dst, link }, _) if self.trusts_links => {
+                match self.assume_function(link) {
+                    Some(function) => self.write(dst, function, KnownType::Any),
+                    None => self.exit_as_never_run(),
+                }
+            }
             (Op::Builtin { dst, first, count, run }, _) => {
                 self.builtin(dst, run as _, first, count)
             }
@@ -72,7 +73,7 @@ impl Translator<'_> {
             (Op::Builtin2 { dst, a, b, run }, _) => {
                 let words = [self.address(run as *const ()), self.read(a), self.read(b)];
                 let value = self.call_in_frame(routines::builtin_of_two as _, words);
-                self.write(dst, value, Sort::Any);
+                self.write(dst, value, KnownType::Any);
             }
             (Op::Return { a } | Op::ReturnValues { a }, _) => {
                 let value = self.read(a);
@@ -86,23 +87,23 @@ impl Translator<'_> {
             (Op::SetValues { dst, first, count }, _) => {
                 let words = [self.address_of(first), self.integer(count.into())];
                 let value = self.call_routine(routines::set_values as _, &words);
-                self.body.forget();
-                self.write(dst, value, Sort::Any);
+                self.body.forget_words();
+                self.write(dst, value, KnownType::Any);
             }
             (Op::TakeValues { first, count }, _) => {
                 let words = [self.address_of(first), self.integer(count.into())];
                 self.call_routine(routines::take_values as _, &words);
-                self.body.forget();
+                self.body.forget_words();
                 op.for_each_written(|register| self.body.known[register] = Known::default());
             }
             (Op::Bind { a, symbol }, _) => {
                 let words = [self.constant(symbol), self.read(a)];
                 self.call_routine(routines::bind as _, &words);
-                self.body.forget();
+                self.body.forget_words();
             }
             (Op::Unbind, _) => {
                 self.call_routine(routines::unbind as _, &[self.machine, self.machine]);
-                self.body.forget();
+                self.body.forget_words();
             }
             _ => return false,
         }
@@ -128,7 +129,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn address_of(&mut self, register: Reg) -> Word {
-        self.plus(self.registers, Self::place(register).into())
+        self.plus(self.registers, Self::offset_of(register).into())
     }
 
     /// Calls machine code with the VM and some more words.
@@ -150,15 +151,15 @@ impl Translator<'_> {
         assert!(!self.body.is_inlined(), "an inlined call has no frame");
         let next = self.address(self.pc().wrapping_add(1));
         let value = self.call_routine(routine, &[self.registers, next, callee, first, second]);
-        self.body.forget();
-        self.follow_if_left(value);
+        self.body.forget_words();
+        self.exit_if_callee_did(value);
         value
     }
 
     fn builtin(&mut self, dst: Reg, run: *const (), first: Reg, count: u16) {
         let words = [self.address(run), self.address_of(first), self.integer(count.into())];
         let value = self.call_in_frame(routines::builtin as _, words);
-        self.write(dst, value, Sort::Any);
+        self.write(dst, value, KnownType::Any);
     }
 
     fn call_through(&mut self, routine: *const (), callee: Word, call: &Call) -> Word {
@@ -170,38 +171,35 @@ impl Translator<'_> {
     pub(super) fn place_arguments(&mut self, call: &Call) {
         let moved = (call.base..).zip(&call.arguments).filter(|(to, from)| to != *from);
         let words: Vec<_> = moved.map(|(to, from)| (to, self.read(*from))).collect();
-        words.into_iter().for_each(|(to, word)| self.write(to, word, Sort::Any));
+        words.into_iter().for_each(|(to, word)| self.write(to, word, KnownType::Any));
     }
 
     /// The callee has had the registers from its link words on.
     pub(super) fn finish(&mut self, call: &Call, value: Word) {
         self.body.known[usize::from(call.base) - LINK_WORDS..].fill(Known::default());
-        self.write(call.dst, value, Sort::Any);
+        self.write(call.dst, value, KnownType::Any);
     }
 
-    /// Leaves, since the instruction has never been run and so nothing is known of its function.
-    fn untried(&mut self) {
-        let block = match self.body.is_inlined() {
-            true => self.miss_block(),
-            false => {
-                let block = self.cold_block();
-                self.exits.push((block, self.pc().addr() | Reason::Untried as usize));
-                block
-            }
+    /// Exits, since the instruction has never been run and so nothing is known of its function.
+    fn exit_as_never_run(&mut self) {
+        let block = if self.body.is_inlined() {
+            self.guard_failure_block()
+        } else {
+            let block = self.cold_block();
+            self.exits.push((block, Reason::NeverRun.at(self.pc())));
+            block
         };
-        self.ir.ins().jump(block, &[]);
-        self.is_open = false;
+        self.end_with_jump(block);
     }
 
     pub(super) fn linked(&self, link: u32) -> Option<Value> {
         self.vm.definitions.links.get(link).closure.bound()
     }
 
-    /// Notes that the code depends on a link's function, and loads that.
-    fn built_in(&mut self, link: u32) -> Option<Word> {
-        let entry = Box::new((self.vm.linked_symbol(link), Cell::new(self.linked(link)?)));
-        let cell = self.address(&entry.1);
-        self.assumptions.functions.push(entry);
+    /// Assumes that a link keeps its function, and loads that. `None` if it has none yet.
+    fn assume_function(&mut self, link: u32) -> Option<Word> {
+        let cell = self.constant_cell(self.linked(link)?);
+        self.assumptions.functions.push(self.vm.linked_symbol(link));
         Some(self.load(cell, 0))
     }
 
@@ -224,7 +222,9 @@ impl Translator<'_> {
             (0..positional).map(|index| or_missing(given.get(index))).collect();
         parameters.extend(signature.has_rest.then(|| Parameter::Rest(others.to_vec())));
         if let Some(keywords) = &signature.keywords {
-            let is = |pair: &[Reg], keyword: &Value| self.sort(pair[0]) == Sort::Constant(*keyword);
+            let is = |pair: &[Reg], keyword: &Value| {
+                self.type_of(pair[0]) == KnownType::Constant(*keyword)
+            };
             let is_known =
                 |pair: &[Reg]| pair.len() == 2 && keywords.iter().any(|own| is(pair, own));
             others.chunks(2).all(is_known).then_some(())?;
@@ -238,8 +238,8 @@ impl Translator<'_> {
 
     fn call_link(&mut self, call: &Call, link: u32) {
         if self.linked(link).is_none() && self.trusts_links && !self.seen().has(Seen::OTHER) {
-            self.untried();
-        } else if !self.call_built_in(call, link) {
+            self.exit_as_never_run();
+        } else if !self.call_assumed(call, link) {
             let link = self.integer(link.into());
             let value = self.call_through(routines::call_link as _, link, call);
             self.finish(call, value);
@@ -247,14 +247,14 @@ impl Translator<'_> {
     }
 
     /// False if the link's function has no shorter way in than the VM's own.
-    fn call_built_in(&mut self, call: &Call, link: u32) -> bool {
+    fn call_assumed(&mut self, call: &Call, link: u32) -> bool {
         let function = self.linked(link).and_then(Function::of).filter(|_| self.trusts_links);
         let direct =
             self.direct_code(link).and_then(|code| Some((self.parameters(call, &code)?, code)));
         match (direct, function.map(|own| own.role())) {
             (Some((parameters, code)), _) => self.call_directly(call, link, &code, parameters),
             (_, Some(Role::Dispatcher(generic))) if !call.arguments.is_empty() => {
-                self.built_in(link);
+                self.assume_function(link);
                 self.call_generic(call, generic);
             }
             _ => return false,
@@ -269,7 +269,7 @@ impl Translator<'_> {
         code: &Rc<Code>,
         parameters: Vec<Parameter>,
     ) {
-        let closure = self.built_in(link).expect("it has code");
+        let closure = self.assume_function(link).expect("it has code");
         let parameters: Vec<Known> =
             parameters.into_iter().map(|own| self.prepare_parameter(own)).collect();
         if self.should_inline(code) {
@@ -277,52 +277,52 @@ impl Translator<'_> {
         }
         let function = self.linked(link).and_then(Function::of).expect("it has code");
         let function = self.constant(function.value());
+        // The callee reads its arguments from the frame, so one that is only in a machine register
+        // goes there first.
         for (register, parameter) in (call.base..).zip(parameters) {
-            let is_there = self
-                .body
-                .known
-                .get(usize::from(register))
-                .is_some_and(|own| own.word == parameter.word);
-            parameter
-                .word
-                .filter(|_| !is_there)
-                .into_iter()
-                .for_each(|word| self.store(word, self.registers, Self::place(register)));
+            let in_frame = self.body.known.get(usize::from(register)).and_then(|known| known.word);
+            if let Some(word) = parameter.word
+                && in_frame != Some(word)
+            {
+                self.store(word, self.registers, Self::offset_of(register));
+            }
         }
         let value = self.enter(call, closure, function);
         self.finish(call, value);
     }
 
     fn prepare_parameter(&mut self, parameter: Parameter) -> Known {
-        let (word, sort) = match parameter {
-            Parameter::Given(register) => (self.read(register), self.sort(register)),
-            Parameter::Missing => (self.constant(Value::UNBOUND), Sort::Constant(Value::UNBOUND)),
-            Parameter::Rest(items) if items.is_empty() => {
-                (self.constant(Value::NIL), Sort::Constant(Value::NIL))
+        let (word, known_type) = match parameter {
+            Parameter::Given(register) => (self.read(register), self.type_of(register)),
+            Parameter::Missing => {
+                (self.constant(Value::UNBOUND), KnownType::Constant(Value::UNBOUND))
             }
-            Parameter::Rest(items) => (self.list(&items), Sort::Cons),
+            Parameter::Rest(items) if items.is_empty() => {
+                (self.constant(Value::NIL), KnownType::Constant(Value::NIL))
+            }
+            Parameter::Rest(items) => (self.list(&items), KnownType::Cons),
         };
-        Known { word: Some(word), sort }
+        Known { word: Some(word), known_type }
     }
 
-    /// Makes the callee's frame, and calls its native code or the routine that stands in for that.
+    /// Makes the callee's frame, and calls its machine code or the routine that stands in for that.
     fn enter(&mut self, call: &Call, closure: Word, function: Word) -> Word {
         let next = self.address(self.pc().wrapping_add(1));
         for (index, link_word) in [closure, self.registers, next].into_iter().enumerate() {
             self.store(
                 link_word,
                 self.registers,
-                Self::place(call.base) - word(0, LINK_WORDS - index),
+                Self::offset_of(call.base) - word(0, LINK_WORDS - index),
             );
         }
         let entry = self.load(
             function,
-            layout::foreign::<Function>() + offset_of!(Function, native_entry) as i32,
+            layout::foreign::<Function>() + offset_of!(Function, machine_entry) as i32,
         );
         let words = [self.address_of(call.base), self.integer(0)];
         let value = self.call_address(entry, &words);
-        self.body.forget();
-        self.follow_if_left(value);
+        self.body.forget_words();
+        self.exit_if_callee_did(value);
         value
     }
 
@@ -331,10 +331,10 @@ impl Translator<'_> {
         let likely = self.likely_link(register).filter(|_| !self.seen().has(Seen::OTHER));
         if let Some(link) = likely.filter(|link| self.trusts_links && self.linked(*link).is_some())
         {
-            let expected = self.built_in(link).expect("it is linked");
+            let expected = self.assume_function(link).expect("it is linked");
             let is_expected = self.ir.ins().icmp(IntCC::Equal, callee, expected);
-            self.miss_unless(is_expected);
-            if self.call_built_in(call, link) {
+            self.guard(is_expected);
+            if self.call_assumed(call, link) {
                 return;
             }
         }

@@ -13,7 +13,7 @@ use crate::data::heap::layout::NO_VALUE;
 use crate::runtime::code::{Code, Op, Reg};
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Sort {
+pub enum KnownType {
     #[default]
     Any,
     Fixnum,
@@ -24,9 +24,9 @@ pub enum Sort {
     Constant(Value),
 }
 
-impl Sort {
+impl KnownType {
     pub fn is_fixnum(self) -> bool {
-        matches!(self, Sort::Constant(value) if value.is_fixnum()) || self == Sort::Fixnum
+        matches!(self, KnownType::Constant(value) if value.is_fixnum()) || self == KnownType::Fixnum
     }
 }
 
@@ -35,18 +35,18 @@ impl Sort {
 pub struct Known {
     /// Its value, if that is at hand without a load from the frame.
     pub word: Option<Word>,
-    pub sort: Sort,
+    pub known_type: KnownType,
 }
 
 impl Known {
     /// What holds on both of two ways.
     fn meet(&mut self, other: &Known) {
         self.word = self.word.filter(|_| self.word == other.word);
-        if self.sort != other.sort {
-            self.sort = if self.sort.is_fixnum() && other.sort.is_fixnum() {
-                Sort::Fixnum
+        if self.known_type != other.known_type {
+            self.known_type = if self.known_type.is_fixnum() && other.known_type.is_fixnum() {
+                KnownType::Fixnum
             } else {
-                Sort::Any
+                KnownType::Any
             };
         }
     }
@@ -83,7 +83,7 @@ impl Body {
     }
 
     /// After a call, loading a value again is cheaper than having kept it.
-    pub fn forget(&mut self) {
+    pub fn forget_words(&mut self) {
         if !self.is_inlined() {
             self.known.iter_mut().for_each(|own| own.word = None);
         }
@@ -216,24 +216,24 @@ impl Translator<'_> {
         self.branch_to(condition, when, self.successor(true));
     }
 
-    pub(super) fn miss_block(&mut self) -> Block {
-        let block = self.miss.unwrap_or_else(|| self.cold_block());
-        *self.miss.insert(block)
+    pub(super) fn guard_failure_block(&mut self) -> Block {
+        let block = self.on_failed_guard.unwrap_or_else(|| self.cold_block());
+        *self.on_failed_guard.insert(block)
     }
 
-    pub(super) fn miss_unless(&mut self, condition: Word) {
-        let block = self.miss_block();
+    pub(super) fn guard(&mut self, condition: Word) {
+        let block = self.guard_failure_block();
         self.divert(condition, false, block, &[]);
     }
 
-    pub(super) fn miss_if(&mut self, condition: Word) {
-        let block = self.miss_block();
+    pub(super) fn guard_against(&mut self, condition: Word) {
+        let block = self.guard_failure_block();
         self.divert(condition, true, block, &[]);
     }
 
-    pub(super) fn pause_if(&mut self, condition: Word) {
-        let block = self.pause.unwrap_or_else(|| self.cold_block());
-        self.pause = Some(block);
+    pub(super) fn exit_for_safepoint_if(&mut self, condition: Word) {
+        let block = self.on_safepoint.unwrap_or_else(|| self.cold_block());
+        self.on_safepoint = Some(block);
         self.divert(condition, true, block, &[]);
     }
 
@@ -241,18 +241,18 @@ impl Translator<'_> {
         let tripwire = self.address(self.vm.tripwire.word());
         let limit = self.load(tripwire, 0);
         let is_tripped = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, self.registers, limit);
-        self.pause_if(is_tripped);
+        self.exit_for_safepoint_if(is_tripped);
     }
 
-    pub(super) fn follow_if_left(&mut self, result: Word) {
+    pub(super) fn exit_if_callee_did(&mut self, result: Word) {
         let has_left = self.is(result, NO_VALUE);
-        self.divert(has_left, true, self.follow, &[]);
+        self.divert(has_left, true, self.propagate_exit, &[]);
     }
 
     /// Starts another way to do the current instruction, for when the last has missed. `known` is
     /// what held before that. False if it could not miss.
     pub(super) fn otherwise(&mut self, known: Vec<Known>) -> bool {
-        let Some(block) = self.miss.take() else { return false };
+        let Some(block) = self.on_failed_guard.take() else { return false };
         self.go_to(self.body.index + 1);
         self.open(block);
         self.body.known = known;

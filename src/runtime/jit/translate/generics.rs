@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{Block, InstBuilder};
 
 use super::calls::Call;
 use super::{Translator, routines};
-use crate::data::heap::layout::{self, Kind, NO_VALUE, tag, word};
+use crate::data::heap::layout::{Kind, NO_VALUE, tag, word};
 use crate::data::heap::{Handle, Value};
 use crate::data::objects::generic::{Generic, Shortcut};
 
@@ -14,6 +14,7 @@ const MOST_LAYOUTS: usize = 6;
 
 impl Translator<'_> {
     pub(super) fn call_generic(&mut self, call: &Call, generic: Handle<Generic>) {
+        self.assumptions.constants.add(generic.value());
         let (done, result) = self.junction();
         self.access_slot(call, generic, done);
         self.place_arguments(call);
@@ -24,9 +25,9 @@ impl Translator<'_> {
             self.integer(count as i64),
         ];
         let method = self.call_routine(routines::select as _, &words);
-        self.body.forget();
+        self.body.forget_words();
         let (is_answered, answer) =
-            (self.is(method, NO_VALUE), self.load(self.registers, Self::place(call.base)));
+            (self.is(method, NO_VALUE), self.load(self.registers, Self::offset_of(call.base)));
         self.divert(is_answered, true, done, &[answer.into()]);
         self.call_value(
             &Call { arguments: (call.base..).take(count).collect(), ..*call },
@@ -49,36 +50,39 @@ impl Translator<'_> {
             return;
         }
         let (new, object) = (self.read(call.arguments[0]), self.read(call.arguments[count - 1]));
-        // Here a miss only leads on to the whole dispatch.
-        let (dispatch, outer_miss) = (self.block(), self.miss);
-        self.miss = Some(dispatch);
+        // Here a guard that fails only leads on to the whole dispatch.
+        let (dispatch, outer_failure) = (self.block(), self.on_failed_guard);
+        self.on_failed_guard = Some(dispatch);
         let version = self.address(&generic.version);
         let version = self.load(version, 0);
         let is_current = self.compare(IntCC::Equal, version, generic.version.get() as i64);
-        self.miss_unless(is_current);
+        self.guard(is_current);
         // The fields are the class, the layout and the vector of slots.
         self.require_object(object, Kind::Instance, 3);
-        let [own_layout, storage] = [2, 3].map(|index| self.load(object, word(tag::OBJECT, index)));
-        let (found, distance) = self.junction();
+        let [object_layout, storage] =
+            [2, 3].map(|index| self.load(object, word(tag::OBJECT, index)));
+        let (found, slot_index) = self.junction();
         for (layout, index) in slots {
-            let (is_it, distance) =
-                (self.is(own_layout, layout), self.integer(layout::word(0, index).into()));
-            self.divert(is_it, true, found, &[distance.into()]);
+            // If the layout were freed, another could be made at its address.
+            self.assumptions.constants.add(layout);
+            let is_this_layout = self.is(object_layout, layout);
+            let index = self.constant(index.into());
+            self.divert(is_this_layout, true, found, &[index.into()]);
         }
         self.ir.ins().jump(dispatch, &[]);
 
         self.open(found);
-        let (place, offset) = (self.ir.ins().iadd(storage, distance), word(tag::OBJECT, 1));
+        let (place, offset) = self.element_of_vector(storage, slot_index);
         let value = if count == 1 { self.load(place, offset) } else { new };
         if count == 1 {
             let is_unbound = self.is(value, Value::UNBOUND);
-            self.miss_if(is_unbound);
+            self.guard_against(is_unbound);
         } else {
             self.store(value, place, offset);
         }
         self.one_value();
         self.ir.ins().jump(done, &[value.into()]);
         self.open(dispatch);
-        self.miss = outer_miss;
+        self.on_failed_guard = outer_failure;
     }
 }

@@ -1,12 +1,12 @@
 //! Inlining. A function that is small and changes nothing is translated in its caller, with no
-//! frame. If anything in it misses, the dispatch loop makes the whole call again, so an error's
+//! frame. If a guard in it fails, the dispatch loop makes the whole call again, so an error's
 //! report still has that call.
 
 use std::rc::Rc;
 
 use super::calls::Call;
-use super::{Body, Known, MOST_INSTRUCTIONS, Seen, Sort, Translator};
-use crate::runtime::code::{Code, Op};
+use super::{Body, Known, KnownType, MOST_INSTRUCTIONS, Seen, Translator};
+use crate::runtime::code::Code;
 
 /// The most instructions that are inlined for one call, with those of the calls that it makes.
 const MOST_INLINED: usize = 32;
@@ -14,35 +14,53 @@ const MOST_INLINED: usize = 32;
 const EXPANSION: usize = 20;
 
 impl Translator<'_> {
-    pub(super) fn should_inline(&self, code: &Code) -> bool {
-        let has_room = self.ir.func.dfg.num_insts() < EXPANSION * MOST_INSTRUCTIONS;
-        self.body.is_inlined()
-            || has_room
-                && !self.seen().has(Seen::OTHER)
-                && self.room_after(code, MOST_INLINED).is_some()
+    pub(super) fn should_inline(&self, callee: &Code) -> bool {
+        // The outermost call has already been judged together with all the calls inside it.
+        if self.body.is_inlined() {
+            return true;
+        }
+        self.ir.func.dfg.num_insts() < EXPANSION * MOST_INSTRUCTIONS
+            && !self.seen().has(Seen::OTHER)
+            && self.budget_after(callee, MOST_INLINED).is_some()
     }
 
-    /// How much of `room` is left after inlining some code. `None` if it cannot be inlined.
-    fn room_after(&self, code: &Code, room: usize) -> Option<usize> {
-        code.ops().iter().try_fold(room.checked_sub(code.ops().len())?, |room, op| {
-            let is_usual = !self.vm.jit.evidence.of(op).has(Seen::OTHER);
-            match Call::of(*op) {
-                _ if !is_usual || op.target().is_some_and(|to| to < 0) => None,
-                Some((_, Some(link))) if self.linked(link).is_none() => Some(room),
-                Some((call, Some(link))) => {
-                    let inner =
-                        self.direct_code(link).filter(|own| own.signature().keywords.is_none())?;
-                    inner.signature().arity().check(call.arguments.len()).ok()?;
-                    self.room_after(&inner, room)
-                }
-                _ => can_be_repeated(*op).then_some(room),
+    /// How much of a `budget` of instructions is left after inlining `code` and all that it calls.
+    /// `None` if it cannot be inlined.
+    fn budget_after(&self, code: &Code, budget: usize) -> Option<usize> {
+        let mut budget = budget.checked_sub(code.ops().len())?;
+        if code.may_read_unset_register() {
+            return None;
+        }
+        for (index, op) in code.ops().iter().enumerate() {
+            if code.jit.feedback.of(index).has(Seen::OTHER) || op.jumps_back() {
+                return None;
             }
-        })
+            match Call::of(*op) {
+                // A call that has never been made becomes an exit, which costs nothing.
+                Some((_, Some(link))) if self.linked(link).is_none() => {}
+                Some((call, Some(link))) => {
+                    let callee = self.direct_code(link)?;
+                    let signature = callee.signature();
+                    if signature.keywords.is_some() {
+                        return None;
+                    }
+                    signature.arity().check(call.arguments.len()).ok()?;
+                    budget = self.budget_after(&callee, budget)?;
+                }
+                _ if op.is_pure() => {}
+                _ => return None,
+            }
+        }
+        Some(budget)
     }
 
-    pub(super) fn inline(&mut self, call: &Call, code: &Rc<Code>, parameters: &[Known]) {
+    pub(super) fn inline(&mut self, call: &Call, callee: &Rc<Code>, parameters: &[Known]) {
+        // The callee's own code may be freed before this machine code is.
+        for value in callee.constants() {
+            self.assumptions.constants.add(value);
+        }
         let (done, result) = self.junction();
-        let mut body = Body::new(code, Some(done));
+        let mut body = Body::new(callee, Some(done));
         body.known[..parameters.len()].copy_from_slice(parameters);
         let caller = std::mem::replace(&mut self.body, body);
         self.instructions();
@@ -51,21 +69,6 @@ impl Translator<'_> {
         if !self.body.is_inlined() {
             self.one_value();
         }
-        self.write(call.dst, result, Sort::Any);
+        self.write(call.dst, result, KnownType::Any);
     }
-}
-
-/// Whether an instruction needs no frame, and has no effect but on registers and new objects.
-#[rustfmt::skip]
-fn can_be_repeated(op: Op) -> bool {
-    use Op::*;
-    op.is_return() || op.negated().is_some() || matches!(op,
-        Move { .. } | Move2 { .. } | Clear { .. } | Const { .. } | Literal { .. } | Global { .. }
-        | Jump { .. } | OrElse { .. } | Add { .. } | AddConst { .. } | Subtract { .. }
-        | Multiply { .. } | MultiplyConst { .. } | Divide { .. } | Negate { .. } | Abs { .. }
-        | Min { .. } | Max { .. } | Mod { .. } | Floor { .. } | Car { .. } | Cdr { .. }
-        | Cadr { .. } | Caddr { .. } | Nth { .. } | Nthcdr { .. } | Member { .. } | Assoc { .. }
-        | Count { .. } | Get { .. } | SymbolName { .. } | Cons { .. } | List2 { .. } | List3 { .. }
-        | List { .. } | Length { .. } | Aref { .. } | Aref2 { .. } | Svref { .. } | Char { .. }
-        | Slot { .. } | IsInstance { .. } | NewInstance { .. } | Truncate { .. } | Rem { .. })
 }

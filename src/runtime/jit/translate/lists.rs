@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder};
 
 use super::branches::BOXED;
-use super::{Seen, Sort, Translator, Word};
+use super::{KnownType, Seen, Translator, Word};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{tag, word};
 use crate::runtime::code::Reg;
@@ -25,14 +25,14 @@ impl Translator<'_> {
 
     pub(super) fn require_tag(&mut self, value: Word, tag: u64) {
         let is_other = self.other_than(value, tag);
-        self.miss_if(is_other);
+        self.guard_against(is_other);
     }
 
     pub(super) fn require_cons(&mut self, register: Reg) -> Word {
         let value = self.read(register);
-        if self.sort(register) != Sort::Cons {
+        if self.type_of(register) != KnownType::Cons {
             self.require_tag(value, tag::CONS);
-            self.learn(register, Sort::Cons);
+            self.learn(register, KnownType::Cons);
         }
         value
     }
@@ -53,7 +53,7 @@ impl Translator<'_> {
         });
         self.ir.ins().jump(done, &[found.into()]);
         self.open(at_atom);
-        let (is_nil, miss) = (self.is(atom, Value::NIL), self.miss_block());
+        let (is_nil, miss) = (self.is(atom, Value::NIL), self.guard_failure_block());
         self.ir.ins().brif(is_nil, done, &[atom.into()], miss, &[]);
         self.open(done);
         result
@@ -63,7 +63,7 @@ impl Translator<'_> {
         self.require_fixnums(&[index]);
         let (count, first) = (self.read(index), self.require_cons(list));
         let is_near = self.compare(IntCC::UnsignedLessThan, count, 2 * LONGEST_WALK as i64);
-        self.miss_unless(is_near);
+        self.guard(is_near);
         let ((again, cons), (done, found)) = (self.junction(), self.junction());
         let steps = self.ir.func.dfg.append_block_param(again, I64);
         self.ir.ins().brif(count, again, &[first.into(), count.into()], done, &[first.into()]);
@@ -115,11 +115,11 @@ impl Translator<'_> {
         visit: impl FnOnce(&mut Self, Word, Word, Word, Block) -> Word,
     ) -> Word {
         let (wanted, first) = (self.read(item), self.read(list));
-        if self.sort(item) == Sort::Any
-            || matches!(self.sort(item), Sort::Constant(own) if own.is_foreign())
+        if self.type_of(item) == KnownType::Any
+            || matches!(self.type_of(item), KnownType::Constant(own) if own.is_foreign())
         {
             let is_boxed = self.has_tag_among(wanted, BOXED);
-            self.miss_if(is_boxed);
+            self.guard_against(is_boxed);
         }
         let ((again, rest), (done, result), for_cons) =
             (self.junction(), self.junction(), self.block());
@@ -130,7 +130,7 @@ impl Translator<'_> {
         self.open(again);
         let is_atom = self.other_than(rest, tag::CONS);
         self.divert(is_atom, false, for_cons, &[]);
-        let (is_nil, miss) = (self.is(rest, Value::NIL), self.miss_block());
+        let (is_nil, miss) = (self.is(rest, Value::NIL), self.guard_failure_block());
         self.ir.ins().brif(is_nil, done, &[so_far.into()], miss, &[]);
 
         self.open(for_cons);

@@ -1,8 +1,8 @@
 //! From bytecode to Cranelift's IR, an instruction at a time.
 //!
-//! Each instruction tests for its usual case before it has any effect. If a test fails it *misses*:
-//! native code leaves or, where the evidence expects other cases, has the dispatch loop run that
-//! one instruction. So an instruction that is not named here works too, though more slowly.
+//! Each instruction tests for its usual case, with *guards*, before it has any effect. If a guard
+//! fails, machine code exits or, where the feedback expects other cases, has the dispatch loop run
+//! that one instruction. So an instruction that is not named here works too, though more slowly.
 
 mod branches;
 mod calls;
@@ -21,13 +21,14 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder, MemFlagsData};
 
-use super::record::Assumptions;
-use super::{Reason, Seen, routines};
+use super::activation::Reason;
+use super::unit::Assumptions;
+use super::{Seen, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::NO_VALUE;
 use crate::runtime::Vm;
 use crate::runtime::code::{Code, Op, Reg};
-use flow::{Body, Known, Sort};
+use flow::{Body, Known, KnownType};
 
 /// A value of the IR.
 type Word = ir::Value;
@@ -36,6 +37,8 @@ type Word = ir::Value;
 const MOST_INSTRUCTIONS: usize = 1500;
 const MOST_REGISTERS: usize = 400;
 const MOST_TRIVIAL: usize = 30;
+/// After this many redefinitions of its callees, code looks them up at each call.
+const MOST_INVALIDATIONS: u32 = 3;
 
 pub fn is_small_enough(code: &Code) -> bool {
     code.ops().len() <= MOST_INSTRUCTIONS && code.frame_size() <= MOST_REGISTERS
@@ -43,38 +46,43 @@ pub fn is_small_enough(code: &Code) -> bool {
 
 /// Whether it is short, and has no loop and no call.
 pub fn is_trivial(code: &Code) -> bool {
-    let is_simple = |op: &Op| op.target().is_none_or(|to| to >= 0) && !op.is_call();
-    code.ops().len() <= MOST_TRIVIAL && code.ops().iter().all(is_simple)
+    code.ops().len() <= MOST_TRIVIAL
+        && code.ops().iter().all(|op| !op.jumps_back() && !op.is_call())
 }
 
 struct Translator<'a> {
     vm: &'a Vm,
     ir: FuncCursor<'a>,
-    /// The addresses of the VM and of the frame's registers.
+    /// The address of the VM.
     machine: Word,
+    /// The address of the frame's registers.
     registers: Word,
     body: Body,
     /// Whether the current block has not yet ended.
     is_open: bool,
-    /// Where the current instruction goes to miss, and to pause. Each is made when first needed.
-    miss: Option<Block>,
-    pause: Option<Block>,
-    /// The blocks that leave, each with the VM's `exit`.
+    /// Where the current instruction goes if a guard fails. It is made when it is first needed.
+    on_failed_guard: Option<Block>,
+    /// The same, for when it needs a safepoint.
+    on_safepoint: Option<Block>,
+    /// The blocks that exit, each with the word that tells the VM where and why.
     exits: Vec<(Block, usize)>,
-    /// Leaves because something that was called has left.
-    follow: Block,
+    /// Exits because something that was called has exited.
+    propagate_exit: Block,
     /// False once the functions that it calls have shown that they keep changing.
     trusts_links: bool,
     assumptions: Assumptions,
 }
 
+/// Fills in `function` with the IR for some code, and returns what that takes for granted.
 pub fn translate(vm: &Vm, code: &Rc<Code>, function: &mut ir::Function) -> Assumptions {
     let mut ir = FuncCursor::new(function);
-    let [start, follow] = [(); 2].map(|()| ir.func.dfg.make_block());
-    let [machine, registers, entrance] =
-        [(); 3].map(|()| ir.func.dfg.append_block_param(start, I64));
+    let start = ir.func.dfg.make_block();
+    let propagate_exit = ir.func.dfg.make_block();
+    let machine = ir.func.dfg.append_block_param(start, I64);
+    let registers = ir.func.dfg.append_block_param(start, I64);
+    let entry_point = ir.func.dfg.append_block_param(start, I64);
     ir.insert_block(start);
-    let evidence = code.ops().iter().map(|op| (vm.jit.evidence.of(op), false.into())).collect();
+    let feedback = (0..code.ops().len()).map(|index| code.jit.feedback.of(index)).collect();
     let mut translator = Translator {
         vm,
         ir,
@@ -82,39 +90,39 @@ pub fn translate(vm: &Vm, code: &Rc<Code>, function: &mut ir::Function) -> Assum
         registers,
         body: Body::new(code, None),
         is_open: true,
-        miss: None,
-        pause: None,
+        on_failed_guard: None,
+        on_safepoint: None,
         exits: Vec::new(),
-        follow,
-        trusts_links: code.native.discards.get() < 3,
-        assumptions: Assumptions { evidence, ..Assumptions::default() },
+        propagate_exit,
+        trusts_links: code.jit.invalidations.get() < MOST_INVALIDATIONS,
+        assumptions: Assumptions { feedback, ..Assumptions::default() },
     };
-    translator.prologue(entrance);
+    translator.prologue(entry_point);
     translator.instructions();
     translator.epilogue();
     translator.assumptions
 }
 
 impl Translator<'_> {
-    fn prologue(&mut self, entrance: Word) {
-        let entrances = self.find_loops();
+    /// Goes to the loop that the dispatch loop has asked for, or starts a new call with a poll.
+    fn prologue(&mut self, entry_point: Word) {
+        let entry_points = self.find_loops();
         let (from_bytecode, from_call) = (self.cold_block(), self.block());
-        self.ir.ins().brif(entrance, from_bytecode, &[], from_call, &[]);
+        self.ir.ins().brif(entry_point, from_bytecode, &[], from_call, &[]);
         self.open(from_bytecode);
-        for index in &entrances[1..] {
-            let is_here = self.compare(IntCC::Equal, entrance, *index as i64 + 1);
+        for index in &entry_points[1..] {
+            let is_here = self.compare(IntCC::Equal, entry_point, *index as i64 + 1);
             self.branch_to(is_here, true, *index);
         }
         self.go_to(0);
-        self.body.forget();
+        self.body.forget_words();
         self.open(from_call);
         self.poll();
-        let start = self.body.code.ops().as_ptr();
-        self.exits
-            .extend(self.pause.take().map(|block| (block, start.addr() | Reason::Poll as usize)));
-        self.assumptions.entrances = entrances;
+        self.add_exits(Reason::Poll);
+        self.assumptions.entry_points = entry_points;
     }
 
+    /// Translates each instruction of the body that can be reached.
     fn instructions(&mut self) {
         for index in 0..self.body.code.ops().len() {
             if !self.arrive_at(index) {
@@ -123,26 +131,38 @@ impl Translator<'_> {
             let op = self.body.code.ops()[index];
             if self.body.is_inlined() {
                 self.usual_case(op);
-                continue;
+            } else {
+                self.every_case(op);
+                self.add_exits(Reason::Safepoint);
             }
-            let before = self.seen().has(Seen::OTHER).then(|| self.body.known.clone());
-            // The dispatch loop is to come to the safepoint itself, as it takes the jump.
-            if op.target().is_some_and(|to| to < 0) {
-                self.poll();
-            }
-            self.usual_case(op);
-            if let Some(known) = before
-                && self.otherwise(known.clone())
-                && (!self.on_any_vector(op) || self.otherwise(known))
-            {
-                self.step(op);
-            }
-            for (block, reason) in
-                [(self.miss.take(), Reason::Miss), (self.pause.take(), Reason::Pause)]
-            {
-                let exit = self.pc().addr() | reason as usize;
-                self.exits.extend(block.map(|block| (block, exit)));
-            }
+        }
+    }
+
+    /// Translates the usual case, and then the others if the feedback says that they happen.
+    fn every_case(&mut self, op: Op) {
+        let known_before = self.seen().has(Seen::OTHER).then(|| self.body.known.clone());
+        // The dispatch loop is to come to the safepoint itself, as it takes the jump.
+        if op.jumps_back() {
+            self.poll();
+        }
+        self.usual_case(op);
+        let Some(known) = known_before else { return };
+        let mut has_other_cases = self.otherwise(known.clone());
+        if has_other_cases && self.on_any_vector(op) {
+            has_other_cases = self.otherwise(known);
+        }
+        if has_other_cases {
+            self.step(op);
+        }
+    }
+
+    /// Makes exits of the blocks that the current instruction has jumped to and not filled.
+    fn add_exits(&mut self, reason_for_safepoint: Reason) {
+        if let Some(block) = self.on_failed_guard.take() {
+            self.exits.push((block, Reason::FailedGuard.at(self.pc())));
+        }
+        if let Some(block) = self.on_safepoint.take() {
+            self.exits.push((block, reason_for_safepoint.at(self.pc())));
         }
     }
 
@@ -154,31 +174,36 @@ impl Translator<'_> {
         }
     }
 
+    /// Fills in the blocks that exit.
     fn epilogue(&mut self) {
-        let leave = self.cold_block();
-        let exit = self.ir.func.dfg.append_block_param(leave, I64);
-        for (block, exit) in std::mem::take(&mut self.exits) {
+        let common = self.cold_block();
+        let exit = self.ir.func.dfg.append_block_param(common, I64);
+        for (block, word) in std::mem::take(&mut self.exits) {
             self.open(block);
-            let exit = self.integer(exit as i64);
-            self.ir.ins().jump(leave, &[exit.into()]);
+            let word = self.integer(word as i64);
+            self.ir.ins().jump(common, &[word.into()]);
         }
-        self.open(leave);
-        self.store(exit, self.machine, offset_of!(Vm, jit.exit) as i32);
+        self.open(common);
+        self.store(exit, self.machine, offset_of!(Vm, jit.departure.exit) as i32);
         self.store(self.registers, self.machine, offset_of!(Vm, frame.registers) as i32);
-        self.ir.ins().jump(self.follow, &[]);
-        self.ir.func.layout.set_cold(self.follow);
-        self.open(self.follow);
-        let none = self.constant(NO_VALUE);
-        self.ir.ins().return_(&[none]);
+        self.ir.ins().jump(self.propagate_exit, &[]);
+        self.ir.func.layout.set_cold(self.propagate_exit);
+        self.open(self.propagate_exit);
+        let no_value = self.constant(NO_VALUE);
+        self.ir.ins().return_(&[no_value]);
     }
 
     /// Has the dispatch loop run the instruction.
     fn step(&mut self, op: Op) {
-        assert!(!self.body.is_inlined(), "an inlined call has no frame");
-        let pc = self.integer(self.pc().addr() as i64);
+        // An inlined call has no frame to run it in, so the dispatch loop makes the whole call.
+        if self.body.is_inlined() {
+            let failure = self.guard_failure_block();
+            return self.end_with_jump(failure);
+        }
+        let pc = self.address(self.pc());
         let has_jumped = self.call_routine(routines::step as *const (), &[self.registers, pc]);
-        self.follow_if_left(has_jumped);
-        self.body.forget();
+        self.exit_if_callee_did(has_jumped);
+        self.body.forget_words();
         op.for_each_written(|register| self.body.known[register] = Known::default());
         // A catch's target is reached only by a throw, which the dispatch loop lands.
         if op.target().is_some() && !matches!(op, Op::Catch { .. }) {
@@ -186,59 +211,66 @@ impl Translator<'_> {
             self.branch(is_taken, true);
         }
         if !op.falls_through() {
-            self.ir.ins().jump(self.follow, &[]);
-            self.is_open = false;
+            self.end_with_jump(self.propagate_exit);
         }
+    }
+
+    fn end_with_jump(&mut self, block: Block) {
+        self.ir.ins().jump(block, &[]);
+        self.is_open = false;
     }
 
     fn pc(&self) -> *const Op {
         &self.body.code.ops()[self.body.index]
     }
 
+    /// The feedback of the current instruction.
     fn seen(&self) -> Seen {
-        self.vm.jit.evidence.of(self.pc())
+        self.body.code.jit.feedback.of(self.body.index)
     }
 
     // Registers.
 
-    fn place(register: Reg) -> i32 {
+    fn offset_of(register: Reg) -> i32 {
         i32::from(register) * size_of::<Value>() as i32
     }
 
     fn read(&mut self, register: Reg) -> Word {
         let word = match self.body.known[usize::from(register)] {
-            Known { sort: Sort::Constant(value), .. } => return self.constant(value),
+            Known { known_type: KnownType::Constant(value), .. } => return self.constant(value),
             Known { word: Some(word), .. } => return word,
-            _ if self.body.is_inlined() => self.constant(Value::NIL),
-            _ => self.load(self.registers, Self::place(register)),
+            _ => {
+                assert!(!self.body.is_inlined(), "an inlined call carries every live register");
+                self.load(self.registers, Self::offset_of(register))
+            }
         };
         *self.body.known[usize::from(register)].word.insert(word)
     }
 
-    fn write(&mut self, register: Reg, word: Word, sort: Sort) {
+    fn write(&mut self, register: Reg, word: Word, known_type: KnownType) {
         if !self.body.is_inlined() {
-            self.store(word, self.registers, Self::place(register));
+            self.store(word, self.registers, Self::offset_of(register));
         }
-        self.body.known[usize::from(register)] = Known { word: Some(word), sort };
+        self.body.known[usize::from(register)] = Known { word: Some(word), known_type };
     }
 
     fn write_constant(&mut self, register: Reg, value: Value) {
         let word = self.constant(value);
-        self.write(register, word, Sort::Constant(value));
+        self.write(register, word, KnownType::Constant(value));
     }
 
     fn copy(&mut self, to: Reg, from: Reg) {
         let word = self.read(from);
-        self.write(to, word, self.sort(from));
+        self.write(to, word, self.type_of(from));
     }
 
-    fn sort(&self, register: Reg) -> Sort {
-        self.body.known[usize::from(register)].sort
+    fn type_of(&self, register: Reg) -> KnownType {
+        self.body.known[usize::from(register)].known_type
     }
 
-    fn learn(&mut self, register: Reg, sort: Sort) {
-        if self.sort(register) == Sort::Any {
-            self.body.known[usize::from(register)].sort = sort;
+    fn learn(&mut self, register: Reg, known_type: KnownType) {
+        if self.type_of(register) == KnownType::Any {
+            self.body.known[usize::from(register)].known_type = known_type;
         }
     }
 
@@ -250,6 +282,12 @@ impl Translator<'_> {
 
     fn constant(&mut self, value: Value) -> Word {
         self.integer(value.bits() as i64)
+    }
+
+    /// The address of a cell that holds the value, wherever the collector moves it.
+    fn constant_cell(&mut self, value: Value) -> Word {
+        let cell = self.assumptions.constants.add(value);
+        self.address(cell)
     }
 
     fn address<T>(&mut self, pointer: *const T) -> Word {

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type};
 
-use super::{Seen, Sort, Translator, Word};
+use super::{KnownType, Seen, Translator, Word};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, Kind, tag};
 use crate::runtime::arithmetic::LEAST_INEXACT;
@@ -46,7 +46,7 @@ impl Translator<'_> {
                 if let Op::Abs { .. } = op {
                     result = self.ir.ins().smax(x, result);
                 }
-                self.write(dst, result, Sort::Fixnum);
+                self.write(dst, result, KnownType::Fixnum);
             }
             Op::Min { dst, a, b } | Op::Max { dst, a, b } => {
                 let [x, y] = self.fixnums(a, Register(b));
@@ -55,25 +55,25 @@ impl Translator<'_> {
                 } else {
                     self.ir.ins().smax(x, y)
                 };
-                self.write(dst, result, Sort::Fixnum);
+                self.write(dst, result, KnownType::Fixnum);
             }
             Op::Floor { dst, a, b } | Op::Mod { dst, a, b } => {
                 let (quotient, modulus) = self.floor(a, Register(b));
                 self.write(
                     dst,
                     if let Op::Mod { .. } = op { modulus } else { quotient },
-                    Sort::Fixnum,
+                    KnownType::Fixnum,
                 );
             }
             Op::Truncate { dst, a, b } | Op::Rem { dst, a, b } => {
                 // These are the same as the two above, unless the dividend is negative.
                 let ((quotient, remainder), x) = (self.floor(a, Register(b)), self.read(a));
                 let is_negative = self.compare(SignedLessThan, x, 0);
-                self.miss_if(is_negative);
+                self.guard_against(is_negative);
                 self.write(
                     dst,
                     if let Op::Rem { .. } = op { remainder } else { quotient },
-                    Sort::Fixnum,
+                    KnownType::Fixnum,
                 );
             }
             Op::IfLess { a, b, .. } => self.comparison(SignedLessThan, a, Register(b)),
@@ -109,7 +109,7 @@ impl Translator<'_> {
 
     fn known_fixnum(&self, input: Input) -> Option<i64> {
         match input {
-            Register(register) if let Sort::Constant(value) = self.sort(register) => {
+            Register(register) if let KnownType::Constant(value) = self.type_of(register) => {
                 value.as_fixnum()
             }
             Register(_) => None,
@@ -120,15 +120,15 @@ impl Translator<'_> {
     pub(super) fn require_fixnums(&mut self, registers: &[Reg]) {
         let mut all = None;
         for register in registers {
-            if !self.sort(*register).is_fixnum() {
+            if !self.type_of(*register).is_fixnum() {
                 let word = self.read(*register);
                 all = Some(all.map_or(word, |others| self.ir.ins().bor(others, word)));
-                self.learn(*register, Sort::Fixnum);
+                self.learn(*register, KnownType::Fixnum);
             }
         }
         if let Some(all) = all {
             let is_other = self.masked(all, 1);
-            self.miss_if(is_other);
+            self.guard_against(is_other);
         }
     }
 
@@ -144,14 +144,14 @@ impl Translator<'_> {
         [self.read(a), self.input(b)]
     }
 
-    /// Misses if the result of adding, subtracting or multiplying is too large.
+    /// Guards against the case that the result of adding, subtracting or multiplying is too large.
     fn exactly(&mut self, operation: Operation, x: Word, y: Word) -> Word {
         let (result, overflows) = match operation {
             Operation::Add => self.ir.ins().sadd_overflow(x, y),
             Operation::Subtract => self.ir.ins().ssub_overflow(x, y),
             _ => self.ir.ins().smul_overflow(x, y),
         };
-        self.miss_if(overflows);
+        self.guard_against(overflows);
         result
     }
 
@@ -163,7 +163,7 @@ impl Translator<'_> {
         }
         if divisor.is_none() {
             let is_positive = self.compare(IntCC::SignedGreaterThan, y, 0);
-            self.miss_unless(is_positive);
+            self.guard(is_positive);
         }
         // For a negative x, the floor of x/y is the complement of the floor of its complement's.
         let sign = self.ir.ins().sshr_imm_u(x, 63);
@@ -191,7 +191,7 @@ impl Translator<'_> {
             self.constant(Value::fixnum(1)),
         );
         let next = self.exactly(Operation::Add, x, one);
-        self.write(counter, next, Sort::Fixnum);
+        self.write(counter, next, KnownType::Fixnum);
         let Some(limit) = limit.map(|own| self.input(own)) else {
             return self.go_to(self.successor(true));
         };
@@ -201,13 +201,13 @@ impl Translator<'_> {
 
     /// Does `on_fixnums`, `on_floats` with the format that has been seen, or the one and then the
     /// other.
-    fn by_evidence(
+    fn by_feedback(
         &mut self,
         on_fixnums: impl FnOnce(&mut Self),
         on_floats: impl FnOnce(&mut Self, Type),
     ) {
         let (seen, known) = (self.seen(), self.body.known.clone());
-        let has = |kind| seen.sides().iter().any(|side| side.has(kind));
+        let has = |kind| seen.operands().iter().any(|side| side.has(kind));
         let format = has(Seen::DOUBLE).then_some(F64).or(has(Seen::SINGLE).then_some(F32));
         let Some(format) = format else { return on_fixnums(self) };
         if seen.has(Seen::OTHER) {
@@ -224,8 +224,8 @@ impl Translator<'_> {
             let [x, mut y] = this.fixnums(a, b);
             if operation == Operation::Divide {
                 let (quotient, modulus) = this.floor(a, b);
-                this.miss_if(modulus);
-                return this.write(dst, quotient, Sort::Fixnum);
+                this.guard_against(modulus);
+                return this.write(dst, quotient, KnownType::Fixnum);
             } else if operation == Operation::Multiply {
                 y = match this.known_fixnum(b) {
                     Some(factor) => this.integer(factor),
@@ -233,13 +233,13 @@ impl Translator<'_> {
                 };
             }
             let result = this.exactly(operation, x, y);
-            this.write(dst, result, Sort::Fixnum);
+            this.write(dst, result, KnownType::Fixnum);
         };
-        self.by_evidence(on_fixnums, |this, format| {
+        self.by_feedback(on_fixnums, |this, format| {
             let [x, y] = this.floats([Register(a), b], format, false);
             let result = this.on_floats(operation, x, y, format);
             let value = this.boxed(result, format);
-            this.write(dst, value, Sort::Any);
+            this.write(dst, value, KnownType::Any);
         });
     }
 
@@ -249,7 +249,7 @@ impl Translator<'_> {
             let holds = this.ir.ins().icmp(relation, x, y);
             this.branch(holds, true);
         };
-        self.by_evidence(on_fixnums, |this, format| {
+        self.by_feedback(on_fixnums, |this, format| {
             let [x, y] = this.floats([Register(a), b], format, true);
             let relation = match relation {
                 IntCC::Equal => FloatCC::Equal,
@@ -268,7 +268,7 @@ impl Translator<'_> {
     /// has been, which is why the format was chosen.
     fn floats(&mut self, inputs: [Input; 2], format: Type, allows_zero: bool) -> [Word; 2] {
         let kind = if format == F64 { Seen::DOUBLE } else { Seen::SINGLE };
-        let are_floats = self.seen().sides().map(|side| side.has(kind));
+        let are_floats = self.seen().operands().map(|side| side.has(kind));
         [0, 1].map(|side| {
             let word = self.input(inputs[side]);
             if are_floats[side] {
@@ -281,12 +281,12 @@ impl Translator<'_> {
 
     fn converted(&mut self, word: Word, format: Type, allows_zero: bool) -> Word {
         let (is_other, integer) = (self.masked(word, 1), self.ir.ins().sshr_imm_u(word, 1));
-        self.miss_if(is_other);
+        self.guard_against(is_other);
         let raised = self.plus(integer, LEAST_INEXACT - 1);
         let is_small = self.compare(IntCC::UnsignedLessThan, raised, 2 * LEAST_INEXACT - 1);
-        self.miss_unless(is_small);
+        self.guard(is_small);
         if !allows_zero {
-            self.miss_unless(word);
+            self.guard(word);
         }
         self.ir.ins().fcvt_from_sint(format, integer)
     }
@@ -302,7 +302,7 @@ impl Translator<'_> {
             );
         }
         let is_single = self.has_byte(word, tag::SINGLE);
-        self.miss_unless(is_single);
+        self.guard(is_single);
         let payload = self.ir.ins().ushr_imm_u(word, 32);
         let bits = self.ir.ins().ireduce(I32, payload);
         self.ir.ins().bitcast(F32, MemFlagsData::new(), bits)
@@ -339,13 +339,13 @@ impl Translator<'_> {
         self.ir.ins().brif(is_normal, done, &[result.into()], unusual, &[]);
 
         self.open(unusual);
-        self.miss_if(unsigned);
+        self.guard_against(unsigned);
         let zero =
             if format == F64 { self.ir.ins().f64const(0.0) } else { self.ir.ins().f32const(0.0) };
         if let Operation::Multiply | Operation::Divide = operation {
             let [left, right] = [x, y].map(|own| self.ir.ins().fcmp(FloatCC::Equal, own, zero));
             let is_exact = self.ir.ins().bor(left, right);
-            self.miss_unless(is_exact);
+            self.guard(is_exact);
         }
         self.ir.ins().jump(done, &[zero.into()]);
         self.open(done);

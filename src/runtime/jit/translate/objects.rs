@@ -7,7 +7,7 @@ use cranelift_codegen::ir::types::I16;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 
 use super::lists::{CAR, CDR};
-use super::{Seen, Sort, Translator, Word, routines};
+use super::{KnownType, Seen, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, Kind, NO_VALUE, tag, word};
 use crate::data::objects::class::Class;
@@ -24,8 +24,8 @@ type Place = (Word, i32);
 impl Translator<'_> {
     /// False if the instruction is not one of these.
     pub(super) fn on_objects(&mut self, op: Op) -> bool {
-        if let Some((dst, word, sort)) = self.result_of(op) {
-            self.write(dst, word, sort);
+        if let Some((dst, word, known_type)) = self.result_of(op) {
+            self.write(dst, word, known_type);
             return true;
         }
         if let Some((value, (base, offset))) = self.place_of(op) {
@@ -46,8 +46,8 @@ impl Translator<'_> {
             Op::ListHead { dst, copy } => {
                 let nil = self.constant(Value::NIL);
                 let head = self.allocate(&[nil, nil], tag::CONS);
-                self.write(dst, head, Sort::Cons);
-                self.write(copy, head, Sort::Cons);
+                self.write(dst, head, KnownType::Cons);
+                self.write(copy, head, KnownType::Cons);
             }
             Op::AddLast { dst, a, b } => {
                 let both = self.new_last(a, b);
@@ -59,9 +59,11 @@ impl Translator<'_> {
     }
 
     /// For an instruction that only computes a value: its `dst`, that value and what it is.
-    fn result_of(&mut self, op: Op) -> Option<(Reg, Word, Sort)> {
+    fn result_of(&mut self, op: Op) -> Option<(Reg, Word, KnownType)> {
         let (dst, (base, offset)) = match op {
-            Op::Literal { dst, cell, .. } => (dst, (self.address(cell), 0)),
+            Op::Literal { dst, index, .. } => {
+                (dst, (self.constant_cell(self.body.code.literal(index)), 0))
+            }
             Op::Capture { dst, index } => (dst, self.capture(index)),
             Op::CapturedCell { dst, index } => (dst, self.captured_cell(index)),
             Op::CellValue { dst, a } => (dst, self.cell_in(a)),
@@ -72,36 +74,38 @@ impl Translator<'_> {
             Op::Aref2 { dst, a, b, c } => (dst, self.array_element(a, &[b, c])),
             Op::Slot { dst, a, index, class } => (dst, self.slot(a, index, class)?),
             Op::Nth { dst, a, b } => (dst, (self.nth_cons(a, b), CAR)),
-            Op::Nthcdr { dst, a, b } => return Some((dst, self.nth_cons(a, b), Sort::Cons)),
+            Op::Nthcdr { dst, a, b } => return Some((dst, self.nth_cons(a, b), KnownType::Cons)),
             _ => return self.found_by(op).or_else(|| self.made_by(op)),
         };
-        Some((dst, self.load(base, offset), Sort::Any))
+        Some((dst, self.load(base, offset), KnownType::Any))
     }
 
-    fn found_by(&mut self, op: Op) -> Option<(Reg, Word, Sort)> {
+    fn found_by(&mut self, op: Op) -> Option<(Reg, Word, KnownType)> {
         Some(match op {
             Op::Global { dst, cell, .. } => {
                 let cell = self.address(cell);
                 let value = self.load(cell, 0);
                 let is_unbound = self.is(value, Value::UNBOUND);
-                self.miss_if(is_unbound);
-                (dst, value, Sort::Any)
+                self.guard_against(is_unbound);
+                (dst, value, KnownType::Any)
             }
-            Op::Car { dst, a } => (dst, self.follow_path(a, &[CAR]), Sort::Any),
-            Op::Cdr { dst, a } => (dst, self.follow_path(a, &[CDR]), Sort::Any),
-            Op::Cadr { dst, a } => (dst, self.follow_path(a, &[CDR, CAR]), Sort::Any),
-            Op::Caddr { dst, a } => (dst, self.follow_path(a, &[CDR, CDR, CAR]), Sort::Any),
-            Op::Member { dst, a, b } => (dst, self.member(a, b), Sort::Any),
-            Op::Assoc { dst, a, b } => (dst, self.assoc(a, b), Sort::Any),
-            Op::Get { dst, a, b } => (dst, self.ask_about(routines::get, a, b), Sort::Any),
-            Op::Count { dst, a, b } => (dst, self.count(a, b), Sort::Fixnum),
-            Op::Length { dst, a } => (dst, self.ask_about(routines::length, a, a), Sort::Fixnum),
+            Op::Car { dst, a } => (dst, self.follow_path(a, &[CAR]), KnownType::Any),
+            Op::Cdr { dst, a } => (dst, self.follow_path(a, &[CDR]), KnownType::Any),
+            Op::Cadr { dst, a } => (dst, self.follow_path(a, &[CDR, CAR]), KnownType::Any),
+            Op::Caddr { dst, a } => (dst, self.follow_path(a, &[CDR, CDR, CAR]), KnownType::Any),
+            Op::Member { dst, a, b } => (dst, self.member(a, b), KnownType::Any),
+            Op::Assoc { dst, a, b } => (dst, self.assoc(a, b), KnownType::Any),
+            Op::Get { dst, a, b } => (dst, self.ask_about(routines::get, a, b), KnownType::Any),
+            Op::Count { dst, a, b } => (dst, self.count(a, b), KnownType::Fixnum),
+            Op::Length { dst, a } => {
+                (dst, self.ask_about(routines::length, a, a), KnownType::Fixnum)
+            }
             Op::SymbolName { dst, a } => {
-                (dst, self.ask_about(routines::symbol_name, a, a), Sort::Any)
+                (dst, self.ask_about(routines::symbol_name, a, a), KnownType::Any)
             }
             Op::IsInstance { dst, a, class } => {
                 let (object, class) = (self.read(a), self.constant(class));
-                (dst, self.ask(routines::is_instance, object, class), Sort::Any)
+                (dst, self.ask(routines::is_instance, object, class), KnownType::Any)
             }
             Op::Char { dst, a, b, .. } => {
                 self.require_fixnums(&[b]);
@@ -109,37 +113,37 @@ impl Translator<'_> {
                 let address = self.element(string, Kind::String, index, size_of::<char>());
                 let code = self.ir.ins().uload32(MemFlagsData::trusted(), address, CONTENTS);
                 let payload = self.ir.ins().ishl_imm_u(code, 32);
-                (dst, self.plus(payload, tag::CHARACTER as i64), Sort::Any)
+                (dst, self.plus(payload, tag::CHARACTER as i64), KnownType::Any)
             }
             _ => return None,
         })
     }
 
-    fn made_by(&mut self, op: Op) -> Option<(Reg, Word, Sort)> {
+    fn made_by(&mut self, op: Op) -> Option<(Reg, Word, KnownType)> {
         Some(match op {
             Op::Cons { dst, a, b } => {
                 let fields = [self.read(a), self.read(b)];
-                (dst, self.allocate(&fields, tag::CONS), Sort::Cons)
+                (dst, self.allocate(&fields, tag::CONS), KnownType::Cons)
             }
-            Op::List2 { dst, a, b } => (dst, self.list(&[a, b]), Sort::Cons),
-            Op::List3 { dst, a, b, c } => (dst, self.list(&[a, b, c]), Sort::Cons),
-            Op::List { dst, count: 0, .. } => (dst, self.constant(Value::NIL), Sort::Any),
+            Op::List2 { dst, a, b } => (dst, self.list(&[a, b]), KnownType::Cons),
+            Op::List3 { dst, a, b, c } => (dst, self.list(&[a, b, c]), KnownType::Cons),
+            Op::List { dst, count: 0, .. } => (dst, self.constant(Value::NIL), KnownType::Any),
             Op::List { dst, first, count } => {
-                (dst, self.list(&Vec::from_iter(first..first + count)), Sort::Cons)
+                (dst, self.list(&Vec::from_iter(first..first + count)), KnownType::Cons)
             }
             Op::NewCell { dst, a } => {
                 let fields = [self.constant(layout::header(Kind::Cell, 1)), self.read(a)];
-                (dst, self.allocate(&fields, tag::OBJECT), Sort::Any)
+                (dst, self.allocate(&fields, tag::OBJECT), KnownType::Any)
             }
             Op::NewInstance { dst, first, count, class } => (
                 dst,
                 self.object(Kind::Instance, class, first..first + count, tag::OBJECT),
-                Sort::Any,
+                KnownType::Any,
             ),
             Op::Closure { dst, first, count, function } => (
                 dst,
                 self.object(Kind::Closure, function, first..first + count, tag::CLOSURE),
-                Sort::Any,
+                KnownType::Any,
             ),
             _ => return None,
         })
@@ -165,12 +169,12 @@ impl Translator<'_> {
         })
     }
 
-    /// Misses if the routine has no quick answer.
+    /// Guards against the case that the routine has no quick answer.
     pub(super) fn ask(&mut self, routine: Routine, a: Word, b: Word) -> Word {
         let answer = self.call_routine(routine as *const (), &[a, b]);
-        self.body.forget();
+        self.body.forget_words();
         let has_none = self.is(answer, NO_VALUE);
-        self.miss_if(has_none);
+        self.guard_against(has_none);
         answer
     }
 
@@ -187,7 +191,7 @@ impl Translator<'_> {
         let (start, limit) = (self.load(self.machine, next), self.load(self.machine, end));
         let after = self.plus(start, word(0, words.next_multiple_of(2)).into());
         let is_full = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, after, limit);
-        self.pause_if(is_full);
+        self.exit_for_safepoint_if(is_full);
         self.store(after, self.machine, next);
         start
     }
@@ -228,7 +232,7 @@ impl Translator<'_> {
 
     pub(super) fn attach(&mut self, dst: Reg, [last, new]: [Word; 2]) {
         self.store(new, last, CDR);
-        self.write(dst, new, Sort::Cons);
+        self.write(dst, new, KnownType::Cons);
     }
 
     // Objects with a header.
@@ -236,7 +240,7 @@ impl Translator<'_> {
     fn require_word(&mut self, object: Word, index: usize, expected: Value) {
         let found = self.load(object, word(tag::OBJECT, index));
         let is_expected = self.is(found, expected);
-        self.miss_unless(is_expected);
+        self.guard(is_expected);
     }
 
     pub(super) fn require_object(&mut self, value: Word, kind: Kind, length: usize) {
@@ -266,10 +270,10 @@ impl Translator<'_> {
         let count = class.foreign::<Class>()?.slot_names.borrow().len();
         (usize::from(index) < count).then_some(())?;
         let object = self.read(register);
-        if self.sort(register) != Sort::Instance(class) {
+        if self.type_of(register) != KnownType::Instance(class) {
             self.require_object(object, Kind::Instance, count + 1);
             self.require_word(object, 1, class);
-            self.learn(register, Sort::Instance(class));
+            self.learn(register, KnownType::Instance(class));
         }
         Some((object, word(tag::OBJECT, 2 + usize::from(index))))
     }
@@ -280,7 +284,7 @@ impl Translator<'_> {
         let header = self.load(vector, word(tag::OBJECT, 0));
         let own = self.ir.ins().ireduce(I16, header);
         let is_right = self.is(own, layout::header(kind, 0));
-        self.miss_unless(is_right);
+        self.guard(is_right);
         let doubled_length = self.ir.ins().ushr_imm_u(header, layout::LENGTH_SHIFT - 1);
         self.require_below(index, doubled_length);
         let distance = self.ir.ins().ishl_imm_u(index, i64::from(size.ilog2() - 1));
@@ -290,12 +294,17 @@ impl Translator<'_> {
     /// Compared unsigned, a negative index is too large.
     fn require_below(&mut self, index: Word, limit: Word) {
         let is_inside = self.ir.ins().icmp(IntCC::UnsignedLessThan, index, limit);
-        self.miss_unless(is_inside);
+        self.guard(is_inside);
     }
 
     fn vector_element(&mut self, vector: Reg, index: Reg) -> Place {
         self.require_fixnums(&[index]);
         let (vector, index) = (self.read(vector), self.read(index));
+        self.element_of_vector(vector, index)
+    }
+
+    /// Guards that `vector` is a simple vector, and that the fixnum `index` is within it.
+    pub(super) fn element_of_vector(&mut self, vector: Word, index: Word) -> Place {
         (self.element(vector, Kind::Vector, index, size_of::<Value>()), CONTENTS)
     }
 
@@ -318,6 +327,6 @@ impl Translator<'_> {
         }
         let target = self.load(array, word(tag::OBJECT, 1 + layout::TARGET));
         let index = index.expect("there is a subscript");
-        (self.element(target, Kind::Vector, index, size_of::<Value>()), CONTENTS)
+        self.element_of_vector(target, index)
     }
 }

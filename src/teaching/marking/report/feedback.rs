@@ -7,7 +7,9 @@ use std::path::Path;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{DIFF_KEY, describe_failures, describe_score, describe_set_up, out_of, part_heading};
+use super::{
+    DIFF_KEY, describe_failures, describe_score, describe_set_up, part_heading, total_out_of,
+};
 use crate::host::replace_file;
 use crate::teaching::batch::table::printable;
 use crate::teaching::marking::marks::Marks;
@@ -62,8 +64,8 @@ fn is_reserved(name: &str) -> bool {
 }
 
 fn text(scheme: &Scheme, marks: &Marks) -> String {
-    let total = out_of(marks.score(), scheme.max_score());
-    let so_far = if marks.unmarked().is_some() { " so far" } else { "" };
+    let total = total_out_of(marks, scheme.max_score());
+    let so_far = if marks.unmarked().is_some() && marks.total().is_some() { " so far" } else { "" };
     let mut text = format!("{}\n{}: {total}{so_far}\n", marks.name(), scheme.name);
     text.extend(marks.all_notes().iter().map(|note| format!("Note: {note}\n")));
     if marks.parts.iter().flat_map(|part| part.open_verdicts()).any(|verdict| !verdict.passed) {

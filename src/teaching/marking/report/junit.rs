@@ -13,7 +13,9 @@ pub fn render(scheme: &Scheme, class: &[Marks]) -> io::Result<String> {
     let mut report = Report::new(xml_text(&scheme.name));
     for marks in class {
         let mut suite = TestSuite::new(xml_text(marks.name()));
-        suite.add_property(("score", rounded(marks.score()).to_string().as_str()));
+        if let Some(total) = marks.total() {
+            suite.add_property(("score", rounded(total).to_string().as_str()));
+        }
         suite.add_property(("max_score", rounded(scheme.max_score()).to_string().as_str()));
         suite.add_property(("note", xml_text(&marks.note()).as_str()));
         for part in &marks.parts {
@@ -33,7 +35,11 @@ fn case(marks: &Marks, part: &PartMarks, step: usize) -> TestCase {
             Some(_) => shown.and_then(|verdict| verdict.trouble.clone()).or(part.forfeit.clone()),
             None => Some(marks.note()),
         };
-        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status = TestCaseStatus::non_success(if part.could_run {
+            NonSuccessKind::Failure
+        } else {
+            NonSuccessKind::Error
+        });
         status.set_message(xml_text(message.as_deref().unwrap_or("gave another result")));
         status.set_description(xml_text(shown.map_or("", |verdict| &verdict.report)));
     }

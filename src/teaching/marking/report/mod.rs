@@ -17,6 +17,11 @@ fn out_of(score: f64, most: f64) -> String {
     format!("{} / {}", rounded(score), rounded(most))
 }
 
+/// A student's total out of the most, or that there is none.
+fn total_out_of(marks: &Marks, most: f64) -> String {
+    marks.total().map_or("not marked".into(), |total| out_of(total, most))
+}
+
 /// `getline: 2 / 3`.
 fn part_heading(marks: &PartMarks) -> String {
     let most = marks.part.marks;

@@ -11,7 +11,7 @@ pub fn table(scheme: &Scheme, class: &[Marks]) -> Table {
     let heading = ["submission", "score", "max_score"].into_iter().chain(parts).chain(["note"]);
     let row = |marks: &Marks| {
         let parts = marks.parts.iter().map(PartMarks::score);
-        let figures = [marks.score(), scheme.max_score()].map(Some).into_iter().chain(parts);
+        let figures = [marks.total(), Some(scheme.max_score())].into_iter().chain(parts);
         let figures =
             figures.map(|figure| figure.map_or(String::new(), |own| rounded(own).to_string()));
         [marks.name().to_owned()].into_iter().chain(figures).chain([marks.note()]).collect()
@@ -20,11 +20,12 @@ pub fn table(scheme: &Scheme, class: &[Marks]) -> Table {
 }
 
 fn mean(class: &[Marks]) -> f64 {
-    class.iter().map(Marks::score).sum::<f64>() / class.len().max(1) as f64
+    let totals: Vec<f64> = class.iter().filter_map(Marks::total).collect();
+    totals.iter().sum::<f64>() / totals.len().max(1) as f64
 }
 
 fn median(class: &[Marks]) -> f64 {
-    let mut scores: Vec<f64> = class.iter().map(Marks::score).collect();
+    let mut scores: Vec<f64> = class.iter().filter_map(Marks::total).collect();
     scores.sort_by(f64::total_cmp);
     match scores.len() {
         0 => 0.0,

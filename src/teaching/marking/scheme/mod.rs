@@ -94,7 +94,7 @@ impl Scheme {
 impl Paper {
     pub fn sandbox(&self, own: Vec<File>) -> Sandbox {
         let (supplied, submitted) = (self.supplied.clone(), self.submitted.clone());
-        Sandbox { own, supplied, submitted, offers_solutions: false }
+        Sandbox { own, supplied, submitted }
     }
 
     pub fn terms(&self, own: Vec<File>, limits: Limits) -> Terms {

@@ -13,7 +13,7 @@ use crate::runtime::Options;
 use crate::session::Session;
 use crate::teaching::class::names;
 use crate::teaching::confinement::{File, with_loaded_files};
-use crate::teaching::course::files::{self, BUNDLED, SCHEMES};
+use crate::teaching::course::files::{self, SCHEMES};
 use crate::teaching::marking::agreement::Agreement;
 use crate::teaching::transcript::document::{Document, has_extension};
 use crate::teaching::transcript::forms;
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
         let path = folder.join(name);
         let contents = match (fs::read(&path), files::find(name)) {
             (Ok(contents), _) => contents,
-            (Err(_), Some(file)) if file.kind != files::Kind::Solution => file.text.into(),
+            (Err(_), Some(file)) => file.text.into(),
             (Err(error), _) => return Err(format!("cannot supply {}: {error}", path.display())),
         };
         let name = if names::stays_inside(name) { name } else { names::file_name(name) };
@@ -253,16 +253,15 @@ impl<'a> Reader<'a> {
     fn add_model(&mut self, name: &str, folder: &Path, line: usize) -> Result<(), String> {
         let (path, plain_name) = (folder.join(name), name.trim_start_matches(BUNDLED_PREFIX));
         let is_one_file = names::is_lisp(name) && !name.contains(char::is_whitespace);
-        let files = match files::find(plain_name).filter(|file| file.kind == files::Kind::Solution)
-        {
-            Some(file) if !path.is_file() => {
+        let files = match files::exercise(plain_name) {
+            Some(exercise) if !path.is_file() => {
                 if plain_name == name {
                     self.warn(
                         line,
                         &format!("there is no {}, so the bundled one is the model", path.display()),
                     );
                 }
-                vec![(file.name.to_owned(), file.text.into())]
+                vec![(exercise.name.to_owned(), exercise.solution.into())]
             }
             _ if !is_one_file && !path.is_file() => return Ok(()),
             _ => with_loaded_files(&path)
@@ -315,7 +314,7 @@ impl<'a> Reader<'a> {
         let host = Host::new(Silence, MemoryFiles::default());
         let mut lisp = Session::new(Options::default(), host);
         let mut is_operator = |name: &String| {
-            let texts = BUNDLED.iter().map(|file| file.text.as_bytes());
+            let texts = files::with_solutions().map(|(_, text)| text.as_bytes());
             let mut texts = texts.chain(self.paper.supplied.iter().map(|(_, bytes)| &bytes[..]));
             let form = format!("(fboundp (intern {:?}))", name.to_uppercase());
             !["and", "or", "the"].contains(&name.as_str())

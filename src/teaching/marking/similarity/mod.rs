@@ -16,7 +16,7 @@ use super::scheme::Scheme;
 use crate::stdlib::reference;
 use crate::teaching::batch::table::Table;
 use crate::teaching::class::names;
-use crate::teaching::course::files::{self, BUNDLED};
+use crate::teaching::course::files;
 use crate::teaching::transcript::forms;
 use crate::text::reader::decode::decode;
 
@@ -56,9 +56,8 @@ fn program<'a>(files: impl Iterator<Item = (&'a String, &'a [u8])>) -> String {
 }
 
 fn models(scheme: &Scheme) -> Vec<Work> {
-    let bundled = scheme.submitted().into_iter().filter_map(|name| files::find(&name));
-    let bundled: Vec<_> =
-        bundled.filter(|file| file.kind == files::Kind::Solution).map(|file| file.text).collect();
+    let exercises = scheme.submitted().into_iter().filter_map(|name| files::exercise(&name));
+    let bundled: Vec<_> = exercises.map(|exercise| exercise.solution).collect();
     let mut own: Vec<_> = scheme.papers.iter().flat_map(|paper| &paper.model).collect();
     own.retain(|(_, bytes)| bundled.iter().all(|text| text.as_bytes() != bytes));
     let own = program(own.into_iter().map(|(name, bytes)| (name, &bytes[..])));
@@ -73,7 +72,7 @@ fn models(scheme: &Scheme) -> Vec<Work> {
 fn handed_out(scheme: &Scheme) -> Vec<String> {
     let supplied = scheme.papers.iter().flat_map(|paper| &paper.supplied);
     let examples = scheme.papers.iter().flat_map(|paper| paper.forms());
-    let given = BUNDLED.iter().map(|file| file.handout).chain(examples).map(str::to_owned);
+    let given = files::handouts().map(|(_, text)| text).chain(examples).map(str::to_owned);
     given.chain(supplied.filter_map(|(_, bytes)| decode(bytes).ok())).collect()
 }
 

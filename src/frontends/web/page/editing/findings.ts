@@ -17,7 +17,7 @@ export class Findings {
   private checker: Helper;
 
   constructor(private bench: Workbench) {
-    this.checker = new Helper(bench.engine);
+    this.checker = new Helper(bench.module);
   }
 
   extension(file: string): Extension {

@@ -82,9 +82,7 @@ export class FileList {
       item(label, name, () => this.editor.open(name));
     if (this.drawn !== JSON.stringify([own, deleted])) {
       this.drawn = JSON.stringify([own, deleted]);
-      const supplied = edition.course.filter(
-        (file) => !file.isSolution && !own.includes(file.name),
-      );
+      const supplied = edition.course.filter((file) => !own.includes(file.name));
       byId("own-files").replaceChildren(...own.map((name) => opener(name)));
       byId("course-files").replaceChildren(
         ...supplied.map(({ name }) => opener(name, BUNDLED + name)),

@@ -21,7 +21,7 @@ export class Transfer {
     private bench: Workbench,
     private open: (name: string) => void,
   ) {
-    this.packer = new Helper(bench.engine);
+    this.packer = new Helper(bench.module);
     const picker = byId<HTMLInputElement>("picker");
     picker.onchange = () =>
       void this.add([...(picker.files ?? [])]).finally(() => (picker.value = ""));

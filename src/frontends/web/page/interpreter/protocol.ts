@@ -78,7 +78,6 @@ type Nothing = Record<string, never>;
 
 /** Each request's arguments, and its answer. */
 interface Requests {
-  install: [{ solutions: [string, string][] }, boolean];
   tokens: [{ text: string }, Token[]];
   cursor: [
     { before: string; margin: number },

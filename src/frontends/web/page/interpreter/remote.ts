@@ -6,12 +6,6 @@ import type { Order } from "./worker";
 /** The build puts the text of worker.ts here. */
 declare const WORKER_SCRIPT: string;
 
-/** What a worker is started from. */
-export interface Engine {
-  module: WebAssembly.Module;
-  solutions: [string, string][];
-}
-
 const PING_MS = 500;
 /** How many pings may go unanswered. One that is computing may be deep in a collection. */
 const PATIENCE = { idle: 6, busy: 40 };
@@ -28,7 +22,7 @@ export class Remote {
   private state: "idle" | "told" | "busy" = "busy";
 
   constructor(
-    { module, solutions }: Engine,
+    module: WebAssembly.Module,
     private hear: (event: Event) => void = () => {},
   ) {
     this.worker.onmessage = ({ data }: MessageEvent<Event[]>) => {
@@ -40,7 +34,7 @@ export class Remote {
       error.preventDefault();
       this.end(error.message || "it could not be started");
     };
-    this.order(["start", module, solutions]);
+    this.order(["start", module]);
   }
 
   /** Requests are answered in turn. */
@@ -94,12 +88,12 @@ export class Helper {
   private remote: Remote | null = null;
 
   constructor(
-    private engine: Engine,
+    private module: WebAssembly.Module,
     private hear?: (event: Event) => void,
   ) {}
 
   ask<Kind extends Request>(kind: Kind, request: Arguments<Kind>): Promise<Answer<Kind>> {
-    if (!this.remote?.isAlive) this.remote = new Remote(this.engine, this.hear);
+    if (!this.remote?.isAlive) this.remote = new Remote(this.module, this.hear);
     return this.remote.ask(kind, request);
   }
 

@@ -4,7 +4,7 @@
 import type { Files } from "../files/files";
 import { Signal } from "../signal";
 import type { Changes, Event, Place, Report, Span } from "./protocol";
-import { type Engine, Remote } from "./remote";
+import { Remote } from "./remote";
 
 /** `reading` is a program's wait for input, and `ready` the prompt's. */
 export type State = "running" | "reading" | "ready";
@@ -43,7 +43,7 @@ export class Session {
   private falseStarts = 0;
 
   constructor(
-    private engine: Engine,
+    private module: WebAssembly.Module,
     private files: Files,
   ) {
     files.changed.listen((names) => names.forEach((name) => this.stale.add(name)));
@@ -86,7 +86,7 @@ export class Session {
   }
 
   private start(): void {
-    const remote = (this.remote = new Remote(this.engine, (event) => this.hear(event)));
+    const remote = (this.remote = new Remote(this.module, (event) => this.hear(event)));
     this.stale = new Set(this.files.names());
     this.falseStarts++;
     const ended = (remark: string): void => {

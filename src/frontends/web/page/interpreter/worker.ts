@@ -4,7 +4,7 @@ import { Machine } from "./machine";
 import type { Event } from "./protocol";
 
 export type Order =
-  | ["start", WebAssembly.Module, solutions: [string, string][]]
+  | ["start", WebAssembly.Module]
   | ["tell", unknown]
   | ["stop"]
   | ["ping"];
@@ -19,7 +19,6 @@ onmessage = async ({ data: order }: MessageEvent<Order>) => {
   post([]);
   if (order[0] === "start") {
     machine = Machine.start(order[1], post).then((own) => {
-      own.ask("install", { solutions: order[2] });
       own.serve().catch(die);
       return own;
     });

@@ -54,8 +54,7 @@ export class Game {
 
   private listOpponents(): void {
     const options = candidates(this.bench).map((name): [string, string] => [name, `Your ${name}`]);
-    const hasModel = this.bench.engine.solutions.some(([name]) => name === "q1.lisp");
-    if (hasModel) options.push([MODEL, "The model"]);
+    options.push([MODEL, "The model"]);
     const [own] = heuristics(this.bench);
     setOptions(this.opponent, options, this.chosenOpponent ?? own ?? MODEL);
     byId("no-static").hidden = own !== undefined;

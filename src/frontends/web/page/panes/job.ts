@@ -2,7 +2,7 @@
 
 import { byId, messageOf, onClick } from "../dom";
 import type { Event } from "../interpreter/protocol";
-import { type Engine, Helper } from "../interpreter/remote";
+import { Helper } from "../interpreter/remote";
 
 /** Its elements are `NAME-status`, `NAME-progress` and `NAME-stop`. */
 export class Job {
@@ -11,10 +11,10 @@ export class Job {
 
   constructor(
     private name: string,
-    engine: Engine,
+    module: WebAssembly.Module,
     hear?: (event: Event) => void,
   ) {
-    this.helper = new Helper(engine, hear);
+    this.helper = new Helper(module, hear);
     onClick(`${name}-stop`, () => this.helper.end());
   }
 

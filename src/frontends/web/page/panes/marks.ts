@@ -23,7 +23,7 @@ export class Checker {
     tabs: Tabs,
   ) {
     const { schemes } = bench.edition;
-    this.job = new Job("check", bench.engine);
+    this.job = new Job("check", bench.module);
     const labels = schemes.map(({ scheme, submitted }, index): [string, string] => [
       `${index}`,
       `${scheme.name}: ${submitted.join(", ")}`,

@@ -20,7 +20,7 @@ export class Rater {
     tabs: Tabs,
     private viewer: Viewer,
   ) {
-    this.job = new Job("rate", bench.engine, (event) => this.hear(event));
+    this.job = new Job("rate", bench.module, (event) => this.hear(event));
     tabs.shown.listen((name) => {
       if (name === "rate")
         setOptions(

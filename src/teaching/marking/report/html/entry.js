@@ -76,7 +76,8 @@ function addUp(student) {
     isMarked &&= isValid;
   }
   const [figure] = all(student, ".total", HTMLElement);
-  figure.textContent = `${Math.round(total * 100) / 100} / ${figure.dataset.max}`;
+  if (isMarked || figure.textContent !== "not marked")
+    figure.textContent = `${Math.round(total * 100) / 100} / ${figure.dataset.max}`;
   student.classList.toggle("marked", isMarked);
 }
 

@@ -13,8 +13,8 @@ pub fn spread(scheme: &Scheme, class: &[Marks]) -> Markup {
     let most = scheme.max_score().floor() as usize;
     let width = (most as f64 / MOST_BARS).ceil().max(1.0) as usize;
     let mut counts = vec![0; most / width + 1];
-    for marks in class {
-        counts[(rounded(marks.score()) as usize).min(most) / width] += 1;
+    for total in class.iter().filter_map(Marks::total) {
+        counts[(rounded(total) as usize).min(most) / width] += 1;
     }
     let tallest = counts.iter().copied().max().unwrap_or(0);
     let bar = |index: usize, count: usize| {

@@ -8,7 +8,7 @@ use crate::teaching::class::tree::Content;
 use crate::teaching::marking::by_hand::{ByHand, comment_heading};
 use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
 use crate::teaching::marking::report::{
-    describe_failures, describe_score, describe_set_up, out_of,
+    describe_failures, describe_score, describe_set_up, out_of, total_out_of,
 };
 use crate::teaching::marking::scheme::Scheme;
 use crate::text::reader::decode::decode;
@@ -28,7 +28,7 @@ pub fn row(scheme: &Scheme, marks: &Marks, entry: Option<(&ByHand, usize)>) -> M
             summary {
                 b { (marks.name()) }
                 span.figure.total data-max=(rounded(scheme.max_score())) {
-                    (out_of(marks.score(), scheme.max_score()))
+                    (total_out_of(marks, scheme.max_score()))
                 }
                 (figures::meter("earned", earned))
                 span.quiet { (marks.note()) }
@@ -79,7 +79,7 @@ fn work(marks: &Marks) -> Markup {
 
 fn results(marks: &PartMarks, entry: Option<(&ByHand, usize)>) -> Markup {
     let part = marks.part;
-    let automatic = (!part.is_by_hand).then(|| rounded(marks.automatic_score()));
+    let automatic = marks.is_automatic().then(|| rounded(marks.automatic_score()));
     let field = |heading: String| {
         let (sheet, row) = entry?;
         let column = sheet.column(&heading);
