@@ -34,18 +34,17 @@
                         (apply operator (mapcar (lambda (part) (value part)) parts))))))))))
 
 (defun load (file &key (verbose *load-verbose*) (print *load-print*) (if-does-not-exist t)
-                    external-format)
+                    (external-format :default))
   "Evaluate the forms in FILE, which is a string, a symbol, a pathname or a stream.
 Look in the current folder, beside the file being loaded, on the load paths, in the folder
 lisp, and among the bundled files. The extension and the letter case may be left to chance."
-  (declare (ignore external-format))
   (if (streamp file)
       (%load-stream file print)
-      (%load-file file verbose print if-does-not-exist)))
+      (%load-file file verbose print if-does-not-exist external-format)))
 
-(defun %load-file (file verbose print must-exist)
+(defun %load-file (file verbose print must-exist &optional (external-format :default))
   (%receive (stream *load-pathname* *load-truename* *source-folder* name *loading-compiled-file*)
-      (%open-source file must-exist)
+      (%open-source file must-exist external-format)
     (if stream
         (let ((saved (%save-values stream)))
           (if verbose (%notice "Loading file ~A ..." name))
@@ -87,15 +86,16 @@ lisp, and among the bundled files. The extension and the letter case may be left
   (let ((default (make-pathname :type "fas" :defaults (merge-pathnames file))))
     (if output-file (merge-pathnames output-file default) default)))
 
-(defun compile-file (file &key output-file (verbose *compile-verbose*) print external-format)
+(defun compile-file (file &key output-file (verbose *compile-verbose*) print
+                            (external-format :default))
   "Check FILE, and write a .fas file that LOAD accepts. Every function is compiled when it is
 first called, so the result is a copy of the source."
-  (declare (ignore print external-format))
-  (multiple-value-bind (text truename) (%source-text file)
+  (declare (ignore print))
+  (multiple-value-bind (text truename) (%source-text file external-format)
     (let ((output (compile-file-pathname truename :output-file output-file)))
       (when verbose (%notice "Compiling file ~A ..." (namestring truename)))
-      (multiple-value-bind (errors warnings) (%check-file file)
-        (with-open-file (out output :direction :output :if-exists :supersede)
+      (multiple-value-bind (errors warnings) (%check-file file external-format)
+        (with-open-file (out output :direction :output :if-exists :supersede :external-format :utf-8)
           (write-string text out))
         (when verbose (%notice "Wrote file ~A" (namestring (truename output))))
         (values (truename output) (plusp (+ errors warnings)) (plusp errors))))))

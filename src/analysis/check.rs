@@ -25,9 +25,9 @@ use crate::data::source::Site;
 
 use super::render::Style;
 use crate::data::error::diagnostic::{Diagnostic, Severity, Step};
-use crate::stdlib::bundle;
 use crate::stdlib::loading::{SourceFile, missing_file, read_source_form, source_stream};
 use crate::stdlib::prelude::*;
+use crate::stdlib::{bundle, encodings};
 use crate::text::printer;
 use crate::text::spans::{self, Mark};
 use crate::text::streams;
@@ -92,8 +92,11 @@ pub fn check(vm: &mut Vm, files: &[Value], defines: bool) -> Result<Checked> {
 builtins!(
     /// Reports the malformed forms of a file on standard error. Returns their number, and 0.
     #[lisp("%CHECK-FILE")]
-    fn check_file(vm: &mut Vm, file: Value) -> Result<(usize, usize)> {
-        let problems = check(vm, &[file], false)?.problems;
+    fn check_file(vm: &mut Vm, file: Value, format: Value) -> Result<(usize, usize)> {
+        let is_named = vm.keyword_name(format) != Some("DEFAULT");
+        let encoding =
+            Vec::from_iter(is_named.then_some((encodings::default_variable(vm), format)));
+        let problems = vm.with_bindings(&encoding, |vm| check(vm, &[file], false))?.problems;
         for problem in &problems {
             streams::write(
                 vm,
@@ -158,7 +161,7 @@ impl Checker {
     }
 
     fn file(&mut self, vm: &mut Vm, designator: Value, loaded_at: Option<Site>) -> Result<()> {
-        let found = SourceFile::find(vm, designator)
+        let found = SourceFile::find(vm, designator, None)
             .and_then(|file| file.ok_or_else(|| missing_file(vm, designator)));
         self.findings.has_unknown_loads |= found.is_err();
         // A program that opens files may write this one before it loads it.

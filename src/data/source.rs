@@ -51,6 +51,8 @@ pub struct Source {
     pub text: Rc<String>,
     /// The file that it was loaded from.
     pub path: OnceCell<PathBuf>,
+    /// A hash of that file's bytes, by which a later change to it can be told.
+    pub fingerprint: Cell<u64>,
     /// The position of the first byte.
     pub start: u32,
     has_been_warned_about: Cell<bool>,
@@ -105,6 +107,7 @@ impl Sources {
             name: name.to_owned(),
             text,
             path: OnceCell::new(),
+            fingerprint: Cell::default(),
             start,
             has_been_warned_about: Cell::new(false),
             newlines: OnceCell::new(),

@@ -35,6 +35,7 @@ use crate::runtime::{Author, Checkpoint, Options, Services, Vm};
 use crate::stdlib;
 use crate::stdlib::bundle::{self, Bundle};
 use crate::stdlib::loading::source_stream;
+use crate::text::charset::Charset;
 use crate::text::{printer, spans, streams};
 
 /// One interpreter. Make and use it on a large stack.
@@ -198,15 +199,21 @@ impl Session {
 
     /// The text of the file that `load` would find.
     pub fn source_text(&mut self, path: &Path) -> Outcome<String> {
-        self.run(
-            |vm, _| Ok(stdlib::loading::source_text(vm, vm.string(&path.to_string_lossy()))?.0),
-        )
+        self.run(|vm, _| {
+            Ok(stdlib::loading::source_text(vm, vm.string(&path.to_string_lossy()), None)?.0)
+        })
     }
 
     /// Makes the package of this name current. False if there is none.
     pub fn enter_package(&mut self, name: &str) -> bool {
         let package = self.vm.packages.find(name);
         package.inspect(|package| self.vm.symbol(sym::PACKAGE).value.set(package.value())).is_some()
+    }
+
+    /// Has files read and written in this character set, unless the program names another.
+    pub fn set_file_charset(&mut self, charset: Charset) {
+        let variable = stdlib::encodings::default_variable(&self.vm);
+        self.vm.symbol(variable).value.set(self.vm.keyword(&charset.name()));
     }
 
     /// Has symbols printed in lower case.

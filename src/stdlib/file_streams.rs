@@ -1,19 +1,15 @@
 //! Opening files, and moving about in them.
 
-use std::cell::{Cell, RefCell};
-
-use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::rc::Rc;
 
+use super::encodings::external_format;
 use super::prelude::*;
 use crate::data::number::{Number, integer};
 use crate::data::pathname::Pathname;
 use crate::host::Files;
-use crate::text::reader::decode::decode;
-use crate::text::streams::{
-    self, Buffer, ByteFormat, Direction, File, FileOutput, Kind, Stream, file_error,
-};
+use crate::host::files::Access;
+use crate::text::streams::{self, Buffer, ByteFormat, Contents, File, Kind, Stream, file_error};
 
 builtins!(
     /// Opens a file and returns a stream. `direction` is `:input`, `:output`, `:io` or `:probe`.
@@ -27,68 +23,40 @@ builtins!(
         #[key] element_type: Option<Value>,
         #[key] if_exists: Option<Value>,
         #[key] if_does_not_exist: Option<Value>,
-        #[key] _external_format: Option<Value>,
+        #[key] external_format: Option<Value>,
     ) -> Result<Option<Handle<Stream>>> {
-        let directions: &[Direction] =
-            match choice(vm, direction, ":input :output :io :probe")?.unwrap_or("input") {
-                "input" => &[Direction::Input],
-                "output" => &[Direction::Output],
-                "io" => &[Direction::Input, Direction::Output],
-                _ => &[],
-            };
-        let writes = directions.contains(&Direction::Output);
+        let direction = choice(vm, direction, ":input :output :io :probe")?.unwrap_or("input");
+        let (reads, writes) =
+            (matches!(direction, "input" | "io"), matches!(direction, "output" | "io"));
         let if_exists = choice(
             vm,
             if_exists,
             ":supersede :append :overwrite :new-version :rename :rename-and-delete :error nil",
         )?;
-        let keeps_contents = !writes || matches!(if_exists, Some("append" | "overwrite"));
-        let usual = if directions.is_empty() {
-            "nil"
-        } else if keeps_contents {
-            "error"
-        } else {
-            "create"
+        let if_exists = if_exists.filter(|_| writes);
+        let truncates = writes && !matches!(if_exists, Some("append" | "overwrite"));
+        let usually = match direction {
+            "probe" => "nil",
+            _ if truncates => "create",
+            _ => "error",
         };
-        let if_missing = choice(vm, if_does_not_exist, ":create :error nil")?.unwrap_or(usual);
-        let bytes = element_type.map(|specifier| byte_format(vm, specifier)).transpose()?.flatten();
+        let if_missing = choice(vm, if_does_not_exist, ":create :error nil")?.unwrap_or(usually);
+        let contents = contents(vm, element_type, external_format)?;
 
         let pathname = super::files::tame(vm, file)?.merged(Pathname::defaults(vm)?);
-        let (path, files) = (pathname.path(vm)?, Rc::clone(&vm.host.files));
-        let exists = match files.metadata(&path) {
-            Ok(found) if found.is_folder => Err(ErrorKind::IsADirectory.into()),
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
-            found => Ok(found.is_ok()),
-        };
-        let failed = |error: io::Error| file_error(vm, &pathname, &error);
-        let prepared = match (exists.map_err(failed)?, if_exists.filter(|_| writes), if_missing) {
-            (true, Some("nil"), _) | (false, _, "nil") => return Ok(None),
-            (true, Some("error"), _) => Err(ErrorKind::AlreadyExists.into()),
-            (true, Some("rename"), _) => {
-                let backup = Pathname::parse(&format!("{pathname}%")).path(vm)?;
-                files.rename(&path, &backup).and_then(|()| files.write(&path, &[]))
-            }
-            (true, ..) if keeps_contents => Ok(()),
-            (false, _, "create") if !has_folder(&*files, &path) => {
-                Err(io::Error::other("its folder does not exist"))
-            }
-            (true, ..) | (false, _, "create") => files.write(&path, &[]),
-            (false, ..) => Err(ErrorKind::NotFound.into()),
-        };
-        prepared.map_err(failed)?;
-        let file = File { pathname, path, files, directions, bytes, is_changed: Cell::new(false) };
-        let kind = contents(vm, &file)?;
-        let stream = vm.foreign(Stream {
-            kind,
-            is_open: Cell::new(!directions.is_empty()),
-            column: Cell::new(0),
-            is_elastic: Cell::new(false),
-            file: Some(Box::new(file)),
-        });
-        if writes && if_exists == Some("append") {
-            seek(stream, None)?;
+        let path = pathname.path(vm)?;
+        let file = File::new(pathname, path, Access { reads, writes, truncates }, contents);
+        let failed = |error: io::Error| file_error(vm, &file.pathname, &error);
+        if !prepare(&*vm.host.files, &file, if_exists, if_missing).map_err(failed)? {
+            return Ok(None);
         }
-        Ok(Some(stream))
+        if direction != "probe" {
+            let open = vm.host.files.open(&file.path, file.access, &vm.host.stopper);
+            file.attach(open.map_err(failed)?, if_exists == Some("append"));
+        }
+        let stream = Stream::new(Kind::File(Box::new(file)));
+        stream.is_open.set(direction != "probe");
+        Ok(Some(vm.foreign(stream)))
     }
 
     /// Returns the position in a file or string. Given a `position`, which may be `:start`
@@ -96,38 +64,82 @@ builtins!(
     #[lisp("FILE-POSITION")]
     fn file_position(vm: &mut Vm, stream: Value, position: Option<Value>) -> Result<Value> {
         let Some(stream) = positioned(vm, stream)? else { return Ok(Value::fixnum(0)) };
-        let Some(position) = position else {
-            return Ok(tell(stream)?.map_or(Value::NIL, |bytes| (bytes / unit(&stream)).into()));
-        };
-        let target = match vm.keyword_name(position) {
-            Some("START") => Some(0),
-            Some("END") => None,
-            _ => Some(usize::from_value(vm, position)?.saturating_mul(unit(&stream))),
-        };
-        Ok(if seek(stream, target)? {
-            tell(stream)?.map_or(Value::T, |bytes| (bytes / unit(&stream)).into())
-        } else {
-            Value::NIL
-        })
+        if let Some(position) = position {
+            let target = match vm.keyword_name(position) {
+                Some("START") => Some(0),
+                Some("END") => None,
+                _ => Some(usize::from_value(vm, position)?),
+            };
+            if !seek(vm, stream, target)? {
+                return Ok(Value::NIL);
+            }
+        }
+        Ok(tell(vm, stream)?.map_or(Value::NIL, Value::from))
     }
 
     /// Returns the length of the file that `stream` is open to.
     #[lisp("FILE-LENGTH")]
     fn file_length(vm: &mut Vm, stream: Value) -> Result<usize> {
         let Some(end) = positioned(vm, stream)? else { return Ok(0) };
-        let file = end.file.as_ref().ok_or_else(|| Error::wrong_type(stream, "file-stream"))?;
-        if end.is_open.get() && end.allows(Direction::Output) {
-            streams::flush(vm, end.value())?;
-        }
-        Ok(end.checked(file.files.metadata(&file.path))?.length as usize / unit(&end))
+        let file = end.file().ok_or_else(|| Error::wrong_type(stream, "file-stream"))?;
+        let length = match end.is_open.get() {
+            true => file.length(),
+            false => vm.host.files.metadata(&file.path).map(|found| found.length),
+        };
+        Ok(end.checked(vm, length)? as usize / element_size(file))
     }
 
     /// Returns how far writing a character or a string would move the file's position.
     #[lisp("FILE-STRING-LENGTH")]
     fn file_string_length(vm: &mut Vm, stream: Value, text: StringDesignator) -> Result<usize> {
-        Ok(positioned(vm, stream)?.map_or(1, |_| text.to_text().len()))
+        let Some(stream) = positioned(vm, stream)? else { return Ok(1) };
+        let text = text.to_text();
+        match stream.file().and_then(File::characters) {
+            Some(characters) => {
+                Ok(stream.checked(vm, characters.borrow().format.encode(&text))?.len())
+            }
+            None => Ok(text.len()),
+        }
     }
 );
+
+/// Does what the options say about a file that is there or not. False if `open` is to return NIL.
+fn prepare(
+    files: &dyn Files,
+    file: &File,
+    if_exists: Option<&str>,
+    if_missing: &str,
+) -> io::Result<bool> {
+    let exists = match files.metadata(&file.path) {
+        Ok(found) if found.is_folder => return Err(ErrorKind::IsADirectory.into()),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => return Err(error),
+        found => found.is_ok(),
+    };
+    match (exists, if_exists, if_missing) {
+        (true, Some("nil"), _) | (false, _, "nil") => return Ok(false),
+        (true, Some("error"), _) => return Err(ErrorKind::AlreadyExists.into()),
+        (true, Some("rename"), _) => {
+            let mut backup = file.path.clone().into_os_string();
+            backup.push("%");
+            files.rename(&file.path, backup.as_ref())?;
+        }
+        (true, ..) => {}
+        (false, _, "create") if !has_folder(files, &file.path) => {
+            return Err(io::Error::other("its folder does not exist"));
+        }
+        (false, _, "create") => files.write(&file.path, &[])?,
+        (false, ..) => return Err(ErrorKind::NotFound.into()),
+    }
+    Ok(true)
+}
+
+/// What a file holds, by the `:element-type` and the `:external-format` that it is opened with.
+fn contents(vm: &mut Vm, element_type: Option<Value>, format: Option<Value>) -> Result<Contents> {
+    match element_type.map(|specifier| byte_format(vm, specifier)).transpose()?.flatten() {
+        Some(integers) => Ok(Contents::Integers(integers)),
+        None => external_format(vm, format).map(Contents::text),
+    }
+}
 
 /// The name of an option that must be one of `choices`, if it was given.
 fn choice(vm: &Vm, option: Option<Value>, choices: &'static str) -> Result<Option<&'static str>> {
@@ -172,41 +184,6 @@ fn has_folder(files: &dyn Files, path: &Path) -> bool {
     path.parent().is_none_or(|folder| folder == "" || files.metadata(folder).is_ok())
 }
 
-/// The outer error is a limit, and the inner one is the file's.
-pub fn read_whole(vm: &Vm, path: &Path) -> Result<io::Result<Vec<u8>>> {
-    const PIECE: u64 = 1 << 22;
-    let (mut input, mut bytes) = match vm.host.files.open(path) {
-        Ok(input) => (input, Vec::new()),
-        Err(error) => return Ok(Err(error)),
-    };
-    // In pieces, because a device need not end.
-    loop {
-        match input.by_ref().take(PIECE).read_to_end(&mut bytes) {
-            Ok(0) => return Ok(Ok(bytes)),
-            Ok(_) => vm.reserve(bytes.len(), 2).and_then(|()| vm.poll())?,
-            Err(error) => return Ok(Err(error)),
-        }
-    }
-}
-
-fn contents(vm: &Vm, file: &File) -> Result<Kind> {
-    let failed = |error: io::Error| file_error(vm, &file.pathname, &error);
-    match file.directions {
-        [] => return Ok(Kind::Text(RefCell::default())),
-        [Direction::Output] => {
-            let output = file.files.create(&file.path, true).map_err(failed)?;
-            return Ok(Kind::FileOutput(RefCell::new(FileOutput(Some(BufWriter::new(output))))));
-        }
-        _ => {}
-    }
-    let bytes = read_whole(vm, &file.path)?.map_err(failed)?;
-    if file.bytes.is_some() {
-        return Ok(Kind::Bytes(RefCell::new(bytes), Cell::new(0)));
-    }
-    let text = Rc::new(decode(&bytes).map_err(|error| failed(io::Error::other(error)))?);
-    Ok(Kind::Text(RefCell::new(Buffer { text, ..Buffer::default() })))
-}
-
 /// The stream whose position counts as this one's. A broadcast to nowhere has none.
 fn positioned(vm: &Vm, stream: Value) -> Result<Option<Handle<Stream>>> {
     vm.check_depth()?;
@@ -217,20 +194,16 @@ fn positioned(vm: &Vm, stream: Value) -> Result<Option<Handle<Stream>>> {
     }
 }
 
-/// The size of one element.
-fn unit(stream: &Stream) -> usize {
-    stream.file.as_ref().and_then(|file| file.bytes).map_or(1, ByteFormat::size)
+/// How many bytes a step of a file's position is.
+fn element_size(file: &File) -> usize {
+    file.byte_format().map_or(1, ByteFormat::size)
 }
 
-/// The position: in bytes for a file, and in characters for a string.
-fn tell(stream: Handle<Stream>) -> Result<Option<usize>> {
+/// The position: in bytes for a text file, and otherwise in elements.
+fn tell(vm: &Vm, stream: Handle<Stream>) -> Result<Option<usize>> {
     Ok(Some(match &stream.kind {
-        Kind::Text(buffer) if stream.file.is_some() => buffer.borrow().offset,
+        Kind::File(file) => stream.checked(vm, file.position())? as usize / element_size(file),
         Kind::Text(buffer) => buffer.borrow().characters_read(),
-        Kind::Bytes(_, position) => position.get(),
-        Kind::FileOutput(output) => {
-            stream.checked(output.borrow_mut().writer().and_then(Seek::stream_position))? as usize
-        }
         Kind::StringOutput(text) => text.borrow().chars().count(),
         Kind::FillPointer(string) => string.get().as_string().map_or(0, |text| text.len()),
         _ => return Ok(None),
@@ -238,31 +211,25 @@ fn tell(stream: Handle<Stream>) -> Result<Option<usize>> {
 }
 
 /// Moves to a position as `tell` gives it, or with `None` to the end. Returns whether it could.
-fn seek(stream: Handle<Stream>, target: Option<usize>) -> Result<bool> {
+fn seek(vm: &Vm, stream: Handle<Stream>, target: Option<usize>) -> Result<bool> {
     match &stream.kind {
         Kind::Text(buffer) => {
             let Buffer { text, offset, .. } = &mut *buffer.borrow_mut();
-            let found = match target {
-                None => Some(text.len()),
-                Some(bytes) if stream.file.is_some() => {
-                    Some(bytes).filter(|bytes| text.is_char_boundary(*bytes))
-                }
-                Some(index) => {
-                    text.char_indices().map(|(offset, _)| offset).chain([text.len()]).nth(index)
-                }
-            };
+            let mut starts = text.char_indices().map(|(start, _)| start).chain([text.len()]);
+            let found = target.map_or(Some(text.len()), |index| starts.nth(index));
             Ok(found.map(|found| *offset = found).is_some())
         }
-        Kind::Bytes(bytes, position) => {
-            let length = bytes.borrow().len();
-            Ok(Some(target.unwrap_or(length))
-                .filter(|target| *target <= length)
-                .map(|target| position.set(target))
-                .is_some())
-        }
-        Kind::FileOutput(output) => {
-            let target = target.map_or(SeekFrom::End(0), |bytes| SeekFrom::Start(bytes as u64));
-            Ok(stream.checked(output.borrow_mut().writer())?.seek(target).is_ok())
+        Kind::File(file) => {
+            let length = match file.length() {
+                Err(error) if error.kind() == ErrorKind::NotSeekable => return Ok(false),
+                length => stream.checked(vm, length)?,
+            };
+            let position =
+                target.map_or(length, |index| index.saturating_mul(element_size(file)) as u64);
+            if position > length && !file.access.writes {
+                return Ok(false);
+            }
+            stream.checked(vm, file.seek(position)).map(|()| true)
         }
         _ => Ok(false),
     }

@@ -1,16 +1,22 @@
 //! Finding and reading source files. `load` itself is in `lisp/lib/loading.lisp`.
 
+use std::hash::BuildHasher;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::file_streams::read_whole;
+use rustc_hash::FxBuildHasher;
+
+use super::encodings::external_format;
 use super::prelude::*;
 use super::{bundle, missing_file};
 
 use crate::data::source::{BUNDLED_PREFIX, Site};
 
 use crate::data::pathname::Pathname;
+use crate::host::files::Access;
 use crate::runtime::{Author, Call};
+use crate::text::charset::Charset;
 use crate::text::reader::{self, Input, Reader, Start, parentheses};
 use crate::text::{printer, streams};
 
@@ -28,30 +34,44 @@ pub struct SourceFile {
     /// `None` for a bundled file.
     pub path: Option<PathBuf>,
     pub text: String,
+    /// A hash of its bytes.
+    pub fingerprint: u64,
 }
 
 impl SourceFile {
     /// Looks in the current folder, beside the file being loaded, on the load paths, in the
     /// project's folder of Lisp files, and among the bundled files.
-    pub fn find(vm: &mut Vm, designator: Value) -> Result<Option<SourceFile>> {
+    pub fn find(
+        vm: &mut Vm,
+        designator: Value,
+        format: Option<Value>,
+    ) -> Result<Option<SourceFile>> {
+        let charset = external_format(vm, format)?.charset;
         let name = file_name(vm, designator)?;
-        match SourceFile::find_named(vm, &name)? {
+        match SourceFile::find_named(vm, &name, charset)? {
             None if vm.options.keep_loading && vm.running_author() == Author::Guest => {
-                SourceFile::find_away_from_home(vm, &name)
+                SourceFile::find_away_from_home(vm, &name, charset)
             }
             found => Ok(found),
         }
     }
 
     /// A guest's file may name another by its path on the machine where both were written.
-    fn find_away_from_home(vm: &mut Vm, path: &str) -> Result<Option<SourceFile>> {
-        let found =
-            SourceFile::find_named(vm, path.rsplit(['/', '\\', ':']).next().unwrap_or(path))?;
+    fn find_away_from_home(
+        vm: &mut Vm,
+        path: &str,
+        charset: Option<Charset>,
+    ) -> Result<Option<SourceFile>> {
+        let found = SourceFile::find_named(
+            vm,
+            path.rsplit(['/', '\\', ':']).next().unwrap_or(path),
+            charset,
+        )?;
         let running = vm.sites().next().and_then(|site| vm.sources.find(site));
         Ok(found.filter(|file| running.is_none_or(|(source, _)| *source.text != file.text)))
     }
 
-    fn find_named(vm: &mut Vm, name: &str) -> Result<Option<SourceFile>> {
+    fn find_named(vm: &mut Vm, name: &str, charset: Option<Charset>) -> Result<Option<SourceFile>> {
         let beside = vm.variable(sym::SOURCE_FOLDER).to_text().map(PathBuf::from);
         let merged = Pathname::typed(vm, name).path(vm)?;
         let folders = beside
@@ -60,7 +80,7 @@ impl SourceFile {
             .chain([LISP_FOLDER.into()]);
         let mut candidates = [merged].into_iter().chain(folders.map(|folder| folder.join(name)));
         if let Some(path) = candidates.find_map(|path| find_variant(vm, &path)) {
-            return SourceFile::read(vm, path).map(Some);
+            return SourceFile::read(vm, path, charset).map(Some);
         }
         let (files, name) =
             (bundle::files(vm), name.trim_start_matches(BUNDLED_PREFIX).to_lowercase());
@@ -70,10 +90,11 @@ impl SourceFile {
             name: format!("{BUNDLED_PREFIX}{}", file.name),
             path: None,
             text: file.text.to_owned(),
+            fingerprint: 0,
         }))
     }
 
-    pub fn read(vm: &Vm, path: PathBuf) -> Result<SourceFile> {
+    pub fn read(vm: &Vm, path: PathBuf, charset: Option<Charset>) -> Result<SourceFile> {
         let name = path.display().to_string();
         let unreadable = |vm: &Vm, why: String| {
             Fault::UnloadableFile { name: name.clone(), why }
@@ -81,16 +102,18 @@ impl SourceFile {
                 .with_slot("PATHNAME", vm.string(&name))
         };
         vm.reserve(vm.host.files.metadata(&path).map_or(0, |found| found.length as usize), 4)?;
-        let bytes = read_whole(vm, &path)?.map_err(|error| unreadable(vm, error.to_string()))?;
+        let bytes = read_whole(vm, &path, |error| unreadable(vm, error.to_string()))?;
         if bytes.starts_with(b"(|SYSTEM|::|VERSION|") {
             return Err(unreadable(
                 vm,
                 "it was compiled by CLISP; load its source file instead".to_owned(),
             ));
         }
-        let text =
-            reader::decode::decode(&bytes).map_err(|error| unreadable(vm, error.to_string()))?;
-        Ok(SourceFile { name, path: Some(path), text })
+        // `compile-file` writes UTF-8, whatever the source was in.
+        let charset = if name.ends_with(".fas") { Some(Charset::UTF_8) } else { charset };
+        let text = reader::decode::decode_as(&bytes, charset)
+            .map_err(|error| unreadable(vm, error.to_string()))?;
+        Ok(SourceFile { name, path: Some(path), text, fingerprint: FxBuildHasher.hash_one(&bytes) })
     }
 
     pub fn into_stream(self, vm: &mut Vm) -> Value {
@@ -101,6 +124,7 @@ impl SourceFile {
             source
                 .path
                 .get_or_init(|| vm.host.files.current_folder().unwrap_or_default().join(path));
+            source.fingerprint.set(self.fingerprint);
         }
         streams::from_text(vm, text, origin)
     }
@@ -112,6 +136,20 @@ impl SourceFile {
             .and_then(Path::parent)
             .map_or(Value::NIL, |folder| vm.string(&folder.to_string_lossy()))
     }
+}
+
+/// The bytes of a file, within the limits. `unreadable` makes the error for a failure of the file.
+fn read_whole(vm: &Vm, path: &Path, unreadable: impl Fn(io::Error) -> Error) -> Result<Vec<u8>> {
+    const PIECE: u64 = 1 << 22;
+    let failed = |error| vm.guards.check_stopper().err().unwrap_or_else(|| unreadable(error));
+    let mut file = vm.host.files.open(path, Access::READ, &vm.host.stopper).map_err(failed)?;
+    let mut bytes = Vec::new();
+    // It is read in pieces because a device need not end.
+    while (&mut file).take(PIECE).read_to_end(&mut bytes).map_err(failed)? > 0 {
+        vm.reserve(bytes.len(), 2)?;
+        vm.poll()?;
+    }
+    Ok(bytes)
 }
 
 /// A symbol stands for its name in lower case.
@@ -190,13 +228,18 @@ builtins!(
     /// Finds a source file. Returns a stream on it, its pathname and truename, its folder, and
     /// its name for notices; or NIL if there is none and that is no error.
     #[lisp("%OPEN-SOURCE")]
-    fn open_source(vm: &mut Vm, designator: Value, must_exist: bool) -> Result<Values> {
+    fn open_source(
+        vm: &mut Vm,
+        designator: Value,
+        must_exist: bool,
+        format: Option<Value>,
+    ) -> Result<Values> {
         if vm.frames().take(100 * MOST_NESTED_LOADS).filter(is_loading).count() >= MOST_NESTED_LOADS
         {
             let error = Fault::LoadsTooDeep { most: MOST_NESTED_LOADS }.raise();
             return Err(error.with_hint("a file loads itself, directly or through another file"));
         }
-        let Some(file) = SourceFile::find(vm, designator)? else {
+        let Some(file) = SourceFile::find(vm, designator, format)? else {
             return if must_exist {
                 Err(missing_file(vm, designator))
             } else {
@@ -244,8 +287,13 @@ builtins!(
 
     /// Returns the text of a source file, and its truename.
     #[lisp("%SOURCE-TEXT")]
-    fn source_text(vm: &mut Vm, designator: Value) -> Result<(String, Value)> {
-        let file = SourceFile::find(vm, designator)?.ok_or_else(|| missing_file(vm, designator))?;
+    fn source_text(
+        vm: &mut Vm,
+        designator: Value,
+        format: Option<Value>,
+    ) -> Result<(String, Value)> {
+        let file = SourceFile::find(vm, designator, format)?
+            .ok_or_else(|| missing_file(vm, designator))?;
         let path = file.path.unwrap_or_else(|| file.name.trim_start_matches(BUNDLED_PREFIX).into());
         Ok((file.text, full_pathname(vm, &path)))
     }

@@ -6,6 +6,7 @@ pub mod characters;
 mod classes;
 mod clock;
 pub mod definitions;
+pub mod encodings;
 pub mod evaluation;
 mod expansions;
 mod file_streams;
@@ -95,7 +96,7 @@ static TOPICS: &[&[Builtin]] = &[
     files::BUILTINS,
     pathnames::BUILTINS,
     clock::BUILTINS,
-    settings::BUILTINS,
+    encodings::BUILTINS,
     type_tests::BUILTINS,
     classes::BUILTINS,
     slots::BUILTINS,

@@ -1,7 +1,8 @@
 //! CLISP's CUSTOM and CHARSET packages, which programs use to choose encodings and quieten
 //! warnings.
 //!
-//! Encodings are detected and the other choices are fixed, so setting these changes nothing.
+//! `*default-file-encoding*` is obeyed. The other choices are fixed, so setting them changes
+//! nothing.
 
 use super::prelude::*;
 use crate::data::heap::Flag;
@@ -15,9 +16,12 @@ const SWITCHES: &str = "*ANSI* *SUPPRESS-CHECK-REDEFINITION* *LOAD-COMPILING* *L
     *FLOATING-POINT-CONTAGION-ANSI* *FLOATING-POINT-RATIONAL-CONTAGION-ANSI* \
     *MERGE-PATHNAMES-ANSI* *PPRINT-FIRST-NEWLINE* *PRINT-PRETTY-FILL* *DEFAULT-FLOAT-FORMAT* \
     *SUPPRESS-SIMILAR-CONSTANT-REDEFINITION-WARNING* *REOPEN-OPEN-FILE* *BREAK-ON-WARNINGS*";
-const CHARSETS: &str = "UTF-8 ASCII ISO-8859-1 ISO-8859-2 ISO-8859-9 ISO-8859-15 CP1250 CP1251 \
-    CP1252 WINDOWS-1250 WINDOWS-1251 WINDOWS-1252 CP437 CP850 CP866 KOI8-R UTF-16 UNICODE-16 \
-    UCS-2 GBK CP936 GB18030 BIG5 SHIFT-JIS CP932 EUC-JP EUC-KR";
+/// CP437 and CP850 are here so that a program which only mentions them can be read.
+const CHARSETS: &str = "UTF-8 ASCII ISO-8859-1 ISO-8859-2 ISO-8859-5 ISO-8859-7 ISO-8859-9 \
+    ISO-8859-15 CP1250 CP1251 CP1252 CP1253 CP1254 CP1257 WINDOWS-1250 WINDOWS-1251 WINDOWS-1252 \
+    WINDOWS-1253 WINDOWS-1254 WINDOWS-1257 CP437 CP850 CP866 KOI8-R KOI8-U MACINTOSH UTF-16 UCS-2 \
+    UNICODE-16 UNICODE-16-BIG-ENDIAN UNICODE-16-LITTLE-ENDIAN GBK CP936 GB18030 BIG5 CP950 \
+    SHIFT-JIS CP932 EUC-JP EUC-KR CP949";
 
 pub fn install(vm: &Vm) {
     let (custom, charset) = (new_package(vm, "CUSTOM"), new_package(vm, "CHARSET"));
@@ -26,7 +30,7 @@ pub fn install(vm: &Vm) {
         vm.symbol(name).value.set(name);
     }
     for name in exported(vm, custom, ENCODINGS, Flag::Special) {
-        vm.symbol(name).value.set(charset.external("UTF-8").unwrap_or_default());
+        vm.symbol(name).value.set(vm.keyword("DEFAULT"));
         vm.packages.ext.enter(vm, name, true);
     }
     for name in exported(vm, custom, SWITCHES, Flag::Special) {
@@ -53,17 +57,3 @@ fn exported(
         symbol
     })
 }
-
-builtins!(
-    /// Returns `charset`. Encodings and line ends are detected, so nothing else is needed.
-    #[lisp("MAKE-ENCODING")]
-    fn make_encoding(
-        _vm: &mut Vm,
-        #[key] charset: Option<Value>,
-        #[key] _line_terminator: Option<Value>,
-        #[key] _input_error_action: Option<Value>,
-        #[key] _output_error_action: Option<Value>,
-    ) -> Result<Option<Value>> {
-        Ok(charset)
-    }
-);

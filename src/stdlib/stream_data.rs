@@ -258,10 +258,8 @@ builtins!(
     /// Returns true if there is input that can be read at once.
     #[lisp("LISTEN")]
     fn listen(vm: &mut Vm, stream: Input) -> Result<bool> {
-        if let Kind::Bytes(bytes, position) =
-            &streams::working_end(vm, stream.0, Direction::Input)?.kind
-        {
-            return Ok(position.get() < bytes.borrow().len());
+        if let Some(has_byte) = streams::has_byte(vm, stream.0)? {
+            return Ok(has_byte);
         }
         Ok(!would_wait(vm, stream)? && streams::peek_char(vm, stream.0)?.is_some())
     }

@@ -46,7 +46,7 @@ builtins!(
         let stream = streams::without_synonyms(vm, stream)?;
         let direction =
             if stream.allows(Direction::Input) { Direction::Input } else { Direction::Output };
-        let own = stream.file.as_ref().and_then(|file| file.bytes);
+        let own = stream.file().and_then(streams::File::byte_format);
         Ok(
             match (
                 &stream.kind,
@@ -61,16 +61,10 @@ builtins!(
         )
     }
 
-    /// Returns `:default`: text is written as UTF-8, and its encoding is detected when it is read.
-    #[lisp("STREAM-EXTERNAL-FORMAT")]
-    fn stream_external_format(vm: &mut Vm, _stream: Handle<Stream>) -> Result<Value> {
-        Ok(vm.keyword("DEFAULT"))
-    }
-
     /// Closes `stream`. As in CLISP, what has been written is kept even with `abort`.
     #[lisp("CLOSE")]
-    fn close(_vm: &mut Vm, stream: Handle<Stream>, #[key] _abort: Option<bool>) -> Result<bool> {
-        streams::close(stream).map(|()| true)
+    fn close(vm: &mut Vm, stream: Handle<Stream>, #[key] _abort: Option<bool>) -> Result<bool> {
+        streams::close(vm, stream).map(|()| true)
     }
 
     /// Returns a stream that reads the characters of `string`.

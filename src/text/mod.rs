@@ -1,5 +1,6 @@
 //! Between objects and characters: streams, the reader, the printer and `format`.
 
+pub mod charset;
 pub mod format;
 pub mod printer;
 pub mod reader;

@@ -21,6 +21,7 @@ use workspace::{Finished, Workspace, project_path};
 /// How the names start of the cases that are short enough to run under collector stress.
 const STRESSED: &[&str] = &[
     "language/",
+    "files/",
     "soundness/",
     "explanations/nil-",
     "explanations/quoted-",
@@ -118,11 +119,9 @@ impl Case {
 
     /// Also returns how many times machine code was entered.
     fn run(&self, mode: Mode) -> (Finished, u64) {
-        let workspace = Workspace::new();
+        let is_coursework = self.name.starts_with("coursework/");
+        let workspace = if is_coursework { Workspace::with_solutions() } else { Workspace::new() };
         workspace.write(self.file_name(), fs::read(&self.program).unwrap());
-        if self.name.starts_with("coursework/") {
-            workspace.add_solutions();
-        }
         let mut command = workspace.command();
         command.args(self.companion("flags").unwrap_or_default().split_whitespace());
         command.args(self.companion("lint").map(|_| "check"));

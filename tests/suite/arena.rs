@@ -10,7 +10,7 @@ fn standings(workspace: &Workspace, arguments: &str) -> Vec<Vec<String>> {
 
 #[test]
 fn a_seed_fixes_the_games_and_a_deeper_search_wins_more() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let table = standings(&workspace, "q1.lisp --depths 1,3");
     let order: Vec<String> = table.iter().map(|row| row[..3].join(" ")).collect();
     assert_eq!(order, ["q1.lisp 3 40", "q1.lisp 1 40", "random  40"]);
@@ -20,13 +20,14 @@ fn a_seed_fixes_the_games_and_a_deeper_search_wins_more() {
 
 #[test]
 fn the_array_board_plays_exactly_as_the_list_board() {
-    let table = standings(&Workspace::new(), "q1.lisp c4-array.lisp --depths 2 --games 6");
+    let table =
+        standings(&Workspace::with_solutions(), "q1.lisp c4-array.lisp --depths 2 --games 6");
     assert_eq!(table[0][1..], table[1][1..]);
 }
 
 #[test]
 fn an_entrant_that_errs_or_overruns_forfeits() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     workspace.write("errs.lisp", "(defun static (board player) (error \"no idea\"))");
     workspace.write("loops.lisp", "(defun static (board player) (loop))");
     workspace.write("unclosed.lisp", "(defun static (board player)");
@@ -44,7 +45,7 @@ fn an_entrant_that_errs_or_overruns_forfeits() {
 
 #[test]
 fn a_class_plays_confined_and_no_bundled_file_stands_in() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let writes = "(ignore-errors (with-open-file (s \"table.csv\" :direction :output) (print 1 s)))
                   (with-open-file (s \"made\" :direction :output) (print 1 s))
                   (defun static (board player) (print board) 0)";
@@ -70,7 +71,7 @@ fn a_class_plays_confined_and_no_bundled_file_stands_in() {
 
 #[test]
 fn each_meets_as_many_as_asked_and_a_file_brings_those_that_it_loads() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     workspace.write("mine/a.lisp", "(load \"lib/b\")").write("mine/lib/b.lisp", "(load 'q1)");
     let table = standings(&workspace, "mine/a q1 --depths 1-3 --games 2 --opponents 2");
     assert!(
@@ -81,7 +82,7 @@ fn each_meets_as_many_as_asked_and_a_file_brings_those_that_it_loads() {
 
 #[test]
 fn saved_games_replay_and_each_move_can_be_explained() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let options = "--depths 2 --games 2 --time-limit 600 --save games.csv --html chart.html";
     let report = workspace.expect(0, &format!("arena q1.lisp {options}")).stdout;
     assert!(report.contains("95% interval") && workspace.read("chart.html").contains("<svg"));
@@ -102,7 +103,7 @@ fn saved_games_replay_and_each_move_can_be_explained() {
 
 #[test]
 fn games_that_an_earlier_release_saved_still_replay() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let sample = project_file("tests/samples/arena-games.csv");
     let replay = workspace.write("g.csv", &sample).expect(0, "arena --replay g.csv --game 2");
     assert!(replay.stdout.ends_with("Result: O wins\n"), "{}", replay.stdout);

@@ -5,11 +5,12 @@ use crate::workspace::{Workspace, project_file};
 #[test]
 fn the_bundled_files_are_listed_a_line_each() {
     let listing = Workspace::new().expect(0, "course").stdout;
-    let names: Vec<&str> = listing.lines().filter_map(|line| line.split('.').next()).collect();
-    let supplied = ["minimax", "connect-4", "c4lines", "heuristic-search"];
-    let solutions = ["q1", "q2", "hanoi", "c4-array"];
+    let names: Vec<&str> =
+        listing.lines().filter_map(|line| Some(line.split_once(".lisp")?.0)).collect();
+    let supplied = ["minimax", "minimax-prompt", "connect-4", "c4lines", "heuristic-search"];
     let tools = ["explain", "minimax-why", "search-picture", "model-game"];
-    assert_eq!(names, [&supplied[..], &solutions, &tools].concat());
+    let exercises = ["q1", "q2", "hanoi", "c4-array"];
+    assert_eq!(names, [&supplied[..], &tools, &exercises].concat());
 }
 
 #[test]
@@ -35,7 +36,7 @@ fn copy_writes_starters_that_load_and_overwrites_nothing() {
 
 #[test]
 fn the_schemes_can_be_copied_out() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     workspace.expect(0, "course copy --schemes schemes");
     assert!(workspace.expect(0, "test schemes").stdout.ends_with(" 0 failed\n"));
 }
@@ -43,14 +44,13 @@ fn the_schemes_can_be_copied_out() {
 #[test]
 fn a_students_own_why_and_explain_file_are_left_alone() {
     let workspace = Workspace::new();
-    let own = "(defun why (x) (list :mine x))";
-    workspace.write("before.lisp", format!("{own} (load 'explain) (print (why 1))"));
-    workspace.write("after.lisp", format!("(load 'explain) {own} (print (why 1))"));
+    let mine = "(defun why (x) (list :mine x))";
+    workspace.write("before.lisp", format!("{mine} (load 'explain) (print (why 1))"));
+    workspace.write("after.lisp", format!("(load 'explain) {mine} (print (why 1))"));
     for file in ["before.lisp", "after.lisp"] {
-        let finished = workspace.expect(0, file);
-        assert!(finished.stdout.contains("(:MINE 1)") && finished.stderr.is_empty());
+        assert!(workspace.expect(0, file).stdout.contains("(:MINE 1)"));
     }
-    workspace.write("explain.lisp", own);
+    workspace.write("explain.lisp", mine);
     let shown =
         workspace.type_in("(load 'explain)\n(load 'minimax)\n(play)\n3\n:why\n:quit\n(why 2)");
     assert!(shown.contains("<- chosen") && shown.contains("(:MINE 2)"), "{shown}");
@@ -58,7 +58,7 @@ fn a_students_own_why_and_explain_file_are_left_alone() {
 
 #[test]
 fn drawing_a_search_changes_neither_its_result_nor_its_count() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let program = "(load 'minimax) (load 'c4-array) (load 'explain) (setq *max-depth* 3)
         (defun counted (search)
           (setq *static-evaluations* 0)

@@ -67,7 +67,6 @@ fn models_hidden_parts_and_what_needs_them_stay_out() {
     assert!(!edition.contains('<'));
     assert!(!page.to_lowercase().contains("secret"), "{said}");
     // A supplied file is in a scheme as a list of bytes.
-    let as_bytes = |text: &str| format!("{:?}", text.as_bytes()).replace([' ', '[', ']'], "");
     assert!(!page.contains(&as_bytes("secret")) && page.contains(&as_bytes("(defun given")));
     for public in ["The starter.", "(double 21)", "open-example"] {
         assert!(page.contains(public), "{public}");
@@ -80,8 +79,9 @@ fn models_hidden_parts_and_what_needs_them_stay_out() {
 #[test]
 fn the_bundled_solutions_can_be_left_out_and_put_back() {
     let (workspace, solution) = (course(), "Count the cells of LINE");
-    assert!(!publish(&workspace, "--no-solutions").1.contains(solution));
-    assert!(publish(&workspace, "").1.contains(solution));
+    let solution = as_bytes(solution);
+    assert!(!publish(&workspace, "--no-solutions").1.contains(&solution));
+    assert!(publish(&workspace, "").1.contains(&solution));
 }
 
 #[test]
@@ -93,4 +93,9 @@ fn a_faulty_scheme_or_another_file_is_refused_and_nothing_changes() {
     assert_eq!(workspace.read("index.html"), PAGE);
     let said = workspace.expect(2, "course page course/sums.lisp").stderr;
     assert!(said.contains("not the page"), "{said}");
+}
+
+/// A text as it stands in the page, where a scheme's files are arrays of numbers.
+fn as_bytes(text: &str) -> String {
+    format!("{:?}", text.as_bytes()).replace([' ', '[', ']'], "")
 }

@@ -17,7 +17,13 @@ fn a_file_keeps_its_encoding_and_line_ends() {
         |text| text.replace('\n', "\r").into(),
         |text| text.chars().map(|latin| latin as u8).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .replace('\n', "\r\n")
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect()
+        },
     ];
     for save in ways {
         let folder = Workspace::new();

@@ -36,7 +36,7 @@ fn machine_code_recurses_a_million_deep_and_overflows_as_bytecode_does() {
     let (bytecode, entries) = run(program, |command| command.arg("--no-jit"));
     assert_eq!(entries, 0);
     assert_eq!(hot.stdout.trim(), "(1000000 1000000)");
-    assert!(hot.stderr.starts_with("*** - Program stack overflow"), "{}", hot.stderr);
+    assert!(hot.stderr.starts_with("*** - Stack overflow"), "{}", hot.stderr);
     assert!(hot.stderr.lines().take(5).eq(bytecode.stderr.lines().take(5)), "{}", hot.stderr);
 }
 

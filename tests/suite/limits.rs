@@ -75,13 +75,14 @@ mod system {
     use std::process::{Command, Stdio};
 
     use super::*;
+    use crate::workspace::binary;
 
     /// Runs `program.lisp` from a shell `script`, in which the binary is `$0`.
     fn in_shell(script: &str, program: &str) -> Finished {
         let workspace = Workspace::new();
         workspace.write("program.lisp", program);
         let mut command = Command::new("sh");
-        command.args(["-c", script, env!("CARGO_BIN_EXE_courselisp")]);
+        command.args(["-c", script]).arg(binary());
         Finished::of(command.current_dir(workspace.path("")))
     }
 
@@ -154,5 +155,35 @@ mod system {
             assert_eq!(child.wait().unwrap().signal(), Some(number));
             assert_eq!((&*printed, &*workspace.read("log")), ("KEPT\n", "SAVED"));
         }
+    }
+
+    #[test]
+    fn a_file_with_no_end_is_not_read_whole() {
+        let program =
+            "(with-open-file (zeros \"/dev/zero\") (princ (char-code (read-char zeros))))";
+        assert_eq!(in_shell("$0 program.lisp", program).stdout, "0\n");
+    }
+
+    #[test]
+    fn a_pipe_that_nobody_opens_meets_the_time_limit() {
+        let finished = in_shell("mkfifo pipe; $0 --time-limit 0.3 program.lisp", "(open \"pipe\")");
+        assert!(finished.stderr.starts_with("*** - The time limit ran out"), "{finished:?}");
+    }
+
+    #[test]
+    fn a_hand_in_whose_process_dies_is_not_marked_and_the_class_goes_on() {
+        let workspace = Workspace::new();
+        workspace
+            .write("scheme.transcript", ";;; submit a.lisp\n;;; part one, 1 mark\n> (one)\n1\n")
+            .write("class/endless/a.lisp", "(defun one () (loop))")
+            .write("class/right/a.lisp", "(defun one () 1)");
+        // The system kills a process that has used its seconds, long before the time limit.
+        let script = "ulimit -t 2; $0 mark scheme.transcript class --time-limit 60 --csv marks.csv";
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).arg(binary()).current_dir(workspace.path(""));
+        let finished = Finished::of(&mut command);
+        let marks = workspace.read_csv("marks.csv");
+        assert_eq!([&marks[1][..2], &marks[2][..2]], [["endless", ""], ["right", "1"]]);
+        assert!(finished.stdout.contains("not marked"), "{finished:?}");
     }
 }

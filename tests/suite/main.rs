@@ -30,6 +30,7 @@ mod rating;
 mod reference;
 mod saving;
 mod schemes;
+mod students_code;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;

@@ -40,7 +40,7 @@ proptest! {
             "{files} (dolist (b '({boards}))
                        (dolist (p '(x o nil 7)) (print (list (won? b p) (board-value b p)))))"
         );
-        prop_assert!(!same_either_way(&Workspace::new(), &program).is_empty());
+        prop_assert!(!same_either_way(&Workspace::with_solutions(), &program).is_empty());
     }
 }
 
@@ -57,7 +57,7 @@ fn whatever_the_user_changes_is_what_runs() {
         ("(defun count (item list) 0)", 0),
     ] {
         let printed = same_either_way(
-            &Workspace::new(),
+            &Workspace::with_solutions(),
             &format!("{SET_UP} {change} (print (board-value *board* 'x))"),
         );
         assert_eq!(printed, format!("7\n{value} \n"), "{change}");
@@ -67,7 +67,7 @@ fn whatever_the_user_changes_is_what_runs() {
 #[test]
 fn a_traced_helper_is_seen_to_run() {
     let printed = same_either_way(
-        &Workspace::new(),
+        &Workspace::with_solutions(),
         &format!("{SET_UP} (trace line-score) (board-value *board* 'x)"),
     );
     assert_eq!(printed.matches("LINE-SCORE ==>").count(), 69);
@@ -75,7 +75,7 @@ fn a_traced_helper_is_seen_to_run() {
 
 #[test]
 fn an_edited_copy_of_a_bundled_file_is_not_replaced() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     workspace.write(
         "q1.lisp",
         project_file("lisp/q1.lisp").replace("(0 1 2 4 1000)", "(0 10 20 40 1000)"),

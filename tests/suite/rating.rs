@@ -33,7 +33,8 @@ fn a_sample_solved_again_in_the_mirror_has_the_same_scores() {
 
 #[test]
 fn looking_at_the_reply_is_really_better_and_both_beat_a_random_mover() {
-    let (report, rows) = rate(&Workspace::new(), "q1.lisp --depths 1,2", &["depth", "score"]);
+    let (report, rows) =
+        rate(&Workspace::with_solutions(), "q1.lisp --depths 1,2", &["depth", "score"]);
     let depths = Vec::from_iter(rows.iter().map(|row| row[0].as_str()));
     let scores = Vec::from_iter(rows.iter().map(|row| row[1].parse::<f64>().unwrap()));
     assert_eq!(depths, ["", "1", "2"]);
@@ -43,13 +44,14 @@ fn looking_at_the_reply_is_really_better_and_both_beat_a_random_mover() {
 
 #[test]
 fn the_array_board_rates_exactly_as_the_list_board() {
-    let (report, rows) = rate(&Workspace::new(), "q1.lisp c4-array.lisp --depths 1", &["score"]);
+    let (report, rows) =
+        rate(&Workspace::with_solutions(), "q1.lisp c4-array.lisp --depths 1", &["score"]);
     assert!(rows[0] == rows[1] && report.contains("no clear difference"), "{report}");
 }
 
 #[test]
 fn a_mistake_pasted_at_the_prompt_is_made_again() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let (report, _) = rate(&workspace, "q1.lisp --depths 2", &[]);
     let (_, mistakes) = report.split_once("paste one:").unwrap();
     workspace.write("w.lisp", format!("(load 'minimax) (load 'explain) {mistakes}"));
@@ -63,7 +65,7 @@ fn a_mistake_pasted_at_the_prompt_is_made_again() {
 
 #[test]
 fn an_entrant_that_fails_loses_only_those_positions() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     let fussy = "(defun static (board player)
                    (with-open-file (s \"made\" :direction :output :if-exists :supersede))
                    (if (sixth (first board)) (error \"too tall\") 0))";

@@ -7,7 +7,7 @@ fn assert_all_pass(options: &[&str], names: &[&str]) {
         names.iter().map(|name| project_path(name).display().to_string()).collect();
     let mut arguments = [&["test", "--time-limit", "600"], options].concat();
     arguments.extend(paths.iter().map(String::as_str));
-    let finished = Workspace::new().run(&arguments);
+    let finished = Workspace::with_solutions().run(&arguments);
     assert_eq!(finished.status, 0, "{}{}", finished.stdout, finished.stderr);
 }
 
@@ -29,7 +29,7 @@ fn the_examples_of_the_manual_pass() {
 #[test]
 fn one_changed_piece_gives_a_one_line_diff_which_update_mends() {
     let recorded = project_file("tests/transcripts/clisp/first.transcript");
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     workspace.write("game.transcript", recorded.replacen("| | |X| | | | |", "| | |O| | | | |", 1));
     let report = workspace.expect(1, "test game.transcript").stdout;
     assert!(report.starts_with("game.transcript:37: failed\n> (play)\n"), "{report}");
@@ -42,7 +42,7 @@ fn one_changed_piece_gives_a_one_line_diff_which_update_mends() {
 #[test]
 fn a_game_that_goes_another_way_keeps_its_answers() {
     let recorded = project_file("tests/transcripts/clisp/first.transcript");
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_solutions();
     workspace.write("game.transcript", recorded.replace("*max-depth* 1)", "*max-depth* 2)"));
     workspace.expect(0, "test --update game.transcript");
     let updated = workspace.read("game.transcript");

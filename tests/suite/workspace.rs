@@ -36,6 +36,15 @@ impl Workspace {
         Workspace(tempfile::tempdir().unwrap())
     }
 
+    /// A folder in which `load` finds the worked solutions, as it does in a checkout.
+    pub fn with_solutions() -> Workspace {
+        let workspace = Workspace::new();
+        for name in ["lisp/q1.lisp", "lisp/q2.lisp", "lisp/hanoi.lisp", "lisp/c4-array.lisp"] {
+            workspace.write(name, project_file(name));
+        }
+        workspace
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -43,14 +52,6 @@ impl Workspace {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Workspace {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
-        self
-    }
-
-    /// Puts the worked solutions where `load` finds them, as it does in a checkout.
-    pub fn add_solutions(&self) -> &Workspace {
-        for name in ["lisp/q1.lisp", "lisp/q2.lisp", "lisp/hanoi.lisp", "lisp/c4-array.lisp"] {
-            self.write(name, project_file(name));
-        }
         self
     }
 

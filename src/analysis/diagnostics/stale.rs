@@ -27,14 +27,20 @@ pub fn notes(vm: &Vm, incident: &Incident) -> Vec<String> {
     let note = |source: &Rc<Source>| {
         let is_running = running.iter().any(|own| Rc::ptr_eq(own, source));
         let path = source.path.get().filter(|_| is_running || missing.is_some())?;
-        let text =
-            vm.host.files.is_file(path).then(|| SourceFile::read(vm, path.clone()))?.ok()?.text;
+        // Reading a pipe again would wait, or take what is meant for the program.
+        vm.host.files.metadata(path).ok().filter(|found| found.length > 0)?;
+        let SourceFile { text, fingerprint, .. } = SourceFile::read(vm, path.clone(), None).ok()?;
         let mentions = |text: &str| missing.map(|name| text.to_uppercase().matches(name).count());
-        if text == *source.text || !(is_running || mentions(&text) > mentions(&source.text)) {
+        if fingerprint == source.fingerprint.get()
+            || !(is_running || mentions(&text) > mentions(&source.text))
+        {
             return None;
         }
         let name = &source.name;
-        if all.iter().any(|other| other.path.get() == Some(path) && *other.text == text) {
+        if all
+            .iter()
+            .any(|other| other.path.get() == Some(path) && other.fingerprint.get() == fingerprint)
+        {
             let note = format!("Some of this code is left over from an earlier version of {name}.");
             return is_running.then_some(note);
         }

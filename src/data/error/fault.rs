@@ -21,6 +21,8 @@ faults! {
 
     TypeError {
         CircularList { list: Value } => "A proper list must not be circular: {list}",
+        UnsupportedEncoding { format: Value } =>
+            "the encoding {format} is unsupported in courselisp",
         DottedList { end: Value } => "A proper list must not end with {end}",
         NotTheStructure { object: Value, name: Value }
             => "{object} is not a structure of type {name}",

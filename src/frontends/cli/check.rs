@@ -1,6 +1,5 @@
 //! `courselisp check` and `-c`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,9 +9,9 @@ use super::flags::Flags;
 use super::subcommands::{at_path, cannot_run};
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::frontends::editing::checking::harmless_session;
-use crate::host::SystemFiles;
 use crate::host::capacity::on_large_stack;
 use crate::host::files::MemoryFiles;
+use crate::host::{SystemFiles, replace_file};
 use crate::session::Session;
 use crate::teaching::batch::count_of;
 
@@ -48,6 +47,9 @@ pub fn run_as_clisp(flags: Flags) -> u8 {
     on_large_stack(|| {
         let mut session =
             harmless_session(MemoryFiles::over(SystemFiles), flags.load_paths.clone());
+        if let Some(charset) = flags.file_charset {
+            session.set_file_charset(charset);
+        }
         if !flags.init_files.is_empty() {
             session = super::run::start(&flags, false);
             let loaded = flags.init_files.iter().try_for_each(|file| session.load(file));
@@ -75,7 +77,7 @@ fn write_compiled(session: &mut Session, file: &Path, output: &Path) -> Result<(
         None => output.with_extension("fas"),
         Some(_) => output.to_owned(),
     };
-    fs::write(&output, text).map_err(at_path(&output))
+    replace_file(&output, text.as_bytes()).map_err(at_path(&output))
 }
 
 fn report(problems: &[Diagnostic]) -> u8 {

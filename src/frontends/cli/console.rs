@@ -2,13 +2,12 @@
 
 use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-
 use std::time::Duration;
 
 use crate::analysis::render::Style;
 use crate::host::{Console, Stopper};
-
-use crate::text::reader::decode::decode;
+use crate::text::charset::{self, Charset};
+use crate::text::streams::ExternalFormat;
 
 /// How long a wait for input goes on before it looks for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -20,27 +19,36 @@ pub struct Stdio {
     lines: Option<Receiver<String>>,
     peeked: Option<String>,
     stopper: Stopper,
+    /// The one that the user has named. Otherwise output is in UTF-8.
+    charset: Option<Charset>,
 }
 
 impl Stdio {
-    pub fn new(stopper: Stopper) -> Stdio {
+    pub fn new(stopper: Stopper, charset: Option<Charset>) -> Stdio {
         Stdio {
             out: BufWriter::new(io::stdout()),
             shows_output: io::stdout().is_terminal(),
             lines: None,
             peeked: None,
             stopper,
+            charset,
         }
     }
 
+    /// Whether the text goes out in UTF-8, which is all that the line editor knows.
+    pub fn is_unicode(&self) -> bool {
+        self.charset.is_none_or(|charset| charset == Charset::UTF_8)
+    }
+
     fn wait_for_line(&mut self) -> Result<String, RecvTimeoutError> {
+        let named = self.charset;
         let lines = self.lines.get_or_insert_with(|| {
             let (sender, receiver) = mpsc::sync_channel(256);
             std::thread::spawn(move || {
                 let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
                 while input.read_until(b'\n', &mut bytes).is_ok_and(|count| count > 0) {
-                    let line = decode(&bytes)
-                        .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+                    let text = charset::decode(&bytes, named).text;
+                    let line = text.replace("\r\n", "\n").replace('\r', "\n");
                     bytes.clear();
                     if sender.send(line).is_err() {
                         break;
@@ -67,13 +75,15 @@ pub fn style() -> Style {
 
 impl Console for Stdio {
     fn write(&mut self, text: &str) -> io::Result<()> {
-        self.out.write_all(text.as_bytes())?;
+        self.out.write_all(&ExternalFormat::of(self.charset).encode(text)?)?;
         if self.shows_output { self.out.flush() } else { Ok(()) }
     }
 
     fn write_error(&mut self, text: &str) -> io::Result<()> {
         self.out.flush()?;
-        io::stderr().write_all(text.as_bytes())
+        // A report is better shown in the wrong character set than not at all.
+        let bytes = ExternalFormat::of(self.charset).encode(text).unwrap_or(text.as_bytes().into());
+        io::stderr().write_all(&bytes)
     }
 
     fn write_note(&mut self, line: &str) -> io::Result<()> {

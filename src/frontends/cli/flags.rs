@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap_complete::Shell;
 
 use super::units;
+use crate::text::charset::Charset;
 
 /// What `-on-error` asks for.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +40,8 @@ pub struct Flags {
     /// Each with its `-o`.
     pub files_to_check: Vec<(PathBuf, Option<PathBuf>)>,
     pub load_paths: Vec<PathBuf>,
+    pub file_charset: Option<Charset>,
+    pub terminal_charset: Option<Charset>,
     pub package: Option<String>,
     pub on_error: Option<OnError>,
     pub quietness: isize,
@@ -96,7 +99,14 @@ pub const OPTIONS: &[Declaration] = options! { flags, value:
     "-v" | "--verbose", "undo one -q" => flags.quietness -= 1;
     "-modern", "print symbols in lower case" => flags.is_modern = true;
     "-norc", "accepted as in CLISP; there is no start-up file" => {};
-    "-E" ENCODING, "accepted as in CLISP; encodings are detected" => {};
+    "-Efile" ENCODING, "read and write files in ENCODING, such as CP1251"
+        => flags.file_charset = Some(charset(&value)?);
+    "-Eterminal" ENCODING, "use ENCODING for standard input and output"
+        => flags.terminal_charset = Some(charset(&value)?);
+    "-E" ENCODING, "both of those" => {
+        flags.file_charset = Some(charset(&value)?);
+        flags.terminal_charset = flags.file_charset;
+    };
     "--no-native", "run won? and board-value as Lisp" => flags.no_native = true;
     "--no-jit", "run all Lisp as bytecode, and none as machine code" => flags.no_jit = true;
     "--profile", "afterwards, list the functions by time and calls on standard error"
@@ -117,9 +127,13 @@ pub const OPTIONS: &[Declaration] = options! { flags, value:
     "--clientProcessId" NUMBER, "" => {};
     // These mean something only to CLISP.
     "-C" | "-ansi" | "-traditional" | "-I" | "-w" | "-l" | "-disable-readline", "" => {};
-    "-Efile" | "-Eterminal" | "-Epathname" | "-Emisc" | "-Eforeign" ENCODING, "" => {};
+    "-Epathname" | "-Emisc" | "-Eforeign" ENCODING, "" => {};
     "-m" | "-B" | "-K" | "-L" | "-N" SETTING, "" => {};
 };
+
+fn charset(name: &str) -> Result<Charset, String> {
+    Charset::named(name).ok_or_else(|| format!("the encoding {name} is unsupported in courselisp"))
+}
 
 impl OnError {
     fn named(action: &str) -> Option<OnError> {

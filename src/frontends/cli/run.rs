@@ -15,7 +15,7 @@ use crate::host::{Host, Silence, Stopper, SystemFiles};
 use crate::runtime::{Options, Tiering};
 use crate::session::{AfterError, Session};
 use crate::teaching::course;
-use crate::text::reader::decode::decode;
+use crate::text::reader::decode::decode_as;
 
 const VERSION: &str = concat!("courselisp ", env!("CARGO_PKG_VERSION"));
 const FAILED: u8 = 1;
@@ -60,11 +60,14 @@ pub fn start(flags: &Flags, has_prompt: bool) -> Session {
         ..defaults
     };
     let mut host = Host::new(Silence, SystemFiles);
-    let stdio = Stdio::new(host.stopper.clone());
+    let stdio = Stdio::new(host.stopper.clone(), flags.terminal_charset);
     host.console = if has_prompt { Screen::or_plain(stdio) } else { Box::new(stdio) };
     listen_for_signals(&host.stopper, has_prompt, has_prompt && host.console.is_terminal());
     let mut session = course::session(options, host, !flags.no_native);
     session.set_arguments(&flags.arguments);
+    if let Some(charset) = flags.file_charset {
+        session.set_file_charset(charset);
+    }
     session
 }
 
@@ -200,7 +203,7 @@ fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(),
     }
     if let Some(script) = &flags.script {
         let outcome =
-            if script == Path::new("-") { run_input(session) } else { session.load(script) };
+            if script == Path::new("-") { run_input(session, flags) } else { session.load(script) };
         survive(session, outcome)?;
     }
     let goes_on = matches!(flags.on_error, Some(OnError::Abort | OnError::Debug));
@@ -212,10 +215,11 @@ fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(),
 }
 
 /// The program is read whole, so that a report can show its lines.
-fn run_input(session: &mut Session) -> Result<(), Failure> {
+fn run_input(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     let mut bytes = Vec::new();
-    let text =
-        io::stdin().read_to_end(&mut bytes).and_then(|_| decode(&bytes).map_err(io::Error::other));
+    let text = io::stdin()
+        .read_to_end(&mut bytes)
+        .and_then(|_| decode_as(&bytes, flags.terminal_charset).map_err(io::Error::other));
     match text {
         Ok(text) => session.load_input("<standard input>", text),
         Err(error) => {

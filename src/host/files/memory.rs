@@ -6,7 +6,8 @@ use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Entry, Files, Metadata, Output, normalised};
+use super::{Access, Entry, Files, Metadata, OpenFile, normalised};
+use crate::host::Stopper;
 
 /// The current folder, if there are no files beneath.
 pub const ROOT: &str = "/";
@@ -148,10 +149,47 @@ impl MemoryFiles {
         Ok(())
     }
 
-    fn copy_of(&self, path: &Path) -> io::Result<Vec<u8>> {
+    fn copy_of(&self, path: &Path, stopper: &Stopper) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.open(path)?.take(ROOM as u64).read_to_end(&mut bytes)?;
+        self.open_to_read(path, stopper)?.take(ROOM as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    fn open_to_read(&self, path: &Path, stopper: &Stopper) -> io::Result<Box<dyn OpenFile>> {
+        match self.node(path)? {
+            Some(Node::File(contents)) => Ok(Box::new(MemoryFile { contents, position: 0 })),
+            Some(_) => Err(ErrorKind::IsADirectory.into()),
+            None if self.folder.is_some() && self.metadata(path)?.length == 0 => {
+                Ok(Box::new(io::empty()))
+            }
+            None => self.beneath()?.open(&self.outer(path), Access::READ, stopper),
+        }
+    }
+
+    /// The contents to write to. A file that takes none of the room is first copied into it.
+    fn writable(
+        &self,
+        path: &Path,
+        truncates: bool,
+        stopper: &Stopper,
+    ) -> io::Result<Rc<Contents>> {
+        if let Ok(Some(Node::File(contents))) = self.node(path)
+            && Rc::ptr_eq(&contents.share.total, &self.entries.total)
+            && !truncates
+        {
+            return Ok(contents);
+        }
+        self.metadata(self.key(path)?.parent().ok_or(ErrorKind::IsADirectory)?)?;
+        let bytes = match self.metadata(path) {
+            Ok(Metadata { is_folder: true, .. }) => return Err(ErrorKind::IsADirectory.into()),
+            Ok(_) if !truncates => self.copy_of(path, stopper)?,
+            _ => Vec::new(),
+        };
+        let share = Share { total: Rc::clone(&self.entries.total), own: Cell::new(0) };
+        share.grow_to(bytes.len())?;
+        let contents = Rc::new(Contents { bytes: bytes.into(), share });
+        self.put(path, Node::File(Rc::clone(&contents)))?;
+        Ok(contents)
     }
 }
 
@@ -193,29 +231,17 @@ impl Files for MemoryFiles {
         Ok(entries)
     }
 
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        match self.node(path)? {
-            Some(Node::File(contents)) => Ok(Box::new(OpenFile { contents, position: 0 })),
-            Some(_) => Err(ErrorKind::IsADirectory.into()),
-            None if self.folder.is_some() && self.metadata(path)?.length == 0 => {
-                Ok(Box::new(io::empty()))
-            }
-            None => self.beneath()?.open(&self.outer(path)),
+    fn open(
+        &self,
+        path: &Path,
+        access: Access,
+        stopper: &Stopper,
+    ) -> io::Result<Box<dyn OpenFile>> {
+        if !access.writes {
+            return self.open_to_read(path, stopper);
         }
-    }
-
-    fn create(&self, path: &Path, keeps_contents: bool) -> io::Result<Box<dyn Output>> {
-        self.metadata(self.key(path)?.parent().ok_or(ErrorKind::IsADirectory)?)?;
-        let bytes = match self.metadata(path) {
-            Ok(Metadata { is_folder: true, .. }) => return Err(ErrorKind::IsADirectory.into()),
-            Ok(_) if keeps_contents => self.copy_of(path)?,
-            _ => Vec::new(),
-        };
-        let share = Share { total: Rc::clone(&self.entries.total), own: Cell::new(0) };
-        share.grow_to(bytes.len())?;
-        let contents = Rc::new(Contents { bytes: bytes.into(), share });
-        self.put(path, Node::File(Rc::clone(&contents)))?;
-        Ok(Box::new(OpenFile { contents, position: 0 }))
+        let contents = self.writable(path, access.truncates, stopper)?;
+        Ok(Box::new(MemoryFile { contents, position: 0 }))
     }
 
     fn create_folders(&self, path: &Path) -> io::Result<()> {
@@ -225,12 +251,14 @@ impl Files for MemoryFiles {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.write(to, &self.copy_of(from)?)?;
+        self.write(to, &self.copy_of(from, &Stopper::default())?)?;
         if self.key(from)? == self.key(to)? { Ok(()) } else { self.remove(from) }
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        self.open(path)?;
+        if self.metadata(path)?.is_folder {
+            return Err(ErrorKind::IsADirectory.into());
+        }
         self.put(path, Node::Removed)
     }
 
@@ -243,12 +271,12 @@ impl Files for MemoryFiles {
     }
 }
 
-struct OpenFile {
+struct MemoryFile {
     contents: Rc<Contents>,
     position: u64,
 }
 
-impl OpenFile {
+impl MemoryFile {
     fn with_cursor<T>(&mut self, work: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> T) -> T {
         let mut contents = self.contents.bytes.borrow_mut();
         let mut cursor = Cursor::new(&mut *contents);
@@ -259,13 +287,13 @@ impl OpenFile {
     }
 }
 
-impl Read for OpenFile {
+impl Read for MemoryFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.with_cursor(|cursor| cursor.read(buffer))
     }
 }
 
-impl Write for OpenFile {
+impl Write for MemoryFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let start = usize::try_from(self.position).unwrap_or(usize::MAX);
         self.contents.share.grow_to(start.saturating_add(bytes.len()))?;
@@ -277,7 +305,7 @@ impl Write for OpenFile {
     }
 }
 
-impl Seek for OpenFile {
+impl Seek for MemoryFile {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
         self.with_cursor(|cursor| cursor.seek(target))
     }

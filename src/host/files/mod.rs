@@ -1,6 +1,7 @@
 //! The files that a program can reach: the system's, or some in memory.
 
 mod memory;
+mod special;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -12,10 +13,25 @@ use std::time::SystemTime;
 pub use memory::{MemoryFiles, ROOT};
 pub use system::{SystemFiles, is_device, replace_file};
 
-/// A file that is open for writing.
-pub trait Output: Write + Seek {}
+use super::Stopper;
 
-impl<T: Write + Seek> Output for T {}
+/// A file that is open. Whether it can be read or written depends on its [`Access`].
+pub trait OpenFile: Read + Write + Seek {}
+
+impl<T: Read + Write + Seek> OpenFile for T {}
+
+/// How a file is opened. One that is opened for writing is made if it is missing.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub reads: bool,
+    pub writes: bool,
+    pub truncates: bool,
+}
+
+impl Access {
+    pub const READ: Access = Access { reads: true, writes: false, truncates: false };
+    pub const REPLACE: Access = Access { reads: false, writes: true, truncates: true };
+}
 
 pub struct Metadata {
     pub is_folder: bool,
@@ -42,10 +58,10 @@ pub trait Files {
     /// In no particular order. A name that is not Unicode is left out.
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>>;
 
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>>;
-
-    /// Opens a file for writing at its start, and makes it if it is missing.
-    fn create(&self, path: &Path, keeps_contents: bool) -> io::Result<Box<dyn Output>>;
+    /// Opens a file at its start. A pipe or a device can keep this waiting, and each later use too.
+    /// Any such wait ends in an error once the `stopper` has a stop pending.
+    fn open(&self, path: &Path, access: Access, stopper: &Stopper)
+    -> io::Result<Box<dyn OpenFile>>;
 
     fn create_folders(&self, path: &Path) -> io::Result<()>;
 
@@ -65,7 +81,7 @@ pub trait Files {
 
     /// Replaces the contents of a file.
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        self.create(path, false)?.write_all(bytes)
+        self.open(path, Access::REPLACE, &Stopper::default())?.write_all(bytes)
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -3,7 +3,12 @@ use std::io::ErrorKind;
 use super::*;
 
 fn text(files: &dyn Files, path: &Path) -> io::Result<String> {
-    io::read_to_string(files.open(path)?)
+    io::read_to_string(files.open(path, Access::READ, &Stopper::default())?)
+}
+
+fn open_to_change(files: &dyn Files, path: &Path) -> Box<dyn OpenFile> {
+    let access = Access { reads: true, writes: true, truncates: false };
+    files.open(path, access, &Stopper::default()).unwrap()
 }
 
 fn names(files: &dyn Files, folder: &Path) -> Vec<(String, bool)> {
@@ -19,7 +24,7 @@ fn assert_behaves_as_files(files: &dyn Files, folder: &Path) {
     assert_eq!(files.write(&first, b"x").unwrap_err().kind(), ErrorKind::NotFound);
     files.create_folders(&inner).unwrap();
     files.write(&first, b"hello").unwrap();
-    let mut output = files.create(&first, true).unwrap();
+    let mut output = open_to_change(files, &first);
     output.seek(io::SeekFrom::End(-1)).unwrap();
     output.write_all(b"!!").unwrap();
     drop(output);
@@ -46,7 +51,7 @@ fn memory_never_changes_the_files_beneath_it() {
     let (files, kept) = (MemoryFiles::over(SystemFiles), folder.path().join("kept"));
     std::fs::write(&kept, "old").unwrap();
     assert_behaves_as_files(&files, folder.path());
-    files.create(&kept, true).unwrap().write_all(b"c").unwrap();
+    open_to_change(&files, &kept).write_all(b"c").unwrap();
     assert_eq!(text(&files, &kept).unwrap(), "cld");
     files.remove(&kept).unwrap();
     assert_eq!(names(&files, folder.path()), [("a".into(), true)]);
@@ -75,4 +80,19 @@ fn memory_has_room_for_so_much_and_takes_it_back() {
     assert_eq!(files.write(Path::new("b"), &large).unwrap_err().kind(), ErrorKind::StorageFull);
     files.remove(Path::new("a")).unwrap();
     files.write(Path::new("b"), &large).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn replacing_a_file_keeps_both_kinds_of_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, hard, soft] = ["file", "hard", "soft"].map(|name| folder.path().join(name));
+    std::fs::write(&file, "the old contents").unwrap();
+    std::os::unix::fs::symlink(&file, &soft).unwrap();
+    replace_file(&soft, b"newer contents").unwrap();
+    std::fs::hard_link(&file, &hard).unwrap();
+    replace_file(&hard, b"newest").unwrap();
+    assert!(soft.is_symlink());
+    assert_eq!([&file, &hard, &soft].map(|path| text(&SystemFiles, path).unwrap()), ["newest"; 3]);
+    assert_eq!(names(&SystemFiles, folder.path()).len(), 3);
 }

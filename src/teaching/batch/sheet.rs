@@ -1,19 +1,17 @@
 //! Somebody's CSV file, in which some cells can be changed and every other byte stays as it is.
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
 
 use super::table::without_formula;
-
-const MARK: char = '\u{feff}';
+use crate::text::charset::{self, BYTE_ORDER_MARK, Charset, Decoded};
 
 pub struct Sheet {
     rows: Vec<Row>,
     /// The blank lines before the first row.
     start: String,
     pub delimiter: char,
-    encoding: &'static Encoding,
+    charset: Charset,
     has_mark: bool,
 }
 
@@ -36,9 +34,7 @@ impl Sheet {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             return Err("it is a workbook; save it as CSV");
         }
-        // Every byte is a character of Windows-1252, so any other code page is written back whole.
-        let unmarked = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-        let (text, encoding, has_errors) = unmarked.decode(bytes);
+        let Decoded { text, charset, has_errors } = charset::decode(bytes, None);
         if has_errors {
             return Err("its text is damaged; save it again as CSV");
         }
@@ -48,8 +44,8 @@ impl Sheet {
             |delimiter: &char| rows(first_line, *delimiter).first().map(|row| row.cells.len());
         let delimiter = ['\t', ';', ','].into_iter().max_by_key(width).unwrap_or(',');
         let start = text[..text.len() - body.len()].to_owned();
-        let has_mark = Encoding::for_bom(bytes).is_some();
-        Ok(Sheet { rows: rows(body, delimiter), start, delimiter, encoding, has_mark })
+        let has_mark = Charset::of_mark(bytes).is_some();
+        Ok(Sheet { rows: rows(body, delimiter), start, delimiter, charset, has_mark })
     }
 
     pub fn height(&self) -> usize {
@@ -85,22 +81,25 @@ impl Sheet {
             cells[column].written.starts_with('"') || text.contains([self.delimiter, '"', '\n']);
         let written =
             if is_quoted { format!("\"{}\"", text.replace('"', "\"\"")) } else { text.clone() };
-        if !written.is_ascii() && (self.encoding == UTF_8 || self.encoding.encode(&written).2) {
-            (self.encoding, self.has_mark) = (UTF_8, true);
+        // A spreadsheet takes a file for UTF-8 only if it has the mark.
+        if !written.is_ascii()
+            && (self.charset == Charset::UTF_8 || self.charset.encode(&written).is_none())
+        {
+            (self.charset, self.has_mark) = (Charset::UTF_8, true);
         }
         cells[column] = Cell { text, written };
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut text = String::from_iter(self.has_mark.then_some(MARK)) + &self.start;
+        let mut text = String::from_iter(self.has_mark.then_some(BYTE_ORDER_MARK)) + &self.start;
         for Row { cells, end } in &self.rows {
             let written: Vec<&str> = cells.iter().map(|cell| cell.written.as_str()).collect();
             text.extend([&*written.join(&self.delimiter.to_string()), end]);
         }
-        match self.encoding {
-            own if own == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            own if own == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            own => own.encode(&text).0.into_owned(),
+        match self.charset.encode(&text) {
+            Some(bytes) => bytes.into_owned(),
+            // Some character sets have characters that can be read but not written.
+            None => format!("{BYTE_ORDER_MARK}{text}").into_bytes(),
         }
     }
 }

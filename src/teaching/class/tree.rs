@@ -1,7 +1,5 @@
 //! Reads a folder or an archive into memory, going into the archives inside it.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
 use std::fs;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -12,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
 use super::names;
+use crate::text::charset::{self, Charset};
 use crate::text::reader::decode::decode;
 
 const MEGABYTE: u64 = 1 << 20;
@@ -294,15 +293,14 @@ struct Member {
 fn checked_members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, TreeError> {
     let mut members = Vec::new();
     let mut size: u64 = 0;
-    let encoding = encoding_of_names(archive)?;
+    let charset = charset_of_names(archive)?;
     for index in 0..archive.len() {
         let file = archive.by_index_raw(index)?;
         size = size.saturating_add(file.size());
-        // Many tools write UTF-8 names without saying so.
-        let name = match (str::from_utf8(file.name_raw()), encoding) {
-            (Ok(name), _) => name.into(),
-            (_, Some(encoding)) => encoding.decode(file.name_raw()).0,
-            _ => file.name()?,
+        // One archive can hold names in UTF-8 beside names in its maker's code page.
+        let name = match str::from_utf8(file.name_raw()) {
+            Ok(name) => name.into(),
+            Err(_) => charset.decode(file.name_raw()).0,
         };
         // Some write backslashes, and then never a slash.
         let name = if name.contains('/') { name.into_owned() } else { name.replace('\\', "/") };
@@ -313,18 +311,16 @@ fn checked_members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Mem
     if is_absurd || members.len() > MOST_ENTRIES { Err(TreeError::Absurd) } else { Ok(members) }
 }
 
-/// Windows writes names in its own code page. For Latin letters, that is the format's default.
-fn encoding_of_names(
-    archive: &mut ZipArchive<impl Read + Seek>,
-) -> Result<Option<&'static Encoding>, TreeError> {
+/// The character set of the names that are not in UTF-8. One name is too short to judge from.
+fn charset_of_names(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Charset, TreeError> {
     let mut names = Vec::new();
     for index in 0..archive.len() {
-        names.extend([archive.by_index_raw(index)?.name_raw(), b"\n"].concat());
+        let member = archive.by_index_raw(index)?;
+        if str::from_utf8(member.name_raw()).is_err() {
+            names.extend([member.name_raw(), b"\n"].concat());
+        }
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&names, true);
-    let is_latin = !names.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
-    Ok((!is_latin).then(|| detector.guess(None, Utf8Detection::Deny)))
+    Ok(charset::decode(&names, None).charset)
 }
 
 /// A member's path in its plainest form, or `None` for litter and for the top folder.

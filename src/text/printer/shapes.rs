@@ -267,21 +267,21 @@ fn stream_description(vm: &Vm, stream: &Stream) -> Vec<Item> {
         (false, true) => "OUTPUT",
         (false, false) => "INVALID",
     };
-    let (class, details) = match (&stream.kind, &stream.file) {
-        (_, Some(file)) => {
+    let (class, details) = match &stream.kind {
+        Kind::File(file) => {
             let element_type =
-                file.bytes.map_or("CHARACTER".into(), |format| format.specifier().into());
+                file.byte_format().map_or("CHARACTER".into(), |format| format.specifier().into());
             (
                 "BUFFERED FILE-STREAM",
                 vec![element_type, Item::Object(vm.foreign(file.pathname.clone()).value())],
             )
         }
-        (Kind::Terminal(_) | Kind::ErrorTerminal, _) => ("TERMINAL-STREAM", Vec::new()),
-        (Kind::Text(_), _) => ("STRING-INPUT-STREAM", Vec::new()),
-        (Kind::StringOutput(_) | Kind::FillPointer(_) | Kind::Page(_), _) => {
+        Kind::Terminal(_) | Kind::ErrorTerminal => ("TERMINAL-STREAM", Vec::new()),
+        Kind::Text(_) => ("STRING-INPUT-STREAM", Vec::new()),
+        Kind::StringOutput(_) | Kind::FillPointer(_) | Kind::Page(_) => {
             ("STRING-OUTPUT-STREAM", Vec::new())
         }
-        (Kind::Synonym(symbol), _) => (stream.class_name(), vec![Item::Object(*symbol)]),
+        Kind::Synonym(symbol) => (stream.class_name(), vec![Item::Object(*symbol)]),
         _ => (stream.class_name(), Vec::new()),
     };
     std::iter::once(format!("{state}{direction} {class}").into()).chain(details).collect()

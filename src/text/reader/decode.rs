@@ -1,11 +1,18 @@
-//! From the bytes of a file, however it was saved, to text with plain newlines.
+//! From the bytes of a source file or a transcript, however it was saved, to plain text.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use crate::text::charset::{self, Charset, Decoded};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it is {kind}, not plain text; copy the code into a text editor and save it from there")]
-pub struct DecodeError {
-    kind: &'static str,
+pub enum DecodeError {
+    #[error("it is {0}, not plain text; copy the code into a text editor and save it from there")]
+    NotText(&'static str),
+    #[error("line {line} is not in the encoding {charset}")]
+    WrongEncoding { line: usize, charset: String },
+    #[error(
+        "it has zero bytes among its letters, as UTF-16 without a byte-order mark has; \
+         save it as UTF-8"
+    )]
+    Unmarked,
 }
 
 const SIGNATURES: &[(&[u8], &str)] = &[
@@ -18,22 +25,30 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"\x7FELF", "a compiled program"),
 ];
 
+/// The text of a file whose encoding nobody has named.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+    decode_as(bytes, None)
+}
+
+/// The text of a file, with a newline for each of its line ends.
+pub fn decode_as(bytes: &[u8], named: Option<Charset>) -> Result<String, DecodeError> {
     let start = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
     if let Some((_, kind)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
-        return Err(DecodeError { kind });
+        return Err(DecodeError::NotText(kind));
     }
-    let (encoding, mark) = encoding_and_mark(bytes);
-    let body = &bytes[mark..];
-    let text = if encoding == UTF_8 {
-        mixed_text(body)
-    } else {
-        encoding.decode_without_bom_handling(body).0.into_owned()
-    };
+    let Decoded { text, charset, has_errors } = charset::decode(bytes, named);
+    if has_errors {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        return Err(DecodeError::WrongEncoding { line, charset: charset.name() });
+    }
+    if text.chars().take(2).any(|character| character == '\0') {
+        return Err(DecodeError::Unmarked);
+    }
     let text = if text.contains('\r') {
         text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
     } else {
-        text
+        text.into_owned()
     };
     // DOS editors end a file with Ctrl-Z.
     Ok(match text.trim_end().strip_suffix('\x1A') {
@@ -45,14 +60,9 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
 /// The same file, with other white space at the start of some lines. Each change is a line's
 /// number in the decoded text, how many ASCII characters go, and how many spaces come.
 pub fn with_margins(bytes: &[u8], changes: impl Iterator<Item = (usize, usize, usize)>) -> Vec<u8> {
-    let (encoding, mark) = encoding_and_mark(bytes);
-    let encode = |ascii: &str| -> Vec<u8> {
-        match encoding {
-            _ if encoding == UTF_16LE => ascii.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            _ if encoding == UTF_16BE => ascii.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            _ => ascii.into(),
-        }
-    };
+    // Without a mark the file extends ASCII, and no line end can be a part of another character.
+    let (charset, mark) = Charset::of_mark(bytes).unwrap_or((Charset::UTF_8, 0));
+    let encode = |ascii| charset.encode(ascii).unwrap_or_default().into_owned();
     let (space, line_ends) = (encode(" "), ["\r\r\r\n", "\r\r\n", "\r\n", "\r", "\n"].map(encode));
     let (mut changed, mut rest, mut line) = (bytes[..mark].to_vec(), &bytes[mark..], 1);
     for (number, old_length, spaces) in changes {
@@ -66,35 +76,6 @@ pub fn with_margins(bytes: &[u8], changes: impl Iterator<Item = (usize, usize, u
         rest = rest.get(old_length * space.len()..).unwrap_or_default();
     }
     [&changed, rest].concat()
-}
-
-fn encoding_and_mark(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0))
-}
-
-/// Code is mostly ASCII, so in UTF-16 with no mark most second bytes are zero.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    let sample = &bytes[..bytes.len().min(512)];
-    let mostly_zero = |first| {
-        sample.iter().skip(first).step_by(2).filter(|byte| **byte == 0).count() * 4 > sample.len()
-    };
-    match (mostly_zero(0), mostly_zero(1)) {
-        (true, false) => UTF_16BE,
-        (false, true) => UTF_16LE,
-        _ => UTF_8,
-    }
-}
-
-/// UTF-8 where it is valid and Windows-1252 where it is not, since pasting can mix the two.
-fn mixed_text(bytes: &[u8]) -> String {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.to_owned();
-    }
-    let line = |line| {
-        str::from_utf8(line)
-            .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
-    };
-    bytes.split_inclusive(|byte| *byte == b'\n').map(line).collect()
 }
 
 #[cfg(test)]
@@ -112,11 +93,9 @@ mod tests {
             TEXT.replace('\n', "\r").into_bytes(),
             format!("\u{FEFF}{TEXT}").into_bytes(),
             format!("{TEXT}\x1A").into_bytes(),
-            WINDOWS_1252.encode(TEXT).0.into_owned(),
+            encoding_rs::WINDOWS_1252.encode(TEXT).0.into_owned(),
             [b"\xFF\xFE", &little[..]].concat(),
             [b"\xFE\xFF", &big[..]].concat(),
-            little,
-            big,
         ];
         for bytes in saved {
             assert_eq!(decode(&bytes).as_deref(), Ok(TEXT), "{bytes:?}");
@@ -124,10 +103,23 @@ mod tests {
     }
 
     #[test]
+    fn a_code_page_is_recognised_or_can_be_named() {
+        let russian = ";; Найти все ходы, которые может сделать игрок\n(print 1)\n";
+        let bytes = encoding_rs::WINDOWS_1251.encode(russian).0;
+        assert_eq!(decode(&bytes).as_deref(), Ok(russian));
+        assert_eq!(decode_as(b"\xE9", Charset::named("cp1251")).as_deref(), Ok("й"));
+        let wrong = decode_as(b"1\n\xE9\n", Some(Charset::UTF_8)).unwrap_err();
+        assert_eq!(wrong.to_string(), "line 2 is not in the encoding UTF-8");
+    }
+
+    #[test]
     fn documents_are_refused_as_what_they_are() {
-        for (bytes, word) in
-            [(&b"%PDF-1.4"[..], "PDF"), (b"{\\rtf1", "RTF"), (b"PK\x03\x04", "Word")]
-        {
+        for (bytes, word) in [
+            (&b"%PDF-1.4"[..], "PDF"),
+            (b"{\\rtf1", "RTF"),
+            (b"PK\x03\x04", "Word"),
+            (b"(\0a\0", "UTF-16"),
+        ] {
             assert!(decode(bytes).unwrap_err().to_string().contains(word));
         }
     }

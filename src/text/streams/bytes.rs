@@ -1,11 +1,10 @@
 //! Binary input and output. Each integer takes whole bytes, the lowest first.
 
-use std::io::Write;
-
 use dashu_base::BitTest;
 use dashu_int::{IBig, UBig};
 
-use super::{Direction, Kind, stream_error, working_end};
+use super::channel::Channel;
+use super::{Direction, File, Kind, stream_error, working_end};
 use crate::data::error::{Error, Result};
 use crate::data::heap::Value;
 use crate::data::number::Number;
@@ -66,19 +65,45 @@ pub fn byte_format(vm: &Vm, stream: Value, direction: Direction) -> Result<Optio
         Kind::Broadcast(outputs) => outputs.last().copied(),
         _ => None,
     };
-    part.map_or(Ok(stream.file.as_ref().and_then(|file| file.bytes)), |part| {
+    part.map_or(Ok(stream.file().and_then(File::byte_format)), |part| {
         byte_format(vm, part, direction)
     })
+}
+
+/// Reads ahead until there is a whole integer. Returns false at the end of the file.
+fn fill(channel: &mut Channel, format: ByteFormat) -> std::io::Result<bool> {
+    while channel.unread().len() < format.size() {
+        if !channel.fill()? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether a binary file has another integer. `None` for any other stream.
+pub fn has_byte(vm: &Vm, stream: Value) -> Result<Option<bool>> {
+    let stream = working_end(vm, stream, Direction::Input)?;
+    let Some((file, format)) = stream.file().and_then(|file| Some((file, file.byte_format()?)))
+    else {
+        return Ok(None);
+    };
+    stream.checked(vm, file.with_channel(|channel| fill(channel, format))).map(Some)
 }
 
 pub fn read_byte(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
     vm.check_depth()?;
     let stream = working_end(vm, stream, Direction::Input)?;
-    match (&stream.kind, stream.file.as_ref().and_then(|file| file.bytes)) {
-        (Kind::Bytes(bytes, position), Some(format)) => {
-            let (bytes, end) = (bytes.borrow(), position.get() + format.size());
-            let found = bytes.get(position.get()..end).inspect(|_| position.set(end));
-            Ok(found.map(|bytes| vm.number(format.decode(bytes))))
+    match (&stream.kind, stream.file().and_then(File::byte_format)) {
+        (Kind::File(file), Some(format)) => {
+            let read = file.with_channel(|channel| {
+                if !fill(channel, format)? {
+                    return Ok(None);
+                }
+                let integer = format.decode(&channel.unread()[..format.size()]);
+                channel.take(format.size());
+                Ok(Some(integer))
+            });
+            Ok(stream.checked(vm, read)?.map(|integer| vm.number(integer)))
         }
         (Kind::Echo { input, output, .. }, _) => read_byte(vm, *input)?
             .map(|byte| write_byte(vm, *output, byte).map(|()| byte))
@@ -100,25 +125,12 @@ pub fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> {
     if let Kind::Broadcast(outputs) = &stream.kind {
         return outputs.iter().try_for_each(|output| write_byte(vm, *output, byte));
     }
-    let Some((file, format)) = stream.file.as_ref().and_then(|file| Some((file, file.bytes?)))
+    let Some((file, format)) = stream.file().and_then(|file| Some((file, file.byte_format()?)))
     else {
         return Err(stream_error(stream.value(), "holds characters, not bytes"));
     };
     let new = format
         .encode(byte)
         .ok_or_else(|| Error::wrong_type(byte, format.specifier().to_lowercase()))?;
-    match &stream.kind {
-        Kind::FileOutput(output) => stream
-            .checked(output.borrow_mut().writer().and_then(|writer| writer.write_all(&new)))?,
-        Kind::Bytes(bytes, position) => {
-            let (bytes, start) =
-                (&mut *bytes.borrow_mut(), position.replace(position.get() + new.len()));
-            vm.reserve(position.get(), 1)?;
-            bytes.resize(bytes.len().max(position.get()), 0);
-            bytes[start..position.get()].copy_from_slice(&new);
-            file.is_changed.set(true);
-        }
-        _ => {}
-    }
-    Ok(())
+    stream.checked(vm, file.with_channel(|channel| channel.write(&new)))
 }

@@ -20,8 +20,7 @@ impl Pathname {
 
     /// The pathname of a string, of a file stream or, as in CLISP, of a symbol in lower case.
     pub fn designated(vm: &Vm, designator: Value) -> Result<Pathname> {
-        let of_stream =
-            || Some(without_synonyms(vm, designator).ok()?.file.as_ref()?.pathname.clone());
+        let of_stream = || Some(without_synonyms(vm, designator).ok()?.file()?.pathname.clone());
         let of_symbol = || vm.name_of(designator.non_nil()?).map(str::to_lowercase);
         (designator.foreign::<Pathname>().map(|pathname| (*pathname).clone()))
             .or_else(|| {

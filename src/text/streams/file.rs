@@ -1,45 +1,102 @@
-//! What a stream keeps about its file, and how its data gets there.
-//!
-//! A file that is only written goes through a buffer. One that is read is held in
-//! memory, and if it is written as well it is saved whole when it is flushed.
+//! File streams: what one keeps about its file, and the work that text and bytes share.
 
-use std::cell::Cell;
-
-use std::io::{self, BufWriter, Write};
+use std::cell::RefCell;
+use std::io;
 use std::path::PathBuf;
-use std::rc::Rc;
 
-use super::{Buffer, ByteFormat, Direction, Kind, Stream, stream_error, terminal, working_end};
+use super::channel::Channel;
+use super::characters::{Characters, ExternalFormat};
+use super::{ByteFormat, Direction, Kind, Stream, stream_error, terminal, working_end};
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Handle, Value};
 use crate::data::pathname::Pathname;
-use crate::host::files::{Files, Output};
+use crate::host::files::{Access, OpenFile};
 use crate::runtime::Vm;
 
 pub struct File {
     /// The name that the file was opened under.
     pub pathname: Pathname,
     pub path: PathBuf,
-    /// Where it is saved, which may have to be done as the stream is dropped.
-    pub files: Rc<dyn Files>,
-    pub directions: &'static [Direction],
-    /// `None` for a file of characters.
-    pub bytes: Option<ByteFormat>,
-    /// Whether a copy in memory differs from the file.
-    pub is_changed: Cell<bool>,
+    pub access: Access,
+    pub contents: Contents,
+    /// `None` once the file is closed.
+    channel: RefCell<Option<Channel>>,
 }
 
-/// `None` once the file is closed.
-pub struct FileOutput(pub Option<BufWriter<Box<dyn Output>>>);
+/// What a file holds.
+pub enum Contents {
+    Text(RefCell<Characters>),
+    Integers(ByteFormat),
+}
 
-impl FileOutput {
-    pub fn writer(&mut self) -> io::Result<&mut BufWriter<Box<dyn Output>>> {
-        self.0.as_mut().ok_or_else(|| io::Error::other("the file is closed"))
+impl Contents {
+    pub fn text(format: ExternalFormat) -> Contents {
+        Contents::Text(RefCell::new(Characters::new(format)))
     }
 }
 
+impl File {
+    /// A file that is closed, until it is given something to [`attach`](Self::attach) to.
+    pub fn new(pathname: Pathname, path: PathBuf, access: Access, contents: Contents) -> File {
+        File { pathname, path, access, contents, channel: RefCell::new(None) }
+    }
+
+    pub fn attach(&self, open: Box<dyn OpenFile>, appends: bool) {
+        let mut channel = Channel::new(open);
+        if appends {
+            channel.start_appending();
+        }
+        self.channel.replace(Some(channel));
+    }
+
+    /// `None` for a file of characters.
+    pub fn byte_format(&self) -> Option<ByteFormat> {
+        match self.contents {
+            Contents::Integers(format) => Some(format),
+            Contents::Text(_) => None,
+        }
+    }
+
+    /// `None` for a binary file.
+    pub fn characters(&self) -> Option<&RefCell<Characters>> {
+        match &self.contents {
+            Contents::Text(characters) => Some(characters),
+            Contents::Integers(_) => None,
+        }
+    }
+
+    pub(super) fn with_channel<T>(
+        &self,
+        work: impl FnOnce(&mut Channel) -> io::Result<T>,
+    ) -> io::Result<T> {
+        work(self.channel.borrow_mut().as_mut().ok_or_else(|| io::Error::other("it is closed"))?)
+    }
+
+    /// In bytes.
+    pub fn position(&self) -> io::Result<u64> {
+        let read = self.characters().map_or(0, |characters| characters.borrow().bytes_read());
+        self.with_channel(|channel| Ok(channel.position() + read as u64))
+    }
+
+    pub fn seek(&self, position: u64) -> io::Result<()> {
+        self.with_channel(|channel| match self.characters() {
+            Some(characters) => characters.borrow_mut().seek(channel, position, self.access.reads),
+            None => channel.seek(position),
+        })
+    }
+
+    pub fn length(&self) -> io::Result<u64> {
+        self.with_channel(Channel::length)
+    }
+}
+
+/// The error for a file that cannot be opened or found. If the wait for it was cut short, it is the
+/// stop that did that.
 #[cold]
 pub fn file_error(vm: &Vm, pathname: &Pathname, error: &io::Error) -> Error {
+    if let Err(stop) = vm.guards.check_stopper() {
+        return stop;
+    }
     let pathname = vm.foreign(pathname.clone()).value();
     let problem = match error.kind() {
         io::ErrorKind::NotFound => "does not exist".to_owned(),
@@ -51,29 +108,31 @@ pub fn file_error(vm: &Vm, pathname: &Pathname, error: &io::Error) -> Error {
 }
 
 impl Handle<Stream> {
-    /// Turns a failure of the operating system into an error of this stream.
-    pub fn checked<T>(self, outcome: io::Result<T>) -> Result<T> {
-        outcome.map_err(|error| stream_error(self.value(), &format!("failed: {error}")))
+    /// Turns a failure of the file into an error of this stream, or into the stop that caused it.
+    pub fn checked<T>(self, vm: &Vm, outcome: io::Result<T>) -> Result<T> {
+        outcome.or_else(|error| {
+            vm.guards.check_stopper()?;
+            Err(stream_error(self.value(), &format!("failed: {error}")))
+        })
+    }
+
+    /// Does `work` on a text file.
+    pub(super) fn with_characters<T>(
+        self,
+        vm: &Vm,
+        work: impl FnOnce(&mut Characters, &mut Channel) -> io::Result<T>,
+    ) -> Result<T> {
+        let Some((file, characters)) =
+            self.file().and_then(|file| Some((file, file.characters()?)))
+        else {
+            return Err(stream_error(self.value(), "holds bytes, not characters"));
+        };
+        self.checked(vm, file.with_channel(|channel| work(&mut characters.borrow_mut(), channel)))
     }
 }
 
-pub(super) fn write_text(vm: &Vm, stream: Handle<Stream>, new: &str) -> Result<()> {
-    match (&stream.kind, &stream.file) {
-        (Kind::FileOutput(output), Some(file)) if file.bytes.is_none() => stream.checked(
-            output.borrow_mut().writer().and_then(|writer| writer.write_all(new.as_bytes())),
-        ),
-        (Kind::Text(buffer), Some(file)) => {
-            let Buffer { text, offset, .. } = &mut *buffer.borrow_mut();
-            vm.reserve(*offset + new.len(), 1)?;
-            let overwritten: usize =
-                text[*offset..].chars().take(new.chars().count()).map(char::len_utf8).sum();
-            Rc::make_mut(text).replace_range(*offset..*offset + overwritten, new);
-            *offset += new.len();
-            file.is_changed.set(true);
-            Ok(())
-        }
-        _ => Err(stream_error(stream.value(), "holds bytes, not characters")),
-    }
+pub(super) fn write_text(vm: &Vm, stream: Handle<Stream>, text: &str) -> Result<()> {
+    stream.with_characters(vm, |characters, channel| characters.write(channel, text))
 }
 
 /// Sends on whatever output is waiting in a buffer.
@@ -83,52 +142,35 @@ pub fn flush(vm: &mut Vm, stream: Value) -> Result<()> {
     match &stream.kind {
         Kind::Terminal(_) | Kind::ErrorTerminal => terminal::flush(vm),
         Kind::Broadcast(streams) => streams.iter().try_for_each(|part| flush(vm, *part)),
-        _ => stream.checked(save(&stream)),
+        _ => stream.checked(vm, save(&stream)),
     }
 }
 
 pub(super) fn save(stream: &Stream) -> io::Result<()> {
-    let changed = stream.file.as_ref().filter(|file| file.is_changed.replace(false));
-    match (&stream.kind, changed) {
-        (Kind::FileOutput(output), _) => output.borrow_mut().writer()?.flush(),
-        (Kind::Text(buffer), Some(file)) => {
-            file.files.write(&file.path, buffer.borrow().text.as_bytes())
-        }
-        (Kind::Bytes(bytes, _), Some(file)) => file.files.write(&file.path, &bytes.borrow()),
-        _ => Ok(()),
-    }
+    stream.file().map_or(Ok(()), |file| file.with_channel(Channel::flush))
 }
 
 /// The console stays open, since the session needs it.
-pub fn close(stream: Handle<Stream>) -> Result<()> {
+pub fn close(vm: &Vm, stream: Handle<Stream>) -> Result<()> {
     if matches!(stream.kind, Kind::Terminal(_) | Kind::ErrorTerminal)
         || !stream.is_open.replace(false)
     {
         return Ok(());
     }
     let saved = save(&stream);
-    match &stream.kind {
-        Kind::FileOutput(output) => output.borrow_mut().0 = None,
-        Kind::Text(buffer) if stream.file.is_some() => drop(buffer.take()),
-        Kind::Bytes(bytes, _) => drop(bytes.take()),
-        _ => {}
+    if let Some(file) = stream.file() {
+        file.channel.take();
+        if let Some(mut characters) = file.characters().map(RefCell::borrow_mut) {
+            *characters = Characters::new(characters.format);
+        }
     }
-    stream.checked(saved)
+    stream.checked(vm, saved)
 }
 
 /// Saves the files that a program has left open, and ends the dribble.
 pub fn close_all(vm: &Vm) -> Result<()> {
     terminal::set_dribble(vm, None);
-    let files = vm.all_foreign::<Stream>().into_iter().filter(|stream| stream.file.is_some());
+    let files = vm.all_foreign::<Stream>().into_iter().filter(|stream| stream.file().is_some());
     // One that fails must not keep the others from being saved.
-    files.map(close).fold(Ok(()), Result::and)
-}
-
-impl Drop for Stream {
-    /// A file that became garbage while it was open is still saved.
-    fn drop(&mut self) {
-        if self.is_open.get() {
-            let _ = save(self);
-        }
-    }
+    files.map(|stream| close(vm, stream)).fold(Ok(()), Result::and)
 }

@@ -1,8 +1,9 @@
 //! Character input: looking ahead, asking for more, and consuming.
 
+use std::cell::RefMut;
 use std::rc::Rc;
 
-use super::{Direction, Kind, stream_error, terminal, working_end, write};
+use super::{Direction, File, Kind, Stream, stream_error, terminal, working_end, write};
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::runtime::Vm;
@@ -43,20 +44,51 @@ pub fn move_to(vm: &mut Vm, stream: Value, offset: usize) -> Result<()> {
     Ok(())
 }
 
+/// The text of a stream that holds its own, as one that is made of others does not.
+fn buffer_of(stream: &Stream) -> Option<RefMut<'_, Buffer>> {
+    match &stream.kind {
+        Kind::Terminal(buffer) | Kind::Text(buffer) => Some(buffer.borrow_mut()),
+        Kind::File(file) => {
+            Some(RefMut::map(file.characters()?.borrow_mut(), |characters| &mut characters.buffer))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a stream is known to have no more text than it has buffered.
+fn is_complete(vm: &Vm, stream: Value) -> Result<bool> {
+    vm.check_depth()?;
+    let stream = working_end(vm, stream, Direction::Input)?;
+    match &stream.kind {
+        Kind::Terminal(_) => Ok(false),
+        Kind::Echo { input, .. } => is_complete(vm, *input),
+        Kind::Concatenated(parts) => parts
+            .borrow()
+            .iter()
+            .try_fold(true, |so_far, part| Ok(so_far && is_complete(vm, *part)?)),
+        _ => Ok(stream
+            .file()
+            .and_then(File::characters)
+            .is_none_or(|text| text.borrow().is_complete)),
+    }
+}
+
 /// What is buffered and unread. It never waits for input.
 pub fn lookahead(vm: &mut Vm, stream: Value) -> Result<Lookahead> {
     let stream = working_end(vm, stream, Direction::Input)?;
+    if let Some(Buffer { text, offset, origin, .. }) = buffer_of(&stream).as_deref() {
+        return Ok(Lookahead { text: Rc::clone(text), offset: *offset, origin: *origin });
+    }
+    vm.check_depth()?;
     match &stream.kind {
-        Kind::Terminal(buffer) | Kind::Text(buffer) => {
-            let Buffer { text, offset, origin, .. } = &*buffer.borrow();
-            Ok(Lookahead { text: Rc::clone(text), offset: *offset, origin: *origin })
-        }
-        Kind::Echo { input, .. } => vm.check_depth().and_then(|()| lookahead(vm, *input)),
+        Kind::Echo { input, .. } => lookahead(vm, *input),
         Kind::Concatenated(streams) => {
-            vm.check_depth()?;
             let mut text = String::new();
             for part in streams.borrow().iter().rev() {
                 text += lookahead(vm, *part)?.unread();
+                if !is_complete(vm, *part)? {
+                    break;
+                }
             }
             Ok(Lookahead { text: Rc::new(text), offset: 0, origin: None })
         }
@@ -80,10 +112,22 @@ pub fn extend(vm: &mut Vm, stream: Value) -> Result<bool> {
             text.push_str(&line);
             Ok(true)
         }
+        Kind::File(_) => {
+            // An endless file can hold an endless token.
+            let unread = lookahead(vm, stream.value())?.unread().len();
+            vm.reserve(unread, 4)?;
+            vm.poll()?;
+            stream.with_characters(vm, |characters, channel| characters.extend(channel))
+        }
         Kind::Echo { input, .. } => extend(vm, *input),
         Kind::Concatenated(streams) => {
+            let unread = lookahead(vm, stream.value())?.unread().len();
             for part in streams.borrow().iter().rev() {
                 if extend(vm, *part)? {
+                    return Ok(true);
+                }
+                // Finding the end of one part brings what the next has buffered into view.
+                if lookahead(vm, stream.value())?.unread().len() > unread {
                     return Ok(true);
                 }
             }
@@ -96,11 +140,10 @@ pub fn extend(vm: &mut Vm, stream: Value) -> Result<bool> {
 /// Consumes this much of the unread text.
 pub fn advance(vm: &mut Vm, stream: Value, mut bytes: usize) -> Result<()> {
     let stream = working_end(vm, stream, Direction::Input)?;
+    if let Some(mut buffer) = buffer_of(&stream) {
+        buffer.offset = (buffer.offset + bytes).min(buffer.text.len());
+    }
     match &stream.kind {
-        Kind::Terminal(buffer) | Kind::Text(buffer) => {
-            let buffer = &mut *buffer.borrow_mut();
-            buffer.offset = (buffer.offset + bytes).min(buffer.text.len());
-        }
         Kind::Echo { input, output, echoed } => {
             let ahead = lookahead(vm, *input)?;
             advance(vm, *input, bytes)?;
@@ -151,14 +194,13 @@ pub fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
 pub fn unread_char(vm: &mut Vm, stream: Value, character: char) -> Result<()> {
     vm.check_depth()?;
     let stream = working_end(vm, stream, Direction::Input)?;
+    if let Some(mut buffer) = buffer_of(&stream)
+        && buffer.text[..buffer.offset].ends_with(character)
+    {
+        buffer.offset -= character.len_utf8();
+        return Ok(());
+    }
     match &stream.kind {
-        Kind::Terminal(buffer) | Kind::Text(buffer) => {
-            let buffer = &mut *buffer.borrow_mut();
-            if let Some(before) = buffer.text[..buffer.offset].strip_suffix(character) {
-                buffer.offset = before.len();
-                return Ok(());
-            }
-        }
         Kind::Echo { input, echoed, .. } => {
             unread_char(vm, *input, character)?;
             echoed.set(echoed.get() + character.len_utf8());
@@ -181,6 +223,7 @@ pub fn read_line(vm: &mut Vm, stream: Value) -> Result<Option<(String, bool)>> {
         let ahead = lookahead(vm, stream)?;
         let unread = ahead.unread();
         let newline = unread.find('\n');
+        vm.reserve(line.len(), size_of::<char>())?;
         line += &unread[..newline.unwrap_or(unread.len())];
         advance(vm, stream, newline.map_or(unread.len(), |index| index + 1))?;
         if newline.is_some() {

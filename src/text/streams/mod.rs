@@ -1,23 +1,25 @@
 //! Streams: the console, strings, files, and the streams that are made of others.
 //!
 //! The reader parses buffered text, so character input is text and a byte offset.
-//! A file is read whole when it is opened, and the console gives a line at a time.
+//! A file gives a block at a time, and the console a line.
 //! Every output stream knows its column, which `fresh-line` and wrapping need.
 
 mod bytes;
+mod channel;
+mod characters;
 mod designators;
 mod file;
 mod input;
 mod output;
-
 mod terminal;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub use bytes::{ByteFormat, byte_format, read_byte, write_byte};
+pub use bytes::{ByteFormat, byte_format, has_byte, read_byte, write_byte};
+pub use characters::{ErrorAction, ExternalFormat};
 pub use designators::pathname_from;
-pub use file::{File, FileOutput, close, close_all, file_error, flush};
+pub use file::{Contents, File, close, close_all, file_error, flush};
 pub use input::{
     Buffer, Lookahead, advance, clear_input, extend, lookahead, move_to, peek_char, read_char,
     read_line, unread_char,
@@ -42,17 +44,14 @@ pub struct Stream {
     pub column: Cell<usize>,
     /// Whether the last output was an elastic newline, which a newline after it merges with.
     pub is_elastic: Cell<bool>,
-    pub file: Option<Box<File>>,
 }
 
 pub enum Kind {
     Terminal(RefCell<Buffer>),
     ErrorTerminal,
-    /// A string or a text file that is being read. A file may be written as well.
+    /// A string or a source text that is being read.
     Text(RefCell<Buffer>),
-    /// A binary file that is being read, and perhaps written, with the position in it.
-    Bytes(RefCell<Vec<u8>>, Cell<usize>),
-    FileOutput(RefCell<FileOutput>),
+    File(Box<File>),
     StringOutput(RefCell<String>),
     /// Output to a string that has a fill pointer.
     FillPointer(Cell<Value>),
@@ -87,7 +86,6 @@ impl Stream {
             is_open: Cell::new(true),
             column: Cell::new(0),
             is_elastic: Cell::new(false),
-            file: None,
         }
     }
 
@@ -98,13 +96,19 @@ impl Stream {
 
     /// Whether data can flow this way. A synonym stream must be resolved first.
     pub fn allows(&self, direction: Direction) -> bool {
-        match (&self.kind, &self.file) {
-            (_, Some(file)) => file.directions.contains(&direction),
-            (Kind::Terminal(_) | Kind::Synonym(_) | Kind::TwoWay { .. } | Kind::Echo { .. }, _) => {
-                true
-            }
-            (Kind::Text(_) | Kind::Concatenated(_), _) => direction == Direction::Input,
+        match &self.kind {
+            Kind::File(file) if direction == Direction::Input => file.access.reads,
+            Kind::File(file) => file.access.writes,
+            Kind::Terminal(_) | Kind::Synonym(_) | Kind::TwoWay { .. } | Kind::Echo { .. } => true,
+            Kind::Text(_) | Kind::Concatenated(_) => direction == Direction::Input,
             _ => direction == Direction::Output,
+        }
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        match &self.kind {
+            Kind::File(file) => Some(file),
+            _ => None,
         }
     }
 }
@@ -117,7 +121,7 @@ impl LispType for Stream {
 unsafe impl Foreign for Stream {
     fn kind(&self) -> heap::Kind {
         match self.kind {
-            _ if self.file.is_some() => heap::Kind::FileStream,
+            Kind::File(_) => heap::Kind::FileStream,
             Kind::Text(_) | Kind::StringOutput(_) | Kind::FillPointer(_) => {
                 heap::Kind::StringStream
             }
@@ -148,10 +152,9 @@ unsafe impl Foreign for Stream {
     fn owned_bytes(&self) -> usize {
         match &self.kind {
             Kind::Text(buffer) => buffer.borrow().text.len(),
-            Kind::Bytes(bytes, _) => bytes.borrow().len(),
             Kind::StringOutput(text) => text.borrow().len(),
-            // Counted high, so that forgotten files are closed before descriptors run out.
-            Kind::FileOutput(_) if self.is_open.get() => 32 << 10,
+            // Counting its buffers also has forgotten files closed before descriptors run out.
+            Kind::File(_) if self.is_open.get() => 2 * channel::BLOCK,
             _ => 0,
         }
     }

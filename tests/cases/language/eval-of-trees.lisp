@@ -1,4 +1,4 @@
-;;; EVAL of trees that a program has built, which is done without the compiler where it can be.
+;;; EVAL of trees that a program has built.
 (defvar *x* 3)
 (define-symbol-macro twice-x (* 2 *x*))
 (defun seen-x () *x*)

@@ -83,8 +83,20 @@ pub fn for_mistake(
         let name = vm.name_of(symbol)?.to_lowercase();
         Some(Unknown { vm, symbol, name, form: form.clone(), known })
     };
-    let misplaced = form.as_ref().and_then(|form| parentheses::for_misplaced(vm, incident, form));
-    misplaced.or_else(|| incident.hint.clone().map(Advice::from)).or_else(|| match incident.fault {
+    if let Some(form) = &form {
+        let is_about_file =
+            matches!(incident.fault, Fault::MissingSource { .. } | Fault::BadFile { .. });
+        if is_about_file && let Some(advice) = habits::for_backslashes(form) {
+            return Some(advice);
+        }
+        if let Some(advice) = parentheses::for_misplaced(vm, incident, form) {
+            return Some(advice);
+        }
+    }
+    if let Some(hint) = &incident.hint {
+        return Some(hint.clone().into());
+    }
+    match incident.fault {
         Fault::UnboundVariable { name } => unknown(name)?.as_variable(),
         Fault::UndefinedFunction { name } if name.car() == sym::SETF => {
             Some(Advice::from(format!(
@@ -97,14 +109,11 @@ pub fn for_mistake(
         Fault::MacroAsFunction { name } | Fault::SpecialOperatorAsFunction { name } => {
             Some(habits::for_macro_as_function(vm.name_of(name)?).into())
         }
-        Fault::MissingSource { .. } | Fault::BadFile { .. } => {
-            habits::for_backslashes(form.as_ref()?)
-        }
         Fault::WrongType { datum, ref expected } => {
             habits::for_argument(vm, incident.operator?, datum, expected).map(Advice::from)
         }
         _ => None,
-    })
+    }
 }
 
 impl Unknown<'_> {

@@ -27,7 +27,7 @@ pub struct Screen {
 impl Screen {
     /// Gives `output` back if it is no terminal that the editor can draw on.
     pub fn or_plain(output: Stdio) -> Box<dyn Console> {
-        let can_draw = output.is_terminal() && !output.is_in_emacs();
+        let can_draw = output.is_terminal() && output.is_unicode() && !output.is_in_emacs();
         match can_draw.then(|| Editor::new(output.wants_colour())) {
             Some(Ok(editor)) => Box::new(Screen {
                 output,
