@@ -26,10 +26,18 @@
 (defun ! (n)
   "Return the factorial of N."
   (check-type n (integer 0))
-  (loop with product = 1
-        for factor from 2 to n
-        do (setq product (* product factor))
-        finally (return product)))
+  ;; N! has at least this many bits, so a result that is too large is refused before any work.
+  (ash 1 (* n (- (integer-length n) 3)))
+  (labels ((product (low high)
+             (if (< low high)
+                 (let ((middle (floor (+ low high) 2)))
+                   (* (product low middle) (product (1+ middle) high)))
+                 low)))
+    (product 1 n)))
+
+(defun special-form-p (symbol)
+  "Return true if SYMBOL names a special operator. This is the name from before the standard."
+  (special-operator-p symbol))
 
 (defun string-concat (&rest strings)
   "Return STRINGS joined into one."

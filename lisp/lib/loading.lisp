@@ -8,31 +8,6 @@
                  (%eval-at form site)
                  (return (%eval-at form site)))))))
 
-(defun %eval-plain (form variables)
-  "Evaluate a FORM that src/stdlib/plain_forms.rs has passed. VARIABLES is an association list."
-  (macrolet ((value (part) `(%eval-plain ,part variables)))
-    (cond ((symbolp form)
-           (let ((binding (assoc form variables)))
-             (if binding (cdr binding) (symbol-value form))))
-          ((atom form) form)
-          (t (let ((operator (first form))
-                   (parts (rest form)))
-               (case operator
-                 (quote (first parts))
-                 (if (value (if (value (first parts)) (second parts) (third parts))))
-                 (let (let ((inner variables))
-                        (dolist (binding (first parts) (%eval-plain (second parts) inner))
-                          (push (cons (first binding) (value (second binding))) inner))))
-                 ((and or)
-                  (do ((tail parts (rest tail)))
-                      ((null (rest tail)) (value (first tail)))
-                    (let ((result (value (first tail))))
-                      (when (eq (null result) (eq operator 'and))
-                        (return result)))))
-                 (t (if (and (rest parts) (null (cddr parts)))
-                        (funcall operator (value (first parts)) (value (second parts)))
-                        (apply operator (mapcar (lambda (part) (value part)) parts))))))))))
-
 (defun load (file &key (verbose *load-verbose*) (print *load-print*) (if-does-not-exist t)
                     (external-format :default))
   "Evaluate the forms in FILE, which is a string, a symbol, a pathname or a stream.

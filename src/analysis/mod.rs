@@ -1,12 +1,13 @@
 //! What can be said about a program: error reports, hints, lints, indentation and checking.
 
+pub mod advice;
 pub mod check;
 pub mod diagnostics;
+pub mod digest;
 pub mod indent;
 pub mod lints;
 mod meaning;
 pub mod mentions;
 mod misplaced;
 pub mod outline;
-pub mod passage;
 pub mod render;

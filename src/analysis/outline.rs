@@ -7,6 +7,7 @@ use crate::compiler::ir::{Expr, Node, Tree};
 use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
+use crate::text::syntax::SyntaxNode;
 
 /// Quoted data may be circular.
 const MOST_CELLS: usize = 10_000;
@@ -43,7 +44,7 @@ pub fn of(vm: &Vm, form: Value, site: Site, tree: &Tree) -> Option<Outline> {
         let place = vm.sources.find(node.origin.site.unwrap_or(site));
         let line = place.map_or(0, |(source, offset)| source.line_at(offset).0);
         let called = called_at(vm, node, is_macro);
-        calls.extend(called.iter().filter_map(|own| Some((name(*own)?, line))));
+        calls.extend(called.iter().filter_map(|callee| Some((name(*callee)?, line))));
         mentions.extend(called);
         match node.expr {
             Expr::Call(link) | Expr::FunctionOf(link) => mentions.push(vm.linked_symbol(link)),
@@ -59,6 +60,12 @@ pub fn of(vm: &Vm, form: Value, site: Site, tree: &Tree) -> Option<Outline> {
         mentions: mentions.into_iter().filter_map(name).collect(),
         calls,
     })
+}
+
+/// The operators that are called or passed in the text of a form.
+pub fn called_symbols(vm: &Vm, form: Value, tree: &Tree) -> Vec<Value> {
+    let is_macro = vm.name_of(form.car()) == Some("DEFMACRO");
+    tree.root.descendants().flat_map(|node| called_at(vm, node, is_macro)).collect()
 }
 
 /// The operators that the source names at this node, leaving out what a standard macro adds.
@@ -79,20 +86,35 @@ fn called_at(vm: &Vm, node: &Node, is_in_macro: bool) -> Vec<Value> {
     }
 }
 
+/// Which argument of the standard function of this name is a function, if one must be.
+pub fn function_position(name: &str) -> Option<usize> {
+    let takes_function = CALLERS.contains(&name) || name.starts_with("MAP") || name.contains("-IF");
+    let is_second = name.contains("SORT") || name.contains("SUBST") || name == "MAP";
+    takes_function.then_some(usize::from(is_second))
+}
+
+/// The arguments that a call, if it is of a standard function, gives as functions.
+pub fn function_arguments(call: &SyntaxNode) -> impl Iterator<Item = SyntaxNode> + use<> {
+    let position = function_position(&call.operator().to_uppercase());
+    let pairs = call.elements().zip(call.elements().skip(1)).enumerate();
+    pairs.filter_map(move |(index, (previous, argument))| {
+        (Some(index) == position || previous.is(":key") || previous.is(":test")).then_some(argument)
+    })
+}
+
 /// The functions that a call names by quoting, as in `(funcall 'sort ...)` or `:test 'equal`.
 fn passed_names(vm: &Vm, form: Value) -> Vec<Value> {
-    let callee = meaning::standard_name(vm, form.car()).unwrap_or_default();
-    let is_caller =
-        CALLERS.contains(&callee) || callee.starts_with("MAP") || callee.contains("-IF");
-    let mut previous = form.car();
-    let arguments = form.cdr().items().take(MOST_CELLS).enumerate();
-    let passed = arguments.filter(|(index, argument)| {
-        let keyword = std::mem::replace(&mut previous, *argument);
-        let is_function_place = *index == usize::from(callee.contains("SORT") || callee == "MAP");
-        argument.car() == sym::QUOTE
-            && (is_caller && is_function_place || matches!(keyword, sym::KEY_KEY | sym::KEY_TEST))
-    });
-    passed.flat_map(|(_, quoted)| heads(quoted.nth(1))).collect()
+    let position = meaning::standard_name(vm, form.car()).and_then(function_position);
+    let pairs = form.items().zip(form.cdr().items()).take(MOST_CELLS).enumerate();
+    let mut names = Vec::new();
+    for (index, (previous, argument)) in pairs {
+        let is_function =
+            Some(index) == position || matches!(previous, sym::KEY_KEY | sym::KEY_TEST);
+        if is_function && argument.car() == sym::QUOTE {
+            names.extend(heads(argument.nth(1)));
+        }
+    }
+    names
 }
 
 /// A symbol itself, or the first element of each list in some code that is only data so far.
@@ -101,7 +123,8 @@ fn heads(code: Value) -> Vec<Value> {
     [code, code.car()].into_iter().chain(inner.map(Value::car)).collect()
 }
 
-fn conses(data: Value) -> impl Iterator<Item = Value> {
+/// Each cons of some data, or of as much of it as is worth a look.
+pub fn conses(data: Value) -> impl Iterator<Item = Value> {
     let mut pending = Vec::from_iter(data.is_cons().then_some(data));
     let next = move || {
         let cons = pending.pop()?;

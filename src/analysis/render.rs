@@ -133,14 +133,14 @@ fn heading(Diagnostic { severity, message, kind, .. }: &Diagnostic) -> String {
 
 pub fn readings(values: &[Reading]) -> String {
     let each: Vec<String> =
-        values.iter().map(|own| format!("{} = {}", own.name, own.value)).collect();
-    let is_short = each.iter().map(|own| own.len() + 2).sum::<usize>() < WIDTH;
+        values.iter().map(|reading| format!("{} = {}", reading.name, reading.value)).collect();
+    let is_short = each.iter().map(|text| text.len() + 2).sum::<usize>() < WIDTH;
     format!("Values: {}", each.join(if is_short { ", " } else { "\n        " }))
 }
 
 fn mended(mend: &[MendedLines]) -> String {
     let lines: Vec<(usize, &String)> =
-        mend.iter().flat_map(|own| (*own.numbers.start()..).zip(&own.lines)).collect();
+        mend.iter().flat_map(|mended| (*mended.numbers.start()..).zip(&mended.lines)).collect();
     let width = lines.last().map_or(0, |(number, _)| number.to_string().len());
     let show = |(number, line): &(usize, &String)| {
         let line = line.replace('\t', "    ").replace(char::is_control, " ");

@@ -1,6 +1,6 @@
 //! Expanding macros.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::analyze;
 use super::scope::{Binding, Namespace, Scope};
@@ -17,6 +17,16 @@ struct Expanding {
     /// How many times a macro of the user's has run.
     users_macros_run: Cell<u64>,
     withholds_users_macros: Cell<bool>,
+    /// Where the macro of the user's is defined whose expansion failed last.
+    last_failed: Cell<Option<Site>>,
+    /// Where those are defined that are never to be run again.
+    withheld: RefCell<Vec<Site>>,
+}
+
+/// For a macro that has been stopped because it does not finish. Each later call of it is a fault.
+pub fn withhold_last_failed_macro(vm: &Vm) {
+    let expanding = vm.plain_part::<Expanding>();
+    expanding.withheld.borrow_mut().extend(expanding.last_failed.take());
 }
 
 /// The program must not be able to tell that `work` was done, so its handlers see nothing either.
@@ -71,13 +81,20 @@ pub(super) fn call_expander(
     if expander.builtin_index().is_some() {
         return call(vm);
     }
-    if is_users(expander) && is_surveying(vm) {
+    if !is_users(expander) {
+        return for_whom(vm, false, call);
+    }
+    let expanding = vm.plain_part::<Expanding>();
+    let definition = Function::of(expander).and_then(|function| function.site);
+    if is_surveying(vm)
+        || definition.is_some_and(|site| expanding.withheld.borrow().contains(&site))
+    {
         return Err(Fault::MacroWithheld.raise());
     }
-    vm.plain_part::<Expanding>()
-        .users_macros_run
-        .update(|runs| runs + u64::from(is_users(expander)));
-    for_whom(vm, false, call)
+    expanding.users_macros_run.update(|runs| runs + 1);
+    let expansion = for_whom(vm, false, call);
+    expanding.last_failed.set(definition.filter(|_| expansion.is_err()));
+    expansion
 }
 
 /// Expands a form for the compiler. Also says whether a macro of the user's had a part in that.

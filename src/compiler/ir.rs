@@ -211,12 +211,12 @@ impl Node {
     }
 
     pub fn new(expr: Expr, parts: Vec<Node>, origin: Origin) -> Node {
-        let own = match expr {
+        let assigned_here = match expr {
             Expr::SetLocal(variable) => bit(variable),
             Expr::Next { element, cursor, .. } => bit(element) | bit(cursor),
             _ => 0,
         };
-        let assignments = parts.iter().fold(own, |bits, part| bits | part.assignments);
+        let assignments = parts.iter().fold(assigned_here, |bits, part| bits | part.assignments);
         Node { expr, parts, origin, assignments }
     }
 

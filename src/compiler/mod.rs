@@ -1,9 +1,8 @@
 //! The compiler: forms, to a tree with macros expanded and names resolved, to bytecode.
 //!
-//! Even `eval` compiles, but for the plainest forms. Students define things in any order, so a
-//! function's code is generated at its first call, and again if a name that it used has since
-//! changed its meaning. Macros that were known when it was defined keep the expansions they had
-//! then.
+//! Even `eval` compiles. Students define things in any order, so a function's code is generated at
+//! its first call, and again if a name that it used has since changed its meaning. Macros that were
+//! known when it was defined keep the expansions they had then.
 
 mod analyze;
 pub mod counters;
@@ -24,6 +23,7 @@ use analyze::Analyzer;
 pub use analyze::{Findings, LambdaList, Parameter, Use, list_path};
 pub use expand::{
     Macro, TopLevel, expand_fully, expand_once, is_surveying, macro_of, top_level_forms,
+    withhold_last_failed_macro,
 };
 use ir::Tree;
 

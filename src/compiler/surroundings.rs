@@ -13,8 +13,9 @@ use crate::runtime::function::{Captured, Function, Kind, Recipe};
 
 /// Surroundings that have these variables, innermost first. One can be set if it is given a cell.
 pub fn of_variables(vm: &Vm, variables: &[(Value, Value)]) -> Value {
-    let scope = (variables.iter().enumerate())
-        .rfold(Scope::default(), |scope, (id, own)| scope.with(vm, own.0, Binding::Variable(id)));
+    let scope = (variables.iter().enumerate()).rfold(Scope::default(), |scope, (id, variable)| {
+        scope.with(vm, variable.0, Binding::Variable(id))
+    });
     let places: Vec<Value> = variables.iter().map(|(_, place)| *place).collect();
     let captured =
         |(id, place): (usize, &Value)| Captured { id, is_cell: place.as_cell().is_some() };
@@ -39,7 +40,7 @@ pub fn variables(surroundings: Value) -> Vec<(Value, Value)> {
     let Some((recipe, places)) = parts(surroundings) else { return Vec::new() };
     let place = |(name, binding)| {
         let Binding::Variable(id) = binding else { return None };
-        Some((name, places[recipe.captures.iter().position(|own| own.id == id)?]))
+        Some((name, places[recipe.captures.iter().position(|capture| capture.id == id)?]))
     };
     Scope(recipe.environment.get()).bindings().filter_map(place).collect()
 }

@@ -77,11 +77,11 @@ impl Pathname {
     /// Fills in what is missing from `defaults`. A relative directory goes on from its directory.
     pub fn merged(self, defaults: Pathname) -> Pathname {
         let directory = match (self.directory, defaults.directory) {
-            (Some(own), Some(mut base)) if !own.is_absolute => {
-                own.steps.iter().for_each(|step| base.push(step));
+            (Some(given), Some(mut base)) if !given.is_absolute => {
+                given.steps.iter().for_each(|step| base.push(step));
                 Some(base)
             }
-            (own, base) => own.or(base),
+            (given, base) => given.or(base),
         };
         Pathname {
             device: self.device.or(defaults.device),

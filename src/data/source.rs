@@ -58,6 +58,40 @@ pub struct Source {
     has_been_warned_about: Cell<bool>,
     /// The offset of each newline, found when a line's number is first wanted.
     newlines: OnceCell<Vec<usize>>,
+    /// Its syntax tree, which `text::syntax` builds when it is first wanted.
+    pub syntax: OnceCell<Vec<SyntaxEntry>>,
+}
+
+/// A node of a syntax tree, as it is stored. Each comes just before the nodes inside it.
+#[derive(Clone, Copy)]
+pub struct SyntaxEntry {
+    pub kind: SyntaxKind,
+    pub is_closed: bool,
+    /// The offsets of its first byte, and of the byte after its last.
+    pub start: u32,
+    pub end: u32,
+    /// The indexes of its parent, and of the first later entry that is not inside it.
+    pub parent: u32,
+    pub after: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum SyntaxKind {
+    /// The whole text.
+    Root,
+    List,
+    /// A symbol, a number or a character.
+    Atom,
+    String,
+    Comment,
+    /// A form with syntax before it, such as `'` or the `#` of a vector.
+    Prefixed,
+    /// `#+` or `#-`, with its feature and the form that it guards.
+    Conditional,
+    /// A `)` that closes nothing.
+    SpareCloser,
+    /// A string, an escape or a comment that never ends.
+    Unfinished,
 }
 
 /// What the name of a bundled file starts with.
@@ -66,6 +100,24 @@ pub const BUNDLED_PREFIX: &str = "<bundled>/";
 pub const PROMPT: &str = "<prompt>";
 
 impl Source {
+    fn new(name: &str, text: Rc<String>, start: u32) -> Source {
+        Source {
+            name: name.to_owned(),
+            text,
+            path: OnceCell::new(),
+            fingerprint: Cell::default(),
+            start,
+            has_been_warned_about: Cell::new(false),
+            newlines: OnceCell::new(),
+            syntax: OnceCell::new(),
+        }
+    }
+
+    /// A text that no interpreter reads, so that its sites mean nothing.
+    pub fn detached(text: &str) -> Source {
+        Source::new("", Rc::new(text.to_owned()), 0)
+    }
+
     pub fn is_bundled(&self) -> bool {
         self.name.starts_with(BUNDLED_PREFIX)
     }
@@ -87,6 +139,8 @@ impl Source {
 #[derive(Default)]
 pub struct Sources {
     texts: RefCell<Vec<Rc<Source>>>,
+    /// Those of `texts` that were not typed at the prompt, of which there are far fewer.
+    files: RefCell<Vec<Rc<Source>>>,
     /// Each list that was read from a source. Holding one here does not keep it alive.
     forms: RefCell<Vec<(Value, u32)>>,
     /// `forms` by address, rebuilt when it is next needed after a collection.
@@ -103,15 +157,11 @@ impl Sources {
         }
         let start = texts.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         u32::try_from(start as usize + text.len() + 1).ok()?;
-        texts.push(Rc::new(Source {
-            name: name.to_owned(),
-            text,
-            path: OnceCell::new(),
-            fingerprint: Cell::default(),
-            start,
-            has_been_warned_about: Cell::new(false),
-            newlines: OnceCell::new(),
-        }));
+        let source = Rc::new(Source::new(name, text, start));
+        if name != PROMPT {
+            self.files.borrow_mut().push(Rc::clone(&source));
+        }
+        texts.push(source);
         Some(start)
     }
 
@@ -124,9 +174,14 @@ impl Sources {
         source.text.is_char_boundary(offset).then(|| (source.clone(), offset))
     }
 
-    /// Oldest first.
-    pub fn all(&self) -> Vec<Rc<Source>> {
-        self.texts.borrow().clone()
+    /// The texts that were not typed at the prompt, oldest first.
+    pub fn files(&self) -> Vec<Rc<Source>> {
+        self.files.borrow().clone()
+    }
+
+    /// The last `count` texts, newest first.
+    pub fn latest(&self, count: usize) -> Vec<Rc<Source>> {
+        self.texts.borrow().iter().rev().take(count).cloned().collect()
     }
 
     /// True only the first time that it is asked about each text.

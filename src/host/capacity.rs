@@ -1,4 +1,4 @@
-//! How much memory and native stack the system will give.
+//! How much memory and processor stack the system will give.
 //!
 //! Rust aborts when an allocation fails, so the interpreter asks ahead of its needs.
 

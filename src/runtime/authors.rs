@@ -52,7 +52,8 @@ impl Vm {
     pub fn set_prompts_function(&mut self, symbol: Value, definition: Value) {
         let cells = self.cells_of(symbol);
         let guests = cells.function.get().bound().filter(|old| {
-            let site = Function::of(old.as_macro().unwrap_or(*old)).and_then(|own| own.site);
+            let site =
+                Function::of(old.as_macro().unwrap_or(*old)).and_then(|function| function.site);
             *old != cells.original.get() && self.author_at(site) == Author::Guest
         });
         cells.set(Flag::PromptsFunction, true);

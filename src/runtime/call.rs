@@ -264,7 +264,7 @@ fn play_role(vm: &Vm, role: Role, arguments: &[Value]) -> Result<Value> {
 
 #[inline]
 pub(super) fn is_instance(object: Value, class: Handle<Class>) -> bool {
-    Class::of_instance(object).is_some_and(|own| own.is_within(class.value()))
+    Class::of_instance(object).is_some_and(|actual| actual.is_within(class.value()))
 }
 
 impl SlotAccess {
@@ -276,7 +276,7 @@ impl SlotAccess {
                 let name = self.class.name.get();
                 let error = Fault::NotTheStructure { object, name }.raise();
                 let is_outdated =
-                    Class::of_instance(object).is_some_and(|own| own.name.get() == name);
+                    Class::of_instance(object).is_some_and(|actual| actual.name.get() == name);
                 let error = error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", name);
                 match vm.name_of(name).filter(|_| is_outdated) {
                     Some(name) => error.with_hint(format!(

@@ -431,7 +431,7 @@ impl Vm {
                         further!(dst, cursor, true, to);
                     }
                     Op::IfSameCharAs { a, when, to, character } => match r!(a).as_char() {
-                        Some(own) => jump_if!((own == character) == when, to),
+                        Some(actual) => jump_if!((actual == character) == when, to),
                         None => fail!(Error::wrong_type(r!(a), "character")),
                     },
                     Op::IfNext { dst, cursor, sequence, to } => {

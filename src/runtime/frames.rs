@@ -57,32 +57,37 @@ impl Call<'_> {
             |index: u16| Some(self.closure().as_closure()?.captures.place(index.into())?.get());
         let slot = |home: Home| {
             Some(match home {
-                Home::Element(own) if !code.has_element(own, index) => return None,
-                Home::Register(own) | Home::Element(own) => {
-                    Slot::Fixed(self.register(own.into()).outside_cell().bound()?)
+                Home::Element(register) if !code.has_element(register, index) => return None,
+                Home::Register(register) | Home::Element(register) => {
+                    Slot::Fixed(self.register(register.into()).outside_cell().bound()?)
                 }
-                Home::Cell(own) => Slot::Cell(self.register(own.into())),
-                Home::Capture(own) => Slot::Fixed(capture(own)?.bound()?),
-                Home::CapturedCell(own) => Slot::Cell(capture(own)?),
-                Home::Literal(own) => Slot::Fixed(code.literal(own)),
+                Home::Cell(register) => Slot::Cell(self.register(register.into())),
+                Home::Capture(number) => Slot::Fixed(capture(number)?.bound()?),
+                Home::CapturedCell(number) => Slot::Cell(capture(number)?),
+                Home::Literal(literal) => Slot::Fixed(code.literal(literal)),
                 Home::Special => Slot::Special,
             })
         };
-        code.variables_at(index).filter_map(|own| Some((own.name, slot(own.home)?))).collect()
+        code.variables_at(index)
+            .filter_map(|variable| Some((variable.name, slot(variable.home)?)))
+            .collect()
     }
 
     /// The names of those variables that are special, which are much quicker to find.
     pub fn specials(self) -> Vec<Value> {
         let Some((code, index)) = self.instruction() else { return Vec::new() };
         let variables = code.variables_at(index);
-        variables.filter(|own| own.home == Home::Special).map(|own| own.name).collect()
+        variables
+            .filter(|variable| variable.home == Home::Special)
+            .map(|variable| variable.name)
+            .collect()
     }
 
     /// The values that the running instruction works on, each with where it was computed.
     pub fn operands(self) -> Vec<(Value, Site)> {
         let Some((code, index)) = self.instruction() else { return Vec::new() };
         code.supplies(index)
-            .filter_map(|(own, from)| Some((self.register(own), from.site?)))
+            .filter_map(|(register, from)| Some((self.register(register), from.site?)))
             .collect()
     }
 

@@ -105,8 +105,9 @@ pub struct Vm {
     pub host: Host,
     pub options: Options,
     pub definitions: definitions::Definitions,
-    /// Data that is kept only for the user to look at. It becomes NIL when memory runs short.
-    pub keepsake: Root<Cell<Value>>,
+    /// The variables of the calls that failed last, which are kept only for the user to look at.
+    /// It becomes NIL when memory runs short.
+    pub failed_calls: Root<Cell<Value>>,
     /// Whether `Services` hears of each safepoint.
     pub is_sampled: bool,
     services: &'static dyn Services,
@@ -149,7 +150,7 @@ impl Vm {
         let stack = stack::Stack::new(options.memory_limit);
         Vm {
             definitions: definitions::Definitions::new(&image),
-            keepsake: image.root(Cell::default()),
+            failed_calls: image.root(Cell::default()),
             is_sampled: false,
             jit: jit::Jit::new(options.tiering),
             image,

@@ -89,7 +89,7 @@ impl Vm {
             self.was_starved = false;
             return Ok(());
         }
-        if self.clear_dead_registers() | self.keepsake.take().is_true() {
+        if self.clear_dead_registers() | self.failed_calls.take().is_true() {
             self.collect();
         }
         if self.is_starved() {
@@ -124,7 +124,7 @@ impl Vm {
         let Vm {
             image, stack, dynamic, returned,
             host: _, options: _, definitions: _, services: _, parts: _, frame: _, arguments_end: _,
-            scratch: _, frozen: _, overruns: _, was_starved: _, keepsake: _, is_sampled: _,
+            scratch: _, frozen: _, overruns: _, was_starved: _, failed_calls: _, is_sampled: _,
             jit: _,
         } = self;
         image.heap.stack_bytes = stack.bytes_below(top) + size_of_val(&dynamic[..]);

@@ -45,13 +45,17 @@ fn search(mut list: Value, mut visit: impl FnMut(Cons) -> Option<Value>) -> Opti
 
 #[inline(never)]
 pub fn member(item: Value, list: Value) -> Option<Value> {
-    Test::Eql.is_identity_for(item).then_some(())?;
+    if !Test::Eql.is_identity_for(item) {
+        return None;
+    }
     search(list, |cons| (cons.car() == item).then_some(cons.into()))
 }
 
 #[inline(never)]
 pub fn assoc(item: Value, alist: Value) -> Option<Value> {
-    Test::Eql.is_identity_for(item).then_some(())?;
+    if !Test::Eql.is_identity_for(item) {
+        return None;
+    }
     // An element that is not a cons ends the search, and is left to the builtin.
     let stops = |entry: Value| {
         entry.as_cons().map_or(Some(Value::UNBOUND), |pair| (pair.car() == item).then_some(entry))
@@ -61,7 +65,9 @@ pub fn assoc(item: Value, alist: Value) -> Option<Value> {
 
 #[inline(never)]
 pub fn count(item: Value, list: Value) -> Option<Value> {
-    Test::Eql.is_identity_for(item).then_some(())?;
+    if !Test::Eql.is_identity_for(item) {
+        return None;
+    }
     let mut count = 0;
     search(list, |cons| {
         count += usize::from(cons.car() == item);

@@ -78,7 +78,8 @@ impl Vm {
 
     /// Blames the operator that the user wrote, rather than the helper that noticed.
     fn name_operator(&self, incident: &mut Incident) {
-        let is_public = |name: &Value| !self.name_of(*name).is_some_and(|own| own.starts_with('%'));
+        let is_public =
+            |name: &Value| !self.name_of(*name).is_some_and(|text| text.starts_with('%'));
         if matches!(incident.fault, Fault::UndefinedFunction { .. }) {
             incident.operator = Some(sym::EVAL);
         } else if !incident.operator.as_ref().is_some_and(is_public) {

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
+use crate::analysis::digest::{self, Digest, Renaming};
 use crate::analysis::lints::review::{self, Review};
 use crate::analysis::mentions::{self, Meaning};
 use crate::analysis::{check, diagnostics};
@@ -36,6 +37,7 @@ use crate::stdlib;
 use crate::stdlib::bundle::{self, Bundle};
 use crate::stdlib::loading::source_stream;
 use crate::text::charset::Charset;
+use crate::text::syntax::SyntaxNode;
 use crate::text::{printer, spans, streams};
 
 /// One interpreter. Make and use it on a large stack.
@@ -59,9 +61,9 @@ impl Session {
         let mut vm = Box::new(Vm::new(options, host, &services::UpperLayers));
         stdlib::install(&mut vm);
         debugger::stepper::install(&mut vm);
-        let own =
+        let upper_layers =
             [check::BUILTINS, review::BUILTINS, debugger::BUILTINS, debugger::stepper::BUILTINS];
-        macros::TOPICS.iter().chain(&own).for_each(|topic| vm.define_builtins(topic));
+        macros::TOPICS.iter().chain(&upper_layers).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
         stdlib::guard::install(&mut vm);
@@ -145,7 +147,7 @@ impl Session {
     pub fn look_into_failed_call(&mut self, is_inside: bool) {
         self.is_in_failed_call = is_inside;
         if !is_inside {
-            self.vm.keepsake.take();
+            self.vm.failed_calls.take();
         }
     }
 
@@ -165,7 +167,7 @@ impl Session {
     /// Whether a guarded session has loaded any file that it does not trust.
     pub fn has_met_guest(&self) -> bool {
         let author = |source: &Rc<Source>| self.vm.author_at(Some(Site::at(source.start)));
-        self.vm.sources.all().iter().any(|source| author(source) == Author::Guest)
+        self.vm.sources.files().iter().any(|source| author(source) == Author::Guest)
     }
 
     /// What has gone wrong, if anything, for which the program is not to blame.
@@ -223,17 +225,22 @@ impl Session {
 
     /// Finds the mistakes in a program without running it. Its definitions stay in the session.
     pub fn check(&mut self, files: &[PathBuf]) -> Outcome<check::Checked> {
-        self.run(|vm, _| {
-            let files: Vec<Value> =
-                files.iter().map(|file| vm.string(&file.to_string_lossy())).collect();
-            check::check(vm, &files, true)
-        })
+        self.run(|vm, _| check::check(vm, &file_names(vm, files)))
     }
 
-    /// What a word means in a top-level form, which is given as the text before it, itself, and the
-    /// text after. Macros run, as in a check.
-    pub fn meaning(&mut self, form: [&str; 3]) -> Outcome<Option<Meaning>> {
-        self.run(|vm, _| mentions::meaning(vm, form))
+    /// What each top-level form of a program means, for trying out a renaming. Macros run.
+    pub fn digests(
+        &mut self,
+        files: &[PathBuf],
+        renaming: &Renaming,
+        is_applied: bool,
+    ) -> Outcome<Vec<Digest>> {
+        self.run(|vm, _| digest::of_program(vm, &file_names(vm, files), renaming, is_applied))
+    }
+
+    /// What each mention of one name in a top-level form means. Macros run, as in a check.
+    pub fn meanings(&mut self, words: &[SyntaxNode]) -> Outcome<Vec<Meaning>> {
+        self.run(|vm, _| mentions::meanings(vm, words))
     }
 
     /// The names that mean something in the current package.
@@ -267,7 +274,7 @@ impl Session {
     pub fn profile<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> (T, String) {
         let profiler = profiler::Profiler::start(&mut self.vm);
         let result = work(self);
-        (result, profiler.map(|own| own.finish(&mut self.vm)).unwrap_or_default())
+        (result, profiler.map(|profiler| profiler.finish(&mut self.vm)).unwrap_or_default())
     }
 
     /// Sets `*args*`.
@@ -315,15 +322,19 @@ impl Session {
     }
 }
 
+fn file_names(vm: &Vm, files: &[PathBuf]) -> Vec<Value> {
+    files.iter().map(|file| vm.string(&file.to_string_lossy())).collect()
+}
+
 /// Undoes reader macros and shadowing, so that the next text is read as the standard has it.
 fn restore_standard_syntax(vm: &mut Vm) -> Result<()> {
     let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
     vm.symbol(sym::READTABLE).value.set(standard);
     let package = vm.current_package();
-    for own in package.present().into_iter().map(|entry| entry.symbol) {
-        let standard = vm.packages.lisp.external(vm.symbol(own).name());
-        if let Some(standard) = standard.filter(|standard| *standard != own) {
-            package.remove(vm, own);
+    for present in package.present().into_iter().map(|entry| entry.symbol) {
+        let standard = vm.packages.lisp.external(vm.symbol(present).name());
+        if let Some(standard) = standard.filter(|standard| *standard != present) {
+            package.remove(vm, present);
             package.enter(vm, standard, false);
         }
     }

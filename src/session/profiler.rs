@@ -22,7 +22,7 @@ const MOST_ROWS: usize = 30;
 
 #[derive(Clone, Copy, Default)]
 struct Times {
-    own: Duration,
+    in_itself: Duration,
     total: Duration,
 }
 
@@ -41,7 +41,9 @@ pub struct Profiler(Box<dyn Any>);
 impl Profiler {
     /// `None` if another is running.
     pub fn start(vm: &mut Vm) -> Option<Profiler> {
-        counters::start(vm).then_some(())?;
+        if !counters::start(vm) {
+            return None;
+        }
         let (now, tripwire) = (streams::own_time(vm), vm.host.stopper.tripwire());
         let samples = Samples { start: now, last: now, ..Samples::default() };
         let is_due = Arc::clone(&samples.is_due);
@@ -65,15 +67,16 @@ impl Profiler {
             let name =
                 name.non_nil().map_or("LAMBDA".to_owned(), |name| printer::brief(vm, name, 40));
             let place = identity.0.and_then(|site| spans::place(vm, site));
-            let place =
-                place.map_or(String::new(), |own| format!(" at {}:{}", own.source, own.point.line));
+            let place = place.map_or(String::new(), |place| {
+                format!(" at {}:{}", place.source, place.point.line)
+            });
             rows.push((
                 samples.times.get(&identity).copied().unwrap_or_default(),
                 calls,
                 name + &place,
             ));
         }
-        rows.sort_by(|a, b| (b.0.own, b.1, &a.2).cmp(&(a.0.own, a.1, &b.2)));
+        rows.sort_by(|a, b| (b.0.in_itself, b.1, &a.2).cmp(&(a.0.in_itself, a.1, &b.2)));
         table(&rows, whole)
     }
 }
@@ -89,7 +92,8 @@ fn table(rows: &[(Times, usize, String)], whole: Duration) -> String {
     };
     text += &format!("{:>14}  {:>14}  {:>11}  Function\n", "Own time", "With callees", "Calls");
     for (times, calls, name) in rows.iter().take(MOST_ROWS) {
-        text += &format!("{}  {}  {calls:11}  {name}\n", share(times.own), share(times.total));
+        text +=
+            &format!("{}  {}  {calls:11}  {name}\n", share(times.in_itself), share(times.total));
     }
     match rows.len().saturating_sub(MOST_ROWS) {
         0 => text,
@@ -110,7 +114,7 @@ pub fn sample(vm: &Vm) {
     for identity in frames.filter_map(|frame| counters::identity(vm, frame.function()?)) {
         if seen.insert(identity) {
             let times = samples.times.entry(identity).or_default();
-            times.own += if seen.len() == 1 { spent } else { Duration::ZERO };
+            times.in_itself += if seen.len() == 1 { spent } else { Duration::ZERO };
             times.total += spent;
         }
     }

@@ -59,7 +59,7 @@ fn an_exit_within_one_function_is_a_jump() {
 fn mapping_a_lambda_makes_no_closure_and_no_call() {
     with_code("(lambda (list n) (mapcar (lambda (x) (+ x n)) list))", |_, code| {
         let is_slow =
-            |name: &str| ["Closure", "Call", "Funcall"].iter().any(|own| name.starts_with(own));
+            |name: &str| ["Closure", "Call", "Funcall"].iter().any(|start| name.starts_with(start));
         assert!(!code.ops().iter().any(|op| is_slow(op.name())));
     });
 }
@@ -83,8 +83,9 @@ fn the_table_has_each_variable_where_it_is_in_scope() {
     with_code(form, |vm, code| {
         let variables_at = |name| {
             let index = code.ops().iter().position(|op| op.name() == name).unwrap();
-            let named =
-                code.variables_at(index).map(|own| (vm.name_of(own.name).unwrap(), own.home));
+            let named = code
+                .variables_at(index)
+                .map(|variable| (vm.name_of(variable.name).unwrap(), variable.home));
             named.collect::<Vec<_>>()
         };
         let outer = [("A", Home::Register(0)), ("OUTER", Home::Capture(0))];

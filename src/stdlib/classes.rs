@@ -160,12 +160,33 @@ builtins!(
         vm.set_property(name.0, sym::CLASS, class.value());
         vm.set_property(name.0, sym::TYPE_EXPANDER, Value::NIL);
         match existing {
-            Some(_) => refresh_subclasses(vm, class)?,
+            Some(_) => {
+                refresh_subclasses(vm, class)?;
+                initialise_shared_slots(vm, class)?;
+            }
             None => class.make_obsolete(),
         }
         Ok(class)
     }
 );
+
+/// A shared slot that a redefinition adds gets its value at once, since the instances that exist
+/// will not be made again.
+fn initialise_shared_slots(vm: &mut Vm, class: Handle<Class>) -> Result<()> {
+    let with_initializer = |slot: &Slot| (slot.shared.get(), slot.initializer.get());
+    let slots: Vec<_> = class.direct_slots.borrow().iter().map(with_initializer).collect();
+    for (shared, initializer) in slots {
+        if let Some(place) = shared.as_cons()
+            && place.car() == Value::UNBOUND
+            && initializer.is_true()
+        {
+            // A constant comes in a list, and any other initial form as a function.
+            let is_constant = initializer.is_cons();
+            place.set_car(if is_constant { initializer.car() } else { vm.call(initializer, &[])? });
+        }
+    }
+    Ok(())
+}
 
 /// Leaves the class as it was if the new superclasses cannot be put in order.
 fn set_superclasses(vm: &Vm, class: Handle<Class>, names: Value) -> Result<()> {

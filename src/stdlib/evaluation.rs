@@ -19,9 +19,6 @@ builtins!(
     /// Evaluates `form`, with no lexical variables in sight, and returns its values.
     #[lisp("EVAL")]
     fn eval(vm: &mut Vm, form: Value) -> Result<Value> {
-        if super::plain_forms::is_plain(vm, form) {
-            return Err(Error::delegate(sym::EVAL_PLAIN, &[form, Value::NIL]));
-        }
         eval_at(vm, form, Value::NIL)
     }
 

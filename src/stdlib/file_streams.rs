@@ -214,6 +214,7 @@ fn tell(vm: &Vm, stream: Handle<Stream>) -> Result<Option<usize>> {
 fn seek(vm: &Vm, stream: Handle<Stream>, target: Option<usize>) -> Result<bool> {
     match &stream.kind {
         Kind::Text(buffer) => {
+            while buffer.borrow_mut().copy_more() {}
             let Buffer { text, offset, .. } = &mut *buffer.borrow_mut();
             let mut starts = text.char_indices().map(|(start, _)| start).chain([text.len()]);
             let found = target.map_or(Some(text.len()), |index| starts.nth(index));

@@ -17,10 +17,11 @@ use crate::data::pathname::Pathname;
 use crate::host::files::Access;
 use crate::runtime::{Author, Call};
 use crate::text::charset::Charset;
-use crate::text::reader::{self, Input, Reader, Start, parentheses};
+use crate::text::reader::{self, Input, Reader, Start};
+use crate::text::syntax::SyntaxNode;
 use crate::text::{printer, streams};
 
-const EXTENSIONS: [&str; 5] = ["", ".lisp", ".lsp", ".cl", ".fas"];
+const ENDINGS_TRIED: [&str; 5] = ["", ".lisp", ".lsp", ".cl", ".fas"];
 
 /// The folder, inside the current one, in which a project keeps its Lisp files.
 pub const LISP_FOLDER: &str = "lisp";
@@ -86,7 +87,7 @@ impl SourceFile {
             (bundle::files(vm), name.trim_start_matches(BUNDLED_PREFIX).to_lowercase());
         let bundled =
             |extension| files.iter().find(|file| file.name.strip_suffix(extension) == Some(&name));
-        Ok(EXTENSIONS.into_iter().find_map(bundled).map(|file| SourceFile {
+        Ok(ENDINGS_TRIED.into_iter().find_map(bundled).map(|file| SourceFile {
             name: format!("{BUNDLED_PREFIX}{}", file.name),
             path: None,
             text: file.text.to_owned(),
@@ -166,7 +167,7 @@ fn file_name(vm: &mut Vm, designator: Value) -> Result<String> {
 /// The file that `path` means, allowing for a missing extension and then for letter case.
 fn find_variant(vm: &Vm, path: &Path) -> Option<PathBuf> {
     let existing = |path: PathBuf| vm.host.files.is_file(&path).then_some(path);
-    let names = EXTENSIONS.map(|extension| {
+    let names = ENDINGS_TRIED.map(|extension| {
         format!("{}{extension}", path.file_name().unwrap_or_default().to_string_lossy())
     });
     names.iter().find_map(|name| existing(path.with_file_name(name))).or_else(|| {
@@ -197,6 +198,14 @@ pub fn source_stream(vm: &mut Vm, name: &str, text: String) -> Value {
     streams::from_text(vm, text, origin)
 }
 
+/// The extensions that people give to Lisp files.
+pub const EXTENSIONS: [&str; 3] = ["lisp", "lsp", "cl"];
+
+pub fn has_lisp_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|usual| extension.eq_ignore_ascii_case(usual))
+}
+
 pub fn missing_file(vm: &mut Vm, designator: Value) -> Error {
     let name = file_name(vm, designator).unwrap_or_default();
     let hint = missing_file::hint(vm, &name);
@@ -206,15 +215,15 @@ pub fn missing_file(vm: &mut Vm, designator: Value) -> Error {
 
 /// Reads the next form of a source, if there is one, and notes where it began.
 fn read_next(vm: &mut Vm, stream: Value) -> Result<Option<Value>> {
-    let before = streams::lookahead(vm, stream)?;
-    let (text, offset) = (before.origin.map(|_| before.text), before.offset);
     let input = Input::from_stream(vm, stream)?;
     let mut reader = Reader::new(vm, input)?;
     let (form, site) = (reader.read(Start::Anywhere), reader.form_site());
     vm.symbol(sym::LOADING_SITE).value.set(Site::encode(site));
-    if let (Err(_), Some(text)) = (&form, text) {
+    if form.is_err()
+        && let Some(unread) = site.and_then(|site| SyntaxNode::at(vm, site))
+    {
         // Whoever goes on should start at the next form, not in the middle of this one.
-        streams::move_to(vm, stream, parentheses::next_start(&text, offset))?;
+        streams::move_to(vm, stream, unread.top_level().range.end)?;
     }
     form
 }

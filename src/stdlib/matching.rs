@@ -6,7 +6,7 @@
 use hashbrown::HashTable;
 
 use super::prelude::*;
-use crate::data::objects::equality::{FirstLeaves, Test};
+use crate::data::objects::equality::Test;
 use crate::data::objects::hash::{Hash, widened};
 
 /// A keyword argument that names a function.
@@ -145,13 +145,6 @@ impl Matcher {
     #[inline]
     pub fn identical(&self) -> Option<Value> {
         self.item.filter(|_| self.by_identity)
-    }
-
-    /// A quick way to pass over elements, if they are compared whole with an item.
-    #[inline]
-    pub fn first_leaves(&self) -> Option<FirstLeaves> {
-        let is_whole = self.comparison.key.is_nil() && self.comparison.equality.is_some();
-        FirstLeaves::of(self.item.filter(|_| is_whole && !self.by_identity)?)
     }
 
     #[inline(always)]

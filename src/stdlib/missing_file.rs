@@ -48,7 +48,7 @@ fn stem(name: &str) -> String {
 }
 
 fn is_source(name: &str) -> bool {
-    name.to_lowercase().split('.').skip(1).any(|part| ["lisp", "lsp", "cl"].contains(&part))
+    name.to_lowercase().split('.').skip(1).any(|part| super::loading::EXTENSIONS.contains(&part))
 }
 
 /// A file of this folder with another extension, a slip in its name, or more words in it.

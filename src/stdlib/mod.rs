@@ -21,7 +21,6 @@ pub mod numbers;
 pub mod packages;
 mod packages_symbols;
 mod pathnames;
-mod plain_forms;
 mod printing;
 mod reading;
 pub mod sequences;

@@ -247,9 +247,14 @@ pub fn matches(file: &Pathname, pattern: &Pathname) -> bool {
             .is_none_or(|pattern| matches_pattern(part.as_deref().unwrap_or_default(), pattern))
     };
     let directory_matches = |pattern: &Directory| {
-        let own = file.directory.clone().unwrap_or_default();
-        own.is_absolute == pattern.is_absolute
-            && glob(&own.steps, &pattern.steps, |step| step == "**", |a, b| matches_pattern(a, b))
+        let folder = file.directory.clone().unwrap_or_default();
+        folder.is_absolute == pattern.is_absolute
+            && glob(
+                &folder.steps,
+                &pattern.steps,
+                |step| step == "**",
+                |a, b| matches_pattern(a, b),
+            )
     };
     part_matches(&file.name, &pattern.name)
         && part_matches(&file.extension, &pattern.extension)

@@ -1,8 +1,7 @@
 //! `read` and its kin, and readtables.
 
-use std::rc::Rc;
-
 use super::prelude::*;
+use super::streams::make_string_input_stream;
 use crate::text::reader::readtable::{Case, Readtable, Syntax};
 use crate::text::reader::{Input, Reader, Start};
 use crate::text::streams;
@@ -52,37 +51,19 @@ builtins!(
     #[lisp("READ-FROM-STRING")]
     fn read_from_string(
         vm: &mut Vm,
-        string: Chars,
+        string: Value,
         eof_error_p: Option<bool>,
         eof_value: Option<Value>,
         #[key] start: Option<usize>,
         #[key] end: OrNil<usize>,
         #[key] preserve_whitespace: Option<bool>,
     ) -> Result<(Value, usize)> {
-        let (start, end) = (start.unwrap_or(0), end.0.unwrap_or(string.0.len()));
-        let bounds = || {
-            Fault::BadStringBounds { start, end, length: string.0.len() }
-                .raise()
-                .expecting(start.into(), "null")
-        };
-        let stream = streams::from_text(
-            vm,
-            Rc::new(
-                string
-                    .0
-                    .get(start..end)
-                    .ok_or_else(bounds)?
-                    .iter()
-                    .map(|cell| cell.get())
-                    .collect(),
-            ),
-            None,
-        );
+        let stream = make_string_input_stream(vm, string, start, end)?;
         let read =
             if preserve_whitespace == Some(true) { read_preserving_whitespace } else { read };
         let form = read(vm, Some(stream), eof_error_p, eof_value, None)?;
-        let left = streams::lookahead(vm, stream)?;
-        Ok((form, end - left.text[left.offset..].chars().count()))
+        let ahead = streams::lookahead(vm, stream)?;
+        Ok((form, start.unwrap_or(0) + ahead.text[..ahead.offset].chars().count()))
     }
 
     /// Reads forms up to the character `closer`, and returns a list of them.
@@ -233,16 +214,16 @@ builtins!(
         table: Option<Value>,
     ) -> Result<Value> {
         let sub = sub.to_ascii_uppercase();
-        let own = dispatching_table(vm, character, table)?
+        let defined = dispatching_table(vm, character, table)?
             .dispatch
             .borrow()
             .get(&(character, sub))
             .copied();
-        match own {
+        match defined {
             None if character == '#' && "'(|\\:*BOXR+-=#ACSP.<".contains(sub) => {
                 vm.call_library("%STANDARD-READER", &[sub.into()])
             }
-            _ => Ok(own.unwrap_or_default()),
+            _ => Ok(defined.unwrap_or_default()),
         }
     }
 

@@ -73,7 +73,9 @@ fn plain_line(line: &str) -> String {
         return line.replace('`', " ");
     }
     let words = |event| match event {
-        Event::Code(name) if name.chars().all(|own| own.is_ascii_alphanumeric() || own == '-') => {
+        Event::Code(name)
+            if name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') =>
+        {
             Some(name.to_uppercase())
         }
         Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => Some(text.into_string()),

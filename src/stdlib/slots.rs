@@ -224,7 +224,7 @@ fn current_position(object: Object, name: Value) -> Option<usize> {
 
 fn structure_slot(object: Value, name: Value) -> Option<Inside<Cell<Value>>> {
     let position =
-        Class::of_structure(object)?.slot_names.borrow().iter().position(|own| *own == name)?;
+        Class::of_structure(object)?.slot_names.borrow().iter().position(|slot| *slot == name)?;
     object.as_instance()?.slots.place(position)
 }
 

@@ -1,12 +1,10 @@
 //! Making streams, and asking about them.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use super::prelude::*;
 use super::printing::long_string;
-use super::stream_data::part_of_string;
-use crate::text::streams::{self, Buffer, Direction, Kind, Stream};
+use crate::text::streams::{self, Direction, Kind, Stream};
 
 builtins!(
     /// Returns true if `object` is a stream.
@@ -46,11 +44,11 @@ builtins!(
         let stream = streams::without_synonyms(vm, stream)?;
         let direction =
             if stream.allows(Direction::Input) { Direction::Input } else { Direction::Output };
-        let own = stream.file().and_then(streams::File::byte_format);
+        let of_file = stream.file().and_then(streams::File::byte_format);
         Ok(
             match (
                 &stream.kind,
-                own.or_else(|| streams::byte_format(vm, stream.value(), direction).ok()?),
+                of_file.or_else(|| streams::byte_format(vm, stream.value(), direction).ok()?),
             ) {
                 (Kind::Broadcast(parts), _) if parts.is_empty() => Value::T,
                 (_, Some(format)) => {
@@ -75,15 +73,13 @@ builtins!(
         start: Option<usize>,
         end: OrNil<usize>,
     ) -> Result<Value> {
-        let text = Rc::new(part_of_string(vm, string, start, end)?);
-        Ok(streams::make(
-            vm,
-            Kind::Text(RefCell::new(Buffer {
-                text,
-                first_index: start.unwrap_or(0),
-                ..Buffer::default()
-            })),
-        ))
+        let Chars(characters) = Chars::from_value(vm, string)?;
+        let (start, end) = (start.unwrap_or(0), end.0.unwrap_or(characters.len()));
+        if characters.get(start..end).is_none() {
+            let fault = Fault::BadStringBounds { start, end, length: characters.len() };
+            return Err(fault.raise().expecting(start.into(), "null"));
+        }
+        Ok(streams::from_string(vm, string, start..end))
     }
 
     /// Returns the index in its string of the next character that a string stream would give.
@@ -124,7 +120,8 @@ builtins!(
         })?;
         // Looking further back would make adding to one long line cost the square of its length.
         const WIDEST: usize = 1000;
-        let last_line = characters.values().rev().take(WIDEST).take_while(|own| *own != '\n');
+        let last_line =
+            characters.values().rev().take(WIDEST).take_while(|character| *character != '\n');
         let stream = vm.foreign(Stream::new(Kind::FillPointer(Cell::new(string))));
         stream.column.set(last_line.count());
         Ok(stream.value())

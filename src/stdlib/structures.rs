@@ -96,7 +96,7 @@ builtins!(
     #[lisp("%COPY-STRUCTURE")]
     fn copy_structure_of(vm: &mut Vm, structure: Value, name: Sym) -> Result<Value> {
         let class = structure_class(vm, name.0)?;
-        if !Class::of_structure(structure).is_some_and(|own| own.is_within(class.value())) {
+        if !Class::of_structure(structure).is_some_and(|actual| actual.is_within(class.value())) {
             return Err(Fault::NotTheStructure { object: structure, name: name.0 }
                 .raise()
                 .with_slot("DATUM", structure)

@@ -1,4 +1,4 @@
-//! Between objects and characters: streams, the reader, the printer and `format`.
+//! Between objects and characters: streams, the reader, syntax trees, the printer and `format`.
 
 pub mod charset;
 pub mod format;
@@ -8,3 +8,5 @@ pub mod shorten;
 pub mod spans;
 pub mod spelling;
 pub mod streams;
+pub mod syntax;
+mod tokens;

@@ -25,7 +25,7 @@ fn slips(typed: &str, meant: &str) -> Option<usize> {
     let typed = typed.replace('_', "-");
     let distance = strsim::osa_distance(&typed, meant);
     // `move-1` and `move-2`, or `min-value` and `max-value`, are different things.
-    let digits = |name: &str| name.replace(|own: char| !own.is_ascii_digit(), "");
+    let digits = |name: &str| name.replace(|character: char| !character.is_ascii_digit(), "");
     let (words, meant_words) = (typed.split('-'), meant.split('-'));
     let is_likely = distance <= 1 + length / 8
         && digits(&typed) == digits(meant)
@@ -47,7 +47,7 @@ fn is_slip(typed: &str, meant: &str, whole_length: usize) -> bool {
     match distance {
         0 => true,
         // Two letters are swapped, or one is doubled.
-        1 if is_alike(|own| own.sort_unstable()) || is_alike(Vec::dedup) => true,
+        1 if is_alike(|letters| letters.sort_unstable()) || is_alike(Vec::dedup) => true,
         1 => starts_alike && (typed.len() < meant.len() || (whole_length > 5 && meant.len() > 2)),
         _ => starts_alike && meant.len() > 6,
     }

@@ -1,4 +1,4 @@
-// A folder for each test, in which to run the binary that `cargo build` made.
+// A folder for each test, in which to run COURSELISP, or else what `cargo build` made.
 
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page, test } from "@playwright/test";
@@ -9,7 +9,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const project = (name: string) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 
-const BINARY = project("target/debug/courselisp");
+const BINARY = process.env.COURSELISP ?? project("target/debug/courselisp");
 
 export const path = (name: string) => test.info().outputPath(name);
 

@@ -7,7 +7,7 @@
 //! must be nothing if that file is empty.
 
 #[expect(dead_code, reason = "the suite uses the rest")]
-#[path = "../suite/workspace.rs"]
+#[path = "../suite/helpers/workspace.rs"]
 mod workspace;
 
 use std::fs::{self, File};
@@ -69,7 +69,7 @@ impl Case {
             Mode::Plain => true,
             Mode::Jit => self.companion("lint").is_none() && !self.name.starts_with("stress/"),
             Mode::JitUnderStress => {
-                ["soundness/", "explanations/nil-"].iter().any(|own| self.name.starts_with(own))
+                ["soundness/", "explanations/nil-"].iter().any(|start| self.name.starts_with(start))
                     && self.runs_in(Mode::CollectorStress)
             }
             Mode::NoNative => self.name.starts_with("coursework/"),
@@ -139,17 +139,29 @@ impl Case {
     }
 
     fn check(&self, Finished { status, stdout, stderr }: &Finished) -> Result<(), Failed> {
-        let meets = |wants: &str| wants.lines().all(|want| reports(stderr, self.file_name(), want));
+        let meets = |report: &str, wants: &str| {
+            wants.lines().all(|want| reports(report, self.file_name(), want))
+        };
         let holds = match ["out", "want", "lint"].map(|extension| self.companion(extension)) {
             [Some(expected), ..] => *status == 0 && *stdout == expected,
-            [_, Some(wants), _] => *status == 1 && meets(&wants),
-            [.., Some(wants)] => {
-                *status == 0 && meets(&wants) && wants.is_empty() == stderr.is_empty()
+            [_, Some(wants), _] => {
+                let bare = without_explanation(stderr);
+                if bare != *stderr && meets(&bare, &wants) {
+                    return Err("the case would pass with no hint and no cause".into());
+                }
+                *status == 1 && meets(stderr, &wants)
             }
+            [.., Some(wants)] if wants.is_empty() => *status == 0 && stderr.is_empty(),
+            [.., Some(wants)] => *status <= 1 && meets(stderr, &wants),
             _ => return Err("the case has no .out, .want or .lint file".into()),
         };
         if holds { Ok(()) } else { Err(format!("status {status}\n{stdout}{stderr}").into()) }
     }
+}
+
+fn without_explanation(report: &str) -> String {
+    let explanation = RegexBuilder::new(r"^(Hint|Cause):.*\n( {6}.*\n)*").multi_line(true).build();
+    explanation.unwrap().replace_all(report, "").into_owned()
 }
 
 fn reports(report: &str, name: &str, want: &str) -> bool {
@@ -194,8 +206,8 @@ fn main() -> ExitCode {
         cases.extend(cases_in(folder, folder.file_name().unwrap().to_str().unwrap()));
     }
     let trials = Mode::ALL.into_iter().flat_map(|mode| {
-        let own = cases.iter().filter(move |case| case.runs_in(mode));
-        own.map(move |case| case.clone().trial(mode))
+        let chosen = cases.iter().filter(move |case| case.runs_in(mode));
+        chosen.map(move |case| case.clone().trial(mode))
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }

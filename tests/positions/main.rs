@@ -53,7 +53,8 @@ fn play(length: usize, random: &mut Rng) -> Option<(String, Position)> {
             next.play(column);
             (column, next)
         };
-        let options = (0..Position::WIDTH).filter(|&own| position.is_playable(own)).map(after);
+        let options =
+            (0..Position::WIDTH).filter(|&column| position.is_playable(column)).map(after);
         let options = options.filter(|(_, next)| is_careless || !next.can_win_next());
         let (column, next) = random.choice(options.collect::<Vec<_>>())?;
         moves += &column.to_string();
@@ -66,7 +67,7 @@ fn play(length: usize, random: &mut Rng) -> Option<(String, Position)> {
 fn choice_matters(scores: &[Option<i8>]) -> bool {
     let results: Vec<i8> = scores.iter().flatten().map(|score| score.signum()).collect();
     let best = results.iter().max();
-    2 * results.iter().filter(|own| Some(*own) == best).count() <= results.len()
+    2 * results.iter().filter(|result| Some(*result) == best).count() <= results.len()
 }
 
 fn line(moves: &str, scores: &[Option<i8>]) -> String {

@@ -1,6 +1,6 @@
 //! `courselisp arena`.
 
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::workspace::{Workspace, project_file};
 
 /// The table of a tournament, without the times.
 fn standings(workspace: &Workspace, arguments: &str) -> Vec<Vec<String>> {
@@ -72,7 +72,9 @@ fn a_class_plays_confined_and_no_bundled_file_stands_in() {
 #[test]
 fn each_meets_as_many_as_asked_and_a_file_brings_those_that_it_loads() {
     let workspace = Workspace::with_solutions();
-    workspace.write("mine/a.lisp", "(load \"lib/b\")").write("mine/lib/b.lisp", "(load 'q1)");
+    workspace
+        .write("mine/a.lisp", "(load \"lib/b\")")
+        .write("mine/lib/b.lisp", project_file("lisp/q1.lisp"));
     let table = standings(&workspace, "mine/a q1 --depths 1-3 --games 2 --opponents 2");
     assert!(
         table.len() == 7 && table.iter().all(|row| row[2] == "4" && row[6] == "0"),
@@ -93,7 +95,7 @@ fn saved_games_replay_and_each_move_can_be_explained() {
     let replay = workspace.expect(0, "arena --replay games.csv --game 1").stdout;
     let side = if replay.contains("X is q1.lisp") { "X plays " } else { "O plays " };
     let moves = replay.lines().filter_map(|line| line.split_once(side)?.1.split_once("   "));
-    let (columns, forms): (Vec<_>, String) = moves.filter(|own| own.1.starts_with('(')).unzip();
+    let (columns, forms): (Vec<_>, String) = moves.filter(|step| step.1.starts_with('(')).unzip();
     let setting = "(load 'minimax) (load 'explain) (setq *max-depth* 2)";
     let shown = workspace.write("w.lisp", format!("{setting} {forms}")).expect(0, "w.lisp").stdout;
     let chosen = shown.lines().filter(|line| line.ends_with("<- chosen"));

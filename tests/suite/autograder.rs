@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::process::Command;
 
-use crate::workspace::{Finished, Workspace, project_file};
+use crate::helpers::workspace::{Finished, Workspace, project_file};
 
 /// The results for one upload, in a folder that has nothing else of the teacher's.
 fn grade(teacher: &Workspace, name: &str, text: &str) -> serde_json::Value {

@@ -1,6 +1,6 @@
 //! Where a report says that a wrong value came from, and where it must not guess.
 
-use crate::workspace::{Finished, Workspace};
+use crate::helpers::workspace::{Finished, Workspace};
 
 fn report(program: &str) -> String {
     Workspace::new().write("p.lisp", program).expect(1, "p.lisp").stderr

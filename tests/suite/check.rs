@@ -1,6 +1,6 @@
 //! `courselisp check`.
 
-use crate::workspace::{Workspace, project_path};
+use crate::helpers::workspace::{Workspace, project_path};
 
 const FAULTY: &str = "\
 (load \"helpers\")
@@ -65,4 +65,21 @@ fn correct_programs_get_no_errors() {
             assert_eq!(Workspace::new().run(&["check", path.to_str().unwrap()]).stderr, "");
         }
     }
+}
+
+#[test]
+fn one_undefined_name_is_one_error_which_lists_its_other_lines() {
+    let calls = "(tally 1)\n".repeat(9);
+    let report = Workspace::new().write("a.lisp", calls).expect(1, "check a.lisp").stderr;
+    assert!(report.contains("It is also used on lines 2, 3, 4, 5, 6 and 3 more."), "{report}");
+    assert!(report.ends_with("1 error, 0 warnings\n"), "{report}");
+}
+
+#[test]
+fn a_name_that_a_neighbouring_file_defines_is_traced_to_it() {
+    let workspace = Workspace::new();
+    workspace.write("a.lisp", "(tally *rows*)").write("notes.lisp", "; (defun tally (x) x)");
+    workspace.write("util.lisp", "(defun tally (x) x) (defvar *rows* 6)");
+    let report = workspace.expect(1, "check a.lisp").stderr;
+    assert_eq!(report.matches("it is defined in util.lisp, which is not loaded").count(), 2);
 }

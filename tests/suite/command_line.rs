@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::workspace::{Finished, Workspace};
+use crate::helpers::workspace::{Finished, Workspace};
 
 fn on_a_pipe(workspace: &Workspace, input: &str) -> Finished {
     let input = std::fs::File::open(workspace.write("input", input).path("input")).unwrap();

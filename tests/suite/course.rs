@@ -1,6 +1,6 @@
 //! `courselisp course`.
 
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::workspace::{Workspace, project_file};
 
 #[test]
 fn the_bundled_files_are_listed_a_line_each() {

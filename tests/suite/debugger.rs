@@ -1,6 +1,6 @@
 //! The debugger, through a pipe. `terminal.rs` has it as a user meets it.
 
-use crate::workspace::{Finished, Workspace, project_file};
+use crate::helpers::workspace::{Finished, Workspace, project_file};
 
 /// The lines that are not empty, each without its prompt.
 fn answers(text: &str) -> Vec<&str> {
@@ -14,7 +14,7 @@ fn the_manuals_walk_through_is_what_happens() {
     let blocks = |tag: &str| -> String {
         page.split(&format!("```{tag}\n"))
             .skip(1)
-            .map(|own| own.split("```").next().unwrap())
+            .map(|block| block.split("```").next().unwrap())
             .collect()
     };
     let session = blocks("text");

@@ -1,6 +1,6 @@
 //! `course page`: what goes into the browser page, and what must stay out.
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 const PAGE: &str = concat!(
     r#"<p><script id="edition" type="application/json" data-version=""#,

@@ -1,7 +1,7 @@
 //! `courselisp mark`: a mark depends on the student's answer, and on nothing else.
 
-use crate::class::scheme;
-use crate::workspace::{Workspace, project_file, project_path};
+use crate::helpers::class::scheme;
+use crate::helpers::workspace::{Workspace, project_file, project_path};
 
 #[test]
 fn each_side_calls_its_own_function_however_it_names_it() {

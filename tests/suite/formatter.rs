@@ -4,7 +4,7 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-use crate::workspace::{Workspace, project_path};
+use crate::helpers::workspace::{Workspace, project_path};
 
 const UNTIDY: &str = ";; café\n(defun f (x)\n\t(print\n\"é\n\tb\"))";
 const TIDY: &str = ";; café\n(defun f (x)\n  (print\n   \"é\n\tb\"))";
@@ -57,10 +57,44 @@ fn a_file_that_is_refused_does_not_stop_the_others() {
 fn evidence_of_a_misplaced_parenthesis_is_erased_only_by_force() {
     let (folder, text) = (Workspace::new(), "(defun f (x)\n  (when x\n    (g x)\n  (h x)))");
     let finished = folder.write("a.lisp", text).run(&["--fmt", "a.lisp"]);
-    assert!(finished.stderr.contains("line 4 is indented as if"), "{}", finished.stderr);
+    assert!(finished.stderr.contains("so line 4 is inside it"), "{}", finished.stderr);
     assert_eq!((finished.status, &*folder.read("a.lisp")), (1, text));
     assert_eq!(folder.run(&["--fmt", "--force", "a.lisp"]).status, 0);
     assert!(folder.read("a.lisp").ends_with("\n    (h x)))"));
+}
+
+#[test]
+fn untidy_code_that_works_is_just_formatted() {
+    let text = "(defun f (x)\n  (if x\n    (print x)\n  (terpri)))";
+    let folder = Workspace::new();
+    folder.write("a.lisp", text).expect(0, "--fmt a.lisp");
+    assert!(folder.read("a.lisp").ends_with("\n      (terpri)))"));
+}
+
+#[test]
+fn only_text_that_is_surely_lisp_is_touched() {
+    for (name, bytes, reason) in [
+        ("a.py", &b"def f(x):\n    return 1\n"[..], "does not seem to be Lisp"),
+        ("notes.lisp", b"To do:\n    finish (soon)\n", "does not seem to be Lisp"),
+        ("a.lisp", b"(list\n\"\x95\x5c\"\n\"a\n b\"\n\"\x95\x5c\")", "encoding is unclear"),
+    ] {
+        let folder = Workspace::new();
+        let said = folder.write(name, bytes).expect(2, &format!("--fmt {name}")).stderr;
+        assert!(said.contains(reason), "{said}");
+        assert_eq!(fs::read(folder.path(name)).unwrap(), bytes);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_to_a_file_are_kept() {
+    let folder = Workspace::new();
+    folder.write("a.lisp", UNTIDY);
+    fs::hard_link(folder.path("a.lisp"), folder.path("hard.lisp")).unwrap();
+    std::os::unix::fs::symlink("a.lisp", folder.path("soft.lisp")).unwrap();
+    folder.expect(0, "--fmt soft.lisp");
+    assert!(folder.path("soft.lisp").is_symlink());
+    assert_eq!(folder.read("hard.lisp"), TIDY);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::class::{scheme, zipped};
-use crate::workspace::{Workspace, project_file, project_path};
+use crate::helpers::class::{scheme, zipped};
+use crate::helpers::workspace::{Workspace, project_file, project_path};
 
 const RIGHT: &str = "(defun double (n) (* 2 n))";
 const HALF: &str = "(defun double (n) 8)";
@@ -187,16 +187,16 @@ fn a_disguised_copy_comes_first_and_what_everyone_has_counts_for_nothing() {
     let workspace = Workspace::new();
     let (starter, model) = (project_file("lisp/starters/q2.lisp"), project_file("lisp/q2.lisp"));
     let usual = "(defun filter (a b) (remove-if (lambda (w) (member w b :test #'equal)) a))";
-    let own = ["queens", "deriv", "unify", "tak", "text", "matrices"];
-    let own = own.map(|name| project_file(&format!("benches/programs/{name}.lisp")));
-    for (index, text) in own.iter().enumerate() {
+    let programs = ["queens", "deriv", "unify", "tak", "text", "matrices"];
+    let programs = programs.map(|name| project_file(&format!("benches/programs/{name}.lisp")));
+    for (index, text) in programs.iter().enumerate() {
         workspace.write(
             &format!("class/{index}/q2.lisp"),
             format!("{starter}{usual}\n#|\n|#{}", text.replace("\n(", "\n'(")),
         );
     }
     let mut forms: Vec<String> =
-        own[2].split("\n(").skip(1).map(|form| format!("'({form}\n; mine\n")).collect();
+        programs[2].split("\n(").skip(1).map(|form| format!("'({form}\n; mine\n")).collect();
     forms.reverse();
     let copy =
         forms.concat().replace("bindings", "env").replace("(first ", "(car ").replace("\n  ", "\n");

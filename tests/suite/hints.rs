@@ -1,6 +1,6 @@
 //! The hint under an error, and where there must be none.
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 fn hint(program: &str) -> Option<String> {
     let report = Workspace::new().write("p.lisp", program).expect(1, "p.lisp").stderr;
@@ -61,5 +61,23 @@ fn a_stray_comma_is_told_from_a_missing_backquote() {
 fn there_is_no_hint_without_evidence() {
     for program in ["(= nil 1)", "(defun f (n) (step-2 n)) (f 1)", "(aref #(1) '(0))"] {
         assert_eq!(hint(program), None, "{program}");
+    }
+}
+
+#[test]
+fn only_real_code_is_evidence() {
+    assert!(hint("(area 2)\n(defun area (x) x)").unwrap().contains("not defined until line 2"));
+    assert_eq!(hint("(area 2)\n; (defun area (x) x)\n\"(defun area (x) x)\""), None);
+    let hint = hint("(defun print-map (x) x) (print-map rest)").unwrap();
+    assert!(hint.contains("REST is a function"), "{hint}");
+}
+
+/// `hints.txt` has a program on one line, and on the next some words of the hint that it gets.
+#[test]
+fn each_hint_is_given_for_its_mistake() {
+    let lines: Vec<&str> = include_str!("hints.txt").lines().collect();
+    for [program, words] in lines.as_chunks().0 {
+        let hint = hint(program).unwrap_or_default();
+        assert!(hint.contains(words.trim()), "{program}: {hint}");
     }
 }

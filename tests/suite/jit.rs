@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use crate::workspace::{Finished, Workspace};
+use crate::helpers::workspace::{Finished, Workspace};
 
 const HOT: &str = "
 (defun half (n) (floor n 2))

@@ -2,8 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::editor::Editor;
-use crate::workspace::project_file;
+use crate::helpers::editor::Editor;
+use crate::helpers::workspace::project_file;
+
+const REQUEST_FAILED: i32 = -32803;
 
 fn editing(text: &str) -> Editor {
     let mut editor = Editor::start(json!({}));
@@ -50,9 +52,52 @@ fn only_macros_run_and_they_can_do_no_harm() {
           (close (open \"made\" :direction :output)) nil) (m)",
     );
     assert!(!editor.folder.path("ran").exists() && !editor.folder.path("made").exists());
-    let found = editor.open("b.lisp", "(defmacro forever () (loop))\n(forever)");
-    assert!(found[0]["message"].as_str().unwrap().contains("could not finish"));
-    assert!(editor.ask("hover", "(defm", json!({})).is_object());
+}
+
+#[test]
+fn a_macro_that_never_finishes_costs_only_the_forms_that_use_it() {
+    let mut editor = Editor::start(json!({}));
+    let text = "(defmacro forever (x) (loop while x))\n(defun f (a) (forever a))\n(forever 2)\n\
+                (defun g (b) (lenght (f b)))";
+    let found = editor.open("a.lisp", text);
+    let codes: Vec<&Json> = found.iter().map(|finding| &finding["code"]).collect();
+    assert_eq!(codes, ["unfinished-check", "unfinished-check", "UndefinedFunction"]);
+    let edit = editor.ask("rename", "g (b", json!({ "newName": "c" }));
+    assert!(editor.after(&edit).ends_with("(defun g (c) (lenght (f c)))"));
+    assert_eq!(editor.ask("rename", "f (a", json!({ "newName": "c" }))["code"], REQUEST_FAILED);
+}
+
+#[test]
+fn a_request_that_is_cancelled_while_it_waits_is_not_begun() {
+    let mut editor = editing("");
+    let text = "(defmacro forever () (loop)) (forever)";
+    let file = json!({ "uri": editor.uri_of("my work.lisp"), "version": 2 });
+    let change = json!({ "textDocument": file, "contentChanges": [{ "text": text }] });
+    editor.notify("textDocument/didChange", change);
+    // The first request keeps the server busy while the others arrive.
+    for id in [1, 2] {
+        let place = json!({ "textDocument": file, "position": range(0, 3, 3)["start"] });
+        editor.send(json!({ "id": id, "method": "textDocument/hover", "params": place }));
+    }
+    editor.notify("$/cancelRequest", json!({ "id": 2 }));
+    assert_eq!(editor.receive(|message| message["id"] == 2)["error"]["code"], -32800);
+}
+
+#[test]
+fn hover_is_plain_text_for_an_editor_that_shows_no_markdown() {
+    let mut editor =
+        Editor::start(json!({ "textDocument": { "hover": { "contentFormat": ["plaintext"] } } }));
+    editor.open("a.lisp", "(defun area (side) \"Of a square.\" side)");
+    let contents = &editor.ask("hover", "(defun ar", json!({}))["contents"];
+    assert_eq!(*contents, json!({ "kind": "plaintext", "value": "(area side)\nOf a square.\n" }));
+}
+
+#[test]
+fn symbols_are_found_throughout_the_workspace() {
+    let mut editor = editing("");
+    editor.folder.write("week-1/deep/a.lisp", "(defun needle ())");
+    let found = editor.request("workspace/symbol", json!({ "query": "need" }));
+    assert_eq!(found[0]["location"]["uri"], editor.uri_of("week-1/deep/a.lisp"));
 }
 
 #[test]
@@ -108,7 +153,7 @@ fn definitions_are_found_in_scope_in_other_files_and_in_the_course() {
     let found = &editor.ask("definition", "(getv", json!({}))[0];
     let line = project_file("lisp/connect-4.lisp")
         .lines()
-        .position(|own| own.starts_with("(defun getval"));
+        .position(|line| line.starts_with("(defun getval"));
     assert_eq!(found["range"], range(line.unwrap() as u32, 7, 13));
     let path = found["uri"].as_str().unwrap().trim_start_matches(if cfg!(windows) {
         "file:///"
@@ -144,12 +189,11 @@ fn renaming_follows_scopes_and_namespaces() {
 
 #[test]
 fn renaming_reaches_callers_spares_other_programs_and_asks_about_data() {
-    let mut editor = Editor::start(
-        json!({ "workspace": { "workspaceEdit": { "changeAnnotationSupport": {} } } }),
-    );
+    let edits = json!({ "documentChanges": true, "changeAnnotationSupport": {} });
+    let mut editor = Editor::start(json!({ "workspace": { "workspaceEdit": edits } }));
     editor
         .folder
-        .write("caller.lisp", "(load 'a) (move)")
+        .write("tests/caller.lisp", "(load \"../a\") (move)")
         .write("other.lisp", "(defun move ()) (move)");
     editor.open("a.lisp", "(defun move ())\n(defvar *operators* '(move))");
     assert_eq!(editor.ask("references", "(defun mo", json!({})).as_array().unwrap().len(), 3);
@@ -157,7 +201,7 @@ fn renaming_reaches_callers_spares_other_programs_and_asks_about_data() {
     let changes = edit["documentChanges"].as_array().unwrap();
     assert_eq!(
         (changes.len(), &changes[1]["textDocument"]["uri"]),
-        (2, &json!(editor.uri_of("caller.lisp")))
+        (2, &json!(editor.uri_of("tests/caller.lisp")))
     );
     assert_eq!(
         [0, 1].map(|index| changes[0]["edits"][index]["annotationId"].is_string()),
@@ -182,10 +226,48 @@ fn a_renaming_that_would_break_the_program_is_refused() {
     ] {
         assert_eq!(
             editor.ask("rename", before, json!({ "newName": name }))["code"],
-            -32803,
+            REQUEST_FAILED,
             "{before}"
         );
     }
+}
+
+#[test]
+fn a_renaming_is_tried_and_refused_if_any_form_would_change_its_meaning() {
+    let twice = "(defmacro twice (x) `(let ((tmp 2)) (* tmp ,x))) (defun f (n) (twice n))";
+    let shown = "(defmacro show (x) `(print (list ',x ,x))) (defun f (n) (show n))";
+    for (text, before, name) in [
+        (twice, "f (n", "tmp"),
+        (shown, "f (n", "m"),
+        ("(defstruct (p (:constructor mk (x y))) x y)", "mk (x", "z"),
+        ("(defvar depth 1) (defun peek () depth) (defun f (n) (+ n (peek)))", "f (n", "depth"),
+        ("(defvar *a* 1) (defun f (b) (lambda () b))", "(defvar *a", "b"),
+        ("(defun f () 1) (flet ((g () 2)) (+ (f) (g)))", "(defun f", "g"),
+        ("(defun f () 1) (dolist (name '(f)) (funcall name))", "(defun f", "g"),
+        ("(defun f (a) a)", "(a", "nil"),
+    ] {
+        let answer = editing(text).ask("rename", before, json!({ "newName": name }));
+        assert_eq!(answer["code"], REQUEST_FAILED, "{text}: {answer}");
+    }
+}
+
+#[test]
+fn a_name_is_renamed_however_often_one_form_has_it() {
+    let text = |name: &str| {
+        format!("(defun f ({name}) (let ((y {name})) (+ y{})))", format!(" {name}").repeat(99))
+    };
+    let mut editor = editing(&text("x"));
+    let edit = editor.ask("rename", "f (x", json!({ "newName": "z" }));
+    assert_eq!(editor.after(&edit), text("z"));
+}
+
+#[test]
+fn an_unopened_file_whose_columns_are_uncertain_is_not_edited() {
+    let mut editor = editing("(defun area (side) side)");
+    editor.folder.write("user.lisp", b"(load \"my work\")\n(print (list \"\xC3\xE6\" (area 1)))");
+    editor.notify("workspace/didChangeWatchedFiles", json!({}));
+    let answer = editor.ask("rename", "(defun ar", json!({ "newName": "size" }));
+    assert!(answer["message"].as_str().unwrap().contains("line 2 of user.lisp"), "{answer}");
 }
 
 #[test]
@@ -204,17 +286,13 @@ fn the_outline_and_the_indentation_are_those_of_the_text() {
 }
 
 #[test]
-fn malformed_messages_are_answered_and_the_server_goes_on() {
+fn malformed_messages_are_passed_over_and_the_server_goes_on() {
     let mut editor = Editor::uninitialized();
     assert_eq!(editor.request("textDocument/hover", json!({}))["code"], -32002);
-    editor.request("initialize", Json::Null);
-    for (body, code) in
-        [("{nonsense", -32700), ("", -32700), ("[]", -32600), (r#"{"id": 1}"#, -32600)]
-    {
+    editor.request("initialize", json!({ "capabilities": {} }));
+    for body in ["{nonsense", "", "[]", r#"{"id": 1}"#] {
         editor.send(body);
-        assert_eq!(editor.receive(|_| true)["error"]["code"], code, "{body}");
     }
-    editor.write(b"\xff\xfe\r\n\r\nContent-Length: many\r\n\r\n{}");
     editor.notify("textDocument/didOpen", json!({ "textDocument": 3 }));
     assert_eq!(editor.request("no/such", json!({}))["code"], -32601);
     assert_eq!(editor.request("textDocument/hover", json!([1]))["code"], -32602);
@@ -224,10 +302,6 @@ fn malformed_messages_are_answered_and_the_server_goes_on() {
     assert_eq!(editor.request("textDocument/hover", json!({}))["code"], -32600);
     editor.notify("exit", Json::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
-
-    let mut editor = Editor::uninitialized();
-    editor.write(b"Content-Length: 99999999999999999\r\n\r\n{}");
-    assert_eq!(editor.server.wait().unwrap().code(), Some(1));
 }
 
 #[test]

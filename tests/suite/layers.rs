@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
-use crate::workspace::project_path;
+use crate::helpers::workspace::project_path;
 
 /// Each may import only from those before it.
 #[rustfmt::skip]

@@ -1,6 +1,6 @@
 //! What happens when a program meets a limit, or the system refuses it something.
 
-use crate::workspace::{Finished, Workspace};
+use crate::helpers::workspace::{Finished, Workspace};
 
 fn run(program: &str, flags: &[&str]) -> Finished {
     Workspace::new().write("program.lisp", program).run(&[flags, &["program.lisp"]].concat())
@@ -35,6 +35,12 @@ fn the_time_limit_stops_a_walk_of_a_tree_with_shared_parts() {
         let finished = run(&program, &["--time-limit", "0.2s"]);
         assert!(finished.stderr.contains("The time limit ran out"), "{walk}: {}", finished.stderr);
     }
+}
+
+#[test]
+fn a_factorial_that_is_too_large_is_refused_before_it_is_worked_out() {
+    let report = run("(! 100000000)", &["--time-limit", "60"]).stderr;
+    assert!(report.contains("the result is too large"), "{report}");
 }
 
 #[test]
@@ -75,7 +81,7 @@ mod system {
     use std::process::{Command, Stdio};
 
     use super::*;
-    use crate::workspace::binary;
+    use crate::helpers::workspace::binary;
 
     /// Runs `program.lisp` from a shell `script`, in which the binary is `$0`.
     fn in_shell(script: &str, program: &str) -> Finished {
@@ -174,11 +180,14 @@ mod system {
     fn a_hand_in_whose_process_dies_is_not_marked_and_the_class_goes_on() {
         let workspace = Workspace::new();
         workspace
-            .write("scheme.transcript", ";;; submit a.lisp\n;;; part one, 1 mark\n> (one)\n1\n")
+            .write(
+                "s.transcript",
+                ";;; submit a.lisp\n;;; part a: 1 mark\n> (load 'a)\n> (one)\n1\n",
+            )
             .write("class/endless/a.lisp", "(defun one () (loop))")
             .write("class/right/a.lisp", "(defun one () 1)");
         // The system kills a process that has used its seconds, long before the time limit.
-        let script = "ulimit -t 2; $0 mark scheme.transcript class --time-limit 60 --csv marks.csv";
+        let script = "ulimit -t 2; $0 mark s.transcript class --time-limit 60 --csv marks.csv";
         let mut command = Command::new("sh");
         command.args(["-c", script]).arg(binary()).current_dir(workspace.path(""));
         let finished = Finished::of(&mut command);

@@ -1,6 +1,6 @@
 //! The warnings of `check`, beyond the programs of `tests/cases/lints`.
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 fn warnings(program: &str) -> String {
     Workspace::new().write("p.lisp", program).expect(0, "check p.lisp").stderr
@@ -27,6 +27,7 @@ fn each_warning_has_its_name_and_its_mend() {
         ),
         ("(defun f (l) (cond ((null l) t) (t (f (cdr l)))))", "constant-result", "((null l) nil)"),
         ("(defun f (n) (if (= n 0) 0 (f n)))", "endless-recursion", "(f (1- n))"),
+        ("(defun f (n) (if (> 1 n) 0 (f n)))", "endless-recursion", "(f (1- n))"),
         ("(defun f (n) (* n (f (1- n))))", "endless-recursion", "the simplest case"),
         ("(labels ((f (i) (if i (f i)))) (f 1))", "endless-recursion", "nearer"),
         ("(defun f (x) (incf x) (terpri))", "lost-assignment", "(setf variable (f ...))"),

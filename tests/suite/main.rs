@@ -5,16 +5,15 @@ mod arena;
 mod autograder;
 mod causes;
 mod check;
-mod class;
 mod command_line;
 mod course;
 mod debugger;
 mod edition;
-mod editor;
 mod fairness;
 mod formatter;
 mod fuzz;
 mod gradebook;
+mod helpers;
 mod hints;
 #[cfg(jit)]
 mod jit;
@@ -34,4 +33,3 @@ mod students_code;
 #[cfg(unix)]
 mod terminal;
 mod transcripts;
-mod workspace;

@@ -1,7 +1,7 @@
 //! `courselisp mark`: the shipped schemes, partial credit, the sandbox and the reports.
 
-use crate::class::zipped;
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::class::zipped;
+use crate::helpers::workspace::{Workspace, project_file};
 
 /// A piece of a model solution, and what a student might write in its place.
 type Slip = (&'static str, &'static str);

@@ -1,8 +1,9 @@
 //! The natives against the Lisp that they stand for.
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::workspace::{Workspace, project_file};
 
 /// Runs a program with the natives and without, and returns what both printed.
 fn same_either_way(workspace: &Workspace, program: &str) -> String {
@@ -23,6 +24,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         cases: 12,
         failure_persistence: None,
+        rng_seed: RngSeed::Fixed(1),
         ..ProptestConfig::default()
     })]
 
@@ -81,4 +83,13 @@ fn an_edited_copy_of_a_bundled_file_is_not_replaced() {
         project_file("lisp/q1.lisp").replace("(0 1 2 4 1000)", "(0 10 20 40 1000)"),
     );
     assert_eq!(same_either_way(&workspace, SET_UP), "70\n");
+}
+
+#[test]
+fn the_natives_answer_in_place_of_the_lisp() {
+    let workspace = Workspace::with_solutions();
+    workspace.write("program.lisp", format!("{SET_UP} (won? *board* 'x)"));
+    let calls = |flags: &str| workspace.expect(0, &format!("{flags} program.lisp")).stderr;
+    assert!(calls("--no-native --profile").contains("GETVAL"));
+    assert!(!calls("--profile").contains("GETVAL"));
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::workspace::{Workspace, project_file};
 
 #[test]
 fn names_that_windows_reserves_are_marked_and_get_feedback() {
@@ -34,9 +34,9 @@ fn a_file_that_is_loaded_under_another_spelling_is_checked_once() {
 #[test]
 fn the_completions_and_the_manual_have_all_that_the_help_has() {
     let workspace = Workspace::new();
-    let help =
-        ["--help", "mark --help", "course copy --help"].map(|own| workspace.expect(0, own).stdout);
-    let lines = help.iter().flat_map(|own| own.lines());
+    let help = ["--help", "mark --help", "course copy --help"]
+        .map(|command| workspace.expect(0, command).stdout);
+    let lines = help.iter().flat_map(|text| text.lines());
     let options: Vec<_> = lines
         .filter_map(|line| line.split([' ', ',']).find(|word| !word.is_empty()))
         .filter(|word| word.starts_with('-'))
@@ -44,7 +44,7 @@ fn the_completions_and_the_manual_have_all_that_the_help_has() {
     assert!(
         ["-on-error", "--lsp", "--worksheet", "--gradescope"]
             .iter()
-            .all(|own| options.contains(own))
+            .all(|option| options.contains(option))
     );
     for command in ["--man", "--completions bash", "--completions zsh", "--completions powershell"]
     {

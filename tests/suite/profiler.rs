@@ -1,6 +1,6 @@
 //! `--profile` and `:profile`. How long anything takes is not tested, only what it is put down to.
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 /// The calls of a function, and its share of the time: its own, and with its callees.
 fn row(table: &str, name: &str) -> (usize, usize, usize) {

@@ -2,14 +2,14 @@
 
 use connect_four_ai::{Position, Solver};
 
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::workspace::{Workspace, project_file};
 
 /// The named columns of each row of a rating.
 fn rate(workspace: &Workspace, arguments: &str, columns: &[&str]) -> (String, Vec<Vec<String>>) {
     let command = format!("arena --perfect --time-limit 600 --csv rating.csv {arguments}");
     let report = workspace.expect(0, &command).stdout;
     let table = workspace.read_csv("rating.csv");
-    let place = |name: &&str| table[0].iter().position(|own| own == name).unwrap();
+    let place = |name: &&str| table[0].iter().position(|heading| heading == name).unwrap();
     let pick = |row: &Vec<String>| columns.iter().map(|name| row[place(name)].clone()).collect();
     (report, table[1..].iter().map(pick).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::workspace::{Workspace, project_path};
+use crate::helpers::workspace::{Workspace, project_path};
 
 /// Each entry's names and its text.
 fn entries() -> Vec<(Vec<String>, String)> {
@@ -21,7 +21,7 @@ fn entries() -> Vec<(Vec<String>, String)> {
 fn every_name_of_every_page_is_shown_with_its_usage() {
     let entries = entries();
     let commands: String =
-        entries.iter().flat_map(|own| &own.0).map(|name| format!(":doc {name}\n")).collect();
+        entries.iter().flat_map(|entry| &entry.0).map(|name| format!(":doc {name}\n")).collect();
     let printed = Workspace::new().type_in(&commands);
     let mut answers = printed.split("]> \n").skip(1);
     for (names, text) in &entries {
@@ -38,7 +38,7 @@ fn every_name_of_every_page_is_shown_with_its_usage() {
 fn each_entrys_examples_pass_alone() {
     let workspace = Workspace::new();
     for (index, (_, text)) in
-        entries().iter().enumerate().filter(|(_, own)| own.1.contains("```transcript"))
+        entries().iter().enumerate().filter(|(_, entry)| entry.1.contains("```transcript"))
     {
         workspace.write(&format!("entries/{index}.md"), text);
     }

@@ -1,6 +1,6 @@
 //! One program, saved in each ordinary way, gives one result.
 
-use crate::workspace::{Finished, Workspace};
+use crate::helpers::workspace::{Finished, Workspace};
 
 const PROGRAM: &str = "\
 ;;; Café prices.

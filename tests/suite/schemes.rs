@@ -1,7 +1,7 @@
 //! The scheme language: the model, agreement, hidden parts, forbidden names and lent helpers.
 
-use crate::class::scheme;
-use crate::workspace::Workspace;
+use crate::helpers::class::scheme;
+use crate::helpers::workspace::Workspace;
 
 const MODEL: &str = "(defparameter *weight* 2)
     (defun secret (n) (* *weight* n))

@@ -1,6 +1,6 @@
 //! The student's code is what runs: nothing that is bundled stands in for it or replaces it.
 
-use crate::workspace::{Workspace, project_file};
+use crate::helpers::workspace::{Workspace, project_file};
 
 /// Moves that lose against any opponent that looks ahead, and then the end of the game.
 const CARELESS_GAME: &str = "(play)\n0\n0\n0\n1\n6\n6\n6\n5\n5\n5\n1\n1\n:quit\n";

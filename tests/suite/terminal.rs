@@ -6,7 +6,7 @@ use std::time::Duration;
 use expectrl::session::OsSession;
 use expectrl::{Eof, Expect, Session};
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 const CONTROL_C: &str = "\x03";
 const CONTROL_D: &str = "\x04";
@@ -18,7 +18,7 @@ struct Terminal(OsSession);
 
 impl Terminal {
     fn start(folder: &Workspace, no_colour: &str) -> Terminal {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_courselisp"));
+        let mut command = Command::new(crate::helpers::workspace::binary());
         command.arg("-q").current_dir(folder.path(""));
         command.env("HOME", folder.path("")).env("TERM", "xterm").env("NO_COLOR", no_colour);
         let mut terminal = Terminal(Session::spawn(command).unwrap());

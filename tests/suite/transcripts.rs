@@ -1,6 +1,6 @@
 //! `courselisp test`, and the project's own transcripts run through it.
 
-use crate::workspace::{Workspace, project_file, project_path};
+use crate::helpers::workspace::{Workspace, project_file, project_path};
 
 fn assert_all_pass(options: &[&str], names: &[&str]) {
     let paths: Vec<String> =

@@ -14,8 +14,8 @@ use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::stdlib::loading::is_loading;
 use crate::text::printer;
-use crate::text::reader::{parentheses, scan};
 use crate::text::spans::{Mark, span};
+use crate::text::syntax::SyntaxNode;
 
 /// The most characters of a value in a message.
 const VALUE_WIDTH: usize = 160;
@@ -113,9 +113,10 @@ fn stopped_load(vm: &Vm) -> Option<String> {
 pub const RESUMPTION: &str = "Reading started again at line";
 
 fn resumed_load(vm: &Vm, incident: &Incident) -> Option<String> {
-    let (source, offset) = vm.sources.find(Site::decode(vm.variable(sym::LOADING_SITE))?)?;
-    let is_unclosed = incident.site.is_some() && scan::form_at(&source.text, offset).is_none();
-    let next = parentheses::next_start(&source.text, offset);
-    (vm.options.keep_loading && is_unclosed && next < source.text.len())
-        .then(|| format!("{RESUMPTION} {} of {}.", source.line_at(next).0, source.name))
+    if !vm.options.keep_loading || incident.site.is_none() {
+        return None;
+    }
+    let form = SyntaxNode::at(vm, Site::decode(vm.variable(sym::LOADING_SITE))?)?;
+    let next = form.later_forms().next().filter(|_| !form.is_closed())?;
+    Some(format!("{RESUMPTION} {} of {}.", next.line(), next.source.name))
 }

@@ -23,9 +23,9 @@ pub fn notes(vm: &Vm, incident: &Incident) -> Vec<String> {
         Fault::UndefinedFunction { name } | Fault::UnboundVariable { name } => vm.name_of(name),
         _ => None,
     };
-    let all = vm.sources.all();
+    let all = vm.sources.files();
     let note = |source: &Rc<Source>| {
-        let is_running = running.iter().any(|own| Rc::ptr_eq(own, source));
+        let is_running = running.iter().any(|other| Rc::ptr_eq(other, source));
         let path = source.path.get().filter(|_| is_running || missing.is_some())?;
         // Reading a pipe again would wait, or take what is meant for the program.
         vm.host.files.metadata(path).ok().filter(|found| found.length > 0)?;

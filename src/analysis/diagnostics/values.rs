@@ -1,12 +1,12 @@
 //! The values of the variables that a form mentions.
 
 use super::backtrace;
-use crate::analysis::passage::Passage;
 use crate::data::error::diagnostic::Reading;
 use crate::data::heap::Value;
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::text::printer;
+use crate::text::syntax::SyntaxNode;
 
 const MOST_SHOWN: usize = 6;
 const WIDTH: usize = 70;
@@ -14,18 +14,18 @@ const WIDTH: usize = 70;
 pub(super) fn in_running_form(vm: &mut Vm, site: Site) -> Vec<Reading> {
     let call =
         backtrace::calls(vm).take(1000).find(|call| call.running.origin().site == Some(site));
-    match (call.map(|call| call.readings(vm)), Passage::at(vm, site)) {
+    match (call.map(|call| call.readings(vm)), SyntaxNode::at(vm, site)) {
         (Some(locals), Some(form)) => in_form(vm, &form, &locals),
         _ => Vec::new(),
     }
 }
 
 /// `locals` are the lexical variables there, innermost first.
-pub fn in_form(vm: &mut Vm, form: &Passage, locals: &[(Value, Value)]) -> Vec<Reading> {
+pub fn in_form(vm: &mut Vm, form: &SyntaxNode, locals: &[(Value, Value)]) -> Vec<Reading> {
     let mut found: Vec<(Value, Value)> = Vec::new();
-    for word in form.words().filter(|word| !word.before().ends_with('(')).take(1000) {
+    for word in form.words().filter(|word| !word.is_head()).take(1000) {
         let name = word.text().to_uppercase();
-        let local = locals.iter().find(|(own, _)| vm.name_of(*own) == Some(&name)).copied();
+        let local = locals.iter().find(|(local, _)| vm.name_of(*local) == Some(&name)).copied();
         let global = || {
             let (symbol, _) = vm.current_package().find(&name)?;
             let value = vm.symbol(symbol).value.get().bound()?;

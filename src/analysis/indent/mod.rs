@@ -1,14 +1,14 @@
 //! Indentation: where each line of Lisp belongs, for the formatter and the editors.
 //!
-//! It works on tokens, so it takes any text, and nothing is read or run.
+//! It works on the syntax tree, so it takes any text, and nothing is read or run.
 
 mod evidence;
 mod nesting;
 mod shapes;
 
-use crate::text::reader::parentheses::{self, Imbalance};
-use crate::text::reader::scan::{self, Kind, Token};
 use crate::text::streams::column_after;
+use crate::text::syntax::imbalance::{self, Imbalance};
+use crate::text::syntax::{self, SyntaxNode, Token, TokenKind};
 pub use evidence::{Doubt, doubts};
 use nesting::{Nesting, Place};
 
@@ -22,76 +22,85 @@ pub struct Margin {
     pub spaces: usize,
 }
 
-/// Each token, with the blank text before it and its place. The text starts at column `margin`.
-fn placed_tokens(text: &str, margin: usize) -> impl Iterator<Item = (&str, Kind, &str, Place)> {
+/// Each token with its place, in a text that starts at column `margin`.
+fn placed_tokens(root: &SyntaxNode, margin: usize) -> impl Iterator<Item = (Token, Place)> {
     let (mut end, mut line, mut column) = (0, 1, margin);
-    scan::tokens(text, 0).map(move |Token { kind, range }| {
-        let token =
-            text[range.clone()].trim_end_matches(|end| kind == Kind::Comment && end == '\n');
-        let gap = &text[end..range.start];
+    root.tokens().map(move |token| {
+        let gap = &root.text()[end..token.range.start];
         let place = Place {
-            offset: range.start,
             line: line + gap.matches('\n').count(),
             column: column_after(column, gap),
             begins_line: end == 0 || gap.contains('\n'),
         };
-        end = range.start + token.len();
-        line = place.line + token.matches('\n').count();
-        column = column_after(place.column, token);
-        (gap, kind, token, place)
+        end = token.range.end;
+        line = place.line + token.text().matches('\n').count();
+        column = column_after(place.column, token.text());
+        (token, place)
     })
 }
 
 /// The indentation of a line that follows `text`, whose own first line starts at `margin`.
 pub fn after(text: &str, margin: usize) -> usize {
-    let mut nesting = Nesting::before(text);
-    for (_, kind, token, place) in placed_tokens(text, margin) {
-        if kind == Kind::Unfinished {
-            return 0;
-        }
-        nesting.take(kind, token, place);
+    let root = syntax::parse(text);
+    let mut nesting = Nesting::new(&root);
+    let mut ends_in_text = false;
+    for (token, place) in placed_tokens(&root, margin) {
+        ends_in_text = token.kind == TokenKind::Unfinished;
+        nesting.take(&token, place);
     }
-    nesting.indentation("(")
+    if ends_in_text { 0 } else { nesting.indentation("(") }
 }
 
-/// The changes that indent the whole of `text`.
-pub fn margins(text: &str) -> Result<Vec<Margin>, Imbalance> {
-    parentheses::check_balance(text)?;
-    let mut old = Nesting::before(text);
+/// The changes that indent the whole of a text.
+pub fn margins(root: &SyntaxNode) -> Result<Vec<Margin>, Imbalance> {
+    imbalance::check_balance(root)?;
+    // The text is followed twice over: as it is, and as it will be.
+    let mut old = Nesting::new(root);
     let mut new = old.clone();
-    let (mut margins, mut column) = (Vec::new(), 0);
+    let mut margins = Vec::new();
+    let (mut end, mut column) = (0, 0);
     // The old place and the new column of the last token, if it is a comment beside code.
     let mut remark: Option<(Place, usize)> = None;
-    for (gap, kind, token, place) in placed_tokens(text, 0) {
-        column = column_after(column, gap);
-        let continued = remark.take().filter(|(above, _)| {
-            kind == Kind::Comment && (above.line + 1, above.column) == (place.line, place.column)
+    for (token, place) in placed_tokens(root, 0) {
+        let gap = &root.text()[end..token.range.start];
+        let is_comment = token.kind == TokenKind::Comment;
+        let continued_remark = remark.take().filter(|(above, _)| {
+            is_comment && (above.line + 1, above.column) == (place.line, place.column)
         });
         let margin = gap.rsplit('\n').next().unwrap_or_default();
-        let is_movable = margin.bytes().all(|byte| b" \t".contains(&byte))
-            && !token.starts_with(";;;")
-            && !token.starts_with("#!");
-        if place.begins_line && is_movable {
-            let kept = old.open.last().zip(new.open.last()).and_then(|(old, new)| {
-                let moved = (new.column + place.column).checked_sub(old.column)?;
-                (old.tolerates(place.column) && new.tolerates(moved)).then_some(moved)
-            });
-            column = continued
-                .map(|(_, above)| above)
-                .or(kept)
-                .unwrap_or_else(|| new.indentation(token));
+        column = column_after(column, gap);
+        if place.begins_line && is_movable(margin, token.text()) {
+            column = match continued_remark {
+                Some((_, above)) => above,
+                None => tolerated(&old, &new, place).unwrap_or(new.indentation(token.text())),
+            };
             if column != margin.len() || margin.contains('\t') {
                 margins.push(Margin { line: place.line, old_length: margin.len(), spaces: column });
             }
         }
-        if kind == Kind::Comment && (!place.begins_line || continued.is_some()) {
+        if is_comment && (!place.begins_line || continued_remark.is_some()) {
             remark = Some((place, column));
         }
-        old.take(kind, token, place);
-        new.take(kind, token, Place { column, ..place });
-        column = column_after(column, token);
+        old.take(&token, place);
+        new.take(&token, Place { column, ..place });
+        column = column_after(column, token.text());
+        end = token.range.end;
     }
     Ok(margins)
+}
+
+/// A heading stays where it is, and so does a line with unusual spaces before it.
+fn is_movable(margin: &str, first_token: &str) -> bool {
+    margin.bytes().all(|byte| b" \t".contains(&byte))
+        && !first_token.starts_with(";;;")
+        && !first_token.starts_with("#!")
+}
+
+/// The column that keeps a line where it is within its list, if that is one of the accepted ways.
+fn tolerated(old: &Nesting, new: &Nesting, place: Place) -> Option<usize> {
+    let (old_list, new_list) = (old.open.last()?, new.open.last()?);
+    let moved = (new_list.column + place.column).checked_sub(old_list.column)?;
+    (old_list.tolerates(place.column) && new_list.tolerates(moved)).then_some(moved)
 }
 
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::shapes::{self, Role, Shape};
-use crate::text::reader::scan::Kind;
+use crate::data::source::SyntaxKind;
+use crate::text::syntax::{SyntaxNode, Token, TokenKind};
 
 /// The width of `(loop `.
 const LOOP_CLAUSES: usize = 6;
@@ -11,7 +12,7 @@ const LOOP_CLAUSES: usize = 6;
 /// What is known of a list from the elements that have begun.
 #[derive(Clone)]
 pub struct List {
-    pub offset: usize,
+    pub node: SyntaxNode,
     pub column: usize,
     pub line: usize,
     pub begins_line: bool,
@@ -35,7 +36,6 @@ pub struct List {
 /// Where a token is.
 #[derive(Clone, Copy)]
 pub struct Place {
-    pub offset: usize,
     pub line: usize,
     pub column: usize,
     pub begins_line: bool,
@@ -90,7 +90,7 @@ impl List {
         (is_bare && self.role != Role::Parameters) || self.continues_at(column)
     }
 
-    fn begin_element(&mut self, kind: Kind, text: &str, place: Place) {
+    fn begin_element(&mut self, kind: TokenKind, text: &str, place: Place) {
         if place.line != self.latest.0 {
             self.latest = (place.line, Vec::new());
         }
@@ -101,9 +101,9 @@ impl List {
             self.usual = place.column;
         }
         match (self.count, kind) {
-            (0, Kind::Open) => self.is_usual_fixed = true,
+            (0, TokenKind::Open) => self.is_usual_fixed = true,
             (1, _) => self.is_simple_loop = !is_word(text),
-            (2, Kind::Atom) if self.is_method => self.shape = shapes::QUALIFIED_METHOD,
+            (2, TokenKind::Atom) if self.is_method => self.shape = shapes::QUALIFIED_METHOD,
             _ => {}
         }
         self.keyword = text.starts_with('&').then_some(place.column).or(self.keyword);
@@ -111,11 +111,9 @@ impl List {
     }
 
     fn take_operator(&mut self, name: &str, macros: &FxHashMap<String, Shape>) {
-        let name = name.to_lowercase();
         self.is_method = name == "defmethod";
-        self.is_wrapper = shapes::is_wrapper(&name);
-        self.shape =
-            macros.get(&name).copied().or(shapes::of_operator(&name)).unwrap_or(self.shape);
+        self.is_wrapper = shapes::is_wrapper(name);
+        self.shape = macros.get(name).copied().or(shapes::of_operator(name)).unwrap_or(self.shape);
     }
 
     /// The role of the element that has just begun.
@@ -138,63 +136,65 @@ fn is_word(text: &str) -> bool {
     !text.starts_with(['(', ')', '"', '\'', '`', ',', '#', ';'])
 }
 
-#[derive(Clone, Default)]
-pub struct Nesting<'t> {
+#[derive(Clone)]
+pub struct Nesting {
     /// Outermost first.
     pub open: Vec<List>,
     /// The lists that the parentheses since the last element have closed, innermost first.
     pub just_closed: Vec<List>,
-    /// Such as `'`, if the last token was one.
-    prefix: Option<&'t str>,
     macros: FxHashMap<String, Shape>,
 }
 
-impl<'t> Nesting<'t> {
-    /// The state at the start of `text`.
-    pub fn before(text: &str) -> Nesting<'t> {
-        Nesting { macros: shapes::of_macros(text), ..Nesting::default() }
+impl Nesting {
+    /// The state at the start of a text.
+    pub fn new(root: &SyntaxNode) -> Nesting {
+        Nesting { open: Vec::new(), just_closed: Vec::new(), macros: shapes::of_macros(root) }
     }
 
     pub fn indentation(&self, next: &str) -> usize {
         self.open.last().map_or(0, |list| list.indentation(next))
     }
 
-    pub fn take(&mut self, kind: Kind, text: &'t str, place: Place) {
-        match kind {
-            Kind::Comment => return,
-            Kind::Close => {
-                self.prefix = None;
-                return self.just_closed.extend(self.open.pop());
-            }
+    /// Moves past a token.
+    pub fn take(&mut self, token: &Token, place: Place) {
+        match token.kind {
+            TokenKind::Comment => return,
+            TokenKind::Close => return self.just_closed.extend(self.open.pop()),
             _ => self.just_closed.clear(),
         }
-        let is_prefix = matches!(kind, Kind::Prefix | Kind::Conditional);
-        let prefix = std::mem::replace(&mut self.prefix, is_prefix.then_some(text));
-        if let Some(list) = self.open.last_mut().filter(|_| prefix.is_none()) {
-            list.begin_element(kind, text, place);
-            if (list.count, kind, list.role) == (1, Kind::Atom, Role::Form) {
-                list.take_operator(text, &self.macros);
+        let Some(parent) = token.node.parent() else { return };
+        // The form that `#+` guards is laid out as an element in its own right.
+        let is_element = match parent.kind() {
+            SyntaxKind::Prefixed => false,
+            SyntaxKind::Conditional => parent.operand().as_ref() == Some(&token.node),
+            _ => true,
+        };
+        if parent.kind() == SyntaxKind::Root {
+            // An earlier form may never have been closed.
+            self.open.clear();
+        }
+        if is_element && let Some(list) = self.open.last_mut() {
+            list.begin_element(token.kind, token.text(), place);
+            if (list.count, token.kind, list.role) == (1, TokenKind::Atom, Role::Form) {
+                list.take_operator(&token.node.name(), &self.macros);
             }
         }
-        if kind == Kind::Open {
-            self.open_list(prefix, place);
+        if token.kind == TokenKind::Open {
+            self.open_list(&token.node, if is_element { "" } else { parent.prefix() }, place);
         }
     }
 
-    fn open_list(
-        &mut self,
-        prefix: Option<&str>,
-        Place { offset, line, column, begins_line }: Place,
-    ) {
+    fn open_list(&mut self, node: &SyntaxNode, prefix: &str, place: Place) {
+        let Place { line, column, begins_line } = place;
         let role = match prefix {
-            Some("'" | "‘" | "’" | "#") => Role::Data,
-            Some("," | ",@" | ",." | "#'" | "#.") => Role::Form,
+            "'" | "‘" | "’" | "#" => Role::Data,
+            "," | ",@" | ",." | "#'" | "#." => Role::Form,
             _ => self.open.last().map_or(Role::Form, List::role_of_element),
         };
         // Quoted code is laid out as code, wherever an operator shows that it is code.
-        let is_inside_data = role == Role::Data && prefix.is_none();
+        let is_inside_data = role == Role::Data && prefix.is_empty();
         self.open.push(List {
-            offset,
+            node: node.clone(),
             column,
             line,
             begins_line,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::text::reader::scan::{self, Kind};
+use crate::text::syntax::{Definition, DefinitionKind, SyntaxNode};
 
 /// What the form around a list makes of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,9 +74,8 @@ pub fn of_role(role: Role) -> Shape {
     }
 }
 
-/// `name` is in lower case.
+/// `name` is in lower case, and has no package.
 pub fn of_operator(name: &str) -> Option<Shape> {
-    let name = name.rsplit_once(':').filter(|_| name != ":method").map_or(name, |(_, bare)| bare);
     Some(match name {
         "progn" | "return" | "ignore-errors" | "with-standard-io-syntax" => block(&[]),
         "block"
@@ -142,19 +141,15 @@ pub fn of_operator(name: &str) -> Option<Shape> {
 /// A method with a qualifier, such as `:after`, has one more header.
 pub const QUALIFIED_METHOD: Shape = block(&[NAME, NAME, PARAMETERS]);
 
-/// The macros that `text` defines with `&body`, which says that they are laid out as blocks.
-pub fn of_macros(text: &str) -> FxHashMap<String, Shape> {
+/// The macros that a text defines with `&body`, which says that they are laid out as blocks.
+pub fn of_macros(root: &SyntaxNode) -> FxHashMap<String, Shape> {
     const HEADERS: &[Header] = &[NAME; 8];
-    let shape = |start: usize| {
-        text.get(start..start + 9).filter(|head| head.eq_ignore_ascii_case("(defmacro"))?;
-        let mut parts = scan::elements(text, start).skip(1);
-        let (name, parameters) = (parts.next()?, parts.next()?);
-        let mut parameters = scan::elements(text, parameters.start).map(|range| &text[range]);
-        let count = parameters.position(|word| word.eq_ignore_ascii_case("&body"))?;
-        Some((text[name].to_lowercase(), block(HEADERS.get(..count)?)))
+    let shape = |definition: Definition| {
+        let count = definition.lambda_list()?.elements().position(|word| word.is("&body"))?;
+        Some((definition.name, block(HEADERS.get(..count)?)))
     };
-    let opens = scan::tokens(text, 0).filter(|token| token.kind == Kind::Open);
-    opens.filter_map(|token| shape(token.range.start)).collect()
+    let macros = root.definitions().filter(|definition| definition.kind == DefinitionKind::Macro);
+    macros.filter_map(shape).collect()
 }
 
 pub fn is_wrapper(name: &str) -> bool {

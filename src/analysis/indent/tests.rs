@@ -1,5 +1,6 @@
 use super::*;
 use crate::text::reader::decode::with_margins;
+use crate::text::syntax::parse;
 
 /// As Emacs 28 lays it out with `common-lisp-indent-function`.
 const TIDY: &str = r#"(defvar *seen* nil
@@ -39,7 +40,7 @@ const TIDY: &str = r#"(defvar *seen* nil
 "#;
 
 fn indented(text: &str) -> String {
-    let margins = margins(text).unwrap();
+    let margins = margins(&parse(text)).unwrap();
     let changes = margins.iter().map(|margin| (margin.line, margin.old_length, margin.spaces));
     String::from_utf8(with_margins(text.as_bytes(), changes)).unwrap()
 }
@@ -53,9 +54,9 @@ fn any_indentation_becomes_that_of_emacs() {
         };
         let untidy: String = TIDY.lines().map(with_margin).collect();
         assert_eq!(indented(&untidy), TIDY);
-        assert_eq!(doubts(&untidy), []);
+        assert_eq!(doubted(&untidy), []);
     }
-    assert_eq!(margins(TIDY), Ok(Vec::new()));
+    assert_eq!(margins(&parse(TIDY)), Ok(Vec::new()));
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn what_does_not_balance_is_refused() {
         ("(print \"a)\n", "missing on line 1"),
         ("\n#| a", "starts on line 2"),
     ] {
-        let refusal = margins(text).unwrap_err().to_string();
+        let refusal = margins(&parse(text)).unwrap_err().to_string();
         assert!(refusal.contains(words), "{refusal}");
     }
 }
@@ -97,7 +98,8 @@ fn what_does_not_balance_is_refused() {
 /// How each list is closed, the line that shows it, and the line that the list starts on.
 fn doubted(text: &str) -> Vec<(&str, usize, usize)> {
     let when = |doubt: &Doubt| if doubt.is_closed_early { "early" } else { "late" };
-    doubts(text).iter().map(|doubt| (when(doubt), doubt.line, doubt.opened)).collect()
+    let lines = |doubt: &Doubt| (when(doubt), doubt.stray.line(), doubt.lists[0].line());
+    doubts(&parse(text)).iter().map(lines).collect()
 }
 
 #[test]
@@ -111,10 +113,10 @@ fn careful_indentation_shows_a_misplaced_parenthesis() {
     let bindings = "(let ((a 1))\n      (b 2)\n  b)";
     assert_eq!(doubted(bindings), [("early", 2, 1)]);
     let hanging = "\n(defvar *rules* '(\n  (a)\n  (b)))";
-    assert_eq!(doubts(&[TIDY, hanging].concat()), []);
+    assert_eq!(doubted(&[TIDY, hanging].concat()), []);
     let swallowed = "(defun f (x)\n  (print x)\n(defun g (x)\n  (print x)))";
     assert_eq!(doubted(swallowed), [("late", 3, 1)]);
-    assert_eq!(doubts("(defun f (x)\n    (when x\n        (print x))\n    x)"), []);
+    assert_eq!(doubted("(defun f (x)\n    (when x\n        (print x))\n    x)"), []);
 }
 
 #[test]

@@ -20,8 +20,9 @@ fn assigned_parameter(vm: &Vm, form: &Form) -> Option<(VarId, usize)> {
         _ => None,
     };
     let (id, lambda) = (form.node.descendants().find_map(is_place)?, form.lambda()?);
-    let position =
-        lambda.parameters[..lambda.signature.required].iter().position(|own| *own == id)?;
+    let position = lambda.parameters[..lambda.signature.required]
+        .iter()
+        .position(|parameter| *parameter == id)?;
     let is_plain = !form.tree.variables[id].is_captured && !vm.symbol(place).has(Flag::Special);
     is_plain.then_some((id, position))
 }
@@ -35,12 +36,14 @@ fn warning(vm: &Vm, form: &Form, id: VarId) -> Option<Warning> {
     let hint = format!(
         "return the new value, and have the caller store it: (setf variable ({function} ...))"
     );
-    Some(Warning::new("lost-assignment", &form.passage(vm)?, message, hint))
+    Some(Warning::new("lost-assignment", &form.syntax(vm)?, message, hint))
 }
 
 /// For an assignment that nothing in the function reads afterwards.
 pub fn never_read(vm: &Vm, form: &Form) -> Option<Warning> {
-    (form.fate == Fate::Discarded && !form.is_in_loop).then_some(())?;
+    if form.fate != Fate::Discarded || form.is_in_loop {
+        return None;
+    }
     let (id, _) = assigned_parameter(vm, form)?;
     let may_read =
         |node: &Node| matches!(node.expr, Expr::Fail(_)) || meaning::variable(node) == Some(id);
@@ -54,7 +57,8 @@ pub fn lost_at_return(vm: &Vm, forms: &[Form]) -> Vec<Warning> {
             assigned_parameter(vm, form).filter(|_| form.fate == Fate::Returned)?;
         let name = form.lambda()?.name.non_nil()?;
         let is_mentioned = |other: &&Form| {
-            other.list.items().take(2).any(|own| own == name) && other.operator(vm) != "DEFUN"
+            other.list.items().take(2).any(|element| element == name)
+                && other.operator(vm) != "DEFUN"
         };
         let calls: Vec<&Form> = forms.iter().filter(is_mentioned).collect();
         let is_dropped = |call: &&Form| {
@@ -62,7 +66,8 @@ pub fn lost_at_return(vm: &Vm, forms: &[Form]) -> Vec<Warning> {
         };
         let passes_variable = |call: &&Form| {
             let argument = meaning::arguments(call.node).get(position);
-            argument.is_some_and(|own| matches!(own.expr, Expr::Local(_) | Expr::Global(_)))
+            argument
+                .is_some_and(|argument| matches!(argument.expr, Expr::Local(_) | Expr::Global(_)))
         };
         (calls.iter().all(is_dropped) && calls.iter().any(passes_variable))
             .then(|| warning(vm, form, id))?

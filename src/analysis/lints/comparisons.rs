@@ -32,7 +32,7 @@ pub fn by_identity(vm: &Vm, form: &Form) -> Option<Warning> {
     };
     if let "EQ" | "EQL" = name {
         let kind = arguments.iter().find_map(|argument| new_object(vm, argument))?;
-        let call = form.passage(vm)?;
+        let call = form.syntax(vm)?;
         let advice = call.advise("compare them with EQUAL", call.element(0)?.replaced("equal"));
         return Some(Warning::new(BY_IDENTITY, &call, message(name, kind), advice));
     }
@@ -42,7 +42,7 @@ pub fn by_identity(vm: &Vm, form: &Form) -> Option<Warning> {
             is_string(clause.car()) || clause.car().items().take(100).any(is_string)
         };
         let index = form.list.items().skip(2).position(has_string)?;
-        let key = form.passage(vm)?.element(index + 2)?.element(0)?;
+        let key = form.syntax(vm)?.element(index + 2)?.element(0)?;
         return Some(Warning::new(
             BY_IDENTITY,
             &key,
@@ -50,30 +50,32 @@ pub fn by_identity(vm: &Vm, form: &Form) -> Option<Warning> {
             "use COND, and test with EQUAL",
         ));
     }
-    (standard::FINDERS.contains(name) || matches!(name, "REMOVE" | "DELETE" | "COUNT" | "ADJOIN"))
-        .then_some(())?;
+    if !standard::FINDERS.contains(name)
+        && !matches!(name, "REMOVE" | "DELETE" | "COUNT" | "ADJOIN")
+    {
+        return None;
+    }
     let [item, sequence] = arguments else { return None };
     let in_table = || {
-        let table = constant(sequence).filter(|own| own.is_cons())?;
+        let table = constant(sequence).filter(|table| table.is_cons())?;
         let key = |entry: Value| if name == "ASSOC" { entry.car() } else { entry };
-        (name != "RASSOC" && table.items().take(100).all(|own| key(own).as_string().is_some()))
+        (name != "RASSOC" && table.items().take(100).all(|entry| key(entry).as_string().is_some()))
             .then_some("string")
     };
     let kind = new_object(vm, item).or_else(in_table)?;
-    let call = form.passage(vm)?;
-    let end = call.range.end - 1;
-    let advice =
-        call.advise("have it compare with EQUAL", vec![(end..end, " :test #'equal".to_owned())]);
+    let call = form.syntax(vm)?;
+    let advice = call.advise("have it compare with EQUAL", call.extended(" :test #'equal"));
     Some(Warning::new(BY_IDENTITY, &call, message(name, kind), advice))
 }
 
 /// For `(equal 'previous 'current)`.
 pub fn of_quoted_names(vm: &Vm, form: &Form) -> Option<Warning> {
-    matches!(
+    if !matches!(
         form.function_name(vm),
         "EQ" | "EQL" | "EQUAL" | "EQUALP" | "STRING=" | "STRING-EQUAL"
-    )
-    .then_some(())?;
+    ) {
+        return None;
+    }
     let [first, second] = meaning::arguments(form.node) else { return None };
     let is_true = constant(first)? == constant(second)?;
     let names_variable = |index: &usize| {
@@ -81,16 +83,17 @@ pub fn of_quoted_names(vm: &Vm, form: &Form) -> Option<Warning> {
         let is_global = || vm.symbol(name).has(Flag::Special) && !vm.is_library_symbol(name);
         argument.car() == sym::QUOTE
             && name.is_symbol()
-            && (form.tree.variables.iter().any(|own| own.name == name) || is_global())
+            && (form.tree.variables.iter().any(|variable| variable.name == name) || is_global())
     };
-    let call = form.passage(vm)?;
-    let quote = |index| call.element(index).filter(|own| own.text().starts_with('\''));
+    let call = form.syntax(vm)?;
+    let quote = |index| call.element(index).filter(|argument| argument.text().starts_with('\''));
     let quotes: Vec<_> = (1..=2).filter(names_variable).filter_map(quote).collect();
     let hint = format!(
         "to compare the value of {}, leave the quote out",
         quotes.first()?.text()[1..].to_uppercase()
     );
-    let edits = quotes.iter().map(|own| (own.range.start..own.range.start + 1, String::new()));
+    let edits =
+        quotes.iter().map(|quoted| (quoted.range.start..quoted.range.start + 1, String::new()));
     let message = format!(
         "this is {} true, because a quoted name is the symbol itself and not its value",
         if is_true { "always" } else { "never" }

@@ -2,11 +2,12 @@
 
 use super::Warning;
 use super::forms::{Fate, Form};
+use crate::analysis::advice::Advice;
 use crate::analysis::meaning::{self, Effect, Functions, standard};
-use crate::analysis::passage::{Advice, Passage};
 use crate::compiler::ir::{Expr, Node};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
+use crate::text::syntax::SyntaxNode;
 
 const NAME: &str = "discarded-value";
 
@@ -14,7 +15,9 @@ pub fn value(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning>
     if matches!(form.operator(vm), "DOLIST" | "DOTIMES") {
         return result_inside_loop(vm, form);
     }
-    (form.fate == Fate::Discarded).then_some(())?;
+    if form.fate != Fate::Discarded {
+        return None;
+    }
     let name = form.function_name(vm).to_owned();
     if let Some(index) = standard::recycled_argument(&name) {
         return recycled(vm, form, &name, index);
@@ -22,17 +25,18 @@ pub fn value(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning>
     if is_conditional(vm, form.list) {
         return conditional(vm, form, known);
     }
-    (standard::is_pure(&name) && !standard::MAPPERS.contains(&name) && name != "VALUES")
-        .then_some(())?;
+    if !standard::is_pure(&name) || standard::MAPPERS.contains(&name) || name == "VALUES" {
+        return None;
+    }
     // Where nothing else happens in a conditional either, that is what is reported.
-    let is_parent = |node: &&Node| matches!(node.expr, Expr::Written(own) if own == form.parent);
+    let is_parent = |node: &&Node| matches!(node.expr, Expr::Written(list) if list == form.parent);
     let parent = is_conditional(vm, form.parent)
         .then(|| form.tree.root.descendants().find(is_parent))
         .flatten();
-    let passage = form.passage(vm)?;
-    let update = as_update(&passage, &name);
+    let written = form.syntax(vm)?;
+    let update = as_update(&written, &name);
     if update.is_none()
-        && parent.is_some_and(|own| known.effect(vm, form.tree, own, None) == Effect::None)
+        && parent.is_some_and(|parent| known.effect(vm, form.tree, parent, None) == Effect::None)
     {
         return None;
     }
@@ -41,14 +45,14 @@ pub fn value(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning>
     if has_function && known.effect(vm, form.tree, form.node, None) != Effect::None {
         return None;
     }
-    let update = update.map(|own| match parent.is_some() && !form.is_in_loop {
-        true => Advice { hint: own.hint + "; to return it instead, use RETURN-FROM", ..own },
-        false => own,
+    let update = update.map(|advice| match parent.is_some() && !form.is_in_loop {
+        true => Advice { hint: advice.hint + "; to return it instead, use RETURN-FROM", ..advice },
+        false => advice,
     });
     let message = format!("{name} changes nothing, and the value that it returns is thrown away");
     Some(Warning::new(
         NAME,
-        &passage,
+        &written,
         message,
         update.unwrap_or_else(|| "use its value, or remove it".into()),
     ))
@@ -61,21 +65,21 @@ fn is_conditional(vm: &Vm, form: Value) -> bool {
     )
 }
 
-fn is_variable(word: &Passage) -> bool {
+fn is_variable(word: &SyntaxNode) -> bool {
     let is_name = word.text().starts_with(|first: char| first.is_alphabetic() || first == '*');
     is_name && !word.is("nil") && !word.is("t")
 }
 
-fn stored(call: &Passage, place: &Passage) -> Advice {
-    let hint = format!("to change {}, store the result with SETF", place.quoted().to_uppercase());
+fn stored(call: &SyntaxNode, place: &SyntaxNode) -> Advice {
+    let hint = format!("to change {}, store the result with SETF", place.excerpt().to_uppercase());
     call.advise(hint, call.wrapped(&format!("(setf {} ", place.text()), ")"))
 }
 
 /// The call as an assignment to the variable that it seems meant to change.
-fn as_update(call: &Passage, name: &str) -> Option<Advice> {
+fn as_update(call: &SyntaxNode, name: &str) -> Option<Advice> {
     let index = match name {
         "+" | "-" | "*" | "/" | "1+" | "1-" | "MAX" | "MIN" => {
-            call.elements().skip(1).position(|own| is_variable(&own))? + 1
+            call.elements().skip(1).position(|argument| is_variable(&argument))? + 1
         }
         "CONS" | "ADJOIN" | "NTHCDR" | "STRING-TRIM" | "CONCATENATE" => 2,
         "REMOVE-DUPLICATES" => 1,
@@ -88,16 +92,18 @@ fn as_update(call: &Passage, name: &str) -> Option<Advice> {
 }
 
 fn recycled(vm: &mut Vm, form: &Form, name: &str, index: usize) -> Option<Warning> {
-    let (call, sequence) = (form.passage(vm)?, form.list.nth(index + 1));
+    let (call, sequence) = (form.syntax(vm)?, form.list.nth(index + 1));
     let mut argument = call.element(index + 1)?;
     let is_copy = argument.operator().starts_with("copy-");
     if is_copy {
         argument = argument.element(1)?;
     }
     // A vector is sorted and reversed in place.
-    let whole = call.enclosing().last()?;
-    let is_for_vectors = |word: Passage| {
-        ["aref", "svref", "elt", "across", "make-array", "vector"].iter().any(|own| word.is(own))
+    let whole = call.top_level();
+    let is_for_vectors = |word: SyntaxNode| {
+        ["aref", "svref", "elt", "across", "make-array", "vector"]
+            .iter()
+            .any(|operator| word.is(operator))
     };
     let is_vector =
         sequence.is_symbol() && vm.symbol(sequence).value.get().as_simple_vector().is_some();
@@ -118,17 +124,17 @@ fn recycled(vm: &mut Vm, form: &Form, name: &str, index: usize) -> Option<Warnin
 fn conditional(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning> {
     let is_updated = |node: &Node| {
         let Expr::Written(list) = node.expr else { return false };
-        Passage::of(vm, list)
-            .is_some_and(|own| as_update(&own, meaning::standard_callee(vm, node)).is_some())
+        SyntaxNode::of(vm, list)
+            .is_some_and(|call| as_update(&call, meaning::standard_callee(vm, node)).is_some())
     };
 
-    let branches = &form.node.descendants().find(|own| matches!(own.expr, Expr::If))?.parts[1..];
+    let branches = &form.node.descendants().find(|node| matches!(node.expr, Expr::If))?.parts[1..];
     if branches.iter().flat_map(Node::descendants).any(is_updated)
         || known.effect(vm, form.tree, form.node, None) != Effect::None
     {
         return None;
     }
-    let (passage, operator) = (form.passage(vm)?, form.operator(vm));
+    let (written, operator) = (form.syntax(vm)?, form.operator(vm));
     let function = form.lambda().and_then(|lambda| vm.name_of(lambda.name.non_nil()?));
     let (exit, hint) = match (form.is_in_loop, function) {
         (true, _) => ("(return ".to_owned(), "to leave the loop with a value, use RETURN"),
@@ -139,28 +145,29 @@ fn conditional(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warnin
         ),
         _ => (String::new(), "only the last form of a body gives its value"),
     };
-    let result = passage.element(2).filter(|_| form.list.skip(3).is_nil() && !exit.is_empty());
+    let result = written.element(2).filter(|_| form.list.skip(3).is_nil() && !exit.is_empty());
     let result = result.filter(|_| !matches!(operator, "COND" | "CASE"));
     let advice =
-        passage.advise(hint, result.map(|own| own.wrapped(&exit, ")")).unwrap_or_default());
+        written.advise(hint, result.map(|result| result.wrapped(&exit, ")")).unwrap_or_default());
     let message =
         format!("the value of this {operator} is thrown away, and the code goes on after it");
-    Some(Warning::new(NAME, &passage, message, advice))
+    Some(Warning::new(NAME, &written, message, advice))
 }
 
 /// For `(dolist (x xs) (incf sum x) sum)`.
 fn result_inside_loop(vm: &Vm, form: &Form) -> Option<Warning> {
     let last = form.list.skip(2).items().last()?;
-    let is_variable = last.is_symbol() && form.tree.variables.iter().any(|own| own.name == last);
-    (is_variable && form.fate == Fate::Returned && form.list.nth(1).skip(2).is_nil())
-        .then_some(())?;
-    let passage = form.passage(vm)?;
-    let (header, word) = (passage.element(1)?, passage.elements().last()?);
-    let edits = vec![
-        (header.range.end - 1..header.range.end - 1, format!(" {}", word.text())),
-        (word.before().len()..word.range.end, String::new()),
-    ];
+    let is_variable =
+        last.is_symbol() && form.tree.variables.iter().any(|variable| variable.name == last);
+    if !is_variable || form.fate != Fate::Returned || !form.list.nth(1).skip(2).is_nil() {
+        return None;
+    }
+    let written = form.syntax(vm)?;
+    let (header, word) = (written.element(1)?, written.elements().last()?);
+    let mut edits = header.extended(&format!(" {}", word.text()));
+    let code_before = word.source.text[..word.range.start].trim_end();
+    edits.push((code_before.len()..word.range.end, String::new()));
     let message =
         format!("a {} throws away the values of its body, and returns NIL", form.operator(vm));
-    Some(Warning::new(NAME, &word, message, passage.advise("make this the loop's result", edits)))
+    Some(Warning::new(NAME, &word, message, written.advise("make this the loop's result", edits)))
 }

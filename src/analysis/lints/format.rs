@@ -15,8 +15,8 @@ pub fn arguments(vm: &Vm, form: &Form) -> Option<Warning> {
     let (control, others) = meaning::arguments(form.node).get(index..)?.split_first()?;
     let control = parse::parse(meaning::constant(control)?.to_text()?.chars().collect()).ok()?;
     let (used, given) = (taken_by_all(&control.pieces)?, others.len());
-    let call = form.passage(vm).filter(|_| used != given)?;
-    let string = call.element(index + 1).filter(|own| own.text().starts_with('"'))?;
+    let call = form.syntax(vm).filter(|_| used != given)?;
+    let string = call.element(index + 1).filter(|argument| argument.text().starts_with('"'))?;
     let plural = if used == 1 { "" } else { "s" };
     let message = format!(
         "the directives of this string take {used} argument{plural}, but it is given {given}"
@@ -32,7 +32,7 @@ pub fn arguments(vm: &Vm, form: &Form) -> Option<Warning> {
     let spare = call.element(index + 2 + used)?;
     let body = &string.text()[..string.text().len() - 1];
     let end = string.range.start + body.trim_end_matches("~%").len();
-    let hint = format!("{} is never printed; put a ~a where it belongs", spare.quoted());
+    let hint = format!("{} is never printed; put a ~a where it belongs", spare.excerpt());
     let advice = call.advise(hint, vec![(end..end, " ~a".repeat(given - used))]);
     Some(Warning::new("format-arguments", &spare, message, advice))
 }
@@ -49,8 +49,8 @@ fn taken_by_all(pieces: &[Piece]) -> Option<usize> {
 fn taken_by(directive: &Directive) -> Option<usize> {
     let Directive { letter, colon, at, parameters, clauses, .. } = directive;
     let in_clauses: Vec<Option<usize>> =
-        clauses.iter().map(|own| taken_by_all(&own.pieces)).collect();
-    let own = match (letter, colon, at) {
+        clauses.iter().map(|clause| taken_by_all(&clause.pieces)).collect();
+    let directly = match (letter, colon, at) {
         _ if parameters.contains(&Parameter::ArgumentCount) => return None,
         ('*' | '^' | '<', ..) | ('{' | '?', _, true) => return None,
         ('%' | '&' | '|' | '~' | 'T' | 'I' | '_' | '.', ..) | ('P', true, _) => 0,
@@ -60,10 +60,10 @@ fn taken_by(directive: &Directive) -> Option<usize> {
         ('[', _, true) => in_clauses[0].filter(|count| *count == 1)?,
         ('[', ..) => {
             let is_even =
-                parameters.is_empty() && in_clauses.iter().all(|own| *own == in_clauses[0]);
+                parameters.is_empty() && in_clauses.iter().all(|count| *count == in_clauses[0]);
             1 + in_clauses[0].filter(|_| is_even)?
         }
         _ => 1,
     };
-    Some(own + parameters.iter().filter(|own| **own == Parameter::NextArgument).count())
+    Some(directly + parameters.iter().filter(|given| **given == Parameter::NextArgument).count())
 }

@@ -1,10 +1,10 @@
 //! The forms that the user wrote, each with what becomes of its value.
 
 use crate::analysis::meaning::{self, standard_name};
-use crate::analysis::passage::Passage;
 use crate::compiler::ir::{Expr, Lambda, Node, Tree};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
+use crate::text::syntax::SyntaxNode;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
@@ -78,8 +78,8 @@ pub fn is_users_macro(vm: &Vm, form: Value) -> bool {
 }
 
 impl<'t> Form<'t> {
-    pub fn passage(&self, vm: &Vm) -> Option<Passage> {
-        Passage::of(vm, self.list)
+    pub fn syntax(&self, vm: &Vm) -> Option<SyntaxNode> {
+        SyntaxNode::of(vm, self.list)
     }
 
     /// The name of its operator if that is a standard one, and otherwise empty.

@@ -2,15 +2,18 @@
 
 use super::Warning;
 use super::forms::Form;
+use crate::analysis::advice::Edit;
 use crate::analysis::meaning::{self, Effect, Functions, Outcome};
-use crate::analysis::passage::{Edit, Passage};
 use crate::compiler::ir::{Expr, Lambda, Node};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
+use crate::text::syntax::SyntaxNode;
 
 /// For a predicate that has no way to give one of its answers.
 pub fn constant_result(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning> {
-    (form.operator(vm) == "DEFUN").then_some(())?;
+    if form.operator(vm) != "DEFUN" {
+        return None;
+    }
     let (function, lambda) = form.node.descendants().find_map(|node| match &node.expr {
         Expr::Lambda(lambda) => Some((node, lambda)),
         _ => None,
@@ -28,26 +31,28 @@ pub fn constant_result(vm: &mut Vm, form: &Form, known: &mut Functions) -> Optio
     if known.effect_apart_from(vm, form.tree, function, lambda.name) != Effect::None {
         return None;
     }
-    let (passage, name) = (form.passage(vm)?, vm.name_of(lambda.name)?);
+    let (written, name) = (form.syntax(vm)?, vm.name_of(lambda.name)?);
     let hint = format!("one of its cases should give {other}; look at the base case first");
-    let base = Passage::of(vm, outcomes[0].form).filter(|_| outcomes.len() < count);
-    let base = base.and_then(|own| match &*own.operator() {
-        "cond" => own.element(1)?.element(1),
-        "if" => own.element(2),
+    let base = SyntaxNode::of(vm, outcomes[0].form).filter(|_| outcomes.len() < count);
+    let base = base.and_then(|choice| match &*choice.operator() {
+        "cond" => choice.element(1)?.element(1),
+        "if" => choice.element(2),
         _ => None,
     });
-    let edits = base.filter(|own| own.is(answer)).map(|own| own.replaced(other.to_lowercase()));
+    let edits =
+        base.filter(|result| result.is(answer)).map(|result| result.replaced(other.to_lowercase()));
     let message = format!("{name} always returns {answer}, whatever it is given");
     Some(Warning::new(
         "constant-result",
-        &passage.element(1)?,
+        &written.element(1)?,
         message,
-        passage.advise(hint, edits.unwrap_or_default()),
+        written.advise(hint, edits.unwrap_or_default()),
     ))
 }
 
 pub fn endless_recursion(vm: &mut Vm, form: &Form, known: &mut Functions) -> Option<Warning> {
-    let lambda = form.lambda().filter(|own| own.name.is_true() && own.name == form.list.car())?;
+    let lambda =
+        form.lambda().filter(|lambda| lambda.name.is_true() && lambda.name == form.list.car())?;
     let (function, local) = (form.function?, form.node.parts.first().and_then(meaning::variable));
     let effect = match form.node.expr {
         Expr::Call(_) if is_global(vm, form, lambda) => {
@@ -58,8 +63,10 @@ pub fn endless_recursion(vm: &mut Vm, form: &Form, known: &mut Functions) -> Opt
         }
         _ => return None,
     };
-    (effect < Effect::Any).then_some(())?;
-    let (call, name) = (form.passage(vm)?, vm.name_of(lambda.name)?);
+    if effect >= Effect::Any {
+        return None;
+    }
+    let (call, name) = (form.syntax(vm)?, vm.name_of(lambda.name)?);
     let is_unchanged = |(argument, id): (&Node, &usize)| {
         meaning::variable(argument) == Some(*id) && !form.tree.variables[*id].is_assigned
     };
@@ -96,7 +103,7 @@ pub fn endless_recursion(vm: &mut Vm, form: &Form, known: &mut Functions) -> Opt
 fn is_global(vm: &Vm, form: &Form, lambda: &Lambda) -> bool {
     let defines = |node: &Node| {
         let is_it =
-            |part: &Node| matches!(&part.expr, Expr::Lambda(own) if std::ptr::eq(&**own, lambda));
+            |part: &Node| matches!(&part.expr, Expr::Lambda(made) if std::ptr::eq(&**made, lambda));
         meaning::standard_callee(vm, node) == "%DEFINE-FUNCTION" && node.parts.iter().any(is_it)
     };
     form.tree.root.descendants().any(defines)
@@ -111,16 +118,22 @@ fn is_recursive(form: &Form, function: &Node) -> bool {
     })
 }
 
-/// The call with the argument that the function tests with `null` or `zerop` made smaller.
-fn smaller_argument(call: &Passage) -> Option<Vec<Edit>> {
-    let whole = call.enclosing().last()?.text().to_lowercase();
+/// The call with an argument made smaller, if the function tests that as a list or as a number.
+fn smaller_argument(call: &SyntaxNode) -> Option<Vec<Edit>> {
     call.elements().skip(1).find_map(|argument| {
-        let name = argument.text().to_lowercase();
-        let is_tested =
-            |tests: &[&str]| tests.iter().any(|own| whole.contains(&format!("({own} {name})")));
-        let is_counted = is_tested(&["zerop"]) || whole.contains(&format!("= {name} 0)"));
-        let step =
-            is_tested(&["null", "endp"]).then_some("(rest ").or(is_counted.then_some("(1- "));
-        step.map(|step| argument.wrapped(step, ")"))
+        let mentions = call.top_level().words().filter(|word| word.is(argument.text()));
+        let step = mentions.filter_map(|word| step_towards_end(&word.parent()?)).next()?;
+        Some(argument.wrapped(step, ")"))
     })
+}
+
+/// How a variable gets nearer to passing a test that it is an argument of.
+fn step_towards_end(test: &SyntaxNode) -> Option<&'static str> {
+    let is_small_number = |form: SyntaxNode| matches!(form.text(), "0" | "1" | "2");
+    match &*test.operator() {
+        "null" | "endp" => Some("(rest "),
+        "zerop" => Some("(1- "),
+        "=" | "<" | "<=" | ">" | ">=" if test.elements().any(is_small_number) => Some("(1- "),
+        _ => None,
+    }
 }

@@ -13,35 +13,35 @@ mod discarded;
 mod format;
 mod forms;
 mod functions;
-mod layout;
+mod redefinition;
 pub mod review;
 mod variables;
 
-use std::rc::Rc;
-
+use super::advice::Advice;
 use super::meaning::Functions;
-use super::passage::{Advice, Passage};
 use crate::compiler::Findings;
 use crate::compiler::ir::Tree;
 use crate::data::error::diagnostic::{Diagnostic, Severity};
-use crate::data::source::Source;
 use crate::runtime::Vm;
+use crate::text::syntax::SyntaxNode;
+pub use allow::without_allowed;
 use forms::Form;
+pub use forms::is_users_macro;
 
 pub struct Warning {
     /// The lint's name, by which a comment can allow what it finds.
     name: &'static str,
     /// Whether the code is wrong whatever the rest of the program is, and whatever its data.
     is_certain: bool,
-    pub place: Passage,
-    message: String,
+    pub place: SyntaxNode,
+    pub message: String,
     advice: Advice,
 }
 
 impl Warning {
-    fn new(
+    pub fn new(
         name: &'static str,
-        place: &Passage,
+        place: &SyntaxNode,
         message: impl Into<String>,
         advice: impl Into<Advice>,
     ) -> Warning {
@@ -58,31 +58,34 @@ impl Warning {
         Warning { is_certain: false, ..self }
     }
 
-    pub fn diagnostic(self) -> Diagnostic {
-        let Warning { name, place, message, advice: Advice { hint, mend }, .. } = self;
-        let plain = Diagnostic::new(Severity::Warning, name, message, Some(place.span()));
+    pub fn diagnostic(&self) -> Diagnostic {
+        let Advice { hint, mend } = self.advice.clone();
+        let span = Some(self.place.span());
+        let plain = Diagnostic::new(Severity::Warning, self.name, self.message.clone(), span);
         Diagnostic { hint: Some(hint), mend, ..plain }
     }
 }
 
 /// What the top-level forms of a whole program give cause to warn of.
-pub fn in_program(
-    vm: &mut Vm,
-    trees: &[Tree],
-    findings: &Findings,
-    sources: &[Rc<Source>],
-) -> Vec<Warning> {
+pub fn in_program(vm: &mut Vm, trees: &[Tree], findings: &Findings) -> Vec<Warning> {
     let forms: Vec<Form> = trees.iter().flat_map(|tree| forms::of(vm, tree)).collect();
     let mut warnings = in_forms(vm, &forms);
     warnings.extend(assignments::lost_at_return(vm, &forms));
     warnings.extend(constants::changed_globals(vm, &forms));
     warnings.extend(variables::misspelt(vm, &forms, findings));
     warnings.extend(trees.iter().flat_map(|tree| variables::unused(vm, tree, findings)));
-    for source in sources {
-        warnings.extend(layout::misleading_indentation(source));
-        warnings.extend(layout::defined_twice(source));
-    }
-    allow::without_allowed(warnings)
+    warnings
+}
+
+/// What one top-level form gives cause to warn of, whatever the rest of the program is.
+pub fn in_tree(vm: &mut Vm, tree: &Tree) -> Vec<Warning> {
+    let forms = forms::of(vm, tree);
+    in_forms(vm, &forms)
+}
+
+/// What the text of a file gives cause to warn of.
+pub fn in_text(root: &SyntaxNode) -> Vec<Warning> {
+    redefinition::defined_twice(root)
 }
 
 /// The lints that need only the top-level form that they are in.

@@ -7,14 +7,14 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Warning, allow, forms, in_forms, layout};
+use super::{Warning, in_text, in_tree, without_allowed};
 use crate::analysis::meaning;
-use crate::analysis::passage::Passage;
 use crate::analysis::render::Style;
 use crate::compiler;
 use crate::data::error::Failure;
 use crate::stdlib::prelude::*;
 use crate::text::streams;
+use crate::text::syntax::{DefinitionKind, SyntaxNode};
 
 #[derive(Default)]
 pub struct Review {
@@ -26,23 +26,24 @@ pub struct Review {
 }
 
 impl Review {
-    fn warnings(&self, vm: &mut Vm, form: Value, passage: &Passage) -> Vec<Warning> {
+    fn warnings(&self, vm: &mut Vm, form: Value, written: &SyntaxNode) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let mut all_macros = self.macros.borrow_mut();
-        let macros = all_macros.entry(passage.source.start).or_insert_with(|| {
-            warnings = layout::defined_twice(&passage.source);
-            let definitions = passage.top_level_forms().filter(|own| own.operator() == "defmacro");
-            definitions.filter_map(|own| Some(own.element(1)?.text().to_uppercase())).collect()
+        let macros = all_macros.entry(written.source.start).or_insert_with(|| {
+            let root = SyntaxNode::root(&written.source);
+            warnings = in_text(&root);
+            let macros = root.definitions().filter(|found| found.kind == DefinitionKind::Macro);
+            macros.map(|found| found.name.to_uppercase()).collect()
         });
-        if let Ok(tree) = compiler::survey(vm, form, Some(passage.site())) {
+        if let Ok(tree) = compiler::survey(vm, form, Some(written.site())) {
             // The arguments of a macro that is defined further down need not be code.
             let mut callees = tree.root.descendants().filter_map(|node| meaning::callee(vm, node));
             if !callees.any(|symbol| macros.contains(&**vm.symbol(symbol).name())) {
-                warnings.extend(in_forms(vm, &forms::of(vm, &tree)));
+                warnings.extend(in_tree(vm, &tree));
             }
         }
         warnings.retain(|warning| warning.is_certain);
-        allow::without_allowed(warnings)
+        without_allowed(warnings)
     }
 }
 
@@ -51,11 +52,11 @@ builtins!(
     #[lisp("%REVIEW")]
     fn review(vm: &mut Vm, form: Value) -> Result<()> {
         let review = vm.plain_part::<Review>();
-        let passage = review.is_on.get().then(|| Passage::of(vm, form)).flatten();
-        let Some(passage) = passage.filter(|own| own.source.path.get().is_some()) else {
+        let written = review.is_on.get().then(|| SyntaxNode::of(vm, form)).flatten();
+        let Some(written) = written.filter(|form| form.source.path.get().is_some()) else {
             return Ok(());
         };
-        for warning in review.warnings(vm, form, &passage) {
+        for warning in review.warnings(vm, form, &written) {
             let span = warning.place.span();
             if review.shown.borrow_mut().insert((warning.name, span.source, span.first_line)) {
                 streams::fresh_line(vm, streams::terminal(vm))?;

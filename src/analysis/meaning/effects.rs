@@ -40,8 +40,14 @@ impl Functions {
     }
 
     /// `own` is a local function that is taken to have no effect.
-    pub fn effect(&mut self, vm: &mut Vm, tree: &Tree, node: &Node, own: Option<VarId>) -> Effect {
-        let mut inside: FxHashSet<VarId> = FxHashSet::from_iter(own);
+    pub fn effect(
+        &mut self,
+        vm: &mut Vm,
+        tree: &Tree,
+        node: &Node,
+        itself: Option<VarId>,
+    ) -> Effect {
+        let mut inside: FxHashSet<VarId> = FxHashSet::from_iter(itself);
         let mut effect = Effect::None;
         for part in node.descendants() {
             inside.extend(bound_by(part));
@@ -95,18 +101,19 @@ impl Functions {
             let otherwise = if prints { Effect::Prints } else { Effect::Any };
             return if standard::is_pure(name) { Effect::None } else { otherwise };
         }
-        if let Some(depth) = self.pending.iter().position(|own| *own == symbol) {
+        if let Some(depth) = self.pending.iter().position(|pending| *pending == symbol) {
             self.assumed = Some(self.assumed.unwrap_or(depth).min(depth));
             return Effect::None;
         }
         let function = Function::of(vm.symbol(symbol).function.get());
-        match (self.effects.get(&symbol), function.map(|own| (own, own.role()))) {
+        match (self.effects.get(&symbol), function.map(|function| (function, function.role()))) {
             (Some(known), _) => *known,
             (_, Some((_, Role::Reader(_) | Role::Predicate(_)))) => Effect::None,
             (_, Some((function, Role::Plain | Role::Native(_)))) if vm.descend().is_ok() => {
                 let tree = self.tree(vm, function);
-                let effect = tree
-                    .map_or(Effect::Any, |own| self.effect_apart_from(vm, &own, &own.root, symbol));
+                let effect = tree.map_or(Effect::Any, |tree| {
+                    self.effect_apart_from(vm, &tree, &tree.root, symbol)
+                });
                 // An answer that rests on a caller which is not yet known cannot be kept as it is.
                 self.effects
                     .insert(symbol, if self.assumed.is_some() { Effect::Any } else { effect });

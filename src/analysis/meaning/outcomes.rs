@@ -87,7 +87,7 @@ impl<'t, D: FnMut(&mut Vm, &'t Node) -> Option<bool>> Search<'t, '_, D> {
             }
             (Expr::SetLocal(_) | Expr::SetGlobal(_) | Expr::KeepValues(_), [value, later @ ..]) => {
                 self.follow(at(value), is_result)
-                    && later.iter().all(|own| self.follow(at(own), false))
+                    && later.iter().all(|part| self.follow(at(part), false))
             }
             (Expr::Block(id), [body]) => {
                 self.blocks.extend(is_result.then_some(*id));

@@ -5,7 +5,7 @@ pub struct Names(pub &'static str);
 
 impl Names {
     pub fn contains(&self, name: &str) -> bool {
-        self.0.split_ascii_whitespace().any(|own| own == name)
+        self.0.split_ascii_whitespace().any(|listed| listed == name)
     }
 }
 
@@ -75,7 +75,7 @@ pub fn container_of(name: &str) -> Option<usize> {
 /// Whether it only computes a value, provided that any function given to it does the same.
 pub fn is_pure(name: &str) -> bool {
     let others = [PREDICATES, COPIERS, FINDERS, FINDERS_BY_TEST, MAPPERS, COUNTERS, OTHER_PURE];
-    takes_numbers(name) || is_list_accessor(name) || others.iter().any(|own| own.contains(name))
+    takes_numbers(name) || is_list_accessor(name) || others.iter().any(|names| names.contains(name))
 }
 
 pub fn takes_numbers(name: &str) -> bool {
@@ -89,7 +89,9 @@ pub fn function_argument(name: &str) -> Option<usize> {
 }
 
 pub fn is_never_nil(name: &str) -> bool {
-    [ARITHMETIC, COUNTERS, NEW_STRINGS, Names("CONS RANDOM")].iter().any(|own| own.contains(name))
+    [ARITHMETIC, COUNTERS, NEW_STRINGS, Names("CONS RANDOM")]
+        .iter()
+        .any(|names| names.contains(name))
 }
 
 /// The argument that it takes apart to make its result.

@@ -250,12 +250,12 @@ impl Analyzer<'_> {
     /// Whether a function is the standard's or a structure's own under this name. A call that is
     /// already running may go on using those, but must see any other as soon as it is replaced.
     pub(super) fn is_standing(&self, symbol: Value, function: Value) -> bool {
-        let is_structures = |own: Handle<Function>| {
+        let is_structures = |accessor: Handle<Function>| {
             let has_role = matches!(
-                own.role(),
+                accessor.role(),
                 Role::Reader(_) | Role::Writer(_) | Role::Predicate(_) | Role::Constructor(_)
             );
-            has_role && self.vm.symbol_behind(own.name.get()) == Some(symbol)
+            has_role && self.vm.symbol_behind(accessor.name.get()) == Some(symbol)
         };
         function == self.vm.symbol(symbol).original.get()
             || Function::of(function).is_some_and(is_structures)

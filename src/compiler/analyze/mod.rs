@@ -63,7 +63,7 @@ pub struct Findings {
     /// The global variables that are declared or assigned.
     pub variables: FxHashSet<Value>,
     /// Functions that are given a definition at run time.
-    pub may_define: Vec<Value>,
+    pub may_define: FxHashSet<Value>,
     pub specials: FxHashSet<Value>,
     /// The names that some declaration makes special in one place.
     pub local_specials: FxHashSet<Value>,

@@ -56,7 +56,7 @@ impl Analyzer<'_> {
             return false;
         }
         let line = spans::place(self.vm, site).map(|place| place.point.line);
-        self.probes.lines.extract_if(.., |own| Some(*own) == line).count() > 0
+        self.probes.lines.extract_if(.., |wanted| Some(*wanted) == line).count() > 0
     }
 
     /// The probe at the start of a function. A breakpoint there has the rest probed too.
@@ -66,8 +66,8 @@ impl Analyzer<'_> {
         kind: Kind,
         scope: Scope,
     ) -> Result<Option<Node>> {
-        let stops = self.probes.functions.iter().any(|own| {
-            self.vm.symbol_behind(name).and_then(|symbol| self.vm.name_of(symbol)) == Some(own)
+        let stops = self.probes.functions.iter().any(|wanted| {
+            self.vm.symbol_behind(name).and_then(|symbol| self.vm.name_of(symbol)) == Some(wanted)
         });
         self.probes.are_wanted |= stops;
         let is_wanted = self.probes.are_wanted && kind == Kind::Ordinary && name.is_true();

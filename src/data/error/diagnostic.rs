@@ -54,7 +54,7 @@ pub struct Reading {
 }
 
 /// What should stand in place of some whole lines of the span's source.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct MendedLines {
     pub numbers: std::ops::RangeInclusive<usize>,
     pub lines: Vec<String>,

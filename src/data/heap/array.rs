@@ -316,7 +316,9 @@ impl Value {
             }
             index = index * (dimension.get().0 >> 1) + (subscript.0 >> 1);
         }
-        header[OFFSET].get().is_nil().then_some(())?;
+        if !header[OFFSET].get().is_nil() {
+            return None;
+        }
         header[TARGET].get().as_simple_vector()?.place(index as usize)
     }
 }

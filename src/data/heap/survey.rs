@@ -26,7 +26,8 @@ impl Marks {
     /// Sets the bit of `object`, and says whether it was set already. `None` outside the heap.
     fn set(&mut self, object: *mut Value) -> Option<bool> {
         let candidate = self.0.partition_point(|(chunk, _)| chunk.end <= object);
-        let (chunk, bits) = self.0.get_mut(candidate).filter(|(own, _)| own.contains(&object))?;
+        let (chunk, bits) =
+            self.0.get_mut(candidate).filter(|(addresses, _)| addresses.contains(&object))?;
         let place = (object.addr() - chunk.start.addr()) / (2 * WORD);
         let (word, bit) = (&mut bits[place / 64], 1 << (place % 64));
         Some(std::mem::replace(word, *word | bit) & bit != 0)

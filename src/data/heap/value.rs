@@ -231,16 +231,6 @@ impl Value {
         self.as_cons().map_or(Value::NIL, Cons::car)
     }
 
-    /// The car and the cdr of a cons, and zeros for any atom. It takes no branch, which is quicker
-    /// where the processor could not guess which this is.
-    #[inline(always)]
-    pub fn parts_or_zeros(self) -> [Value; 2] {
-        let (address, zeros) = (self.0.wrapping_sub(tag::CONS), &const { [Value::fixnum(0); 2] });
-        let is_cons = address & tag::MASK == 0;
-        // SAFETY: the address is chosen only if it is that of a cons.
-        unsafe { *std::hint::select_unpredictable(is_cons, address as *const [Value; 2], zeros) }
-    }
-
     /// The cdr of a cons, and NIL for any atom.
     #[inline(always)]
     pub fn cdr(self) -> Value {

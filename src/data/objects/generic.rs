@@ -40,7 +40,7 @@ pub struct Specialisers {
 impl Specialisers {
     pub fn new(objects: Vec<Value>) -> Specialisers {
         let (fixed, others): (Vec<_>, Vec<_>) =
-            objects.into_iter().partition(|own| !own.moves() && !own.is_foreign());
+            objects.into_iter().partition(|object| !object.moves() && !object.is_foreign());
         Specialisers {
             fixed: fixed.into_iter().zip(others.len()..).collect(),
             others: others.into(),
@@ -48,7 +48,7 @@ impl Specialisers {
     }
 
     fn number_of(&self, argument: Value) -> Option<usize> {
-        let among_others = || self.others.borrow().iter().position(|own| eql(*own, argument));
+        let among_others = || self.others.borrow().iter().position(|other| eql(*other, argument));
         self.fixed.get(&argument).copied().or_else(among_others)
     }
 }
@@ -201,8 +201,8 @@ impl Generic {
     pub fn recent_shortcuts(&self, count: usize) -> impl Iterator<Item = (Value, Shortcut)> {
         let is_by_last = self.positions.get() == [count - 1; 2];
         let filled =
-            self.recent.iter().filter(move |own| is_by_last && own.function.get().is_true());
-        filled.map(|own| (own.layouts.get()[0], own.shortcut.get()))
+            self.recent.iter().filter(move |entry| is_by_last && entry.function.get().is_true());
+        filled.map(|entry| (entry.layouts.get()[0], entry.shortcut.get()))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -10,8 +10,12 @@ use crate::data::heap::Value;
 use crate::data::number::Number;
 use crate::data::pathname::Pathname;
 
-/// How many conses and elements go into a hash: enough for a whole game board.
-const HASHED_PARTS: usize = 512;
+/// How many conses and elements go into a hash, of those that are nested at most `SHALLOW` deep.
+/// That takes in all of any board or table, even inside a structure.
+const SHALLOW_PARTS: usize = 1 << 16;
+const SHALLOW: usize = 4;
+/// How many go in of those that are deeper. They may be the rest of a graph with cycles.
+const DEEP_PARTS: usize = 512;
 /// How many neighbouring integers or addresses get neighbouring codes. A big table that is
 /// filled or searched in order then misses the processor's cache once a run, not once a key.
 const RUN: u64 = 16;
@@ -60,13 +64,32 @@ struct Mixer {
     code: u64,
     uses_address: bool,
     may_use_address: bool,
-    budget: usize,
+    /// How many lists, arrays and structures are around the part that is being added.
+    depth: usize,
+    shallow_left: usize,
+    deep_left: usize,
 }
 
 impl Mixer {
     #[inline(always)]
     fn new(may_use_address: bool) -> Mixer {
-        Mixer { code: 0, uses_address: false, may_use_address, budget: HASHED_PARTS }
+        Mixer {
+            code: 0,
+            uses_address: false,
+            may_use_address,
+            depth: 0,
+            shallow_left: SHALLOW_PARTS,
+            deep_left: DEEP_PARTS,
+        }
+    }
+
+    /// Whether one more part may be added at this depth.
+    #[inline(always)]
+    fn take_turn(&mut self) -> bool {
+        let left = if self.depth <= SHALLOW { &mut self.shallow_left } else { &mut self.deep_left };
+        let has_turn = *left > 0;
+        *left -= usize::from(has_turn);
+        has_turn
     }
 
     #[inline(always)]
@@ -91,14 +114,17 @@ impl Mixer {
         let (structural, loose) =
             (matches!(test, Test::Equal | Test::Equalp), test == Test::Equalp);
         if structural && value.is_cons() {
-            while let (Some(cons), 1..) = (value.as_cons(), self.budget) {
-                self.budget -= 1;
+            self.depth += 1;
+            while let Some(cons) = value.as_cons()
+                && self.take_turn()
+            {
                 self.add(test, cons.car());
                 value = cons.cdr();
             }
             if !value.is_cons() {
                 self.add(test, value);
             }
+            self.depth -= 1;
         } else if let Some(number) = value.as_number().filter(|_| test != Test::Eq) {
             self.mix(Number::numeric_hash(&number));
         } else if let Some(character) = value.as_char() {
@@ -124,9 +150,12 @@ impl Mixer {
     }
 
     fn add_parts(&mut self, test: Test, mut parts: impl Iterator<Item = Value>) {
-        while let (Some(part), 1..) = (parts.next(), self.budget) {
-            self.budget -= 1;
+        self.depth += 1;
+        while let Some(part) = parts.next()
+            && self.take_turn()
+        {
             self.add(test, part);
         }
+        self.depth -= 1;
     }
 }

@@ -18,7 +18,7 @@ use crate::data::heap::{
 const STANDARD_NAMES: &str = include_str!("standard-names.txt");
 /// Those from SHELL on are here only so that a call can be told that they are unsupported.
 const EXTENSION_NAMES: &str = "*ARGS* BYE EXIT QUIT GC XOR ! STRING-CONCAT GETENV PROBE-DIRECTORY \
-    GET-SETF-METHOD MAKE-ENCODING \
+    GET-SETF-METHOD MAKE-ENCODING SPECIAL-FORM-P \
     SHELL RUN-PROGRAM RUN-SHELL-COMMAND SAVEINITMEM CLASS-SLOTS CLASS-DIRECT-SLOTS \
     CLASS-PRECEDENCE-LIST CLASS-DIRECT-SUPERCLASSES CLASS-DIRECT-SUBCLASSES SLOT-DEFINITION-NAME \
     GENERIC-FUNCTION-METHODS";
@@ -88,7 +88,7 @@ impl Package {
     }
 
     pub fn entry(&self, name: &str) -> Option<Entry> {
-        self.present.borrow().find(hash(name), |own| own.name() == name).map(Present::entry)
+        self.present.borrow().find(hash(name), |member| member.name() == name).map(Present::entry)
     }
 
     /// The symbols that are in the package itself, in no particular order.
@@ -98,7 +98,15 @@ impl Package {
 
     fn take(&self, name: &str) -> Option<Value> {
         let mut present = self.present.borrow_mut();
-        Some(present.find_entry(hash(name), |own| own.name() == name).ok()?.remove().0.id.into())
+        Some(
+            present
+                .find_entry(hash(name), |member| member.name() == name)
+                .ok()?
+                .remove()
+                .0
+                .id
+                .into(),
+        )
     }
 
     pub fn external(&self, name: &str) -> Option<Value> {
@@ -127,7 +135,7 @@ impl Package {
         }
         all.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         all.dedup_by(|a, b| a.name() == b.name());
-        all.iter().filter_map(|own| self.find(own.name())).collect()
+        all.iter().filter_map(|member| self.find(member.name())).collect()
     }
 }
 
@@ -139,7 +147,8 @@ impl Handle<Package> {
             cells.package.set(self.value());
         }
         let (mut present, name) = (self.present.borrow_mut(), cells.name());
-        let place = present.entry(hash(name), |own| own.name() == name, |own| hash(own.name()));
+        let place =
+            present.entry(hash(name), |member| member.name() == name, |member| hash(member.name()));
         place.insert(Present { cells, id: SymbolId::of(symbol), exported });
     }
 
@@ -166,7 +175,7 @@ unsafe impl Foreign for Package {
     }
 
     fn trace(&self, tracer: &mut Tracer) {
-        self.present.borrow().iter().for_each(|own| tracer.keep(own.id.into()));
+        self.present.borrow().iter().for_each(|member| tracer.keep(member.id.into()));
         self.used.borrow().iter().for_each(|used| tracer.keep(used.value()));
     }
 
@@ -193,7 +202,7 @@ impl Packages {
             let package = heap.foreign(Package::default());
             package.names.replace(names.iter().map(|name| (*name).to_owned()).collect());
             package.used.replace(used.to_vec());
-            package.present.borrow_mut().reserve(size, |own| hash(own.name()));
+            package.present.borrow_mut().reserve(size, |member| hash(member.name()));
             package
         };
         let lisp = make(&["COMMON-LISP", "LISP", "CL"], &[], 978);
@@ -275,7 +284,7 @@ impl Packages {
         for user in self.users_of(package) {
             user.used.borrow_mut().retain(|used| *used != package);
         }
-        package.present.take().iter().for_each(|own| package.disown(heap, own.id.into()));
+        package.present.take().iter().for_each(|member| package.disown(heap, member.id.into()));
         package.used.take();
         package.shadowing.take();
     }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use super::subcommands::{at_path, cannot_run, read_class, show};
+use super::download::read_class;
+use super::messages::{at_path, cannot_run, show};
 use super::units;
 use crate::host::replace_file;
 use crate::stdlib::loading::LISP_FOLDER;

@@ -2,21 +2,17 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::console::style;
 use super::flags::Flags;
-use super::subcommands::{at_path, cannot_run};
+use super::messages::{at_path, cannot_run};
 use crate::data::error::diagnostic::{Diagnostic, Severity};
-use crate::frontends::editing::checking::harmless_session;
+use crate::frontends::editing::checking::{TIME_ON_REQUEST, harmless_session};
 use crate::host::capacity::on_large_stack;
 use crate::host::files::MemoryFiles;
 use crate::host::{SystemFiles, replace_file};
 use crate::session::Session;
 use crate::teaching::batch::count_of;
-
-/// Macros run during a check, and one may never finish.
-const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,7 +33,7 @@ pub fn run(arguments: Arguments) -> u8 {
 
 /// Status 1 if there is an error, and 0 if there are only warnings.
 fn check(session: &mut Session, files: &[PathBuf]) -> u8 {
-    session.set_time_limit(Some(TIME_LIMIT));
+    session.set_time_limit(Some(TIME_ON_REQUEST));
     let outcome = session.check(files).map_err(|failure| style().failure(&failure));
     outcome.map_or_else(cannot_run, |checked| report(&checked.problems))
 }
@@ -86,7 +82,8 @@ fn report(problems: &[Diagnostic]) -> u8 {
         let text: String =
             problems.iter().map(|problem| style().finding(problem) + "\n\n").collect();
         let warnings = count_of(problems.len() - errors, "warning");
-        let silencing = match problems.iter().find(|own| own.severity == Severity::Warning) {
+        let silencing = match problems.iter().find(|problem| problem.severity == Severity::Warning)
+        {
             Some(first) => format!(
                 "To silence a warning, end its line with a comment such as ; allow: {}\n",
                 first.kind

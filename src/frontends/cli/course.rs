@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::subcommands::{at_path, cannot_run, show, warn};
+use super::messages::{at_path, cannot_run, show, warn};
 use crate::host::replace_file;
 use crate::teaching::batch::table::Table;
 use crate::teaching::course::files::{self, BUNDLED, EXERCISES, Kind, SCHEMES};

@@ -23,7 +23,7 @@ pub enum OnError {
 
 /// Something to do in place of running Lisp.
 #[derive(Clone, Copy)]
-pub enum Errand {
+pub enum OtherTask {
     Help,
     Version,
     LanguageServer,
@@ -47,7 +47,7 @@ pub struct Flags {
     pub quietness: isize,
     pub is_modern: bool,
     pub wants_repl: bool,
-    pub errand: Option<Errand>,
+    pub other_task: Option<OtherTask>,
     pub no_native: bool,
     pub no_jit: bool,
     pub wants_profile: bool,
@@ -116,12 +116,12 @@ pub const OPTIONS: &[Declaration] = options! { flags, value:
     "--time-limit" TIME, "the most time for a file or a form, such as 5s (default none)"
         => flags.time_limit = Some(units::seconds(&value)?);
     "--lsp", "be a language server, on standard input and output"
-        => flags.errand = Some(Errand::LanguageServer);
+        => flags.other_task = Some(OtherTask::LanguageServer);
     "--completions" SHELL, "print completions for bash, zsh, fish, elvish or powershell"
-        => flags.errand = Some(Errand::Completions(value.parse()?));
-    "--man", "print the manual page" => flags.errand = Some(Errand::Manual);
-    "-h" | "--help", "show the options" => flags.errand = Some(Errand::Help);
-    "--version", "show the version" => flags.errand = Some(Errand::Version);
+        => flags.other_task = Some(OtherTask::Completions(value.parse()?));
+    "--man", "print the manual page" => flags.other_task = Some(OtherTask::Manual);
+    "-h" | "--help", "show the options" => flags.other_task = Some(OtherTask::Help);
+    "--version", "show the version" => flags.other_task = Some(OtherTask::Version);
     // Editors add these to a language server's command.
     "--stdio", "" => {};
     "--clientProcessId" NUMBER, "" => {};
@@ -171,7 +171,7 @@ impl Flags {
         let (mut flags, mut words) = (Flags::default(), split_first(words).peekable());
         while let Some(word) = words.next() {
             let (option, attached) = split_attached(&word);
-            match OPTIONS.iter().find(|own| own.names.contains(&option)) {
+            match OPTIONS.iter().find(|declared| declared.names.contains(&option)) {
                 Some(declared) => {
                     // CLISP's -l asks for a listing, and may come before the file of -c.
                     words.next_if(|next| option == "-c" && next == "-l");

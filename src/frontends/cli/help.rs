@@ -28,7 +28,7 @@ fn listed_options() -> impl Iterator<Item = &'static Declaration> {
 
 fn commands() -> Vec<Command> {
     let all = subcommands::CommandLine::command();
-    all.get_subcommands().filter(|own| !own.is_hide_set()).cloned().collect()
+    all.get_subcommands().filter(|command| !command.is_hide_set()).cloned().collect()
 }
 
 pub fn summary() -> String {
@@ -68,7 +68,7 @@ fn argument(option: &Declaration) -> Arg {
 /// The whole command line. It is only described, and never parses anything.
 fn whole() -> Command {
     let formatter = fmt::Arguments::command();
-    let switches = formatter.get_arguments().filter(|own| !own.is_positional());
+    let switches = formatter.get_arguments().filter(|option| !option.is_positional());
     Command::new("courselisp")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -77,7 +77,7 @@ fn whole() -> Command {
         .disable_version_flag(true)
         .disable_help_subcommand(true)
         .args(listed_options().map(argument))
-        .args(switches.map(|own| own.clone().required(false).display_order(OPTIONS.len())))
+        .args(switches.map(|option| option.clone().required(false).display_order(OPTIONS.len())))
         .subcommands(commands())
 }
 
@@ -100,13 +100,14 @@ pub fn manual() -> io::Result<String> {
     top.render_description_section(&mut page)?;
     top.render_options_section(&mut page)?;
     let mut text = String::from_utf8_lossy(&page).replace(&format!("\\-\\-{ONE_DASH}"), "");
-    for command in
-        command.get_subcommands().flat_map(|own| [own].into_iter().chain(own.get_subcommands()))
+    for command in command
+        .get_subcommands()
+        .flat_map(|command| [command].into_iter().chain(command.get_subcommands()))
     {
-        let (own, mut section) = (Man::new(command.clone()), Vec::new());
-        own.render_synopsis_section(&mut section)?;
-        own.render_description_section(&mut section)?;
-        own.render_options_section(&mut section)?;
+        let (page_of_command, mut section) = (Man::new(command.clone()), Vec::new());
+        page_of_command.render_synopsis_section(&mut section)?;
+        page_of_command.render_description_section(&mut section)?;
+        page_of_command.render_options_section(&mut section)?;
         text += &format!(".SH {}\n", command.get_bin_name().unwrap_or_default().to_uppercase());
         for line in String::from_utf8_lossy(&section).lines() {
             text.extend([if line.starts_with(".SH") { ".PP" } else { line }, "\n"]);

@@ -7,7 +7,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::subcommands::{at_path, cannot_run, read_class, show, warn};
+use super::download::read_class;
+use super::messages::{at_path, cannot_run, show, warn};
 use super::units;
 use crate::host::{Stop, Stopper, replace_file};
 use crate::teaching::batch::{self, count_of};
@@ -161,19 +162,19 @@ fn check_report_paths(arguments: &Arguments, sources: &[PathBuf]) -> Result<(), 
             .worksheet
             .first()
             .map(identity)
-            .filter(|own| *own != identity(&arguments.worksheet[1])),
+            .filter(|source| *source != identity(&arguments.worksheet[1])),
     );
     for path in arguments.report_paths().filter(|path| !is_device(path)) {
-        let own = identity(path);
-        if sources.contains(&own)
-            || own == submissions
-            || own.starts_with(&submissions) && tree::holds_lisp(&own)
+        let output = identity(path);
+        if sources.contains(&output)
+            || output == submissions
+            || output.starts_with(&submissions) && tree::holds_lisp(&output)
         {
             return Err(at_path(path)("a report there would overwrite the scheme or a hand-in"));
-        } else if taken.contains(&own) {
+        } else if taken.contains(&output) {
             return Err(at_path(path)("it is named for two purposes"));
         }
-        taken.push(own);
+        taken.push(output);
     }
     Ok(())
 }
@@ -282,10 +283,10 @@ impl Results<'_> {
                 text(path, gradescope::render(&class[0]))
             }),
             write_to(arguments.similarity.as_ref(), |path| {
-                comparison.iter().try_for_each(|own| own.table().write_csv(path))
+                comparison.iter().try_for_each(|comparison| comparison.table().write_csv(path))
             }),
             write_to(arguments.worksheet.get(1), |path| {
-                worksheet.map_or(Ok(()), |own| self.fill(own, path))
+                worksheet.map_or(Ok(()), |worksheet| self.fill(worksheet, path))
             }),
         ];
         let failures: Vec<String> = outcomes.into_iter().filter_map(Result::err).collect();

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::console::{Stdio, style};
 use super::editor::Screen;
-use super::flags::{Errand, Flags, OnError};
+use super::flags::{Flags, OnError, OtherTask};
 use super::help;
-use super::subcommands::{show, warn};
+use super::messages::{show, warn};
 use crate::data::error::Failure;
 use crate::frontends::lsp;
 use crate::host::capacity::on_large_stack;
@@ -25,7 +25,7 @@ const INTERRUPTED: u8 = SIGNALLED + 2;
 
 pub fn run(words: impl Iterator<Item = String>) -> u8 {
     match Flags::parse(words) {
-        Ok(Flags { errand: Some(errand), .. }) => run_errand(errand),
+        Ok(Flags { other_task: Some(other_task), .. }) => run_other_task(other_task),
         Ok(flags) if !flags.files_to_check.is_empty() => super::check::run_as_clisp(flags),
         // Exiting from the thread is quicker than waiting for it to wind down.
         Ok(flags) => on_large_stack(|| std::process::exit(interpret(&flags).into())),
@@ -36,13 +36,13 @@ pub fn run(words: impl Iterator<Item = String>) -> u8 {
     }
 }
 
-fn run_errand(errand: Errand) -> u8 {
-    show(&match errand {
-        Errand::Help => help::summary(),
-        Errand::Version => format!("{VERSION}\n"),
-        Errand::Completions(shell) => help::completions(shell),
-        Errand::Manual => help::manual().expect("memory can be written to"),
-        Errand::LanguageServer => return lsp::run(),
+fn run_other_task(other_task: OtherTask) -> u8 {
+    show(&match other_task {
+        OtherTask::Help => help::summary(),
+        OtherTask::Version => format!("{VERSION}\n"),
+        OtherTask::Completions(shell) => help::completions(shell),
+        OtherTask::Manual => help::manual().expect("memory can be written to"),
+        OtherTask::LanguageServer => return lsp::run(),
     });
     0
 }

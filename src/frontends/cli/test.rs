@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::subcommands::{CANNOT_RUN, at_path, cannot_run, show, warn};
+use super::messages::{CANNOT_RUN, at_path, cannot_run, show, warn};
 use super::units;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, SystemFiles};
@@ -90,11 +90,11 @@ fn documents(top: &Path) -> impl Iterator<Item = Result<PathBuf, String>> {
 fn test_file(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {
     let document = Document::read(path).map_err(|error| error.to_string())?;
     // A scheme may do no more than join others.
-    let mut comments = document.transcripts.iter().flat_map(|own| &own.comments);
+    let mut comments = document.transcripts.iter().flat_map(|transcript| &transcript.comments);
     let joins = comments.any(|comment| comment.text.starts_with("include "));
     if !joins
         && !is_markdown(path)
-        && document.transcripts.iter().all(|own| own.examples.is_empty())
+        && document.transcripts.iter().all(|transcript| transcript.examples.is_empty())
     {
         return Err(at_path(path)("there is no example: no line starts with `> ` or `[1]> `"));
     }

@@ -12,6 +12,9 @@ use crate::teaching::course;
 /// Macros run during a check, and one may never stop taking memory.
 const MEMORY_LIMIT: usize = 128 << 20;
 
+/// The time limit of a check that the user has asked for.
+pub const TIME_ON_REQUEST: Duration = Duration::from_secs(10);
+
 /// Nobody waits longer for findings while they type.
 pub const TIME_WHILE_TYPING: Duration = Duration::from_secs(2);
 

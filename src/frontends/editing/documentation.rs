@@ -1,28 +1,29 @@
 //! What an editor shows about a name.
 
-use super::definitions::Definition;
 use crate::stdlib::library::usage;
 use crate::stdlib::reference;
+use crate::text::syntax::Definition;
 
 pub enum Documentation {
-    /// Plain text.
-    Own {
+    Plain {
         usage: String,
         text: Option<String>,
     },
+    /// An entry of the manual, in Markdown.
     Reference(reference::Entry),
 }
 
 impl Documentation {
     /// `name` is in lower case.
     pub fn standard(name: &str) -> Option<Documentation> {
-        (reference::entry(name).map(Documentation::Reference))
-            .or_else(|| Some(Documentation::Own { usage: usage::in_library(name)?, text: None }))
+        match reference::entry(name) {
+            Some(entry) => Some(Documentation::Reference(entry)),
+            None => Some(Documentation::Plain { usage: usage::in_library(name)?, text: None }),
+        }
     }
-}
 
-impl From<Definition> for Documentation {
-    fn from(own: Definition) -> Documentation {
-        Documentation::Own { usage: own.usage.unwrap_or(own.name), text: own.documentation }
+    pub fn of(definition: &Definition) -> Documentation {
+        let usage = definition.usage().unwrap_or_else(|| definition.name.clone());
+        Documentation::Plain { usage, text: definition.documentation() }
     }
 }

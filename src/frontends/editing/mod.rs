@@ -3,7 +3,6 @@
 
 pub mod checking;
 pub mod completion;
-pub mod definitions;
+pub mod cursor;
 pub mod documentation;
-pub mod syntax;
 pub mod vocabulary;

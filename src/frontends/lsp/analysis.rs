@@ -1,53 +1,88 @@
 //! A check of one file with the program that it is part of, and what can be asked afterwards.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::document::Document;
-use super::transport::Refusal;
+use super::transport::{Answer, Refusal};
 use super::workspace::{Documents, Surroundings, Workspace};
+use crate::analysis::check::Checked;
 use crate::analysis::mentions::Meaning;
 use crate::data::error::diagnostic::{Diagnostic, Severity};
 use crate::frontends::editing::checking::{TIME_WHILE_TYPING, harmless_session};
-use crate::frontends::editing::definitions::{Definition, Sort};
-use crate::host::Names;
-use crate::host::files::normalised;
+use crate::host::files::{MemoryFiles, normalised};
+use crate::host::{Names, SystemFiles};
 use crate::session::Session;
+use crate::stdlib::reference;
 use crate::teaching::course::files::{BUNDLED, Kind};
-use crate::teaching::transcript::forms;
-use crate::text::reader::scan;
+use crate::text::syntax::{Definition, DefinitionKind, SyntaxNode};
 
 pub struct Analysis {
     pub document: Rc<Document>,
     pub files: Surroundings,
-    pub course: Documents,
     /// Those in the document itself.
     pub findings: Vec<Diagnostic>,
+    /// Those of them that formatting would hide the evidence for.
+    pub misplaced: Vec<Diagnostic>,
+    pub has_finished: bool,
+    course: Documents,
+    open_files: Documents,
     session: Session,
-    has_finished: bool,
+}
+
+/// The files as a program in `folder` would find them, if everything that is open were saved.
+fn files_as_edited(folder: &Path, open_files: &Documents) -> MemoryFiles {
+    let files = MemoryFiles::in_folder(SystemFiles, folder);
+    for document in open_files {
+        set_text(&files, &document.path, document.text());
+    }
+    files
+}
+
+pub fn set_text(files: &MemoryFiles, path: &Path, text: &str) {
+    // A byte-order mark has a column in the editor, but none for the reader.
+    let text = text.strip_prefix('\u{feff}').map_or(text.into(), |rest| format!(" {rest}"));
+    files.set(&path.to_string_lossy(), Some(text.into()));
+}
+
+/// An interpreter that is never waited for for long.
+pub fn session_over(files: MemoryFiles) -> Session {
+    let mut session = harmless_session(files, Vec::new());
+    session.set_time_limit(Some(TIME_WHILE_TYPING));
+    session
+}
+
+/// The names that `load` would give some files in `folder`, with those that load others first.
+pub fn load_order(files: &Documents, folder: &Path) -> Vec<PathBuf> {
+    let name = |file: &Rc<Document>| file.path.strip_prefix(folder).unwrap_or(&file.path).into();
+    files.iter().rev().map(name).collect()
 }
 
 impl Analysis {
     pub fn new(workspace: &Workspace, document: Rc<Document>) -> Analysis {
         let (files, folder) = (workspace.around(&document), document.folder());
-        let mut session = harmless_session(workspace.files(folder), Vec::new());
-        session.set_time_limit(Some(TIME_WHILE_TYPING));
-        // A check knows a file by its name, so it must have the name that `load` would give it.
-        let name = |own: &Rc<Document>| own.path.strip_prefix(folder).unwrap_or(&own.path).into();
-        let names: Vec<PathBuf> = files.loaders.iter().rev().map(name).collect();
-        let outcome = session.check(&names);
+        let open_files = workspace.open_files().cloned().collect();
+        let mut session = session_over(files_as_edited(folder, &open_files));
+        let outcome = session.check(&load_order(&files.loaders, folder));
         let has_finished = outcome.is_ok();
-        let mut findings = outcome.map(|checked| checked.problems).unwrap_or_else(|failure| {
-            let reason = failure.to_string();
-            let message =
-                format!("the check could not finish: {}", reason.trim_start_matches("*** - "));
-            vec![Diagnostic::new(Severity::Warning, "unfinished-check", message, None)]
+        let Checked { problems, repeats, mut misplaced, .. } = outcome.unwrap_or_else(|failure| {
+            let reason = failure.to_string().replace("*** - ", "");
+            let message = format!("the check could not finish: {reason}");
+            let warning = Diagnostic::new(Severity::Warning, "unfinished-check", message, None);
+            Checked { problems: vec![warning], ..Checked::default() }
         });
-        let is_here = |source: &str| normalised(folder, Path::new(source)) == document.path;
-        findings.retain(|own| own.span.as_ref().is_none_or(|span| is_here(&span.source)));
+        let is_here = |finding: &Diagnostic| {
+            let source = finding.span.as_ref().map(|span| Path::new(&span.source));
+            source.is_none_or(|source| normalised(folder, source) == document.path)
+        };
+        let findings = problems.into_iter().chain(repeats).filter(is_here).collect();
+        misplaced.retain(is_here);
         let course = workspace.course().clone();
-        Analysis { document, files, course, findings, session, has_finished }
+        Analysis { document, files, findings, misplaced, has_finished, course, open_files, session }
+    }
+
+    pub fn files_as_edited(&self) -> MemoryFiles {
+        files_as_edited(self.document.folder(), &self.open_files)
     }
 
     /// Those of the standard, and those that the program's definitions have made.
@@ -62,10 +97,10 @@ impl Analysis {
 
     /// The files whose definitions are worth offering. A tool's are so only once it is loaded.
     pub fn files_to_complete_from(&self) -> impl Iterator<Item = &Rc<Document>> {
-        let is_tool = |name: &Path| {
-            BUNDLED.iter().any(|own| own.kind == Kind::Tool && name == Path::new(own.name))
+        let is_tool = |path: &Path| {
+            BUNDLED.iter().any(|file| file.kind == Kind::Tool && path == Path::new(file.name))
         };
-        self.files.all.iter().chain(self.course.iter().filter(move |own| !is_tool(&own.path)))
+        self.everything().filter(move |file| !is_tool(&file.path))
     }
 
     /// The definitions of a global name in the nearest file that has any.
@@ -74,9 +109,9 @@ impl Analysis {
         name: &str,
         meaning: &Meaning,
     ) -> Option<(Rc<Document>, Vec<Definition>)> {
-        let fits = |own: &&Definition| own.name == name && is_for(own.sort, meaning);
+        let fits = |found: &&Definition| found.name == name && is_for(found.kind, meaning);
         // A file in the same folder may well be another program, so the course's come before it.
-        let is_standard = crate::stdlib::reference::entry(name).is_some();
+        let is_standard = reference::entry(name).is_some();
         let others = self.files.all.iter().filter(|_| !is_standard);
         self.files.program.iter().chain(&self.course).chain(others).find_map(|file| {
             let found: Vec<_> = file.definitions().iter().filter(fits).cloned().collect();
@@ -88,74 +123,26 @@ impl Analysis {
     pub fn maker_of(&self, name: &str) -> Option<(Rc<Document>, usize)> {
         let place = self.session.place_of_function(name)?;
         let path = normalised(self.document.folder(), Path::new(&place.source));
-        let file = self.files.all.iter().find(|own| own.path == path)?;
+        let file = self.files.all.iter().find(|file| file.path == path)?;
         Some((Rc::clone(file), file.offset_of_point(place.point)))
     }
 
-    /// What a word in a top-level form means. If the form cannot be read, that is guessed.
-    pub fn meaning(
-        &mut self,
-        file: &Document,
-        form: &Range<usize>,
-        word: &Range<usize>,
-    ) -> Result<Meaning, Refusal> {
-        let (text, name) = (&file.text, forms::name(&file.text[word.clone()]));
-        let defined = file.definitions().iter().find(|own| own.word == *word);
-        let is_operator = text[..word.start].ends_with('(') || text[..word.start].ends_with("#'");
-        let guess = if is_operator { Meaning::Function } else { Meaning::Variable };
-        match defined.map(|own| own.sort) {
-            Some(Sort::Function | Sort::Macro) => return Ok(Meaning::Function),
-            Some(Sort::Variable | Sort::Constant) => return Ok(Meaning::Variable),
-            Some(Sort::Type) => return Ok(Meaning::Data),
-            None if !self.has_finished => return Ok(guess),
-            None => self.enter_package_at(text, form.start),
+    /// What some words of one top-level form mean, if the form is read in this package.
+    pub fn meanings(&mut self, package: &str, words: &[SyntaxNode]) -> Answer<Vec<Meaning>> {
+        if !self.has_finished {
+            return Ok(vec![Meaning::Unknown; words.len()]);
         }
-        let missing = scan::open_lists(&text[form.clone()], form.len()).len();
-        let after = format!("{}\n{}", &text[word.end..form.end], ")".repeat(missing));
-        let found =
-            self.session.meaning([&text[form.start..word.start], &text[word.clone()], &after]);
-        Ok(match found.map_err(|failure| Refusal::Failed(failure.to_string()))?.unwrap_or(guess) {
-            Meaning::Binds { is_function: false, .. }
-            | Meaning::Local { is_function: false, .. }
-                if self.is_special(&name) =>
-            {
-                Meaning::Variable
-            }
-            meaning => meaning,
-        })
-    }
-
-    pub fn has_finished(&self) -> bool {
-        self.has_finished
-    }
-
-    fn is_special(&self, name: &str) -> bool {
-        let declares = |file: &Rc<Document>| {
-            let mut own = file.definitions().iter().filter(|own| own.name == name);
-            own.any(|own| {
-                ["defvar", "defparameter"]
-                    .contains(&&*forms::operator(&file.text[own.form.clone()]))
-            })
-        };
-        name.len() > 2 && name.starts_with('*') && name.ends_with('*')
-            || self.files.program.iter().any(declares)
-    }
-
-    fn enter_package_at(&mut self, text: &str, offset: usize) {
-        let earlier = forms::top_level(&text[..offset]);
-        let last = earlier.into_iter().rfind(|form| forms::operator(form) == "in-package");
-        let name = last.and_then(|form| Some(forms::name(forms::elements(form).get(1)?)));
-        let name = name.as_deref().unwrap_or("common-lisp-user").trim_matches(['"', '\'']);
-        self.session.enter_package(&name.to_uppercase());
+        self.session.enter_package(package);
+        self.session.meanings(words).map_err(|failure| Refusal::Failed(failure.to_string()))
     }
 }
 
-/// Whether a definition of this sort could give a word its meaning.
-pub fn is_for(sort: Sort, meaning: &Meaning) -> bool {
+/// Whether a definition of this kind could give a word its meaning.
+pub fn is_for(kind: DefinitionKind, meaning: &Meaning) -> bool {
     match meaning {
-        Meaning::Function => matches!(sort, Sort::Function | Sort::Macro),
-        Meaning::Variable => matches!(sort, Sort::Variable | Sort::Constant),
-        Meaning::Data => true,
+        Meaning::Function => kind.is_operator(),
+        Meaning::Variable => kind.is_variable(),
+        Meaning::Data | Meaning::Unknown => true,
         Meaning::Binds { .. } | Meaning::Local { .. } => false,
     }
 }

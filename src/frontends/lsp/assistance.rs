@@ -1,46 +1,53 @@
 //! Completion, signatures and hover.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use lsp_types::{
+    CompletionItem, CompletionItemKind, CompletionList, Hover, HoverContents, MarkupContent,
+    MarkupKind, ParameterInformation, ParameterLabel, SignatureHelp, SignatureInformation,
+    TextDocumentIdentifier,
+};
 use pulldown_cmark::{Event, Parser, Tag};
-use serde_json::{Value as Json, json};
 
+use super::abilities::Abilities;
 use super::analysis::Analysis;
 use super::mentions::Mention;
 use super::transport::Answer;
-use super::workspace::Workspace;
 use crate::analysis::mentions::Meaning;
+use crate::frontends::editing::completion;
 use crate::frontends::editing::documentation::Documentation;
 use crate::frontends::editing::vocabulary::Vocabulary;
-use crate::frontends::editing::{completion, syntax};
-use crate::teaching::transcript::forms;
-use crate::text::reader::scan::{self, Kind};
+use crate::text::syntax::{self, SyntaxNode};
 
 fn documentation(analysis: &Analysis, name: &str, meaning: &Meaning) -> Option<Documentation> {
-    let own = analysis.definitions(name, meaning).map(|(_, mut found)| found.remove(0).into());
-    own.or_else(|| Documentation::standard(name)).or_else(|| {
+    if let Some((_, definitions)) = analysis.definitions(name, meaning) {
+        return Some(Documentation::of(&definitions[0]));
+    }
+    Documentation::standard(name).or_else(|| {
         let usage = analysis.names().remove(name)?.filter(|_| *meaning != Meaning::Variable)?;
-        Some(Documentation::Own { usage, text: None })
+        Some(Documentation::Plain { usage, text: None })
     })
 }
 
-fn markup(documentation: Documentation) -> Json {
-    let value = match documentation {
-        Documentation::Own { usage, text } => {
-            fenced("lisp", &usage) + &text.map(|own| fenced("text", &own)).unwrap_or_default()
+fn markup(documentation: Documentation, abilities: Abilities) -> MarkupContent {
+    let markdown = match documentation {
+        Documentation::Plain { usage, text } => {
+            fenced("lisp", &usage) + &text.map(|text| fenced("text", &text)).unwrap_or_default()
         }
         Documentation::Reference(entry) => {
             without_links(entry.text).replace("```transcript", "```lisp")
         }
     };
-    json!({ "kind": "markdown", "value": value })
+    match abilities.shows_markdown {
+        true => MarkupContent { kind: MarkupKind::Markdown, value: markdown },
+        false => MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&markdown) },
+    }
 }
 
 /// Nothing in `text` can close the block, or be taken for Markdown.
 fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|own| own != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}{language}\n{text}\n{fence}\n")
 }
 
@@ -54,120 +61,151 @@ fn without_links(markdown: &str) -> String {
     })
 }
 
-pub fn hover(analysis: &mut Analysis, cursor: usize) -> Answer {
-    let Some(mention) = Mention::at(analysis, cursor)? else { return Ok(Json::Null) };
-    let found = match mention.meaning {
-        Meaning::Binds { is_function, .. } | Meaning::Local { is_function, .. } => {
-            let text = format!("A local {}.", if is_function { "function" } else { "variable" });
-            Some(Documentation::Own { usage: mention.name, text: Some(text) })
+fn plain_text(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Text(words) | Event::Code(words) => text += &words,
+            Event::SoftBreak | Event::End(pulldown_cmark::TagEnd::Paragraph) => text.push('\n'),
+            _ => {}
         }
-        _ => documentation(analysis, &mention.name, &mention.meaning),
-    };
-    let range = mention.file.stretch(&mention.range);
-    Ok(json!(found.map(|own| json!({ "contents": markup(own), "range": range }))))
+    }
+    text
 }
 
-pub fn complete(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Json {
-    let (document, mut names) = (&analysis.document, analysis.names());
-    let text = &document.text;
-    let form = syntax::top_level_forms(text).find(|form| form.end >= cursor).unwrap_or_default();
-    let nearby = scan::tokens(&text[..form.end], form.start).map(|token| token.range);
-    let nearby =
-        nearby.filter(|own| !(own.start..=own.end).contains(&cursor)).map(|own| &text[own]);
-    for word in nearby.filter(|word| syntax::is_name(word)) {
-        names.entry(word.to_lowercase()).or_default();
-    }
-    for own in analysis.files_to_complete_from().flat_map(|file| file.definitions()) {
-        let usage = names.entry(own.name.clone()).or_default();
-        *usage = usage.take().or_else(|| own.usage.clone());
-    }
-    let (vocabulary, files) = (Vocabulary(Arc::new(names)), workspace.files(document.folder()));
-    let (start, words) = completion::candidates(&text[..cursor], &vocabulary, &files);
+pub fn hover(
+    analysis: &mut Analysis,
+    cursor: usize,
+    abilities: Abilities,
+) -> Answer<Option<Hover>> {
+    let Some(Mention { file, word, meaning, .. }) = Mention::at(analysis, cursor)? else {
+        return Ok(None);
+    };
+    let found = match meaning {
+        Meaning::Binds { is_function, .. } | Meaning::Local { is_function, .. } => {
+            let text = format!("A local {}.", if is_function { "function" } else { "variable" });
+            Some(Documentation::Plain { usage: word.name(), text: Some(text) })
+        }
+        _ => documentation(analysis, &word.name(), &meaning),
+    };
+    Ok(found.map(|found| Hover {
+        contents: HoverContents::Markup(markup(found, abilities)),
+        range: Some(file.range(&word.name_range())),
+    }))
+}
+
+pub fn complete(analysis: &Analysis, cursor: usize) -> CompletionList {
+    let document = &analysis.document;
+    let vocabulary = vocabulary_at(analysis, cursor);
+    let before = &document.text()[..cursor];
+    let (start, words) = completion::candidates(before, &vocabulary, &analysis.files_as_edited());
+    // The editor hands this back when it asks for an item's documentation.
+    let origin = serde_json::to_value(TextDocumentIdentifier::new(document.uri.clone())).ok();
     let item = |word: &String| {
         let usage = vocabulary.usage(word);
-        // The protocol's `CompletionItemKind`: a function, a file or a variable.
-        let kind = if usage.is_some() {
-            3
-        } else if vocabulary.0.contains_key(&word.to_lowercase()) {
-            6
-        } else {
-            17
+        let kind = match usage {
+            Some(_) => CompletionItemKind::FUNCTION,
+            None if vocabulary.0.contains_key(&word.to_lowercase()) => CompletionItemKind::VARIABLE,
+            None => CompletionItemKind::FILE,
         };
-        json!({
-            "label": word,
-            "kind": kind,
-            "detail": usage.unwrap_or_default(),
-            "textEdit": document.edit(&(start..cursor), word),
-            "data": document.uri,
-        })
+        CompletionItem {
+            label: word.clone(),
+            kind: Some(kind),
+            detail: usage,
+            text_edit: Some(document.edit(&(start..cursor), word).into()),
+            data: origin.clone(),
+            ..Default::default()
+        }
     };
-    json!({ "isIncomplete": words.is_empty(), "items": words.iter().map(item).collect::<Json>() })
+    CompletionList { is_incomplete: words.is_empty(), items: words.iter().map(item).collect() }
+}
+
+/// The names that are defined, and the other words of the form that is being typed.
+fn vocabulary_at(analysis: &Analysis, cursor: usize) -> Vocabulary {
+    let mut names = analysis.names();
+    let root = &analysis.document.root;
+    let being_typed = root.atom_at(cursor);
+    let nearby = root.lists_around(cursor).last().into_iter().flat_map(|form| form.descendants());
+    for word in nearby.filter(|word| word.is_name() && Some(word) != being_typed.as_ref()) {
+        names.entry(word.text().to_lowercase()).or_default();
+    }
+    for definition in analysis.files_to_complete_from().flat_map(|file| file.definitions()) {
+        let usage = names.entry(definition.name.clone()).or_default();
+        *usage = usage.take().or_else(|| definition.usage());
+    }
+    Vocabulary(Arc::new(names))
 }
 
 /// Adds the documentation to an item of a completion.
-pub fn resolve(analysis: &Analysis, item: &Json) -> Json {
-    let (mut item, name) =
-        (item.clone(), item["label"].as_str().unwrap_or_default().to_lowercase());
-    if let Some(found) = documentation(analysis, &name, &Meaning::Data) {
-        item["documentation"] = markup(found);
-    }
-    item
+pub fn resolve(analysis: &Analysis, item: CompletionItem, abilities: Abilities) -> CompletionItem {
+    let found = documentation(analysis, &item.label.to_lowercase(), &Meaning::Data);
+    let content = found.map(|found| markup(found, abilities));
+    CompletionItem { documentation: content.map(lsp_types::Documentation::MarkupContent), ..item }
 }
 
-/// A parameter is given by its offsets if the editor `takes_offsets`, and else by its text.
-pub fn signature(analysis: &Analysis, cursor: usize, takes_offsets: bool) -> Option<Json> {
-    let text = &analysis.document.text;
-    scan::open_lists(text, cursor).into_iter().rev().find_map(|start| {
-        let finished = scan::elements(text, start).take_while(|own| own.end < cursor);
-        let words: Vec<&str> = finished.map(|own| &text[own]).collect();
-        let (operator, arguments) = words.split_first()?;
-        let (usage, explanation) =
-            match documentation(analysis, &forms::name(operator), &Meaning::Function)? {
-                Documentation::Own { usage, text } => (usage, text),
-                Documentation::Reference(entry) => (entry.usage.to_owned(), None),
-            };
-        let (parameters, active) = parameters(&usage, arguments);
-        let units = |offset: usize| usage[..offset].encode_utf16().count();
-        let label = |own: Range<usize>| match takes_offsets {
-            true => json!({ "label": [units(own.start), units(own.end)] }),
-            false => json!({ "label": usage[own] }),
+/// How to make the innermost call around the cursor whose operator is known.
+pub fn signature(
+    analysis: &Analysis,
+    cursor: usize,
+    abilities: Abilities,
+) -> Option<SignatureHelp> {
+    let (typed, found) = analysis.document.root.lists_around(cursor).find_map(|call| {
+        let typed: Vec<_> = call.elements().take_while(|form| form.range.end < cursor).collect();
+        let found = documentation(analysis, &typed.first()?.name(), &Meaning::Function)?;
+        Some((typed, found))
+    })?;
+    let (usage, explanation) = match found {
+        Documentation::Plain { usage, text } => (usage, text),
+        Documentation::Reference(entry) => (entry.usage.to_owned(), None),
+    };
+    let (parameters, active) = parameters(&usage, &typed[1..]);
+    let units = |offset: usize| usage[..offset].encode_utf16().count() as u32;
+    let describe = |parameter: &SyntaxNode| {
+        let label = match abilities.takes_label_offsets {
+            true => ParameterLabel::LabelOffsets(
+                [parameter.range.start, parameter.range.end].map(units),
+            ),
+            false => ParameterLabel::Simple(parameter.text().into()),
         };
-        let signature = json!({
-            "label": usage,
-            "documentation": explanation.unwrap_or_default(),
-            "parameters": parameters.into_iter().map(label).collect::<Json>(),
-        });
-        Some(json!({ "signatures": [signature], "activeSignature": 0, "activeParameter": active }))
+        ParameterInformation { label, documentation: None }
+    };
+    // An editor marks the first parameter if none is active, so then it is told of none.
+    let parameters = active.map(|_| parameters.iter().map(describe).collect());
+    let signature = SignatureInformation {
+        label: usage,
+        documentation: explanation.map(lsp_types::Documentation::String),
+        parameters,
+        active_parameter: None,
+    };
+    Some(SignatureHelp {
+        signatures: vec![signature],
+        active_signature: Some(0),
+        active_parameter: active.map(|index| index as u32),
     })
 }
 
-/// Where the parameters are in `usage`, and the index of the one that follows the `arguments`.
-fn parameters(usage: &str, arguments: &[&str]) -> (Vec<Range<usize>>, usize) {
-    let (mut parameters, mut active, mut marker) = (Vec::new(), None, "");
-    for range in scan::elements(usage, 0).skip(1) {
-        let (word, index) = (&usage[range.clone()], parameters.len());
-        let name =
-            scan::tokens(word, 0).find(|own| own.kind == Kind::Atom).map(|own| &word[own.range]);
-        let is_next = match marker {
-            _ if word == "..." => {
-                active = active.or(index.checked_sub(1));
-                continue;
-            }
-            _ if word.starts_with('&') => {
-                marker = word;
-                continue;
-            }
-            "&key" => arguments
-                .last()
-                .and_then(|last| last.strip_prefix(':'))
-                .zip(name)
-                .is_some_and(|(key, name)| key.eq_ignore_ascii_case(name)),
-            "&rest" | "&body" => true,
-            _ => index == arguments.len(),
-        };
-        active = active.or(is_next.then_some(index));
-        parameters.push(range);
+/// The parameters in `usage`, and the index of the one that follows the `arguments`.
+fn parameters(usage: &str, arguments: &[SyntaxNode]) -> (Vec<SyntaxNode>, Option<usize>) {
+    let call = syntax::parse(usage).element(0);
+    let last_argument = arguments.last().map(SyntaxNode::name);
+    let mut parameters = Vec::new();
+    let mut active = None;
+    let mut marker = String::new();
+    for parameter in call.into_iter().flat_map(|call| call.elements().skip(1)) {
+        let index = parameters.len();
+        if parameter.is("...") {
+            active = active.or(index.checked_sub(1));
+        } else if parameter.text().starts_with('&') {
+            marker = parameter.name();
+        } else {
+            let is_next = match &*marker {
+                "&key" => parameter.names().next().map(|name| format!(":{name}")) == last_argument,
+                "&rest" | "&body" => true,
+                _ => index == arguments.len(),
+            };
+            active = active.or(is_next.then_some(index));
+            parameters.push(parameter);
+        }
     }
-    let active = active.unwrap_or(parameters.len());
     (parameters, active)
 }

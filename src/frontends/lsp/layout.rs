@@ -2,44 +2,47 @@
 
 use std::ops::RangeInclusive;
 
-use serde_json::{Value as Json, json};
+use lsp_types::notification::ShowMessage;
+use lsp_types::{MessageType, ShowMessageParams, TextEdit};
 
+use super::analysis::Analysis;
 use super::document::Document;
-use super::transport;
+use super::{findings, transport};
 use crate::analysis::indent::{self, Margin};
-use crate::frontends::editing::syntax;
-use crate::text::reader::scan::Kind;
+use crate::frontends::editing::cursor;
 
 /// Indentation that shows a misplaced parenthesis is left as it is, and the user is told why.
-pub fn format(document: &Document, lines: RangeInclusive<usize>) -> Json {
-    let doubt =
-        indent::doubts(&document.text).into_iter().find(|own| lines.contains(&(own.line - 1)));
-    let reason = match (indent::margins(&document.text), doubt) {
+pub fn format(analysis: &Analysis, lines: RangeInclusive<u32>) -> Vec<TextEdit> {
+    let document = &analysis.document;
+    let mut misplaced = analysis.misplaced.iter();
+    let misplaced =
+        misplaced.find(|found| lines.contains(&findings::range(document, found).start.line));
+    let reason = match (indent::margins(&document.root), misplaced) {
         (Err(imbalance), _) => imbalance.to_string(),
-        (_, Some(doubt)) => format!("a parenthesis may be misplaced: {doubt}"),
+        (_, Some(misplaced)) => misplaced.message.clone(),
         (Ok(margins), None) => {
-            let chosen = margins.into_iter().filter(|own| lines.contains(&(own.line - 1)));
-            return chosen.map(|margin| edit(document, margin)).collect();
+            let edits = margins.into_iter().map(|margin| edit(document, margin));
+            return edits.filter(|edit| lines.contains(&edit.range.start.line)).collect();
         }
     };
     let message = format!("The indentation is left alone, because {reason}");
-    transport::notify("window/showMessage", json!({ "type": 2, "message": message }));
-    json!([])
+    transport::notify::<ShowMessage>(ShowMessageParams { typ: MessageType::WARNING, message });
+    Vec::new()
 }
 
 /// For a line that has just been started, in a file that need not balance.
-pub fn indent_line(document: &Document, index: usize) -> Json {
-    let line = document.line(index);
-    let (before, text) = (&document.text[..line.start], &document.text[line]);
-    if syntax::token_at_end(before).is_some_and(|token| token.kind == Kind::Unfinished) {
-        return json!([]);
+pub fn indent_line(document: &Document, index: u32) -> Option<TextEdit> {
+    let line = document.line(index as usize);
+    let (before, text) = (&document.text()[..line.start], &document.text()[line]);
+    if cursor::ends_in_text(before) {
+        return None;
     }
     let old_length = text.len() - text.trim_start_matches([' ', '\t']).len();
-    let line = index.saturating_add(1);
-    json!([edit(document, Margin { line, old_length, spaces: indent::after(before, 0) })])
+    let margin = Margin { line: index as usize + 1, old_length, spaces: indent::after(before, 0) };
+    Some(edit(document, margin))
 }
 
-fn edit(document: &Document, margin: Margin) -> Json {
+fn edit(document: &Document, margin: Margin) -> TextEdit {
     let start = document.line(margin.line - 1).start;
     document.edit(&(start..start + margin.old_length), &" ".repeat(margin.spaces))
 }

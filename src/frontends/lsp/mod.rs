@@ -3,6 +3,7 @@
 //! One thread takes the messages in order, and checks the open files whenever none is waiting.
 //! Nothing is run but macros, in an interpreter that cannot change the disk.
 
+mod abilities;
 mod analysis;
 mod assistance;
 mod document;
@@ -18,46 +19,39 @@ mod workspace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use serde_json::Value as Json;
+use lsp_server::Message;
+use lsp_types::notification::{Exit, Notification};
 
 use crate::host::capacity::on_large_stack;
 use server::Server;
-use transport::{Refusal, respond};
+use transport::{Answer, Inbox, Refusal, respond};
 
 /// Serves until the editor says `exit`. The status is 0 if it has said `shutdown` first.
 pub fn run() -> u8 {
     on_large_stack(|| {
-        let (mut server, incoming) = (Server::default(), transport::incoming());
+        let (mut server, mut inbox) = (Server::default(), Inbox::open());
         loop {
-            let waiting = incoming.try_recv().ok();
-            if waiting.is_none() && guarded(|| Ok(server.check_next())).unwrap_or(true) {
+            if inbox.is_empty() && guarded(|| Ok(server.check_next())).unwrap_or(true) {
                 continue;
             }
-            match waiting.or_else(|| incoming.recv().ok()) {
-                Some(Ok(message)) if message["method"] != "exit" => take(&mut server, &message),
-                Some(Err(error)) => respond(&Json::Null, Err(Refusal::NotJson(error))),
+            match inbox.next() {
+                Some(Message::Request(request)) => {
+                    respond(request.id, guarded(|| server.answer(&request.method, request.params)))
+                }
+                Some(Message::Notification(news)) if news.method != Exit::METHOD => {
+                    if let Err(refusal) = guarded(|| server.hear(&news.method, news.params)) {
+                        eprintln!("courselisp: {}: {refusal}", news.method);
+                    }
+                }
+                // The server asks only to be told of changed files, and carries on either way.
+                Some(Message::Response(_)) => {}
                 _ => return u8::from(!server.has_shut_down()),
             }
         }
     })
 }
 
-fn take(server: &mut Server, message: &Json) {
-    let parameters = &message["params"];
-    match (message["method"].as_str(), message.get("id")) {
-        (Some(method), Some(id)) => respond(id, guarded(|| server.answer(method, parameters))),
-        (Some(method), None) => {
-            if let Err(refusal) = guarded(|| server.hear(method, parameters)) {
-                eprintln!("courselisp: {method}: {refusal}");
-            }
-        }
-        // The server asks nothing, so it has no use for a response.
-        _ if message.get("result").or(message.get("error")).is_some() => {}
-        _ => respond(&message["id"], Err(Refusal::InvalidRequest)),
-    }
-}
-
 /// A bug of ours should not cost the user the rest of the server.
-fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
+fn guarded<T>(work: impl FnOnce() -> Answer<T>) -> Answer<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Refusal::Bug))
 }

@@ -1,124 +1,229 @@
-//! Renaming, which is refused where it would change what the program does.
+//! Renaming, which is either right or refused with its reason.
+//!
+//! Rules cannot foresee what a macro will do with a name. So the renaming is tried first: the
+//! program is analysed with it and without, and each form must mean the same in both.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
-use serde_json::{Value as Json, json};
+use lsp_types::{
+    AnnotatedTextEdit, ChangeAnnotation, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, PrepareRenameResponse, TextDocumentEdit, TextEdit,
+    WorkspaceEdit,
+};
 
-use super::analysis::Analysis;
-use super::mentions::{self, Mention};
+use super::abilities::Abilities;
+use super::analysis::{Analysis, is_for, load_order, session_over, set_text};
+use super::mentions::Mention;
 use super::transport::{Answer, Refusal};
+use crate::analysis::advice::edited;
+use crate::analysis::digest::Renaming;
 use crate::analysis::mentions::Meaning;
-use crate::frontends::editing::syntax;
-use crate::teaching::transcript::forms;
-use crate::text::reader::scan;
+use crate::analysis::outline;
+use crate::text::syntax::{self, SyntaxNode};
 
+/// The annotation of an edit that the user is asked about.
 const QUOTED: &str = "quoted";
 
-fn refuse<T>(reason: impl Into<String>) -> Result<T, Refusal> {
+/// The operators that can take a name which is data for that of a function or a variable.
+#[rustfmt::skip]
+const NAME_USERS: &[&str] = &[
+    "boundp", "compile", "declaim", "eval", "export", "fboundp", "fdefinition", "fmakunbound",
+    "makunbound", "proclaim", "progv", "set", "symbol-function", "symbol-value", "trace", "untrace",
+];
+
+/// The mentions in each file that has any.
+type ByFile<'m> = BTreeMap<&'m Path, Vec<&'m Mention>>;
+
+fn refuse<T>(reason: impl Into<String>) -> Answer<T> {
     Err(Refusal::Failed(reason.into()))
 }
 
-pub fn prepare(analysis: &mut Analysis, cursor: usize) -> Answer {
-    let (mention, _) = renamable(analysis, cursor)?;
-    Ok(json!(mention.file.stretch(&mention.range)))
+/// Such as "line 3 of q1.lisp".
+fn place(mention: &Mention) -> String {
+    let file = mention.file.path.file_name().unwrap_or_default();
+    format!("line {} of {}", mention.word.line(), file.display())
 }
 
-/// A quoted name may be only data. It is renamed if the editor `can_ask` the user about each one.
-pub fn rename(analysis: &mut Analysis, cursor: usize, new_name: &str, can_ask: bool) -> Answer {
-    let (mention, all) = renamable(analysis, cursor)?;
-    if !syntax::is_name(new_name) || new_name.contains(':') {
-        return refuse(format!("\"{new_name}\" is not a name that can be defined."));
+pub fn prepare(analysis: &mut Analysis, cursor: usize) -> Answer<PrepareRenameResponse> {
+    let (mention, _) = renamable(analysis, cursor)?;
+    Ok(PrepareRenameResponse::Range(mention.file.range(&mention.word.name_range())))
+}
+
+pub fn rename(
+    analysis: &mut Analysis,
+    cursor: usize,
+    new_name: &str,
+    abilities: Abilities,
+) -> Answer<WorkspaceEdit> {
+    let (mention, mut all) = renamable(analysis, cursor)?;
+    let meaning = mention.global_meaning(analysis);
+    let renaming = Renaming { old: mention.word.name(), new: new_name.to_lowercase(), meaning };
+    check_new_name(analysis, &all, &renaming)?;
+
+    let is_doubtful =
+        |other: &Mention| other.meaning == Meaning::Data && other.word != mention.word;
+    let doubtful = all.iter().find(|other| is_doubtful(other));
+    let asks = doubtful.is_some() && abilities.confirms_edits;
+    if let Some(quoted) = doubtful.filter(|_| !asks && turns_data_into_code(analysis)) {
+        let (name, place) = (renaming.old.to_uppercase(), place(quoted));
+        return refuse(format!(
+            "{name} is quoted on {place}, where it may or may not be only data."
+        ));
     }
-    if is_taken(analysis, &mention, &all, &new_name.to_lowercase())? {
-        return refuse(format!("{} means something else there already.", new_name.to_uppercase()));
+    all.retain(|other| asks || !is_doubtful(other));
+
+    let mut by_file = ByFile::new();
+    for mention in &all {
+        by_file.entry(&mention.file.path).or_default().push(mention);
     }
-    let is_doubtful = |own: &Mention| own.meaning == Meaning::Data && own.range != mention.range;
-    let asks = can_ask && all.iter().any(is_doubtful);
-    let mut edits = BTreeMap::<_, Vec<Json>>::new();
-    for own in all.iter().filter(|own| asks || !is_doubtful(own)) {
-        let mut edit = own.file.edit(&own.range, new_name);
-        if is_doubtful(own) {
-            edit["annotationId"] = QUOTED.into();
-        }
-        edits.entry((&own.file.uri, own.file.version)).or_default().push(edit);
-    }
-    if !asks {
-        let changes: BTreeMap<_, _> = edits.into_iter().map(|((uri, _), own)| (uri, own)).collect();
-        return Ok(json!({ "changes": changes }));
-    }
-    let change = |((uri, version), edits)| {
-        let document = json!({ "uri": uri, "version": version });
-        json!({ "textDocument": document, "edits": edits })
-    };
-    let question = json!({ "label": "Quoted, so perhaps only data", "needsConfirmation": true });
-    Ok(json!({
-        "documentChanges": edits.into_iter().map(change).collect::<Json>(),
-        "changeAnnotations": { QUOTED: question },
-    }))
+    try_out(analysis, &by_file, &renaming)?;
+    Ok(match asks {
+        true => edit_with_questions(&by_file, new_name, is_doubtful),
+        false => plain_edit(&by_file, new_name),
+    })
 }
 
 /// The name at the cursor, and all its mentions.
-fn renamable(analysis: &mut Analysis, cursor: usize) -> Result<(Mention, Vec<Mention>), Refusal> {
-    if !analysis.has_finished() {
+fn renamable(analysis: &mut Analysis, cursor: usize) -> Answer<(Mention, Vec<Mention>)> {
+    if !analysis.has_finished {
         return refuse("The check of this file could not finish.");
     }
     let Some(mention) = Mention::at(analysis, cursor)? else {
         return refuse("There is no name here.");
     };
-    let (all, name) = (mention.others(analysis)?, mention.name.to_uppercase());
-    let is_only_data = mention.global_meaning(analysis) == Meaning::Data;
-    match all.iter().find(|own| own.is_definition()) {
+    let name = mention.word.name().to_uppercase();
+    let all = mention.with_others(analysis)?;
+    if let Some(unknown) = all.iter().find(|other| other.meaning == Meaning::Unknown) {
+        return refuse(format!("{name} is in a form that has a mistake, on {}.", place(unknown)));
+    }
+    if let Some(uncertain) = all.iter().find(|other| has_uncertain_column(other)) {
+        let place = place(uncertain);
+        return refuse(format!(
+            "{name} is on {place}, which is not in UTF-8. Open that file first."
+        ));
+    }
+    match all.iter().find(|other| other.is_definition) {
         None => refuse(format!("{name} is not defined by that name in your files.")),
-        Some(_) if is_only_data => {
+        Some(_) if mention.global_meaning(analysis) == Meaning::Data => {
             refuse(format!("{name} is a type, and other names may be made from it."))
         }
-        Some(own) if is_keyword_parameter(own) => {
+        Some(binder) if binder.is_local() && is_keyword_parameter(&binder.word) => {
             refuse(format!("{name} is also the keyword that callers use."))
         }
         Some(_) => Ok((mention, all)),
     }
 }
 
-fn is_keyword_parameter(binder: &Mention) -> bool {
-    let (text, start) = (&binder.file.text, binder.range.start);
-    let is_after_key = |list: usize| {
-        let earlier = scan::elements(text, list).take_while(|own| own.end <= start);
-        let marker = earlier.map(|own| &text[own]).filter(|own| own.starts_with('&')).last();
-        marker.is_some_and(|own| own.eq_ignore_ascii_case("&key"))
-    };
-    let lists = scan::open_lists(text, start);
-    binder.is_local() && lists.into_iter().rev().take(2).any(is_after_key)
+/// The editor will decode an unopened file in its own way, and only ASCII is the same in all.
+fn has_uncertain_column(Mention { file, word, .. }: &Mention) -> bool {
+    let (_, line_start) = word.source.line_at(word.range.start);
+    file.is_encoding_guessed && !file.text()[line_start..word.range.end].is_ascii()
 }
 
-/// Whether the new name is one that the mentions could be confused with.
-fn is_taken(
-    analysis: &mut Analysis,
-    mention: &Mention,
-    all: &[Mention],
-    name: &str,
-) -> Result<bool, Refusal> {
-    let meaning = mention.global_meaning(analysis);
-    if name == mention.name {
-        return Ok(false);
+fn is_keyword_parameter(word: &SyntaxNode) -> bool {
+    // The parameter is the word alone, or a list of it and its default.
+    word.with_ancestors().take(2).any(|parameter| {
+        let mut earlier = std::iter::successors(Some(parameter), SyntaxNode::previous_form);
+        earlier.find(|form| form.text().starts_with('&')).is_some_and(|marker| marker.is("&key"))
+    })
+}
+
+/// Refuses what the trial cannot see: a second definition, and a clash in a half-typed form.
+fn check_new_name(analysis: &Analysis, all: &[Mention], renaming: &Renaming) -> Answer<()> {
+    let Renaming { old, new, meaning } = renaming;
+    let as_written = syntax::parse(new).element(0);
+    if !as_written.is_some_and(|word| word.is_name() && word.name() == *new) {
+        return refuse(format!("\"{new}\" is not a name that can be defined."));
     }
-    let is_function = |meaning: &Meaning| match *meaning {
-        Meaning::Binds { is_function, .. } | Meaning::Local { is_function, .. } => {
-            Some(is_function)
-        }
-        Meaning::Data => None,
-        _ => Some(*meaning == Meaning::Function),
+    let mut definitions = analysis.files.program.iter().flat_map(|file| file.definitions());
+    let is_defined = definitions.any(|found| found.name == *new && is_for(found.kind, meaning));
+    let is_standard = *meaning == Meaning::Function && analysis.names().contains_key(new);
+    let mut forms: Vec<SyntaxNode> = all.iter().map(|mention| mention.word.top_level()).collect();
+    forms.dedup();
+    let is_in_unread_form =
+        forms.iter().any(|form| !form.is_closed() && form.names().any(|name| name == *new));
+    if new != old && (is_defined || is_standard || is_in_unread_form) {
+        return refuse(format!("{} means something else there already.", new.to_uppercase()));
+    }
+    Ok(())
+}
+
+/// Whether the program could use a quoted name as that of a function or a variable.
+fn turns_data_into_code(analysis: &Analysis) -> bool {
+    let is_computed = |form: SyntaxNode| form.prefix().is_empty() && form.operator() != "lambda";
+    let mut nodes = analysis.files.program.iter().flat_map(|file| file.root.descendants());
+    nodes.any(|call| {
+        NAME_USERS.contains(&&*call.operator())
+            || outline::function_arguments(&call).any(is_computed)
+    })
+}
+
+/// Refuses a renaming after which some form would mean something else.
+fn try_out(analysis: &Analysis, by_file: &ByFile, renaming: &Renaming) -> Answer<()> {
+    let renamed_files = analysis.files_as_edited();
+    let mut files = Vec::new();
+    for (path, mentions) in by_file {
+        let file = &mentions[0].file;
+        let edit = |mention: &&Mention| (mention.word.name_range(), renaming.new.clone());
+        let edits: Vec<_> = mentions.iter().map(edit).collect();
+        set_text(&renamed_files, path, &edited(file.text(), file.root.range.clone(), &edits));
+        files.push(file.clone());
+    }
+    files.extend(analysis.files.loaders.iter().cloned());
+    let names = load_order(&files, analysis.document.folder());
+    let digests = |files, is_applied| {
+        let digests = session_over(files).digests(&names, renaming, is_applied);
+        digests.map_err(|failure| Refusal::Failed(failure.to_string()))
     };
-    for own in all.chunk_by(|a, b| a.form == b.form && a.file.uri == b.file.uri).map(|run| &run[0])
-    {
-        let others = mentions::in_form(analysis, &own.file, own.form.clone(), name)?;
-        if others.iter().any(|other| is_function(&other.meaning) == is_function(&meaning)) {
-            return Ok(true);
-        }
+    let (before, after) =
+        (digests(analysis.files_as_edited(), false)?, digests(renamed_files, true)?);
+    let is_changed =
+        |&index: &usize| after.get(index).is_none_or(|digest| digest.hash != before[index].hash);
+    match (0..before.len()).find(is_changed) {
+        Some(index) => refuse(format!(
+            "As {}, it would change what the form on line {} of {} means.",
+            renaming.new.to_uppercase(),
+            before[index].place.point.line,
+            before[index].place.source
+        )),
+        None => Ok(()),
     }
-    let is_defined =
-        analysis.files.program.iter().flat_map(|file| file.definitions()).any(|own| {
-            own.name == forms::name(name) && super::analysis::is_for(own.sort, &meaning)
-        });
-    let is_known = meaning == Meaning::Function && analysis.names().contains_key(name);
-    Ok(is_defined || is_known || ["t", "nil", "pi"].contains(&name))
+}
+
+fn edit_of(mention: &Mention, new_name: &str) -> TextEdit {
+    mention.file.edit(&mention.word.name_range(), new_name)
+}
+
+fn plain_edit(by_file: &ByFile, new_name: &str) -> WorkspaceEdit {
+    let changes = by_file.values().map(|mentions| {
+        let edits = mentions.iter().map(|mention| edit_of(mention, new_name));
+        (mentions[0].file.uri.clone(), edits.collect())
+    });
+    WorkspaceEdit::new(changes.collect())
+}
+
+fn edit_with_questions(
+    by_file: &ByFile,
+    new_name: &str,
+    is_doubtful: impl Fn(&Mention) -> bool,
+) -> WorkspaceEdit {
+    let edit = |mention: &&Mention| match edit_of(mention, new_name) {
+        text_edit if is_doubtful(mention) => {
+            OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id: QUOTED.into() })
+        }
+        text_edit => OneOf::Left(text_edit),
+    };
+    let changes = by_file.values().map(|mentions| {
+        let (uri, version) = (mentions[0].file.uri.clone(), mentions[0].file.version);
+        let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
+        TextDocumentEdit { text_document, edits: mentions.iter().map(edit).collect() }
+    });
+    let label = "Quoted, so perhaps only data".into();
+    let question = ChangeAnnotation { label, needs_confirmation: Some(true), description: None };
+    WorkspaceEdit {
+        changes: None,
+        document_changes: Some(DocumentChanges::Edits(changes.collect())),
+        change_annotations: Some(HashMap::from([(QUOTED.into(), question)])),
+    }
 }

@@ -2,15 +2,34 @@
 
 use std::rc::Rc;
 
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use lsp_types::notification::{
+    DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
+    DidSaveTextDocument, Initialized, Notification, PublishDiagnostics,
+};
+use lsp_types::request::*;
+use lsp_types::{
+    Diagnostic, DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
+    InitializeParams, InitializeResult, PublishDiagnosticsParams, Range, TextDocumentIdentifier,
+    TextDocumentPositionParams, Uri,
+};
+use serde_json::Value as Json;
 
+use super::abilities::{self, Abilities};
 use super::analysis::Analysis;
-use super::document::{Document, Position, Stretch};
+use super::document::Document;
 use super::transport::{self, Answer, Refusal};
 use super::workspace::Workspace;
 use super::{assistance, findings, layout, navigation, renaming, uri};
-use crate::frontends::editing::syntax;
+use crate::frontends::editing::cursor;
+
+/// A request of our own, for the range of the top-level form at a position.
+enum FormRequest {}
+
+impl Request for FormRequest {
+    type Params = TextDocumentPositionParams;
+    type Result = Option<Range>;
+    const METHOD: &str = "courselisp/form";
+}
 
 #[derive(Default, PartialEq)]
 enum Phase {
@@ -23,23 +42,20 @@ enum Phase {
 #[derive(Default)]
 pub struct Server {
     phase: Phase,
-    /// What the editor says that it can do.
-    abilities: Json,
+    abilities: Abilities,
     workspace: Workspace,
-    /// The URIs of the files whose findings may be out of date, the most urgent last.
-    unchecked: Vec<String>,
+    /// The files whose findings may be out of date, the most urgent last.
+    unchecked: Vec<Uri>,
     /// The last one, until any file changes.
     analysis: Option<Analysis>,
 }
 
-#[derive(Deserialize)]
-struct Change {
-    range: Option<Stretch>,
-    text: String,
-}
-
-fn field<'a, T: Deserialize<'a>>(parameters: &'a Json, pointer: &str) -> Result<T, Refusal> {
-    Ok(T::deserialize(parameters.pointer(pointer).unwrap_or(&Json::Null))?)
+/// Gives a handler the parameters of its request, and gives back its result as JSON.
+fn handle<R: Request>(
+    parameters: Json,
+    handler: impl FnOnce(R::Params) -> Answer<R::Result>,
+) -> Answer<Json> {
+    Ok(serde_json::to_value(handler(serde_json::from_value(parameters)?)?)?)
 }
 
 impl Server {
@@ -47,12 +63,14 @@ impl Server {
         self.phase == Phase::ShutDown
     }
 
-    pub fn answer(&mut self, method: &str, parameters: &Json) -> Answer {
+    pub fn answer(&mut self, method: &str, parameters: Json) -> Answer<Json> {
         match (&self.phase, method) {
-            (Phase::Starting, "initialize") => Ok(self.initialize(parameters)),
+            (Phase::Starting, Initialize::METHOD) => {
+                handle::<Initialize>(parameters, |asked| Ok(self.initialize(asked)))
+            }
             (Phase::Starting, _) => Err(Refusal::NotInitialized),
-            (Phase::ShutDown, _) | (_, "initialize") => Err(Refusal::InvalidRequest),
-            (_, "shutdown") => {
+            (Phase::ShutDown, _) | (_, Initialize::METHOD) => Err(Refusal::InvalidRequest),
+            (_, Shutdown::METHOD) => {
                 self.phase = Phase::ShutDown;
                 self.unchecked.clear();
                 Ok(Json::Null)
@@ -61,173 +79,153 @@ impl Server {
         }
     }
 
-    fn initialize(&mut self, parameters: &Json) -> Json {
-        let folder = |pointer| uri::to_path(field(parameters, pointer).ok()?);
-        let root = folder("/workspaceFolders/0/uri").or_else(|| folder("/rootUri"));
-        self.workspace.root = root.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        (self.phase, self.abilities) = (Phase::Serving, parameters["capabilities"].clone());
-        json!({
-            "serverInfo": { "name": "courselisp", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "positionEncoding": "utf-16",
-                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-                "completionProvider": { "resolveProvider": true },
-                "signatureHelpProvider": { "triggerCharacters": [" "] },
-                "hoverProvider": true,
-                "definitionProvider": true,
-                "referencesProvider": true,
-                "renameProvider": { "prepareProvider": true },
-                "documentSymbolProvider": true,
-                "workspaceSymbolProvider": true,
-                "documentFormattingProvider": true,
-                "documentRangeFormattingProvider": true,
-                "documentOnTypeFormattingProvider": { "firstTriggerCharacter": "\n" },
-            },
-        })
+    fn initialize(&mut self, editor: InitializeParams) -> InitializeResult {
+        let folders = editor.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
+        #[expect(deprecated, reason = "some editors still name only a root")]
+        let roots = folders.chain(editor.root_uri).filter_map(|root| uri::to_path(&root));
+        self.workspace = Workspace::new(roots.collect());
+        self.abilities = Abilities::of(editor.capabilities);
+        self.phase = Phase::Serving;
+        abilities::of_server()
     }
 
-    fn editor_has(&self, ability: &str) -> bool {
-        self.abilities.pointer(ability).is_some_and(|own| own.is_object() || *own == true)
-    }
-
-    fn serve(&mut self, method: &str, parameters: &Json) -> Answer {
-        let document =
-            field(parameters, "/textDocument/uri").and_then(|uri| self.workspace.document(uri));
-        let position = field::<Position>(parameters, "/position");
-        Ok(match method.trim_start_matches("textDocument/") {
-            "formatting" => layout::format(&*document?, 0..=usize::MAX),
-            "rangeFormatting" => {
-                let Stretch { start, end } = field(parameters, "/range")?;
-                layout::format(&*document?, start.line..=end.line)
-            }
-            "onTypeFormatting" => layout::indent_line(&*document?, position?.line),
-            "documentSymbol"
-                if self.editor_has(
-                    "/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport",
-                ) =>
-            {
-                navigation::outline(&*document?)
-            }
-            "documentSymbol" => navigation::symbols(&[document?], ""),
-            "workspace/symbol" => {
-                let files = self.workspace.in_folder(&self.workspace.root);
-                navigation::symbols(&files, field(parameters, "/query")?)
-            }
-            "courselisp/form" => {
-                let document = document?;
-                let form = syntax::form_near(&document.text, document.offset(position?));
-                json!(form.map(|form| document.stretch(&form)))
-            }
-            "codeAction" => {
-                findings::quick_fixes(self.analyse(document?).1, field(parameters, "/range")?)
-            }
-            "completionItem/resolve" => {
-                match self.workspace.document(parameters["data"].as_str().unwrap_or_default()) {
-                    Ok(document) => assistance::resolve(self.analyse(document).1, parameters),
-                    Err(_) => parameters.clone(),
-                }
-            }
-            name @ ("completion" | "signatureHelp" | "hover" | "definition" | "references"
-            | "prepareRename" | "rename") => {
-                self.serve_at_cursor(name, document?, position?, parameters)?
-            }
-            _ => return Err(Refusal::UnknownMethod(method.into())),
-        })
-    }
-
-    fn serve_at_cursor(
-        &mut self,
-        method: &str,
-        document: Rc<Document>,
-        position: Position,
-        parameters: &Json,
-    ) -> Answer {
-        let takes_offsets = self.editor_has(concat!(
-            "/textDocument/signatureHelp/signatureInformation",
-            "/parameterInformation/labelOffsetSupport"
-        ));
-        let can_ask = self.editor_has("/workspace/workspaceEdit/changeAnnotationSupport");
-        let (cursor, (workspace, analysis)) = (document.offset(position), self.analyse(document));
+    fn serve(&mut self, method: &str, json: Json) -> Answer<Json> {
+        let abilities = self.abilities;
         match method {
-            "completion" => Ok(assistance::complete(workspace, analysis, cursor)),
-            "signatureHelp" => Ok(json!(assistance::signature(analysis, cursor, takes_offsets))),
-            "hover" => assistance::hover(analysis, cursor),
-            "definition" => navigation::definition(workspace, analysis, cursor),
-            "references" => navigation::references(
-                analysis,
-                cursor,
-                parameters["context"]["includeDeclaration"] != false,
-            ),
-            "prepareRename" => renaming::prepare(analysis, cursor),
-            _ => renaming::rename(analysis, cursor, field(parameters, "/newName")?, can_ask),
+            Formatting::METHOD => handle::<Formatting>(json, |asked| {
+                Ok(Some(layout::format(self.analyse(&asked.text_document)?, 0..=u32::MAX)))
+            }),
+            RangeFormatting::METHOD => handle::<RangeFormatting>(json, |asked| {
+                let lines = asked.range.start.line..=asked.range.end.line;
+                Ok(Some(layout::format(self.analyse(&asked.text_document)?, lines)))
+            }),
+            OnTypeFormatting::METHOD => handle::<OnTypeFormatting>(json, |asked| {
+                let place = asked.text_document_position;
+                let document = self.workspace.document(&place.text_document.uri)?;
+                Ok(layout::indent_line(&document, place.position.line).map(|edit| vec![edit]))
+            }),
+            DocumentSymbolRequest::METHOD => handle::<DocumentSymbolRequest>(json, |asked| {
+                let document = self.workspace.document(&asked.text_document.uri)?;
+                Ok(Some(match abilities.nests_symbols {
+                    true => navigation::outline(&document).into(),
+                    false => navigation::symbols(&[document], "").into(),
+                }))
+            }),
+            WorkspaceSymbolRequest::METHOD => handle::<WorkspaceSymbolRequest>(json, |asked| {
+                let symbols = navigation::symbols(&self.workspace.all_files(), &asked.query);
+                Ok(Some(lsp_types::WorkspaceSymbolResponse::Flat(symbols)))
+            }),
+            FormRequest::METHOD => handle::<FormRequest>(json, |place| {
+                let document = self.workspace.document(&place.text_document.uri)?;
+                let form = cursor::form_near(&document.root, document.offset(place.position));
+                Ok(form.map(|form| document.range(&form.range)))
+            }),
+            CodeActionRequest::METHOD => handle::<CodeActionRequest>(json, |asked| {
+                Ok(Some(findings::quick_fixes(self.analyse(&asked.text_document)?, asked.range)))
+            }),
+            Completion::METHOD => handle::<Completion>(json, |asked| {
+                let (analysis, cursor) = self.analyse_at(asked.text_document_position)?;
+                Ok(Some(assistance::complete(analysis, cursor).into()))
+            }),
+            ResolveCompletionItem::METHOD => handle::<ResolveCompletionItem>(json, |item| {
+                let file = serde_json::from_value(item.data.clone().unwrap_or_default())?;
+                Ok(assistance::resolve(self.analyse(&file)?, item, abilities))
+            }),
+            SignatureHelpRequest::METHOD => handle::<SignatureHelpRequest>(json, |asked| {
+                let (analysis, cursor) = self.analyse_at(asked.text_document_position_params)?;
+                Ok(assistance::signature(analysis, cursor, abilities))
+            }),
+            HoverRequest::METHOD => handle::<HoverRequest>(json, |asked| {
+                let (analysis, cursor) = self.analyse_at(asked.text_document_position_params)?;
+                assistance::hover(analysis, cursor, abilities)
+            }),
+            GotoDefinition::METHOD => handle::<GotoDefinition>(json, |asked| {
+                let (analysis, cursor) = self.analyse_at(asked.text_document_position_params)?;
+                let found = navigation::definitions(analysis, cursor)?;
+                let locations = found.iter().filter_map(|(file, range)| {
+                    Some(self.workspace.openable(file)?.location(range))
+                });
+                Ok(Some(Vec::from_iter(locations).into()))
+            }),
+            References::METHOD => handle::<References>(json, |asked| {
+                let (analysis, cursor) = self.analyse_at(asked.text_document_position)?;
+                navigation::references(analysis, cursor, asked.context.include_declaration)
+            }),
+            PrepareRenameRequest::METHOD => handle::<PrepareRenameRequest>(json, |place| {
+                let (analysis, cursor) = self.analyse_at(place)?;
+                renaming::prepare(analysis, cursor).map(Some)
+            }),
+            Rename::METHOD => handle::<Rename>(json, |asked| {
+                let (analysis, cursor) = self.analyse_at(asked.text_document_position)?;
+                renaming::rename(analysis, cursor, &asked.new_name, abilities).map(Some)
+            }),
+            _ => Err(Refusal::UnknownMethod(method.into())),
         }
     }
 
-    pub fn hear(&mut self, method: &str, parameters: &Json) -> Result<(), Refusal> {
-        let uri = field::<&str>(parameters, "/textDocument/uri");
-        let version = parameters["textDocument"]["version"].as_i64();
+    pub fn hear(&mut self, method: &str, parameters: Json) -> Answer<()> {
+        let mut edited = None;
         match method {
             _ if self.phase != Phase::Serving => return Ok(()),
-            "textDocument/didOpen" => {
-                self.workspace.put(uri?, field(parameters, "/textDocument/text")?, version, false);
+            Initialized::METHOD if self.abilities.watches_files => {
+                transport::ask::<RegisterCapability>(abilities::file_watching())
             }
-            "textDocument/didChange" => {
-                self.change(uri?, field(parameters, "/contentChanges")?, version)?
+            DidOpenTextDocument::METHOD => {
+                let DidOpenTextDocumentParams { text_document: file } =
+                    serde_json::from_value(parameters)?;
+                self.workspace.open(file.uri.clone(), &file.text, file.version);
+                edited = Some(file.uri);
             }
-            "textDocument/didClose" => {
-                self.workspace.open.remove(uri?).inspect(|closed| publish(closed, Vec::new()));
+            DidChangeTextDocument::METHOD => {
+                let DidChangeTextDocumentParams { text_document: file, content_changes } =
+                    serde_json::from_value(parameters)?;
+                for change in content_changes {
+                    self.workspace.change(&file.uri, change, file.version)?;
+                }
+                edited = Some(file.uri);
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {}
+            DidCloseTextDocument::METHOD => {
+                let closed: DidCloseTextDocumentParams = serde_json::from_value(parameters)?;
+                if let Some(document) = self.workspace.close(&closed.text_document.uri) {
+                    publish(&document, Vec::new());
+                }
+            }
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => {}
             _ => return Ok(()),
         }
         // Any file may be part of any other's program.
-        (self.analysis, self.unchecked) = (None, self.workspace.open.keys().cloned().collect());
-        self.unchecked.sort_by_key(|uri| parameters["textDocument"]["uri"] == *uri);
-        Ok(())
-    }
-
-    fn change(
-        &mut self,
-        uri: &str,
-        changes: Vec<Change>,
-        version: Option<i64>,
-    ) -> Result<(), Refusal> {
-        for Change { range, text } in changes {
-            let old = self.workspace.document(uri)?;
-            let (start, end) = range
-                .map_or((0, old.text.len()), |own| (old.offset(own.start), old.offset(own.end)));
-            let text = [&old.text[..start], &text, &old.text[end.max(start)..]].concat();
-            self.workspace.put(uri, &text, version, old.has_crlf && range.is_some());
-        }
+        self.analysis = None;
+        self.unchecked = self.workspace.open_files().map(|file| file.uri.clone()).collect();
+        self.unchecked.sort_by_key(|uri| Some(uri) == edited.as_ref());
         Ok(())
     }
 
     /// Sends the findings in one file. False if all are up to date.
     pub fn check_next(&mut self) -> bool {
         let Some(uri) = self.unchecked.pop() else { return false };
-        if let Some(document) = self.workspace.open.get(&uri).cloned() {
-            let is_ours = self.workspace.is_course_copy(&document);
-            let found = if is_ours {
-                Vec::new()
-            } else {
-                findings::all(self.analyse(Rc::clone(&document)).1)
-            };
-            publish(&document, found);
+        if !self.workspace.is_course_copy(&uri)
+            && let Ok(analysis) = self.analyse(&TextDocumentIdentifier { uri })
+        {
+            publish(&analysis.document, findings::all(analysis));
         }
         true
     }
 
-    fn analyse(&mut self, document: Rc<Document>) -> (&Workspace, &mut Analysis) {
-        self.analysis.take_if(|own| !Rc::ptr_eq(&own.document, &document));
-        let analysis =
-            self.analysis.get_or_insert_with(|| Analysis::new(&self.workspace, document));
-        (&self.workspace, analysis)
+    fn analyse(&mut self, file: &TextDocumentIdentifier) -> Answer<&mut Analysis> {
+        let document = self.workspace.document(&file.uri)?;
+        self.analysis.take_if(|last| !Rc::ptr_eq(&last.document, &document));
+        Ok(self.analysis.get_or_insert_with(|| Analysis::new(&self.workspace, document)))
+    }
+
+    /// The analysis of a place's file, and the offset of that place.
+    fn analyse_at(&mut self, place: TextDocumentPositionParams) -> Answer<(&mut Analysis, usize)> {
+        let analysis = self.analyse(&place.text_document)?;
+        let cursor = analysis.document.offset(place.position);
+        Ok((analysis, cursor))
     }
 }
 
-fn publish(document: &Document, findings: Vec<Json>) {
-    let parameters =
-        json!({ "uri": document.uri, "version": document.version, "diagnostics": findings });
-    transport::notify("textDocument/publishDiagnostics", parameters);
+fn publish(document: &Document, diagnostics: Vec<Diagnostic>) {
+    let (uri, version) = (document.uri.clone(), document.version);
+    transport::notify::<PublishDiagnostics>(PublishDiagnosticsParams { uri, diagnostics, version });
 }

@@ -1,17 +1,15 @@
-//! JSON-RPC over standard input and output, framed as the protocol's base layer says.
-//!
-//! The `lsp-server` crate is not used, because it cannot answer a malformed message and go on, and
-//! it allocates whatever length a header claims.
+//! Messages to and from the editor, over standard input and output.
 
-use std::io::{self, BufRead, Read, Write};
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, Receiver};
 
-use serde_json::{Value as Json, json};
+use lsp_server::{ErrorCode, Message, Request, RequestId, Response};
+use lsp_types::notification::{Cancel, Notification};
+use serde_json::Value as Json;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
-    #[error("the message is not JSON: {0}")]
-    NotJson(serde_json::Error),
     #[error("the message is not a request that can be taken now")]
     InvalidRequest,
     #[error("there is no method {0}")]
@@ -22,74 +20,110 @@ pub enum Refusal {
     Bug,
     #[error("the first request must be initialize")]
     NotInitialized,
-    /// For the user to read.
+    #[error("the request was cancelled")]
+    Cancelled,
+    /// The reason is for the user to read.
     #[error("{0}")]
     Failed(String),
 }
 
-pub type Answer = Result<Json, Refusal>;
+pub type Answer<T> = Result<T, Refusal>;
 
 impl Refusal {
-    fn code(&self) -> i32 {
+    fn code(&self) -> ErrorCode {
         match self {
-            Refusal::NotJson(_) => -32700,
-            Refusal::InvalidRequest => -32600,
-            Refusal::UnknownMethod(_) => -32601,
-            Refusal::InvalidParameters(_) => -32602,
-            Refusal::Bug => -32603,
-            Refusal::NotInitialized => -32002,
-            Refusal::Failed(_) => -32803,
+            Refusal::InvalidRequest => ErrorCode::InvalidRequest,
+            Refusal::UnknownMethod(_) => ErrorCode::MethodNotFound,
+            Refusal::InvalidParameters(_) => ErrorCode::InvalidParams,
+            Refusal::Bug => ErrorCode::InternalError,
+            Refusal::NotInitialized => ErrorCode::ServerNotInitialized,
+            Refusal::Cancelled => ErrorCode::RequestCanceled,
+            Refusal::Failed(_) => ErrorCode::RequestFailed,
         }
     }
 }
 
-/// Messages come from a thread, so that the server can tell when none is waiting.
-pub fn incoming() -> Receiver<serde_json::Result<Json>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut input = io::stdin().lock();
-        let mut bodies = std::iter::from_fn(|| read_body(&mut input));
-        bodies.try_for_each(|body| sender.send(parse(&body)).ok())
-    });
-    receiver
+/// The messages that have not been taken yet.
+///
+/// An editor sends a request for most keys, and cancels it at the next. So all that has arrived is
+/// looked through before any is taken, and a request that has been cancelled is never begun.
+pub struct Inbox {
+    arrivals: Receiver<Message>,
+    waiting: VecDeque<Message>,
 }
 
-/// Anything before a header is skipped, such as the rest of a message whose length was wrong.
-fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut length = None;
-    for line in input.split(b'\n') {
-        let line = String::from_utf8_lossy(&line.ok()?).to_lowercase();
-        match line.rsplit_once("content-length:") {
-            Some((_, digits)) => length = digits.trim().parse().ok(),
-            None if length.is_some() && line.trim().is_empty() => break,
-            None => {}
+impl Inbox {
+    /// The crate's `Connection` would end the server at the first message that it cannot parse.
+    pub fn open() -> Inbox {
+        let (sender, arrivals) = mpsc::channel();
+        std::thread::spawn(move || {
+            loop {
+                match Message::read(&mut io::stdin().lock()) {
+                    Ok(Some(message)) => drop(sender.send(message)),
+                    Err(error) if error.kind() == ErrorKind::InvalidData => {
+                        eprintln!("courselisp: a message is ignored: {:.200}", error.to_string())
+                    }
+                    Ok(None) | Err(_) => return,
+                }
+            }
+        });
+        Inbox { arrivals, waiting: VecDeque::new() }
+    }
+
+    pub fn is_empty(&mut self) -> bool {
+        while let Ok(message) = self.arrivals.try_recv() {
+            self.add(message);
+        }
+        self.waiting.is_empty()
+    }
+
+    /// Waits for a message. `None` once the editor has gone.
+    pub fn next(&mut self) -> Option<Message> {
+        while self.is_empty() {
+            let message = self.arrivals.recv().ok()?;
+            self.add(message);
+        }
+        self.waiting.pop_front()
+    }
+
+    fn add(&mut self, message: Message) {
+        match message {
+            Message::Notification(news) if news.method == Cancel::METHOD => {
+                if let Ok(id) = serde_json::from_value(news.params["id"].clone()) {
+                    self.cancel(id);
+                }
+            }
+            other => self.waiting.push_back(other),
         }
     }
-    let mut body = Vec::new();
-    let count = input.take(length?).read_to_end(&mut body).ok()?;
-    (count as u64 == length?).then_some(body)
-}
 
-fn parse(body: &[u8]) -> serde_json::Result<Json> {
-    serde_json::from_str(&String::from_utf8_lossy(body))
+    fn cancel(&mut self, id: RequestId) {
+        let is_it =
+            |message: &Message| matches!(message, Message::Request(asked) if asked.id == id);
+        if let Some(index) = self.waiting.iter().position(is_it) {
+            self.waiting.remove(index);
+            respond(id, Err(Refusal::Cancelled));
+        }
+    }
 }
 
 /// If the editor has gone, its end of the input closes too, and that ends the server.
-fn send(message: Json) {
-    let (body, mut out) = (message.to_string(), io::stdout().lock());
-    let _ = write!(out, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| out.flush());
+fn send(message: impl Into<Message>) {
+    let _ = message.into().write(&mut io::stdout().lock());
 }
 
-pub fn respond(id: &Json, answer: Answer) {
+pub fn respond(id: RequestId, answer: Answer<Json>) {
     send(match answer {
-        Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
-        Err(refusal) => {
-            let error = json!({ "code": refusal.code(), "message": refusal.to_string() });
-            json!({ "jsonrpc": "2.0", "id": id, "error": error })
-        }
+        Ok(result) => Response::new_ok(id, result),
+        Err(refusal) => Response::new_err(id, refusal.code() as i32, refusal.to_string()),
     });
 }
 
-pub fn notify(method: &str, parameters: Json) {
-    send(json!({ "jsonrpc": "2.0", "method": method, "params": parameters }));
+pub fn notify<N: Notification>(parameters: N::Params) {
+    send(lsp_server::Notification::new(N::METHOD.into(), parameters));
+}
+
+/// Sends a request whose answer is not waited for. Each method is asked at most once.
+pub fn ask<R: lsp_types::request::Request>(parameters: R::Params) {
+    send(Request::new(R::METHOD.to_owned().into(), R::METHOD.into(), parameters));
 }

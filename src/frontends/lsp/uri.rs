@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn to_path(uri: &str) -> Option<PathBuf> {
-    path_text(uri, cfg!(windows)).map(PathBuf::from)
+pub fn to_path(uri: &Uri) -> Option<PathBuf> {
+    path_text(uri.as_str(), cfg!(windows)).map(PathBuf::from)
 }
 
-pub fn of_path(path: &Path) -> String {
-    uri_text(&path.to_string_lossy(), cfg!(windows))
+pub fn of_path(path: &Path) -> Uri {
+    let text = uri_text(&path.to_string_lossy(), cfg!(windows));
+    text.parse().expect("all that a URI cannot hold is escaped")
 }
 
 fn path_text(uri: &str, is_windows: bool) -> Option<String> {

@@ -39,6 +39,8 @@ export class Prompt implements TerminalLinkProvider<Place> {
         shellPath: this.binary,
         cwd: folder,
         isTransient: true,
+        // The Python extension types its activation command into each terminal that starts shown.
+        hideFromUser: true,
       });
     this.terminal = terminal;
     terminal.show(!takesFocus);

@@ -15,7 +15,8 @@ use crate::teaching::edition::contents::Contents;
 
 /// The files in an upload, and why any were refused. The folders around them all are left off.
 pub fn unpack(name: &str, contents: Contents) -> Result<Json, String> {
-    let mut entries = tree::unpack(name, contents.into_bytes()).map_err(|own| own.to_string())?;
+    let mut entries =
+        tree::unpack(name, contents.into_bytes()).map_err(|error| error.to_string())?;
     entries.retain(|entry| entry.content != Content::Folder);
     while let Some((top, _)) = entries.first().and_then(|entry| entry.path.split_once('/')) {
         let top = format!("{top}/");
@@ -49,6 +50,6 @@ fn local_time() -> Option<DateTime> {
     let clock = SystemClock::default();
     let now = clock.now() + TimeDelta::seconds(clock.offset_at(clock.now()));
     let [month, day, hour, minute] =
-        [now.month(), now.day(), now.hour(), now.minute()].map(|own| own as u8);
+        [now.month(), now.day(), now.hour(), now.minute()].map(|field| field as u8);
     DateTime::from_date_and_time(now.year() as u16, month, day, hour, minute, 0).ok()
 }

@@ -30,16 +30,16 @@ pub fn check(files: Folder, file: &str) -> Result<Vec<Diagnostic>, String> {
     files.into_iter().for_each(|(name, contents)| folder.set(&name, Some(contents.into_bytes())));
     let mut session = harmless_session(folder, Vec::new());
     session.set_time_limit(Some(TIME_WHILE_TYPING));
-    let mut problems =
-        session.check(&[file.into()]).map_err(|failure| failure.to_string())?.problems;
-    problems.retain(|own| own.span.as_ref().is_none_or(|span| span.source == file));
+    let checked = session.check(&[file.into()]).map_err(|failure| failure.to_string())?;
+    let mut problems = [checked.problems, checked.repeats].concat();
+    problems.retain(|problem| problem.span.as_ref().is_none_or(|span| span.source == file));
     Ok(problems)
 }
 
 fn hand_in(files: Folder) -> HandIn {
     let files = files
         .into_iter()
-        .map(|(path, own)| Entry { path, content: Content::File(own.into_bytes()) });
+        .map(|(path, contents)| Entry { path, content: Content::File(contents.into_bytes()) });
     HandIn { name: "your files".into(), files: files.collect(), ..HandIn::default() }
 }
 

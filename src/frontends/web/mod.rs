@@ -13,7 +13,6 @@ mod typing;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::editing::definitions::definitions;
 use crate::teaching::edition::PublicScheme;
 use crate::teaching::edition::contents::Contents;
 
@@ -61,7 +60,7 @@ fn answer(request: Request) -> Result<Json, String> {
             typing::complete(&before, names, &files, &texts)
         }
         Request::Describe { name, texts } => json(reference::describe(&name, &texts)),
-        Request::Definitions { text } => definitions(&text).map(|own| own.name).collect(),
+        Request::Definitions { text } => json(typing::defined_names(&text)),
         Request::Reference {} => reference::entries(),
         Request::Board { text } => typing::board(&text),
         Request::Unpack { name, contents } => archives::unpack(&name, contents)?,

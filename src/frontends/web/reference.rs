@@ -1,12 +1,12 @@
 //! Documentation for the page. Only the reference's own Markdown becomes HTML.
 
-use super::typing::course_texts;
-use crate::frontends::editing::definitions::definitions;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde_json::{Value as Json, json};
 
+use super::typing::course_texts;
 use crate::frontends::editing::documentation::Documentation;
 use crate::stdlib::reference;
+use crate::text::syntax;
 
 pub fn entries() -> Json {
     let entry = |(names, text)| json!({ "names": names, "html": to_html(text) });
@@ -15,12 +15,16 @@ pub fn entries() -> Json {
 
 /// The user's own definition, in one of the `texts`, comes before the reference's.
 pub fn describe(name: &str, texts: &[String]) -> Option<Json> {
-    let (name, own) = (name.to_lowercase(), texts.iter().flat_map(|text| definitions(text)));
-    let found = own.chain(course_texts().flat_map(definitions)).find(|own| own.name == name);
-    Some(match found.map(Documentation::from).or_else(|| Documentation::standard(&name))? {
-        Documentation::Own { usage, text } => json!({ "usage": usage, "text": text }),
-        Documentation::Reference(entry) => json!({ "html": to_html(entry.text) }),
-    })
+    let name = name.to_lowercase();
+    let users = texts.iter().map(|text| syntax::parse(text));
+    let roots = users.chain(course_texts().map(syntax::parse));
+    let found = roots.flat_map(|root| root.definitions()).find(|found| found.name == name);
+    Some(
+        match found.as_ref().map(Documentation::of).or_else(|| Documentation::standard(&name))? {
+            Documentation::Plain { usage, text } => json!({ "usage": usage, "text": text }),
+            Documentation::Reference(entry) => json!({ "html": to_html(entry.text) }),
+        },
+    )
 }
 
 /// A link becomes its words, since the manual is not in the page.

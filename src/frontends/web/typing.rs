@@ -5,14 +5,13 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use crate::analysis::indent;
-use crate::frontends::editing::definitions::definitions;
 use crate::frontends::editing::vocabulary::Vocabulary;
-use crate::frontends::editing::{completion, syntax};
+use crate::frontends::editing::{completion, cursor};
 use crate::host::files::MemoryFiles;
 use crate::stdlib::reference;
 use crate::teaching::course::files::{BUNDLED, Kind as FileKind};
 use crate::teaching::course::screen;
-use crate::text::reader::scan::{self, Kind, Role, Token};
+use crate::text::syntax::{self, DefinitionKind, Role, Token, TokenKind};
 
 fn length(text: &str) -> usize {
     text.encode_utf16().count()
@@ -20,49 +19,51 @@ fn length(text: &str) -> usize {
 
 /// Each token's start, end and look, and for a parenthesis the index of its partner.
 pub fn tokens(text: &str) -> Json {
-    let tokens: Vec<Token> = scan::tokens(text, 0).collect();
+    let tokens: Vec<Token> = syntax::parse(text).tokens().collect();
     let (mut bytes, mut units) = (0, 0);
     let mut offset = |to: usize| {
         units += length(&text[std::mem::replace(&mut bytes, to)..to]);
         units
     };
-    let describe = |(token, partner): (&Token, Option<usize>)| {
-        let word = &text[token.range.clone()];
-        let look = match (token.role(text), token.kind) {
+    let describe = |token: &Token| {
+        let partner = token
+            .partner()
+            .map(|partner| tokens.partition_point(|earlier| earlier.range.start < partner.start));
+        let look = match (token.role(), token.kind) {
             (Some(Role::Comment), _) => "comment",
             (Some(Role::String), _) => "string",
             (Some(Role::Keyword), _) => "keyword",
             (Some(Role::Constant), _) => "constant",
-            (Some(Role::Head), _) if reference::entry(&word.to_lowercase()).is_some() => "operator",
-            (_, Kind::Open) => "open",
-            (_, Kind::Close) => "close",
-            (_, Kind::Atom) => "symbol",
+            (Some(Role::Head), _) if reference::entry(&token.node.name()).is_some() => "operator",
+            (_, TokenKind::Open) => "open",
+            (_, TokenKind::Close) => "close",
+            (_, TokenKind::Atom) => "symbol",
             _ => "prefix",
         };
         json!([offset(token.range.start), offset(token.range.end), look, partner])
     };
-    tokens.iter().zip(syntax::partners(&tokens)).map(describe).collect()
+    tokens.iter().map(describe).collect()
 }
 
 pub fn cursor(before: &str, margin: usize) -> Json {
-    let is_in_text = syntax::token_at_end(before).is_some_and(|own| own.kind == Kind::Unfinished);
     json!({
-        "isWhole": syntax::is_whole(before),
-        "indentation": (!is_in_text).then(|| indent::after(before, margin)),
-        "operators": syntax::operators(before).map(str::to_lowercase).collect::<Vec<_>>(),
+        "isWhole": cursor::is_whole(before),
+        "indentation": (!cursor::ends_in_text(before)).then(|| indent::after(before, margin)),
+        "operators": cursor::operators(before).map(str::to_lowercase).collect::<Vec<_>>(),
     })
 }
 
 pub fn form_near(before: &str, after: &str) -> Option<[usize; 2]> {
     let text = [before, after].concat();
-    let form = syntax::form_near(&text, before.len())?;
+    let form = cursor::form_near(&syntax::parse(&text), before.len())?.range;
     Some([form.start, form.end].map(|offset| length(&text[..offset])))
 }
 
 /// For each line that should move: its number, the length of its margin, and the right length.
 pub fn margins(text: &str) -> Result<Vec<[usize; 3]>, String> {
-    let margins = indent::margins(text).map_err(|_| "its parentheses do not balance")?;
-    Ok(margins.iter().map(|own| [own.line, own.old_length, own.spaces]).collect())
+    let margins =
+        indent::margins(&syntax::parse(text)).map_err(|_| "its parentheses do not balance")?;
+    Ok(margins.iter().map(|margin| [margin.line, margin.old_length, margin.spaces]).collect())
 }
 
 /// The texts of the course's files that a student builds on.
@@ -70,12 +71,17 @@ pub fn course_texts() -> impl Iterator<Item = &'static str> {
     BUNDLED.iter().filter(|file| file.kind == FileKind::Supplied).map(|file| file.text)
 }
 
+pub fn defined_names(text: &str) -> Vec<String> {
+    let definitions = syntax::parse(text).definitions();
+    let certain = definitions.filter(|definition| definition.kind != DefinitionKind::Other);
+    certain.map(|definition| definition.name).collect()
+}
+
 /// With no `texts`, only the `names` that the prompt knows are offered.
 pub fn complete(before: &str, names: Vec<String>, files: &[String], texts: &[String]) -> Json {
     let course = course_texts().filter(|_| !texts.is_empty());
-    let defined =
-        texts.iter().flat_map(|text| definitions(text)).chain(course.flat_map(definitions));
-    let names = names.into_iter().chain(defined.map(|own| own.name));
+    let defined = texts.iter().flat_map(|text| defined_names(text));
+    let names = names.into_iter().chain(defined).chain(course.flat_map(defined_names));
     let vocabulary = Vocabulary(Arc::new(names.map(|name| (name, None)).collect()));
     let folder = MemoryFiles::default();
     files.iter().for_each(|name| folder.set(name, Some(Vec::new())));

@@ -6,7 +6,7 @@ use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Access, Entry, Files, Metadata, OpenFile, normalised};
+use super::{Access, Entry, Files, Metadata, OpenFile, is_on_another_host, normalised};
 use crate::host::Stopper;
 
 /// The current folder, if there are no files beneath.
@@ -23,24 +23,24 @@ type Protection = Box<dyn Fn(&str) -> Option<&'static str>>;
 #[derive(Default)]
 struct Share {
     total: Rc<Cell<usize>>,
-    own: Cell<usize>,
+    bytes: Cell<usize>,
 }
 
 impl Share {
     fn grow_to(&self, size: usize) -> io::Result<()> {
-        let more = size.saturating_sub(self.own.get());
+        let more = size.saturating_sub(self.bytes.get());
         if more > ROOM - self.total.get() {
             return Err(ErrorKind::StorageFull.into());
         }
         self.total.update(|total| total + more);
-        self.own.update(|own| own + more);
+        self.bytes.update(|bytes| bytes + more);
         Ok(())
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.total.update(|total| total - self.own.get());
+        self.total.update(|total| total - self.bytes.get());
     }
 }
 
@@ -86,9 +86,9 @@ impl MemoryFiles {
         files: impl IntoIterator<Item = (String, Vec<u8>)>,
         protection: impl Fn(&str) -> Option<&'static str> + 'static,
     ) -> MemoryFiles {
-        let own = MemoryFiles { protection: Some(Box::new(protection)), ..MemoryFiles::default() };
-        files.into_iter().for_each(|(name, bytes)| own.set(&name, Some(bytes)));
-        own
+        let held = MemoryFiles { protection: Some(Box::new(protection)), ..MemoryFiles::default() };
+        files.into_iter().for_each(|(name, bytes)| held.set(&name, Some(bytes)));
+        held
     }
 
     /// Adds or replaces a file, which takes none of the room, or with no `bytes` removes it.
@@ -114,7 +114,13 @@ impl MemoryFiles {
     }
 
     fn key(&self, path: &Path) -> io::Result<PathBuf> {
-        Ok(normalised(&self.current_folder()?, path))
+        let folder = self.current_folder()?;
+        let key = normalised(&folder, path);
+        // An editor checks a file as soon as it is opened, whoever wrote it.
+        if self.folder.is_some() && is_on_another_host(&key, &folder) {
+            return Err(ErrorKind::NotFound.into());
+        }
+        Ok(key)
     }
 
     /// What is in memory at `path`. `None` leaves the question to the layer beneath.
@@ -143,7 +149,7 @@ impl MemoryFiles {
             return Err(io::Error::new(ErrorKind::PermissionDenied, reason));
         }
         if !self.nodes.borrow().contains_key(&key) {
-            self.entries.grow_to(self.entries.own.get() + ENTRY_COST + key.as_os_str().len())?;
+            self.entries.grow_to(self.entries.bytes.get() + ENTRY_COST + key.as_os_str().len())?;
         }
         self.nodes.borrow_mut().insert(key, node);
         Ok(())
@@ -185,7 +191,7 @@ impl MemoryFiles {
             Ok(_) if !truncates => self.copy_of(path, stopper)?,
             _ => Vec::new(),
         };
-        let share = Share { total: Rc::clone(&self.entries.total), own: Cell::new(0) };
+        let share = Share { total: Rc::clone(&self.entries.total), bytes: Cell::new(0) };
         share.grow_to(bytes.len())?;
         let contents = Rc::new(Contents { bytes: bytes.into(), share });
         self.put(path, Node::File(Rc::clone(&contents)))?;

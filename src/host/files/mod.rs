@@ -7,7 +7,7 @@ mod system;
 mod tests;
 
 use std::io::{self, Read, Seek, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::time::SystemTime;
 
 pub use memory::{MemoryFiles, ROOT};
@@ -99,4 +99,13 @@ pub fn normalised(base: &Path, path: &Path) -> PathBuf {
         }
     }
     result
+}
+
+/// Whether a path leads to a Windows share that `folder` is not on. Just looking at one would send
+/// the user's credentials to that host.
+pub fn is_on_another_host(path: &Path, folder: &Path) -> bool {
+    let first = path.components().next();
+    let Some(Component::Prefix(prefix)) = first else { return false };
+    !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
+        && first != folder.components().next()
 }

@@ -63,9 +63,9 @@ fn memory_never_changes_the_files_beneath_it() {
 fn a_protected_file_cannot_be_changed_in_any_way() {
     let held = [("a/supplied".to_owned(), b"old".to_vec())];
     let files = MemoryFiles::holding(held, |name| (name == "supplied").then_some("no"));
-    let (own, supplied) = (Path::new("own"), Path::new("a/../a/supplied"));
-    files.write(own, b"mine").unwrap();
-    for change in [files.write(supplied, b""), files.rename(own, supplied), files.remove(supplied)]
+    let (mine, supplied) = (Path::new("own"), Path::new("a/../a/supplied"));
+    files.write(mine, b"mine").unwrap();
+    for change in [files.write(supplied, b""), files.rename(mine, supplied), files.remove(supplied)]
     {
         assert_eq!(change.unwrap_err().kind(), ErrorKind::PermissionDenied);
     }

@@ -8,15 +8,17 @@ impl Code {
     /// writes there. For a temporary, that is a part of the form whose value it holds.
     pub fn supplies(&self, index: usize) -> impl Iterator<Item = (usize, Origin)> {
         Effects::of(self.ops()[index]).reads.into_iter().filter_map(move |register| {
-            let writes = |at: &usize| self.ways_on(*at).any(|(_, own)| own.contains(&register));
+            let writes =
+                |at: &usize| self.ways_on(*at).any(|(_, written)| written.contains(&register));
             Some((register, self.origin((0..index).rfind(writes)?)))
         })
     }
 
     /// Whether a loop's variable has been given an element on every way to an instruction.
     pub fn has_element(&self, register: Reg, index: usize) -> bool {
-        let is_outside =
-            |at: &usize| self.variables_at(*at).all(|own| own.home != Home::Element(register));
+        let is_outside = |at: &usize| {
+            self.variables_at(*at).all(|variable| variable.home != Home::Element(register))
+        };
         let mut may_be_unset: Vec<bool> = (0..self.ops().len()).map(|at| is_outside(&at)).collect();
         may_be_unset[0] = true;
         let mut pending: Vec<usize> =

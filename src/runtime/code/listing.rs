@@ -43,8 +43,8 @@ impl Code {
     ) -> Option<String> {
         use Operand as O;
         Some(match operand {
-            O::In(own) | O::Out(own) | O::InOut(own) => format!("r{own}"),
-            O::OutIfTaken(own) | O::OutUnlessTaken(own) => format!("r{own}"),
+            O::In(register) | O::Out(register) | O::InOut(register) => format!("r{register}"),
+            O::OutIfTaken(register) | O::OutUnlessTaken(register) => format!("r{register}"),
             O::InRun(first) | O::OutRun(first) | O::Base(first) | O::Unused(first) => {
                 format!("r{first}..")
             }

@@ -28,7 +28,7 @@ impl Registers {
     }
 
     pub fn add(&mut self, other: &Registers) {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own |= other);
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
     }
 }
 
@@ -49,13 +49,15 @@ impl Effects {
             matches!(op, Op::Call { .. } | Op::Funcall { .. } | Op::Apply { .. });
         let run = |first: &Reg, count: usize| usize::from(*first)..usize::from(*first) + count;
         op.for_each_operand(|operand| match operand {
-            Operand::In(own) | Operand::InOut(own) => effects.reads.extend(run(own, 1)),
+            Operand::In(register) | Operand::InOut(register) => {
+                effects.reads.extend(run(register, 1))
+            }
             Operand::InRun(first) => effects.reads.extend(run(first, count)),
-            Operand::Out(own) | Operand::OutUnlessTaken(own) => {
-                effects.writes_unless_taken.extend(run(own, 1))
+            Operand::Out(register) | Operand::OutUnlessTaken(register) => {
+                effects.writes_unless_taken.extend(run(register, 1))
             }
             Operand::OutRun(first) => effects.writes_unless_taken.extend(run(first, count)),
-            Operand::OutIfTaken(own) => effects.writes_if_taken.extend(run(own, 1)),
+            Operand::OutIfTaken(register) => effects.writes_if_taken.extend(run(register, 1)),
             Operand::Base(base) => {
                 effects.reads.extend(run(base, if has_arguments_in_place { count } else { 0 }));
                 effects.callee = Some(usize::from(*base) - LINK_WORDS);
@@ -80,10 +82,10 @@ impl Op {
     pub fn for_each_written(mut self, mut visit: impl FnMut(usize)) {
         let count = self.count();
         self.for_each_operand(|operand| match operand {
-            Operand::Out(own)
-            | Operand::InOut(own)
-            | Operand::OutIfTaken(own)
-            | Operand::OutUnlessTaken(own) => visit((*own).into()),
+            Operand::Out(register)
+            | Operand::InOut(register)
+            | Operand::OutIfTaken(register)
+            | Operand::OutUnlessTaken(register) => visit((*register).into()),
             Operand::OutRun(first) => {
                 (0..count).for_each(|index| visit(usize::from(*first) + index))
             }

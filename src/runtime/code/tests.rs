@@ -28,7 +28,7 @@ fn draft(ops: &[Op]) -> Draft {
 /// As the code of a function with one capture, where there is one link.
 fn verified(heap: &Heap, draft: Draft) -> Result<Code, Flaw> {
     let links = Links::default();
-    links.of(sym::LIST, false);
+    links.of(sym::LENGTH, false);
     draft.verified(heap, &links, 1)
 }
 
@@ -147,7 +147,7 @@ fn a_register_is_needed_only_until_its_last_read_on_any_path() {
 #[test]
 fn a_variable_in_scope_is_needed_though_nothing_reads_it() {
     let mut draft = draft(&[Op::OneValue, RETURN]);
-    draft.variables.push(Local { name: sym::LIST, home: Home::Register(4), outer: None });
+    draft.variables.push(Local { name: sym::LENGTH, home: Home::Register(4), outer: None });
     draft.notes[0].scope = Some(0);
     let code = verified(&heap(), draft).unwrap();
     assert_eq!([0, 1].map(|index| members(&code.needed_at(index))), [vec![0, 4], vec![0]]);

@@ -84,22 +84,25 @@ impl Verifier<'_> {
         self.run_of(0, signature.registers())?;
         require(notes.len() == instructions, Flaw::Index)?;
         signature.keywords.iter().flatten().try_for_each(|keyword| self.refer(*keyword, true))?;
-        let is_below = |index: Option<u32>, limit| index.is_none_or(|own| (own as usize) < limit);
+        let is_below =
+            |index: Option<u32>, limit| index.is_none_or(|index| (index as usize) < limit);
         for note in notes {
             require(is_below(note.scope, variables.len()), Flaw::Index)?;
             self.refer(note.origin.name, true)?;
         }
         for (index, variable) in variables.iter().enumerate() {
             self.refer(variable.name, variable.name.is_symbol())?;
-            let (own, limit) = match variable.home {
+            let (number, limit) = match variable.home {
                 Home::Special => (0, 1),
-                Home::Register(own) | Home::Cell(own) | Home::Element(own) => {
-                    (own.into(), *frame_size)
+                Home::Register(register) | Home::Cell(register) | Home::Element(register) => {
+                    (register.into(), *frame_size)
                 }
-                Home::Capture(own) | Home::CapturedCell(own) => (own.into(), self.captures),
-                Home::Literal(own) => (own, literals.len()),
+                Home::Capture(capture) | Home::CapturedCell(capture) => {
+                    (capture.into(), self.captures)
+                }
+                Home::Literal(literal) => (literal, literals.len()),
             };
-            require(is_below(Some(own), limit) && is_below(variable.outer, index), Flaw::Index)?;
+            require(is_below(Some(number), limit) && is_below(variable.outer, index), Flaw::Index)?;
         }
         Ok(())
     }
@@ -127,9 +130,11 @@ impl Verifier<'_> {
         use Operand::*;
         let literal = |index: u32| self.draft.literals.get(index as usize).ok_or(Flaw::Index);
         match operand {
-            In(own) | Out(own) | InOut(own) | OutIfTaken(own) | OutUnlessTaken(own) => {
-                self.run_of(*own, 1)?
-            }
+            In(register)
+            | Out(register)
+            | InOut(register)
+            | OutIfTaken(register)
+            | OutUnlessTaken(register) => self.run_of(*register, 1)?,
             InRun(first) | OutRun(first) => self.run_of(*first, count)?,
             Unused(first) => self.run_of(*first, 0)?,
             Base(base) => {
@@ -141,7 +146,7 @@ impl Verifier<'_> {
             Class(value) => self.refer(*value, value.foreign::<self::Class>().is_some())?,
             Function(value) => {
                 let function = value.foreign::<self::Function>();
-                self.refer(*value, function.is_some_and(|own| own.captures() == count))?
+                self.refer(*value, function.is_some_and(|closed| closed.captures() == count))?
             }
             Literal(index) => *place = literal(*index)?,
             Global(index) => {
@@ -149,7 +154,7 @@ impl Verifier<'_> {
                 require(symbol.is_symbol(), Flaw::Constant)?;
                 *place = &self.heap.symbol(symbol).value;
             }
-            Place(own) => *own = *place,
+            Place(target) => *target = *place,
             Capture(index) => require(usize::from(*index) < self.captures, Flaw::Index)?,
             Link(index) => self.refer(self.links.symbol(*index).ok_or(Flaw::Index)?, true)?,
             Mistake(index) => {
@@ -196,7 +201,7 @@ impl Op {
     pub(super) fn count(mut self) -> usize {
         let (mut count, mut inputs) = (None, 0);
         self.for_each_operand(|operand| match operand {
-            Operand::Count(own) => count = Some(usize::from(*own)),
+            Operand::Count(given) => count = Some(usize::from(*given)),
             Operand::In(_) => inputs += 1,
             _ => {}
         });

@@ -1,6 +1,7 @@
 //! From Cranelift's IR to executable memory, which is given back when the code is dropped.
 
 use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{AbiParam, Function, Signature, types};
@@ -10,7 +11,8 @@ use cranelift_module::{Module, ModuleError, default_libcall_names};
 
 use super::routines::Entry;
 
-const PAGE: usize = 4096;
+const PAGE: usize =
+    if cfg!(all(target_os = "macos", target_arch = "aarch64")) { 16384 } else { 4096 };
 const CACHE_LINE: usize = 64;
 
 pub struct MachineCode {
@@ -76,7 +78,8 @@ impl Assembler {
             Err(ModuleError::Compilation(flaw)) => panic!("the IR is malformed: {flaw:?}"),
             outcome => outcome.ok()?,
         }
-        module.finalize_definitions().ok()?;
+        // On ARM Linux, Cranelift panics if the system refuses it `membarrier`.
+        catch_unwind(AssertUnwindSafe(|| module.finalize_definitions().ok())).ok()??;
         let size = context.compiled_code()?.code_buffer().len();
         code.bytes = (self.indent + size).next_multiple_of(PAGE);
         self.indent = (self.indent + size).next_multiple_of(CACHE_LINE) % PAGE;

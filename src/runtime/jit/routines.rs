@@ -81,7 +81,8 @@ unsafe fn call_from(
         if registers == caller.registers {
             return Ok(unsafe { *registers.add(result_register(caller.pc)) });
         }
-        let entry = vm.frame.function().map(|own| own.machine_entry.get()).unwrap_or_default();
+        let entry =
+            vm.frame.function().map(|running| running.machine_entry.get()).unwrap_or_default();
         Ok(unsafe { entry.0(vm, registers, 0) })
     })
 }
@@ -201,8 +202,10 @@ routines! {
     is_number(_, value, _) Value::from(value.is_number());
     is_integer(_, value, _) Value::from(value.is_integer());
     is_string(_, value, _) Value::from(value.as_string().is_some());
-    is_instance(_, value, class) class.foreign().map(|own| call::is_instance(value, own).into());
-    element(_, vector, index) vector.as_vector().and_then(|own| own.get(index.as_index()?));
+    is_instance(_, value, class)
+        class.foreign().map(|class| call::is_instance(value, class).into());
+    element(_, vector, index)
+        vector.as_vector().and_then(|elements| elements.get(index.as_index()?));
     bind(vm, symbol, value) { vm.bind(symbol, value); value };
     unbind(vm, _, _) { vm.unbind(); Value::NIL };
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::analysis::passage::Passage;
 use crate::compiler;
 use crate::compiler::ir::{Expr, Node};
 use crate::compiler::watch::{self, Breakpoint};
@@ -12,6 +11,7 @@ use crate::data::source::Source;
 use crate::runtime::Vm;
 use crate::runtime::function::{Function, Kind, Role};
 use crate::text::spans;
+use crate::text::syntax::SyntaxNode;
 
 /// Sets a breakpoint or, with no `target`, lists them. Returns what to tell the user.
 pub fn set(vm: &mut Vm, target: &str) -> String {
@@ -31,13 +31,13 @@ pub fn set(vm: &mut Vm, target: &str) -> String {
 pub fn remove(vm: &mut Vm, target: &str) -> String {
     let mut all = watch::breakpoints(vm);
     let meant = parse(vm, target).ok();
-    let is_meant = |own: &Breakpoint| {
-        Some(own) == meant.as_ref() || own.to_string().eq_ignore_ascii_case(target)
+    let is_meant = |breakpoint: &Breakpoint| {
+        Some(breakpoint) == meant.as_ref() || breakpoint.to_string().eq_ignore_ascii_case(target)
     };
     if !target.is_empty() && !all.iter().any(is_meant) {
         return format!("There is no breakpoint at {target}.");
     }
-    all.retain(|own| !target.is_empty() && !is_meant(own));
+    all.retain(|breakpoint| !target.is_empty() && !is_meant(breakpoint));
     watch::set_breakpoints(vm, all.clone());
     list(&all)
 }
@@ -60,18 +60,19 @@ fn parse(vm: &mut Vm, target: &str) -> Result<Breakpoint, String> {
 fn functions(vm: &Vm) -> impl Iterator<Item = Handle<Function>> + use<> {
     vm.all_foreign::<Function>()
         .into_iter()
-        .filter(|own| !own.is_library && own.kind == Kind::Ordinary)
+        .filter(|function| !function.is_library && function.kind == Kind::Ordinary)
 }
 
 fn at_function(vm: &mut Vm, name: &str) -> Result<Breakpoint, String> {
     let symbol = vm.current_package().find(name).map(|(symbol, _)| symbol);
-    let is_named = |own: &Handle<Function>| {
-        Some(own.name.get()) == symbol && matches!(own.role(), Role::Plain | Role::Native(_))
+    let is_named = |function: &Handle<Function>| {
+        Some(function.name.get()) == symbol
+            && matches!(function.role(), Role::Plain | Role::Native(_))
     };
     let named: Vec<Handle<Function>> = functions(vm).filter(is_named).collect();
     if named.is_empty() {
-        let is_defined = symbol.is_some_and(|own| {
-            vm.is_library_symbol(own) || vm.symbol(own).function.get() != Value::UNBOUND
+        let is_defined = symbol.is_some_and(|symbol| {
+            vm.is_library_symbol(symbol) || vm.symbol(symbol).function.get() != Value::UNBOUND
         });
         return Err(match is_defined {
             true => format!("{name} is not a function of your own, so it has no place to stop."),
@@ -88,11 +89,12 @@ fn at_line(vm: &mut Vm, file: &str, line: usize) -> Result<Breakpoint, String> {
         let path = source.path.get().map_or(Path::new(&source.name), |path| path);
         source.name == file || path.ends_with(file) || path.with_extension("").ends_with(file)
     };
-    let source = vm.sources.all().into_iter().rfind(is_meant);
+    let source = vm.sources.files().into_iter().rfind(is_meant);
     let source = source.ok_or_else(|| format!("No file {file} has been loaded. Load it first."))?;
     for function in functions(vm) {
-        let whole = function.site.and_then(|site| Passage::at(vm, site));
-        let Some(span) = whole.filter(|own| own.source.start == source.start).map(|own| own.span())
+        let whole = function.site.and_then(|site| SyntaxNode::at(vm, site));
+        let Some(span) =
+            whole.filter(|form| form.source.start == source.start).map(|form| form.span())
         else {
             continue;
         };
@@ -105,7 +107,7 @@ fn at_line(vm: &mut Vm, file: &str, line: usize) -> Result<Breakpoint, String> {
                     .origin
                     .site
                     .and_then(|site| spans::place(vm, site))
-                    .is_some_and(|own| own.point.line == line)
+                    .is_some_and(|place| place.point.line == line)
         };
         if tree.is_some_and(|tree| tree.is_ok_and(|tree| tree.root.descendants().any(is_here))) {
             return Ok(Breakpoint::Line(source.name.clone(), line));

@@ -27,7 +27,7 @@ pub struct Calls {
     pub are_running: bool,
 }
 
-/// The steps of the last error. Its calls' contents are the VM's keepsake.
+/// The steps of the last error. Its calls' contents are in `Vm::failed_calls`.
 #[derive(Default)]
 struct Failed(RefCell<Vec<Step>>);
 
@@ -41,7 +41,7 @@ impl Calls {
 
     pub fn of_last_error(vm: &Vm) -> Calls {
         let steps = vm.plain_part::<Failed>().0.borrow()[..].into();
-        Calls { steps, contents: vm.root(Cell::new(vm.keepsake.get())), are_running: false }
+        Calls { steps, contents: vm.root(Cell::new(vm.failed_calls.get())), are_running: false }
     }
 
     pub fn count(&self) -> usize {
@@ -50,7 +50,7 @@ impl Calls {
 
     /// The line of the backtrace that stands for a call alone.
     pub fn step(&self, number: usize) -> Option<&Step> {
-        shown(&self.steps).find(|(own, _)| *own == number).map(|(_, step)| step)
+        shown(&self.steps).find(|(numbered, _)| *numbered == number).map(|(_, step)| step)
     }
 
     fn entry(&self, number: usize) -> Option<Value> {
@@ -65,9 +65,12 @@ impl Calls {
     /// A call's variables and their values, outermost first.
     fn variables(&self, vm: &Vm, number: usize) -> Option<Vec<(Value, Value)>> {
         let entry = self.entry(number)?;
-        let special = |own: Value| {
+        let special = |binding: Value| {
             let is_current = self.are_running && number == 1;
-            (own.car(), if is_current { vm.symbol(own.car()).value.get() } else { own.cdr() })
+            (
+                binding.car(),
+                if is_current { vm.symbol(binding.car()).value.get() } else { binding.cdr() },
+            )
         };
         let mut variables: Vec<_> = entry.cdr().items().map(special).collect();
         for (name, place) in surroundings::variables(entry.car()) {
@@ -90,8 +93,10 @@ impl Calls {
     pub fn specials(&self, number: usize) -> Vec<(Value, Value)> {
         let is_outer = |entry: &Value| entry.car().as_index() >= Some(number);
         let entries = self.contents.get().items().filter(is_outer);
-        let mut bindings: Vec<_> =
-            entries.flat_map(|own| own.skip(2).items()).map(|own| (own.car(), own.cdr())).collect();
+        let mut bindings: Vec<_> = entries
+            .flat_map(|entry| entry.skip(2).items())
+            .map(|pair| (pair.car(), pair.cdr()))
+            .collect();
         bindings.retain(|_| !(self.are_running && number == 1));
         bindings.reverse();
         bindings
@@ -113,7 +118,7 @@ pub fn keep(vm: &mut Vm, incident: &Incident) {
         let steps = backtrace::steps(vm, MOST_KEPT);
         let entries = contents(vm, &steps, None).items();
         // The calls are over, so there is no harm in setting any of their variables.
-        vm.keepsake.set(vm.list_of(entries.map(|entry| settable(vm, entry))));
+        vm.failed_calls.set(vm.list_of(entries.map(|entry| settable(vm, entry))));
         vm.plain_part::<Failed>().0.replace(steps);
     }
 }
@@ -149,8 +154,9 @@ fn contents(vm: &Vm, steps: &[Step], innermost: Option<Value>) -> Value {
         for name in call.specials().into_iter().filter(is_users) {
             let values =
                 remaining.entry(name).or_insert_with(|| vm.values_outwards(name).into_iter());
-            let value =
-                values.next().filter(|_| is_kept && specials.iter().all(|own| own.car() != name));
+            let value = values
+                .next()
+                .filter(|_| is_kept && specials.iter().all(|binding| binding.car() != name));
             specials.extend(value.map(|value| vm.cons(name, value)));
         }
         if is_kept {
@@ -159,10 +165,10 @@ fn contents(vm: &Vm, steps: &[Step], innermost: Option<Value>) -> Value {
                 Slot::Special => None,
             };
             let variables: Vec<_> = call.variables(vm).into_iter().filter_map(lexical).collect();
-            let own = innermost
+            let variables = innermost
                 .filter(|_| number == 1)
                 .unwrap_or_else(|| surroundings::of_variables(vm, &variables));
-            entries.push(vm.list_onto(&[number.into(), own], vm.list(&specials)));
+            entries.push(vm.list_onto(&[number.into(), variables], vm.list(&specials)));
         }
     }
     vm.list(&entries)

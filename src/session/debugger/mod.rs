@@ -19,9 +19,10 @@ builtins!(
     #[lisp("%BREAK")]
     fn break_(vm: &mut Vm, message: String) -> Result<()> {
         // The compiler has made the call of `break` a fragment, unless it came through `funcall`.
-        let caller = vm.frames().find(|frame| frame.function().is_some_and(|own| !own.is_library));
+        let caller =
+            vm.frames().find(|frame| frame.function().is_some_and(|function| !function.is_library));
         let fragment =
-            caller.filter(|own| own.function().is_some_and(|own| own.kind == Kind::Fragment));
+            caller.filter(|call| call.function().is_some_and(|code| code.kind == Kind::Fragment));
         let surroundings = fragment.map(|frame| frame.closure());
         announce(vm, message.trim_end(), "Type :c to go on, or :a to give up.")?;
         stop(vm, "Break", None, surroundings, false).map(drop)

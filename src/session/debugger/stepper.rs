@@ -7,12 +7,12 @@ use std::cell::Cell;
 
 use super::{announce, stop};
 use crate::analysis::diagnostics::{backtrace, values};
-use crate::analysis::passage::Passage;
 use crate::analysis::render::{self, Style};
 use crate::compiler::{surroundings, watch};
 use crate::data::error::diagnostic::Step;
 use crate::session::prompt::{Leave, say};
 use crate::stdlib::prelude::*;
+use crate::text::syntax::SyntaxNode;
 use crate::text::{printer, spans};
 
 const WIDTH: usize = 70;
@@ -56,7 +56,8 @@ fn ask(vm: &mut Vm, label: &'static str, level: usize, surroundings: Value) -> R
 
 fn show_form(vm: &mut Vm, level: usize, surroundings: Value) -> Result<()> {
     let site = vm.sites().next();
-    let Some((form, place)) = site.and_then(|own| Passage::at(vm, own).zip(spans::place(vm, own)))
+    let Some((form, place)) =
+        site.and_then(|site| SyntaxNode::at(vm, site).zip(spans::place(vm, site)))
     else {
         return Ok(());
     };
@@ -129,7 +130,7 @@ builtins!(
         let (level, values) = (level(vm), values.to_vec()?);
         if (1..=limit(vm)).contains(&level) {
             let shown: Vec<String> =
-                values.iter().map(|own| printer::brief(vm, *own, WIDTH)).collect();
+                values.iter().map(|value| printer::brief(vm, *value, WIDTH)).collect();
             let text = match &shown[..] {
                 [] => "no values".to_owned(),
                 [only] => format!("value: {only}"),

@@ -83,7 +83,7 @@ impl Prompt {
     fn chosen_call(&mut self, vm: &Vm) -> std::result::Result<(Calls, usize), String> {
         let (calls, word) = (self.calls(vm), self.typed.rest_of_line());
         let number = if word.is_empty() { Some(self.call) } else { word.parse().ok() };
-        match number.filter(|own| (1..=calls.count()).contains(own)) {
+        match number.filter(|number| (1..=calls.count()).contains(number)) {
             _ if calls.count() == 0 => Err(NO_CALLS.to_owned()),
             None => Err(format!(
                 "There is no call {word}. :bt numbers them, from 1 to {}.",
@@ -117,8 +117,9 @@ impl Prompt {
         let form = self.typed.take_form(vm)?.unwrap_or_default();
         let profiler = Profiler::start(vm);
         let outcome = self.evaluate(vm, top, &form);
-        let table =
-            profiler.map_or("The profiler is running already.\n".to_owned(), |own| own.finish(vm));
+        let table = profiler.map_or("The profiler is running already.\n".to_owned(), |profiler| {
+            profiler.finish(vm)
+        });
         say(vm, &table).and(outcome).map(|()| Obeyed::Done)
     }
 }
@@ -128,7 +129,7 @@ const NO_CALLS: &str = "No function was running at the last error.";
 fn heading(vm: &Vm, calls: &Calls, number: usize) -> String {
     let line = calls
         .step(number)
-        .map(|own| Style::of(&*vm.host.console).step(own, &format!("{number}: ")));
+        .map(|step| Style::of(&*vm.host.console).step(step, &format!("{number}: ")));
     line.map_or(format!("Call {number}:\n"), |line| format!("{}\n", line.trim_start()))
 }
 

@@ -15,7 +15,7 @@ pub fn of(vm: &Vm, word: &str) -> String {
     }
     let symbol = vm.current_package().find(&name.to_uppercase()).map(|(symbol, _)| symbol);
     let unknown = || match (
-        symbol.filter(|own| vm.is_library_symbol(*own)),
+        symbol.filter(|symbol| vm.is_library_symbol(*symbol)),
         nearest(&name, reference::names()),
     ) {
         (Some(symbol), _) => {
@@ -26,8 +26,8 @@ pub fn of(vm: &Vm, word: &str) -> String {
         (_, Some(near)) => format!("There is no entry for {name}. Did you mean {near}?"),
         _ => format!("There is no entry for {name}. (apropos \"part\") finds names."),
     };
-    let own = symbol.and_then(|symbol| users_definition(vm, symbol));
-    own.or_else(|| Some(reference::entry(&name)?.plain_text())).unwrap_or_else(unknown)
+    let users = symbol.and_then(|symbol| users_definition(vm, symbol));
+    users.or_else(|| Some(reference::entry(&name)?.plain_text())).unwrap_or_else(unknown)
 }
 
 fn users_definition(vm: &Vm, symbol: Value) -> Option<String> {

@@ -119,16 +119,17 @@ impl Prompt {
     }
 
     fn evaluate(&self, vm: &mut Vm, top: &Checkpoint, text: &str) -> Result<()> {
-        let source = match vm.plain_part::<Observed>().0.get().and_then(|own| own.take_origin()) {
-            Some(Place { source, point }) => {
-                let margin = "\n".repeat(point.line - 1) + &" ".repeat(point.column - 1);
-                source_of(vm, &source, &(margin + text))
-            }
-            None if self.calls.is_none() => {
-                source_of(vm, &format!("<prompt {}>", self.count), text)
-            }
-            None => source_of(vm, &format!("<{}>", self.label.to_lowercase()), text),
-        };
+        let source =
+            match vm.plain_part::<Observed>().0.get().and_then(|observer| observer.take_origin()) {
+                Some(Place { source, point }) => {
+                    let margin = "\n".repeat(point.line - 1) + &" ".repeat(point.column - 1);
+                    source_of(vm, &source, &(margin + text))
+                }
+                None if self.calls.is_none() => {
+                    source_of(vm, &format!("<prompt {}>", self.count), text)
+                }
+                None => source_of(vm, &format!("<{}>", self.label.to_lowercase()), text),
+            };
         let Some(calls) = &self.calls else {
             return each_form(vm, top, &source, || None, print_values);
         };
@@ -143,9 +144,9 @@ impl Prompt {
         let top = unsafe { Checkpoint::now(vm) };
         let nesting = vm.plain_part::<Nesting>();
         let outer = nesting.0.replace(nesting.0.get() + 1);
-        let own =
+        let bindings =
             [(sym::HANDLER_CLUSTERS, Value::NIL), (sym::STANDARD_OUTPUT, streams::terminal(vm))];
-        let left = vm.with_bindings(&own, |vm| {
+        let left = vm.with_bindings(&bindings, |vm| {
             loop {
                 let outcome = match self.next_form(vm) {
                     // A program that is being stepped has nothing wrong with it, and can finish.

@@ -7,8 +7,8 @@ use super::say;
 use crate::data::error::Result;
 use crate::runtime::Vm;
 use crate::stdlib::library::usage;
-use crate::text::reader::scan;
 use crate::text::streams;
+use crate::text::syntax::{self, FormFinder};
 
 #[derive(Default)]
 pub struct Typed(String);
@@ -16,13 +16,13 @@ pub struct Typed(String);
 /// False only if the input is known to have ended.
 pub fn has_input(vm: &mut Vm) -> Result<bool> {
     let ahead = streams::lookahead(vm, streams::terminal(vm))?;
-    Ok(!scan::is_blank(&ahead.text[ahead.offset..]) || !vm.host.console.has_ended())
+    Ok(!syntax::is_blank(&ahead.text[ahead.offset..]) || !vm.host.console.has_ended())
 }
 
 impl Typed {
     /// Prompts, and takes the text of one form. `None` at the end of input.
     pub fn next_form(&mut self, vm: &mut Vm, prompt: &str) -> Result<Option<String>> {
-        if scan::is_blank(&self.0) {
+        if syntax::is_blank(&self.0) {
             self.0.clear();
             if !has_input(vm)? {
                 return Ok(None);
@@ -44,27 +44,29 @@ impl Typed {
     }
 
     fn read_form(&mut self, vm: &mut Vm) -> Result<Option<String>> {
+        let mut finder = FormFinder::default();
         loop {
-            if let Some(range) = scan::form_at(&self.0, 0) {
+            if let Some(range) = finder.find(&self.0) {
                 let form = self.0[range.clone()].to_owned();
                 self.0.drain(..range.end);
                 // A spare closing parenthesis is harmless here.
                 if form != ")" {
                     return Ok(Some(form));
                 }
+                finder = FormFinder::default();
             } else if let Some((line, _)) = streams::read_line(vm, streams::terminal(vm))? {
-                let line = if scan::is_blank(&self.0) { without_prompt(&line) } else { &line };
+                let line = if finder.is_blank() { without_prompt(&line) } else { &line };
                 self.0.extend([line, "\n"]);
             } else {
                 let text = std::mem::take(&mut self.0);
-                return Ok((!scan::is_blank(&text)).then(|| text.trim_start().to_owned()));
+                return Ok((!finder.is_blank()).then(|| text.trim_start().to_owned()));
             }
         }
     }
 
     /// Whether anything follows on the line.
     pub fn has_more(&self) -> bool {
-        !scan::is_blank(&self.0)
+        !syntax::is_blank(&self.0)
     }
 
     /// The argument of a command.

@@ -9,7 +9,7 @@ use crate::runtime::Vm;
 use crate::runtime::function::{Function, Role};
 use crate::stdlib::reference;
 use crate::text::printer::{self, Settings};
-use crate::text::reader::scan;
+use crate::text::syntax;
 
 /// The macros whose own lambda lists would not help, because they are taken apart in Rust.
 const WITH_SYNTAX: &str = "case cond defmacro defstruct defun do do* dolist dotimes lambda \
@@ -69,14 +69,17 @@ pub fn in_library(name: &str) -> Option<String> {
             .iter()
             .find(|entry| entry.kind == Kind::Operator)?
             .start;
-        Some(call(name, &TEXT[scan::elements(TEXT, start as usize).nth(2)?]))
+        let rest = &TEXT[start as usize..];
+        let definition = syntax::parse(&rest[syntax::first_form(rest)?]).element(0)?;
+        Some(call(name, definition.element(2)?.text()))
     })
 }
 
 fn syntax_of(name: &str) -> Option<String> {
-    let is_special = sym::all()
-        .any(|(symbol, own)| sym::is_special_operator(symbol) && own.eq_ignore_ascii_case(name));
-    let has_syntax = is_special || WITH_SYNTAX.split(' ').any(|own| own == name);
+    let is_special = sym::all().any(|(symbol, operator)| {
+        sym::is_special_operator(symbol) && operator.eq_ignore_ascii_case(name)
+    });
+    let has_syntax = is_special || WITH_SYNTAX.split(' ').any(|operator| operator == name);
     has_syntax.then(|| Some(reference::entry(name)?.usage.to_owned()))?
 }
 

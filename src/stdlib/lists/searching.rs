@@ -12,18 +12,10 @@ fn find_tail(vm: &mut Vm, list: Value, matcher: Matcher) -> Result<Option<Cons>>
     } else if !matcher.is_native() {
         return Err(matcher.hand_over(vm, "%FIND-TAIL", &[list]));
     }
-    let Some(leaves) = matcher.first_leaves() else {
-        return find_cons(list, |cons| matcher.matches(vm, cons.car()));
-    };
-    leaves.specialise(
+    find_cons(
+        list,
         #[inline(always)]
-        |leaves| {
-            find_cons(
-                list,
-                #[inline(always)]
-                |cons| Ok(!leaves.rule_out(cons.car()) && matcher.passes_test(vm, cons.car())?),
-            )
-        },
+        |cons| matcher.matches(vm, cons.car()),
     )
 }
 
@@ -40,17 +32,14 @@ fn find_entry(vm: &mut Vm, alist: Value, side: Side, matcher: Matcher) -> Result
         return Err(matcher.hand_over(vm, "%FIND-ENTRY", &[alist, (side == Side::Cdr).into()]));
     }
     let part = |entry: Cons| if side == Side::Car { entry.car() } else { entry.cdr() };
-    let leaves = matcher.first_leaves();
-    let tail =
-        find_cons(
-            alist,
-            #[inline(always)]
-            |cons| match cons.car().as_cons().map(part) {
-                Some(part) => Ok(!leaves.is_some_and(|leaves| leaves.rule_out(part))
-                    && matcher.matches(vm, part)?),
-                None => cons.car().first().map(|_| false),
-            },
-        )?;
+    let tail = find_cons(
+        alist,
+        #[inline(always)]
+        |cons| match cons.car().as_cons().map(part) {
+            Some(part) => matcher.matches(vm, part),
+            None => cons.car().first().map(|_| false),
+        },
+    )?;
     Ok(tail.map(Cons::car))
 }
 

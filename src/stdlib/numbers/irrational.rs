@@ -30,9 +30,6 @@ builtins!(
         if let Some(result) = small() {
             return Ok(vm.integer(result));
         }
-        if power == Value::fixnum(2) && (base.as_single().is_some() || base.as_double().is_some()) {
-            return super::arithmetic::product(vm, base, base);
-        }
         let is_high = power.as_fixnum().is_some_and(|power| power.abs() > 1000);
         let (base, power) = (number_of(base)?, number_of(power)?);
         // Each squaring of an exact complex number may reduce ever larger ratios.

@@ -33,7 +33,7 @@ fn current_state(vm: &mut Vm) -> Result<Handle<RandomState>> {
 
 /// Anything but a random state is returned as it is.
 pub fn copy_of_state(vm: &Vm, state: Value) -> Value {
-    let copy = |own: Handle<RandomState>| vm.foreign(RandomState(own.0.clone())).value();
+    let copy = |original: Handle<RandomState>| vm.foreign(RandomState(original.0.clone())).value();
     state.foreign().map_or(state, copy)
 }
 

@@ -190,15 +190,13 @@ impl Scan {
             Ok(found == limit)
         };
         if self.is_plain_walk() {
-            let (mut position, identical, leaves) =
-                (0, matcher.identical(), matcher.first_leaves());
+            let (mut position, identical) = (0, matcher.identical());
             find_cons(
                 self.sequence,
                 #[inline(always)]
                 |cons| {
                     position += 1;
-                    let is_other = identical.is_some_and(|item| item != cons.car())
-                        || leaves.is_some_and(|leaves| leaves.rule_out(cons.car()));
+                    let is_other = identical.is_some_and(|item| item != cons.car());
                     Ok(!is_other && is_last(vm, position - 1, cons.car())?)
                 },
             )?;

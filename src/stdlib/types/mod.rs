@@ -176,7 +176,7 @@ fn named_class(vm: &Vm, specifier: Value) -> Option<Handle<Class>> {
 
 fn is_in_class(vm: &Vm, value: Value, class: Handle<Class>) -> bool {
     match Class::of_instance(value) {
-        Some(own) => is_subclass(vm, own, class),
+        Some(actual) => is_subclass(vm, actual, class),
         None => {
             vm.is_library_symbol(class.name.get()) && class_of(vm, value).is_within(class.value())
         }

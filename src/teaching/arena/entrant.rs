@@ -36,20 +36,20 @@ pub struct Program {
 impl Program {
     /// A program that is loaded as `file`, which is one of `files`.
     pub fn new(name: String, file: String, files: Vec<File>) -> Program {
-        let sandbox = Sandbox { own: files, ..Sandbox::default() };
+        let sandbox = Sandbox { handed_in: files, ..Sandbox::default() };
         Program { name, file, sandbox, is_hand_in: false }
     }
 
     /// The user's own copies of the game's files, in the current folder, come too.
     pub fn from_file(name: String, path: &Path) -> io::Result<Program> {
-        let mut own = with_loaded_files(path)?;
+        let mut program_files = with_loaded_files(path)?;
         let game =
             GAME_FILES.map(|name| with_loaded_files(&Path::new(name).with_extension("lisp")));
-        own.extend(game.into_iter().flatten().flatten());
-        let file = own[0].0.clone();
+        program_files.extend(game.into_iter().flatten().flatten());
+        let file = program_files[0].0.clone();
         // Of two files with one name, the sandbox holds the later.
-        own.reverse();
-        Ok(Program::new(name, file, own))
+        program_files.reverse();
+        Ok(Program::new(name, file, program_files))
     }
 
     /// The error says why there is nothing to play.
@@ -59,7 +59,7 @@ impl Program {
         if !selection.has(file) {
             return Err(selection.notes.join("; "));
         }
-        sandbox.own = selection.copies();
+        sandbox.handed_in = selection.copies();
         Ok(Program { name: hand_in.name.clone(), file: file.to_owned(), sandbox, is_hand_in: true })
     }
 

@@ -75,9 +75,9 @@ impl Page<'_> {
 
     fn strength(&self) -> Markup {
         let ticks = (0..=5).map(|fifth| (f64::from(fifth) / 5.0, format!("{}%", 20 * fifth)));
-        let random = self.results.iter().find(|own| own.entrant.depth().is_none());
+        let random = self.results.iter().find(|result| result.entrant.depth().is_none());
         let floor = html! {
-            @if let Some(y) = random.map(|own| y_of(own.score.share)) {
+            @if let Some(y) = random.map(|result| y_of(result.score.share)) {
                 path.floor d=(format!("M{LEFT} {y:.1}H{WIDTH}")) {}
                 text x=(WIDTH) y=(format!("{:.1}", y - 6.0)) text-anchor="end" { "a random mover" }
             }
@@ -89,12 +89,12 @@ impl Page<'_> {
     }
 
     fn cost(&self) -> Markup {
-        let digits = |own: &Measured| own.evaluations_per_move.max(1.0).log10();
+        let digits = |result: &Measured| result.evaluations_per_move.max(1.0).log10();
         let most = self.results.iter().map(digits).fold(1.0, f64::max).ceil();
         let tick = |power| (f64::from(power) / most, format!("{}", 10f64.powi(power)));
         let caption = "Cost: evaluations a move, on a logarithmic scale";
         let ticks = (0..=most as i32).map(tick).collect();
-        self.chart(caption, ticks, |own| (digits(own) / most, None), html! {})
+        self.chart(caption, ticks, |result| (digits(result) / most, None), html! {})
     }
 
     fn chart(
@@ -104,7 +104,8 @@ impl Page<'_> {
         height: impl Fn(&Measured) -> Height,
         background: Markup,
     ) -> Markup {
-        let mut depths = Vec::from_iter(self.results.iter().filter_map(|own| own.entrant.depth()));
+        let mut depths =
+            Vec::from_iter(self.results.iter().filter_map(|result| result.entrant.depth()));
         depths.sort();
         depths.dedup();
         let (first, last) = (f64::from(depths[0]), f64::from(depths[depths.len() - 1]));
@@ -117,8 +118,8 @@ impl Page<'_> {
             let shift =
                 (index as f64 - (programs.len() - 1) as f64 / 2.0) * (unit / 12.0).min(24.0);
             let at = |depth: &u8| {
-                let is_it = |own: &&Measured| {
-                    own.entrant.name == programs[index] && own.entrant.depth() == Some(*depth)
+                let is_it = |result: &&Measured| {
+                    result.entrant.name == programs[index] && result.entrant.depth() == Some(*depth)
                 };
                 Some((x_of(*depth) + shift, height(self.results.iter().find(is_it)?)))
             };

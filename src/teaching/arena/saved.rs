@@ -29,7 +29,7 @@ impl SavedGames {
     pub fn read(bytes: &[u8]) -> Result<SavedGames, String> {
         let sheet = Sheet::new(bytes)?;
         let place = |name: &&str| {
-            let place = sheet.row(0).position(|own| own.trim().eq_ignore_ascii_case(name));
+            let place = sheet.row(0).position(|heading| heading.trim().eq_ignore_ascii_case(name));
             place.ok_or(format!("it has no column \"{name}\"; is it from arena --save?"))
         };
         let places = COLUMNS.iter().map(place).collect::<Result<Vec<_>, _>>()?;

@@ -25,7 +25,7 @@ impl<'a> Tally<'a> {
     fn of(entrant: usize, records: &'a [Record], is_counted: impl Fn(usize) -> bool) -> Tally<'a> {
         let mut tally = Tally::default();
         for record in records {
-            let side = record.sides.iter().position(|&own| own == entrant);
+            let side = record.sides.iter().position(|&player| player == entrant);
             let Some(side) = side.filter(|side| is_counted(record.sides[1 - side])) else {
                 continue;
             };

@@ -94,7 +94,10 @@ fn brightspace(name: &str) -> Option<Origin<'_>> {
     let (numbers, rest) = name.split_once(" - ")?;
     let (id, _) = numbers.split_once('-').filter(|(id, task)| is_number(id) && is_number(task))?;
     let starts_with_date = |&(at, _): &(usize, &str)| {
-        rest[at..].split(" - ").nth(1).is_some_and(|own| own.contains(|c: char| c.is_ascii_digit()))
+        rest[at..]
+            .split(" - ")
+            .nth(1)
+            .is_some_and(|field| field.contains(|c: char| c.is_ascii_digit()))
     };
     let (at, separator) = rest.match_indices(" - ").find(starts_with_date)?;
     let (student, rest) = (&rest[..at], &rest[at + separator.len()..]);

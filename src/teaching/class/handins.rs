@@ -55,7 +55,7 @@ pub fn divide(
     }
     class.hand_ins.sort_by(|a, b| a.name.cmp(&b.name));
     let namesakes =
-        class.hand_ins.chunk_by_mut(|a, b| a.name == b.name).filter(|own| own.len() > 1);
+        class.hand_ins.chunk_by_mut(|a, b| a.name == b.name).filter(|group| group.len() > 1);
     for hand_in in namesakes.flatten().filter(|hand_in| !hand_in.id.is_empty()) {
         hand_in.notes.insert(0, format!("id {}", hand_in.id));
     }

@@ -82,22 +82,22 @@ pub enum Likeness {
 }
 
 pub fn likeness(path: &str, wanted: &str) -> Option<Likeness> {
-    let (own, base) = (stem(path).to_lowercase(), stem(wanted).to_lowercase());
+    let (actual, base) = (stem(path).to_lowercase(), stem(wanted).to_lowercase());
     if file_name(path) == wanted {
         return Some(Likeness::Exact);
     } else if file_name(path).eq_ignore_ascii_case(wanted) {
         return Some(Likeness::OtherCase);
-    } else if own == base {
+    } else if actual == base {
         return Some(Likeness::OtherExtension);
     } else if !is_code(path) {
         return None;
     }
     let is_word = |&(at, _): &(usize, &str)| {
-        !own[..at].ends_with(char::is_alphanumeric)
-            && !own[at + base.len()..].starts_with(char::is_alphanumeric)
+        !actual[..at].ends_with(char::is_alphanumeric)
+            && !actual[at + base.len()..].starts_with(char::is_alphanumeric)
     };
-    let (at, _) = own.match_indices(&base).find(is_word)?;
-    let suffix = own[at + base.len()..].trim_start_matches(".lisp");
+    let (at, _) = actual.match_indices(&base).find(is_word)?;
+    let suffix = actual[at + base.len()..].trim_start_matches(".lisp");
     match suffix.trim_matches([' ', '-', '_', '(', ')']).parse() {
         Ok(number) if at == 0 => Some(Likeness::Copy(std::cmp::Reverse(number))),
         _ => is_lisp(path).then_some(Likeness::Decorated),

@@ -27,7 +27,9 @@ pub fn gradescope_submitters(index: &Entry) -> Result<BTreeMap<String, People>, 
     };
     let entry = |(folder, details): (&Yaml, &Yaml)| {
         let submitters = details[":submitters"].as_vec()?;
-        let all = |key: &'static str| submitters.iter().filter_map(move |own| text(&own[key]));
+        let all = |key: &'static str| {
+            submitters.iter().filter_map(move |submitter| text(&submitter[key]))
+        };
         let ids = all(":sid").chain(all(":email")).collect();
         Some((text(folder)?, People { names: all(":name").collect(), ids }))
     };

@@ -57,7 +57,7 @@ pub fn select<'a>(hand_in: &'a HandIn, submitted: &[String], reserved: &[String]
 
 impl<'a> Selection<'a> {
     pub fn has(&self, name: &str) -> bool {
-        self.files.iter().any(|(own, _)| own == name)
+        self.files.iter().any(|(selected, _)| selected == name)
     }
 
     pub fn copies(&self) -> Vec<(String, Vec<u8>)> {
@@ -77,7 +77,7 @@ impl<'a> Selection<'a> {
         let mut copies: Vec<_> = self.files.iter().filter_map(renamed).collect();
         copies.sort_by_key(|((_, number), _)| std::cmp::Reverse(*number));
         for ((name, _), bytes) in copies {
-            if !self.has(&name) && !reserved.iter().any(|own| names::stands_for(&name, own)) {
+            if !self.has(&name) && !reserved.iter().any(|taken| names::stands_for(&name, taken)) {
                 self.files.push((name, bytes));
             }
         }

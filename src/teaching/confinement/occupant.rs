@@ -14,6 +14,7 @@ use crate::teaching::course;
 use crate::teaching::transcript::diff::excerpt;
 use crate::teaching::transcript::replay::{Replay, Trust};
 use crate::text::reader::decode::decode;
+use crate::text::syntax;
 
 const MOST_FINDINGS: usize = 30;
 const MOST_LINES_LISTED: usize = 12;
@@ -67,26 +68,28 @@ fn start(terms: &Terms) -> Replay {
 }
 
 fn inspect(replay: &mut Replay, files: &[String], terms: &Terms) -> Inspection {
-    let own_files = &terms.sandbox.own;
+    let handed_in = &terms.sandbox.handed_in;
     replay.session.set_time_limit(Some(terms.limits.time));
     let checked = replay.session.check(&Vec::from_iter(files.iter().map(Into::into)));
     let (mut findings, outlines) = match checked {
         Ok(checked) => {
-            let own = checked.problems.iter().filter(|problem| {
-                problem.span.as_ref().is_some_and(|span| terms.sandbox.is_own(&span.source))
+            let findings = checked.problems.iter().filter(|problem| {
+                problem.span.as_ref().is_some_and(|span| terms.sandbox.is_handed_in(&span.source))
             });
-            let shown = own.take(MOST_FINDINGS).map(|own| excerpt(&Style::Plain.finding(own)));
+            let shown =
+                findings.take(MOST_FINDINGS).map(|found| excerpt(&Style::Plain.finding(found)));
             (shown.collect(), Some(checked.outlines))
         }
         Err(failure) => (vec![format!("The check could not finish: {failure}")], None),
     };
-    let programs = own_files.iter().filter(|(name, _)| names::is_lisp(name));
+    let programs = handed_in.iter().filter(|(name, _)| names::is_lisp(name));
     findings.extend(programs.filter_map(|(name, bytes)| untidiness(name, &decode(bytes).ok()?)));
     Inspection { findings, outlines }
 }
 
 fn untidiness(name: &str, text: &str) -> Option<String> {
-    let margins = indent::margins(text).ok().filter(|margins| !margins.is_empty())?;
+    let margins =
+        indent::margins(&syntax::parse(text)).ok().filter(|margins| !margins.is_empty())?;
     let lines = margins.iter().take(MOST_LINES_LISTED).map(|margin| margin.line.to_string());
     let more = (margins.len() > MOST_LINES_LISTED).then(|| "...".to_owned());
     let lines = lines.chain(more).collect::<Vec<_>>().join(", ");

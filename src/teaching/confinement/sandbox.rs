@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::host::files::{MemoryFiles, ROOT};
 use crate::teaching::class::names;
 use crate::teaching::course::files::{BUNDLED, BundledFile, Kind};
-use crate::teaching::transcript::forms::loaded_names;
 use crate::text::reader::decode::decode;
+use crate::text::syntax;
 
 /// A relative path, and the contents.
 pub type File = (String, Vec<u8>);
@@ -18,7 +18,7 @@ pub type File = (String, Vec<u8>);
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sandbox {
     /// The student's files.
-    pub own: Vec<File>,
+    pub handed_in: Vec<File>,
     /// The teacher's.
     pub supplied: Vec<File>,
     /// The names that must be the student's, and so never fall back to a bundled file.
@@ -34,12 +34,14 @@ impl Sandbox {
     }
 
     /// Whether a file, under the name that a report gives it, is the student's.
-    pub fn is_own(&self, path: &str) -> bool {
-        self.own.iter().any(|(name, _)| Path::new(ROOT).join(name) == Path::new(ROOT).join(path))
+    pub fn is_handed_in(&self, path: &str) -> bool {
+        self.handed_in
+            .iter()
+            .any(|(name, _)| Path::new(ROOT).join(name) == Path::new(ROOT).join(path))
     }
 
     pub(super) fn offers(&self, file: &BundledFile) -> bool {
-        !self.submitted.iter().any(|own| names::stands_for(file.name, own))
+        !self.submitted.iter().any(|submitted| names::stands_for(file.name, submitted))
     }
 
     pub(super) fn supplied_paths(&self) -> Vec<PathBuf> {
@@ -48,7 +50,7 @@ impl Sandbox {
 
     pub(super) fn files(&self) -> MemoryFiles {
         let reserved = self.reserved_names();
-        MemoryFiles::holding(self.own.iter().chain(&self.supplied).cloned(), move |name| {
+        MemoryFiles::holding(self.handed_in.iter().chain(&self.supplied).cloned(), move |name| {
             let is_reserved = reserved.iter().any(|reserved| names::stands_for(name, reserved));
             is_reserved.then_some("a hand-in cannot change a submitted or supplied file")
         })
@@ -61,8 +63,8 @@ pub fn with_loaded_files(path: &Path) -> io::Result<Vec<File>> {
     let (mut files, mut next) = (vec![(name, fs::read(path)?)], 0);
     let top = std::path::absolute(path)?.with_file_name("");
     while let Some((_, bytes)) = files.get(next) {
-        for loaded in loaded_names(&decode(bytes).unwrap_or_default()) {
-            let folder = Some(names::folder(&loaded)).filter(|own| names::stays_inside(own));
+        for loaded in syntax::parse(&decode(bytes).unwrap_or_default()).loaded_names() {
+            let folder = Some(names::folder(&loaded)).filter(|folder| names::stays_inside(folder));
             let folder = folder.unwrap_or_default().trim_start_matches("./");
             for entry in fs::read_dir(top.join(folder)).into_iter().flatten().flatten() {
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());

@@ -5,12 +5,15 @@
 //! lines. It reads `*all-c4-lines*` afresh on every call. Anything else runs the Lisp.
 
 use std::cell::Cell;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use super::files;
 use crate::data::heap::{Flag, Trace, Tracer};
 use crate::runtime::function::{Answer, Function, Role, StandIn};
 use crate::stdlib::prelude::*;
-use crate::text::reader::scan;
+use crate::text::syntax::{self, SyntaxNode};
 
 const COLUMNS: usize = 7;
 const ROWS: usize = 6;
@@ -216,13 +219,24 @@ fn holds_line(board: &Board, mut line: Value) -> Option<bool> {
 
 /// The bundled file that has this very definition, if the names in it still mean the same.
 fn bundled_in(vm: &Vm, function: &Function) -> Option<&'static str> {
-    let (source, start) = vm.sources.find(function.site?)?;
-    let text = &source.text[scan::form_at(&source.text, start)?];
-    let is_definition =
-        text.to_uppercase().starts_with(&format!("(DEFUN {} ", vm.name_of(function.name.get())?));
-    let (file, _) = files::with_solutions().find(|(_, whole)| whole.contains(text))?;
-    (is_definition && means_the_same(vm, function.source.get())).then_some(file)
+    let definition = SyntaxNode::at(vm, function.site?)?.definition()?;
+    let is_its_definition = definition.word.is(vm.name_of(function.name.get())?);
+    if !is_its_definition || !means_the_same(vm, function.source.get()) {
+        return None;
+    }
+    BUNDLED_FORMS.get(definition.form.text()).copied()
 }
+
+/// The text of each top-level form of the bundled files, with the name of its file.
+static BUNDLED_FORMS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let mut forms = FxHashMap::default();
+    for (name, text) in files::with_solutions() {
+        for form in syntax::parse(text).elements() {
+            forms.entry(&text[form.range]).or_insert(name);
+        }
+    }
+    forms
+});
 
 fn means_the_same(vm: &Vm, form: Value) -> bool {
     if !form.is_symbol() {

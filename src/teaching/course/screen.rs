@@ -51,7 +51,7 @@ fn styled(text: &str, before: Option<&str>) -> Vec<(char, Style)> {
         let style = if winners.contains(&index) || is_new { style.invert() } else { style };
         if is_new { style.underline() } else { style }
     };
-    characters.iter().enumerate().map(|(index, &own)| (own, style(index, own))).collect()
+    characters.iter().enumerate().map(|(index, &shown)| (shown, style(index, shown))).collect()
 }
 
 /// The index of each cell of the last Connect-4 board, whose rows look like `|X| |O|`.

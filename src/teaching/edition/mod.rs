@@ -61,7 +61,7 @@ pub struct PublicScheme {
 impl Edition {
     pub fn new(folder: Option<&Path>, has_solutions: bool) -> Result<Edition, String> {
         let (mut edition, top) = (Edition::default(), folder.unwrap_or(Path::new("")));
-        let (own_schemes, own_files): (Vec<File>, Vec<File>) =
+        let (own_schemes, handed_in): (Vec<File>, Vec<File>) =
             folder.map_or(Ok(Vec::new()), read_folder)?.into_iter().partition(is_scheme);
         let mut schemes = read_schemes(top, &own_schemes)?;
         edition.remarks.extend(schemes.iter().flat_map(|scheme| scheme.warnings.clone()));
@@ -72,7 +72,7 @@ impl Edition {
                 schemes.push(Scheme::bundled(name)?);
             }
         }
-        edition.add_files(own_files, &secrets);
+        edition.add_files(handed_in, &secrets);
         schemes.into_iter().for_each(|scheme| edition.add_scheme(scheme, &secrets));
         let offered = BUNDLED.iter().filter(|file| !secrets.has(file.text.as_bytes()));
         edition.course.extend(offered.map(|file| CourseFile {

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use crate::teaching::class::names;
 use crate::teaching::confinement::File;
 use crate::teaching::marking::scheme::{Paper, Step};
-use crate::teaching::transcript::forms;
 use crate::text::reader::decode::decode;
-use crate::text::reader::scan::{self, Kind};
+use crate::text::syntax;
 
 /// The texts of the files that stay out of the page, under whatever name.
 #[derive(Default)]
@@ -44,11 +43,11 @@ impl Secrets {
         }
         let files: Vec<File> = paper.supplied.extract_if(.., |(_, own)| self.has(own)).collect();
         let texts: Vec<String> = files.iter().filter_map(|(_, own)| decode(own).ok()).collect();
-        let definitions = texts.iter().flat_map(|text| forms::top_level(text));
-        let mut missing: BTreeSet<String> = definitions.filter_map(forms::defined_name).collect();
+        let definitions = texts.iter().flat_map(|text| syntax::parse(text).definitions());
+        let mut missing: BTreeSet<String> = definitions.map(|found| found.name).collect();
         let needs = |text: &str, missing: &BTreeSet<String>| {
             files.iter().any(|(name, _)| mentions(text, name))
-                || forms::names(text).any(|name| missing.contains(&name))
+                || syntax::parse(text).names().any(|name| missing.contains(&name))
         };
         let mut lost = vec![0; paper.parts.len()];
         for step in std::mem::take(&mut paper.steps) {
@@ -59,7 +58,7 @@ impl Secrets {
                 || needs(&step.example.source(), &missing)
             {
                 missing
-                    .extend(step.example.forms.iter().filter_map(|own| forms::defined_name(own)));
+                    .extend(step.example.syntax().filter_map(|form| Some(form.definition()?.name)));
                 step.part.into_iter().for_each(|part| lost[part] += 1);
             } else {
                 paper.steps.push(step);
@@ -82,9 +81,9 @@ fn is_hidden(paper: &Paper, step: &Step) -> bool {
 
 /// Whether some code has the name of a file: in a string, or as what it loads.
 fn mentions(text: &str, file: &str) -> bool {
-    let strings = scan::tokens(text, 0).filter(|token| token.kind == Kind::String);
-    let strings = strings.map(|token| text[token.range].trim_matches('"').to_owned());
-    strings.chain(forms::loaded_names(text)).any(|name| names::stands_for(file, &name))
+    let root = syntax::parse(text);
+    let strings = root.descendants().filter_map(|node| node.string_contents().map(String::from));
+    strings.chain(root.loaded_names()).any(|name| names::stands_for(file, &name))
 }
 
 /// The files that the texts mention, those that these mention, and so on.

@@ -11,13 +11,12 @@ use super::verdict::Verdict;
 use crate::data::number::{self, FloatFormat, Number};
 use crate::teaching::confinement::{MachineFault, Room};
 use crate::teaching::transcript::diff::diff;
-use crate::teaching::transcript::forms;
 use crate::teaching::transcript::lines::{significant, texts};
 use crate::teaching::transcript::order::arranged_like;
 use crate::teaching::transcript::outcome::{Ending, Outcome};
 use crate::teaching::transcript::parse::Example;
 use crate::teaching::transcript::wrapping::squeeze_values;
-use crate::text::reader::scan;
+use crate::text::syntax;
 
 /// How far a number may be from a float of the model's, as a share of that or else of 1.
 const TOLERANCE: f64 = 1e-4;
@@ -114,7 +113,7 @@ impl Case {
             let outcome = model.eval(form).map_err(|fault| fault.to_string())?.outcome;
             outcome.ending.trouble().map_or(Ok(outcome), |trouble| Err(format!("{what} {trouble}")))
         };
-        let elements = forms::elements(form);
+        let elements = syntax::element_texts(form);
         let (function, makers) = (elements[0], elements[1..].join(" "));
         let making =
             format!("(let ((*random-state* (sys::%seeded-random-state {seed}))) (list {makers}))");
@@ -143,7 +142,7 @@ impl Case {
 
     /// NIL counts for nothing, so a board with few pieces is small.
     fn size(&self) -> usize {
-        forms::names(&self.shown).filter(|name| name != "nil").count()
+        syntax::parse(&self.shown).names().filter(|name| name != "nil").count()
     }
 
     /// What the last call has done to its arguments, if anything.
@@ -185,8 +184,9 @@ fn are_alike(models: &str, students: &str) -> bool {
         let wanted = as_number(models).filter(|number| !number.is_rational())?.to_f64();
         Some((as_number(students)?.to_f64() - wanted).abs() <= TOLERANCE * wanted.abs().max(1.0))
     };
-    let words =
-        |text| scan::tokens(text, 0).map(move |token| &text[token.range]).collect::<Vec<&str>>();
+    let words = |text| {
+        syntax::parse(text).tokens().map(move |token| &text[token.range]).collect::<Vec<&str>>()
+    };
     models == students || {
         let (models, students) = (words(models), words(students));
         let mut pairs = models.iter().zip(&students);

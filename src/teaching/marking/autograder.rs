@@ -61,16 +61,17 @@ fn gather(scheme: &Scheme, name: &Path) -> io::Result<(BTreeMap<String, Vec<u8>>
     let here = std::env::current_dir()?;
     let on_disk = scheme.sources.iter().filter(|path| path.is_file());
     let paths: Vec<PathBuf> = on_disk.map(|path| normalised(&here, path)).collect();
-    let own = normalised(&here, name);
-    let top = own.ancestors().skip(1).find(|top| paths.iter().all(|path| path.starts_with(top)));
+    let scheme_path = normalised(&here, name);
+    let top =
+        scheme_path.ancestors().skip(1).find(|top| paths.iter().all(|path| path.starts_with(top)));
     let inner = |path: &Path| {
         let steps = path.iter().skip(top.map_or(0, |top| top.iter().count()));
         steps.fold("scheme".to_owned(), |name, step| name + "/" + &step.to_string_lossy())
     };
     let files =
         paths.iter().map(|path| Ok((inner(path), fs::read(path)?))).collect::<io::Result<_>>()?;
-    check_that_it_moves(scheme, &files, &inner(&own))?;
-    Ok((files, inner(&own)))
+    check_that_it_moves(scheme, &files, &inner(&scheme_path))?;
+    Ok((files, inner(&scheme_path)))
 }
 
 /// A file that is named by its full path would be missing on the grader.
@@ -87,8 +88,11 @@ fn check_that_it_moves(
     }
     let moved = Scheme::read(&folder.path().join(name)).map_err(io::Error::other)?;
     let stayed = moved.sources.iter().find(|path| path.is_file() && !path.starts_with(&folder));
-    let is_whole =
-        moved.papers.iter().map(|own| &own.model).eq(scheme.papers.iter().map(|own| &own.model));
+    let is_whole = moved
+        .papers
+        .iter()
+        .map(|paper| &paper.model)
+        .eq(scheme.papers.iter().map(|paper| &paper.model));
     match stayed {
         None if is_whole => Ok(()),
         None => Err(io::Error::other("the model loads a file that is not beside it")),

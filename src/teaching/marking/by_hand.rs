@@ -105,9 +105,9 @@ impl ByHand {
             [SUBMISSION.into(), ID.into()].into_iter().chain(of_parts).collect();
         for column in 0..width {
             let heading = self.sheet.cell(self.top, column);
-            if known.iter().any(|own| self.column(own) == Some(column)) || heading.is_empty() {
+            if known.iter().any(|usual| self.column(usual) == Some(column)) || heading.is_empty() {
                 continue;
-            } else if known.iter().any(|own| key(own) == key(heading)) {
+            } else if known.iter().any(|usual| key(usual) == key(heading)) {
                 return Err(format!("there are two columns called {heading}"));
             }
             self.warnings.push(format!("the column {heading} is no part's, and is not used"));
@@ -116,15 +116,17 @@ impl ByHand {
     }
 
     fn read_rows(&mut self, scheme: &Scheme, hand_ins: &[HandIn]) -> Result<(), String> {
-        let keys: Vec<_> = hand_ins.iter().map(|own| (key(&own.name), key(&own.id))).collect();
+        let keys: Vec<_> =
+            hand_ins.iter().map(|hand_in| (key(&hand_in.name), key(&hand_in.id))).collect();
         let mut rows: Vec<Option<usize>> = vec![None; hand_ins.len()];
         for row in self.top + 1..self.sheet.height() {
             let name = self.text(row, SUBMISSION).to_owned();
             match (&self.owners(row, hand_ins, &keys)[..], self.has_entries(row, scheme)) {
                 (&[owner], false) => rows[owner] = rows[owner].or(Some(row)),
                 (&[owner], true) => {
-                    if let Some(other) =
-                        rows[owner].replace(row).filter(|own| self.has_entries(*own, scheme))
+                    if let Some(other) = rows[owner]
+                        .replace(row)
+                        .filter(|earlier| self.has_entries(*earlier, scheme))
                     {
                         return Err(format!(
                             "rows {} and {} both have marks for {name}",
@@ -180,7 +182,9 @@ impl ByHand {
         let row = self.sheet.height();
         self.sheet.set(row, self.width() - 1, "");
         for (heading, text) in [(SUBMISSION, &hand_in.name), (ID, &hand_in.id)] {
-            self.column(heading).into_iter().for_each(|column| self.sheet.set(row, column, text));
+            if let Some(column) = self.column(heading) {
+                self.sheet.set(row, column, text);
+            }
         }
         row
     }

@@ -12,7 +12,6 @@ use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::names;
 use crate::teaching::class::selection::select;
 use crate::teaching::confinement::{Inspection, Limits, Room, Terms};
-use crate::teaching::transcript::forms::loaded_names;
 use crate::teaching::transcript::lines::END_OF_INPUT;
 use crate::teaching::transcript::outcome::Ending;
 
@@ -60,9 +59,9 @@ pub fn mark_all<'a>(
 /// A file that the scheme loads, and that nobody has, is the scheme's own mistake.
 fn check_loads(paper: &Paper, class: &[Marks]) -> Result<(), String> {
     for step in paper.steps.iter().filter(|step| step.example.ends_with_load()) {
-        let loaded = loaded_names(&step.example.source());
+        let loaded = Vec::from_iter(step.example.syntax().flat_map(|form| form.loaded_names()));
         let is_submitted =
-            |name: &String| paper.submitted.iter().any(|own| names::stands_for(name, own));
+            |name: &String| paper.submitted.iter().any(|file| names::stands_for(name, file));
         let place = paper.place(step.example.line);
         let mut ran = class
             .iter()
@@ -130,9 +129,10 @@ impl<'a> Examiner<'a> {
         let script = self.sit(|_| true)?;
         let draws = |text: &[u8]| text.windows(6).any(|word| word.eq_ignore_ascii_case(b"random"));
         let sandbox = &self.terms.sandbox;
-        let teachers = sandbox.supplied.iter().map(|(_, bytes)| &bytes[..]);
-        let both_draw = sandbox.own.iter().any(|(_, bytes)| draws(bytes))
-            && teachers.chain(self.paper.forms().map(str::as_bytes)).any(draws);
+        let mut teachers = sandbox.supplied.iter().map(|(_, bytes)| &bytes[..]);
+        let both_draw = sandbox.handed_in.iter().any(|(_, bytes)| draws(bytes))
+            && (teachers.any(draws)
+                || self.paper.forms().any(|form| draws(form.text().as_bytes())));
         if !both_draw || self.overruns > 0 || script.parts.iter().all(PartMarks::has_passed_all) {
             return Ok(script);
         }
@@ -160,17 +160,17 @@ impl<'a> Examiner<'a> {
     fn mark_part(
         &mut self,
         index: usize,
-        own: &mut Sitting,
+        ordinary: &mut Sitting,
         has_slipped: bool,
     ) -> Result<PartMarks<'a>, Fault> {
         let (paper, mut has_overrun) = (self.paper, false);
         let lent = &paper.parts[index].lent;
         if lent.is_empty() {
-            return self.attempt(index, own, &mut has_overrun);
+            return self.attempt(index, ordinary, &mut has_overrun);
         }
         // The way that is likelier to succeed goes first, which saves waiting for a known loop.
         let first =
-            (!has_slipped).then(|| self.attempt(index, own, &mut has_overrun)).transpose()?;
+            (!has_slipped).then(|| self.attempt(index, ordinary, &mut has_overrun)).transpose()?;
         if let Some(marks) = first.clone().filter(PartMarks::has_passed_all) {
             return Ok(marks);
         }
@@ -180,7 +180,8 @@ impl<'a> Examiner<'a> {
             sitting.room.eval(&lending::form(paper, lent))?.outcome.ending.trouble()
         {
             let remark = Some(format!("the model's helpers could not be lent, as that {trouble}"));
-            let marks = first.map_or_else(|| self.attempt(index, own, &mut has_overrun), Ok)?;
+            let marks =
+                first.map_or_else(|| self.attempt(index, ordinary, &mut has_overrun), Ok)?;
             return Ok(PartMarks { remark, ..marks });
         }
         let mut helped = self.attempt(index, &mut sitting, &mut has_overrun)?;
@@ -188,7 +189,7 @@ impl<'a> Examiner<'a> {
         if helped.has_passed_all() {
             return Ok(helped);
         }
-        let alone = first.map_or_else(|| self.attempt(index, own, &mut has_overrun), Ok)?;
+        let alone = first.map_or_else(|| self.attempt(index, ordinary, &mut has_overrun), Ok)?;
         Ok(if helped.automatic_score() > alone.automatic_score() { helped } else { alone })
     }
 
@@ -242,10 +243,14 @@ impl<'a> Examiner<'a> {
 
     /// Checks the hand-in together with the files that the set-up loads.
     fn inspect(&self) -> Result<Inspection, Fault> {
-        let own = &self.terms.sandbox.own;
-        let submitted =
-            self.paper.submitted.iter().filter(|name| own.iter().any(|(own, _)| own == *name));
-        let files = self.paper.forms().flat_map(loaded_names).chain(submitted.cloned());
+        let handed_in = &self.terms.sandbox.handed_in;
+        let submitted = self
+            .paper
+            .submitted
+            .iter()
+            .filter(|name| handed_in.iter().any(|(file, _)| file == *name));
+        let files =
+            self.paper.forms().flat_map(|form| form.loaded_names()).chain(submitted.cloned());
         Ok(Room::new(self.terms.clone()).inspect(files.collect())?)
     }
 

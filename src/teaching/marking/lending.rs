@@ -6,45 +6,42 @@
 use std::collections::BTreeSet;
 
 use super::scheme::Paper;
-use crate::teaching::transcript::forms::{self, defined_name, operator};
+use crate::analysis::advice::edited;
+use crate::analysis::outline;
 use crate::text::reader::decode::decode;
-use crate::text::reader::scan::{self, Kind};
-
-const VARIABLE_DEFINERS: [&str; 5] = ["defconstant", "defparameter", "defvar", "setf", "setq"];
+use crate::text::syntax::{self, Definition, DefinitionKind, SyntaxNode};
 
 /// The form that lends these functions.
 pub fn form(paper: &Paper, lent: &[String]) -> String {
-    let texts: Vec<String> =
-        paper.model.iter().filter_map(|(_, bytes)| decode(bytes).ok()).collect();
-    let mut needed: Vec<&str> = texts.iter().flat_map(|text| forms::top_level(text)).collect();
-    let reached = forms::reachable(lent.to_vec(), &needed);
-    needed.retain(|form| defined_name(form).is_some_and(|name| reached.contains(&name)));
-    let of_kind = |operators: &[&str]| -> Vec<&str> {
-        needed.iter().copied().filter(|form| operators.contains(&&*operator(form))).collect()
-    };
-    let names = |forms: &[&str]| {
-        forms.iter().filter_map(|form| defined_name(form)).collect::<BTreeSet<_>>()
-    };
+    let texts = paper.model.iter().filter_map(|(_, bytes)| decode(bytes).ok());
+    let forms: Vec<SyntaxNode> = texts.flat_map(|text| syntax::parse(&text).elements()).collect();
+    let reached = syntax::names_reached(lent.to_vec(), forms.clone());
+    let definitions = forms.iter().filter_map(SyntaxNode::definition);
+    let needed: Vec<Definition> =
+        definitions.filter(|definition| reached.contains(&definition.name)).collect();
 
     // A variable that the scheme names is the hand-in's too. Any other is the model's own.
-    let shared: BTreeSet<String> = paper.forms().flat_map(forms::names).collect();
-    let mut variables = of_kind(&VARIABLE_DEFINERS);
-    variables.retain(|form| defined_name(form).is_some_and(|name| !shared.contains(&name)));
-    let (functions, macros) = (of_kind(&["defun"]), of_kind(&["defmacro"]));
-    let renaming = Renaming { variables: names(&variables), functions: names(&functions) };
-    let after_operator = |form: &&str| {
-        renaming.apply(&form[scan::elements(form, 0).nth(1).map_or(1, |name| name.start)..])
+    let shared: BTreeSet<String> = paper.forms().flat_map(|form| form.names()).collect();
+    let is_private = |definition: &Definition| {
+        definition.kind.is_variable() && !shared.contains(&definition.name)
     };
-    let all = |start: &str, forms: &[&str]| -> String {
-        forms.iter().map(|form| format!("({start} {}\n", after_operator(form))).collect()
-    };
+    let private: BTreeSet<&str> =
+        needed.iter().filter(|found| is_private(found)).map(|found| &*found.name).collect();
+
+    let (mut macros, mut functions, mut settings) = (String::new(), String::new(), String::new());
+    for definition in &needed {
+        let Definition { form, word, kind, .. } = definition;
+        let local = || format!("({}\n", renamed(form, word.range.start, &private, &reached));
+        if is_private(definition) {
+            settings += &(renamed(form, form.range.start, &private, &reached) + "\n");
+        } else if *kind == DefinitionKind::Macro {
+            macros += &local();
+        } else if form.operator() == "defun" {
+            functions += &local();
+        }
+    }
     let wrappers: String = lent.iter().map(|name| wrapper(name)).collect();
-    let settings: String = variables.iter().map(|form| renaming.apply(form) + "\n").collect();
-    format!(
-        "(macrolet ({}) (labels ({}) {settings} {wrappers} nil))",
-        all("", &macros),
-        all("", &functions)
-    )
+    format!("(macrolet ({macros}) (labels ({functions}) {settings} {wrappers} nil))")
 }
 
 fn wrapper(name: &str) -> String {
@@ -57,28 +54,24 @@ fn wrapper(name: &str) -> String {
     )
 }
 
-struct Renaming {
-    variables: BTreeSet<String>,
-    functions: BTreeSet<String>,
-}
-
-impl Renaming {
-    /// Keeps the model's variables from the student's, and has `'name` mean the local function.
-    fn apply(&self, text: &str) -> String {
-        let (mut renamed, mut done) = (String::new(), 0);
-        for token in scan::tokens(text, 0).filter(|token| token.kind == Kind::Atom) {
-            let (before, word) = (&text[done..token.range.start], &text[token.range.clone()]);
-            let (name, is_quoted) =
-                (word.to_lowercase(), before.ends_with('\'') && !before.ends_with("#'"));
-            renamed += &match () {
-                _ if self.variables.contains(&name) => format!("{before}the-models-{word}"),
-                _ if is_quoted && self.functions.contains(&name) => {
-                    format!("{}#'{word}", &before[..before.len() - 1])
-                }
-                _ => format!("{before}{word}"),
-            };
-            done = token.range.end;
+/// The text of a form from `start` on, with the model's `variables` kept apart from the student's.
+/// A function that is passed by its quoted name becomes the local function of that name.
+fn renamed(
+    form: &SyntaxNode,
+    start: usize,
+    variables: &BTreeSet<&str>,
+    reached: &BTreeSet<String>,
+) -> String {
+    let mut edits = Vec::new();
+    for node in form.code() {
+        if variables.contains(&*node.name()) {
+            edits.extend(node.replaced(format!("the-models-{}", node.text())));
         }
-        renamed + &text[done..]
+        for function in outline::function_arguments(&node).filter(|form| form.prefix() == "'") {
+            if function.operand().is_some_and(|name| reached.contains(&name.name())) {
+                edits.extend(function.wrapped("#", ""));
+            }
+        }
     }
+    edited(&form.source.text, start..form.range.end, &edits)
 }

@@ -131,9 +131,13 @@ impl<'a> Marks<'a> {
     }
 
     pub fn add_paper(&mut self, paper: &Paper, set_up: Vec<Verdict>, parts: Vec<PartMarks<'a>>) {
-        let in_parts = parts.iter().flat_map(|own| own.steps.iter().zip(&own.verdicts));
-        let lacking =
-            paper.steps.iter().zip(&set_up).chain(in_parts).filter(|(_, own)| own.lacks_a_file);
+        let in_parts = parts.iter().flat_map(|earned| earned.steps.iter().zip(&earned.verdicts));
+        let lacking = paper
+            .steps
+            .iter()
+            .zip(&set_up)
+            .chain(in_parts)
+            .filter(|(_, verdict)| verdict.lacks_a_file);
         self.failed_loads.extend(lacking.map(|(step, _)| paper.place(step.example.line)));
         self.set_up.extend(set_up);
         self.parts.extend(parts);
@@ -167,8 +171,8 @@ impl<'a> Marks<'a> {
 
     /// Names the parts that are waiting for the teacher, if any are.
     pub fn unmarked(&self) -> Option<String> {
-        let waiting = self.parts.iter().filter(|own| own.score().is_none());
-        let names: Vec<&str> = waiting.map(|own| own.part.name.as_str()).collect();
+        let waiting = self.parts.iter().filter(|earned| earned.score().is_none());
+        let names: Vec<&str> = waiting.map(|earned| earned.part.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("not yet marked: {}", names.join(", ")))
     }
 
@@ -188,7 +192,7 @@ impl<'a> Marks<'a> {
         let explained = self
             .parts
             .iter()
-            .filter_map(|own| Some(format!("{}: {}", own.part.name, own.explanation()?)));
+            .filter_map(|earned| Some(format!("{}: {}", earned.part.name, earned.explanation()?)));
         let notes = self.notes.iter().cloned().chain(self.skipped_forms_note()).chain(printing);
         notes.chain(explained).chain(self.unmarked()).collect()
     }

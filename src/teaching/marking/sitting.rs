@@ -47,8 +47,10 @@ impl<'a> Sitting<'a> {
         }
         let run = self.room.run(&step.example, time_limit)?;
         let verdict = Verdict::of(&step.example, &run);
-        let skipped =
-            verdict.skipped_forms.first().map(|own| format!("gave the error: {}", headline(own)));
+        let skipped = verdict
+            .skipped_forms
+            .first()
+            .map(|report| format!("gave the error: {}", headline(report)));
         match verdict.trouble.clone().or(skipped) {
             // A file may be missing only from this hand-in. That is judged for the whole class.
             Some(trouble)

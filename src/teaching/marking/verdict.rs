@@ -34,7 +34,7 @@ impl Verdict {
         let verdict = Verdict {
             passed,
             printed_more: passed && !is_exact && !example.ends_with_load(),
-            skipped_forms: outcome.skipped_forms.iter().map(|own| excerpt(own)).collect(),
+            skipped_forms: outcome.skipped_forms.iter().map(|report| excerpt(report)).collect(),
             ..Verdict::after(outcome, *time)
         };
         let source = example.source();

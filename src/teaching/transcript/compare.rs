@@ -1,13 +1,12 @@
 //! Decides whether an example did what its transcript shows.
 
 use super::clisp::is_self_description;
-use super::forms::operator;
 use super::lines::{Actual, End, Expected, texts};
 use super::outcome::{Ending, Outcome};
 use super::parse::Example;
 use super::pattern::{all_match, compile, places_after};
 use super::wrapping::{squeeze_values, unwrap_lists, unwrap_onto_previous_line};
-use crate::text::reader::scan::first_form_end;
+use crate::text::syntax::first_form;
 
 /// How the objects begin that each Lisp describes in its own way.
 const OPAQUE_OBJECTS: &[&str] = &[
@@ -24,7 +23,7 @@ const OPAQUE_OBJECTS: &[&str] = &[
 
 pub fn passes(example: &Example, outcome: &Outcome) -> bool {
     let is_own_wording = example.is_from_dribble
-        && example.forms.iter().all(|form| is_self_description(&operator(form)));
+        && example.syntax().all(|form| is_self_description(&form.operator()));
     if is_own_wording || outcome.needs_another_call {
         return true;
     }
@@ -40,7 +39,7 @@ pub fn lacks_its_value(example: &Example, outcome: &Outcome) -> bool {
     let text = texts(&expected.lines).join("\n");
     outcome.values.is_empty()
         && expected.end == End::Values
-        && first_form_end(&text) == Some(text.len())
+        && first_form(&text).is_some_and(|form| form.end == text.len())
         && (text.starts_with('"') || !text.contains(char::is_lowercase))
         && !example.source().to_lowercase().contains("(values)")
 }

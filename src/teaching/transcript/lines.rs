@@ -5,7 +5,7 @@ use super::outcome::{Outcome, show_values};
 use super::parse::{ERROR_MARK, Example, Prompt, is_comment, split_prompt};
 use super::pattern::Pattern;
 use super::wrapping::squeeze_values;
-use crate::text::reader::scan::first_form_end;
+use crate::text::syntax::first_form;
 
 /// Stands for the end of input where an answer would be typed.
 pub const END_OF_INPUT: &str = "^D";
@@ -128,7 +128,7 @@ fn take_unordered_list(lines: &mut [Line]) -> Option<String> {
     last.text = last.text.strip_suffix(ANY_ORDER)?.trim_end().to_owned();
     let mut endings = (0..lines.len()).rev().map(|start| texts(&lines[start..]).join("\n"));
     let list =
-        endings.find(|text| text.starts_with('(') && first_form_end(text) == Some(text.len()))?;
+        endings.find(|text| text.starts_with('(') && first_form(text) == Some(0..text.len()))?;
     squeeze_values(&[list]).pop()
 }
 
@@ -173,8 +173,8 @@ impl Actual {
         });
         if let (Some(wanted), [value]) = (&expected.unordered, &outcome.values[..]) {
             let value = squeeze_values(std::slice::from_ref(value)).concat();
-            all.push(arranged_like(wanted, &value, |wanted, own| {
-                Pattern::new(wanted).matches(own)
+            all.push(arranged_like(wanted, &value, |wanted, element| {
+                Pattern::new(wanted).matches(element)
             }));
         } else if is_shown || !is_load_value {
             all.extend(show_values(&outcome.values).lines().map(str::to_owned));

@@ -8,7 +8,6 @@ mod clisp;
 pub mod compare;
 pub mod diff;
 pub mod document;
-pub mod forms;
 mod input;
 pub mod lines;
 mod markdown;

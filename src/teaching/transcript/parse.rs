@@ -1,10 +1,9 @@
 //! Splits the text of a session into examples and comments.
 
 use super::clisp;
-use super::forms::operator;
 use serde::{Deserialize, Serialize};
 
-use crate::text::reader::scan;
+use crate::text::syntax::{self, FormFinder, SyntaxNode};
 
 /// How the report of an error begins.
 pub const ERROR_MARK: &str = "*** - ";
@@ -105,7 +104,12 @@ impl Example {
 
     /// Whether the value shown is that of a call to `load`.
     pub fn ends_with_load(&self) -> bool {
-        self.forms.last().is_some_and(|form| operator(form) == "load")
+        self.syntax().last().is_some_and(|form| form.operator() == "load")
+    }
+
+    /// Its forms, as syntax trees.
+    pub fn syntax(&self) -> impl Iterator<Item = SyntaxNode> {
+        self.forms.iter().flat_map(|form| syntax::parse(form).elements())
     }
 }
 
@@ -181,7 +185,7 @@ impl<'a> Parser<'a> {
             .unwrap_or(shown);
         let is_example = match forms.as_slice() {
             [] => false,
-            [form] if SESSION_OPERATORS.contains(&operator(form).as_str()) => false,
+            [form] if is_session_command(form) => false,
             [first, ..] => !is_debugger_command(prompt, first, expected),
         };
         if is_example {
@@ -199,26 +203,37 @@ impl<'a> Parser<'a> {
 
     /// Reads the lines typed at a prompt. Returns the number of the first with a form on it.
     fn read_forms(&mut self, mut typed: &'a str) -> Result<(usize, Vec<String>), UnclosedForm> {
-        while scan::is_blank(typed) || typed == clisp::TOP_LEVEL_HELP {
+        while syntax::is_blank(typed) || typed == clisp::TOP_LEVEL_HELP {
             self.note_comment(typed);
             self.next +=
                 if typed == clisp::TOP_LEVEL_HELP { clisp::TOP_LEVEL_HELP_LENGTH } else { 1 };
             self.next = self.next.min(self.lines.len());
             self.next += clisp::help_length(&self.lines[self.next..]);
-            if self.typing_ends("") {
+            if self.typing_ends(false) {
                 return Ok((0, Vec::new()));
             }
             typed = self.lines[self.next];
         }
         let line = self.offset + self.next + 1;
         let mut text = format!("{typed}\n");
+        let mut finder = FormFinder::default();
+        let (mut forms, mut taken) = (Vec::new(), 0);
         loop {
             self.next += 1;
-            if let Some(forms) = split_forms(&text) {
+            while let Some(range) = finder.find(&text[taken..]) {
+                let form = &text[taken..][range.clone()];
+                // A spare closing parenthesis is harmless at the prompt.
+                if form != ")" {
+                    forms.push(form.to_owned());
+                }
+                taken += range.end;
+                finder = FormFinder::default();
+            }
+            if finder.is_blank() {
                 return Ok((line, forms));
             }
             self.next += clisp::help_length(&self.lines[self.next..]);
-            if self.typing_ends(&text) {
+            if self.typing_ends(finder.ends_in_text()) {
                 // If an error cut the typing short, the broken form gives an error again.
                 let is_cut_short = self.lines.get(self.next).is_some_and(|next| is_error(next));
                 return if is_cut_short {
@@ -231,11 +246,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Whether the next line cannot be a continuation of `typed`.
-    fn typing_ends(&self, typed: &str) -> bool {
+    /// Whether the next line cannot be a continuation of what has been typed.
+    fn typing_ends(&self, is_in_string: bool) -> bool {
         let Some(line) = self.lines.get(self.next) else { return true };
         match self.prompt_at(self.next) {
-            Some((Prompt::Plain, _)) => !ends_inside_string(typed),
+            Some((Prompt::Plain, _)) => !is_in_string,
             Some(_) => true,
             None => is_error(line),
         }
@@ -293,20 +308,8 @@ fn is_debugger_command(prompt: Prompt, form: &str, output: &[&str]) -> bool {
     prompt == Prompt::Break && DEBUGGER_WORDS.contains(&&*form.to_lowercase())
 }
 
-/// The forms of `text` without any spare parentheses, or `None` if the last is unfinished.
-fn split_forms(text: &str) -> Option<Vec<String>> {
-    let mut forms = Vec::new();
-    let mut rest = text;
-    while !scan::is_blank(rest) {
-        let range = scan::form_at(rest, 0)?;
-        forms.extend(Some(rest[range.clone()].to_owned()).filter(|form| form != ")"));
-        rest = &rest[range.end..];
-    }
-    Some(forms)
-}
-
-fn ends_inside_string(text: &str) -> bool {
-    scan::tokens(text, 0).any(|token| token.kind == scan::Kind::Unfinished)
+fn is_session_command(text: &str) -> bool {
+    syntax::parse(text).elements().any(|form| SESSION_OPERATORS.contains(&&*form.operator()))
 }
 
 fn skip_digits(text: &str) -> Option<&str> {

@@ -253,8 +253,8 @@ fn expanded_body(vm: &Vm, function: Value, name: Value, body: &[Value]) -> Vec<V
     let Body { declarations, documentation, forms } = Body::parse(body, true);
     let is_global = name.is_symbol() && vm.symbol(name).function.get() == function;
     let in_defun = is_global.then(|| vm.list(&[vm.system_symbol("IN-DEFUN"), name]));
-    let own = declarations.iter().flat_map(|declaration| declaration.cdr().items());
-    let specifiers = vm.list_of(in_defun.into_iter().chain(own));
+    let declared = declarations.iter().flat_map(|declaration| declaration.cdr().items());
+    let specifiers = vm.list_of(in_defun.into_iter().chain(declared));
     let declaration = specifiers.non_nil().map(|specifiers| vm.cons(sym::DECLARE, specifiers));
     documentation.into_iter().chain(declaration).chain(forms.iter().copied()).collect()
 }

@@ -2,10 +2,10 @@
 
 use super::parser::{Dialect, Reader};
 use super::readtable::Case;
-use super::tokens::is_zero_width;
 use crate::data::error::{Fault, Result};
 use crate::data::heap::Value;
 use crate::data::number;
+use crate::text::tokens::is_zero_width;
 
 /// A token with its escapes removed and its case converted.
 struct Spelling {

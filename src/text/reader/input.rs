@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::tokens::Parsed;
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::text::streams::{self, Lookahead};
+use crate::text::tokens::Parsed;
 
 #[derive(Clone)]
 pub(super) enum Text<'t> {

@@ -7,12 +7,9 @@ mod atoms;
 pub mod decode;
 mod input;
 mod labels;
-pub mod parentheses;
 mod parser;
 pub mod readtable;
-pub mod scan;
 mod sharp;
-mod tokens;
 
 use crate::data::error::Result;
 use crate::data::heap::Value;

@@ -6,7 +6,6 @@ use super::input::Input;
 use super::labels::Labels;
 use super::readtable::{Readtable, Syntax};
 use super::sharp::Construct;
-use super::{parentheses, tokens};
 use crate::data::error::{Error, Exit, Fault, Result};
 use crate::data::heap::{Handle, ListBuilder, Trace, Tracer, Value, sym};
 use crate::data::number::FloatFormat;
@@ -15,6 +14,8 @@ use crate::data::source::Site;
 use crate::runtime::{Checkpoint, Vm};
 use crate::text::spans;
 use crate::text::streams;
+use crate::text::syntax::{SyntaxNode, imbalance};
+use crate::text::tokens;
 
 /// The state in which a read begins.
 pub enum Start {
@@ -444,14 +445,12 @@ impl<'a, 't> Reader<'a, 't> {
 
     /// Looks through the source text for the likely cause of an error in it.
     fn explain(&self, mut error: Error) -> Error {
-        if let (Exit::Fault(incident), Some(origin)) = (&mut *error.0, self.input.site(0)) {
-            parentheses::explain(
-                incident,
-                self.input.text.as_str(),
-                origin,
-                self.form_start,
-                self.input.offset,
-            );
+        if let Exit::Fault(incident) = &mut *error.0
+            && let Some((source, _)) =
+                self.input.site(0).and_then(|site| self.vm.sources.find(site))
+        {
+            let root = SyntaxNode::root(&source);
+            imbalance::explain(incident, &root, self.form_start, self.input.offset);
         }
         error
     }

@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::tokens;
 use crate::data::heap::Kind;
 use crate::data::heap::{Foreign, Tracer, Value};
+use crate::text::tokens;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub enum Case {

@@ -1,10 +1,10 @@
 //! The syntax that starts with `#`.
 
 use super::parser::{Open, Reader, Step};
-use super::tokens;
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{ElementType, Handle, Value, sym};
 use crate::data::objects::package::Package;
+use crate::text::tokens;
 
 /// What to do with the next form.
 pub(super) enum Construct {

@@ -1,6 +1,7 @@
 //! Character input: looking ahead, asking for more, and consuming.
 
-use std::cell::RefMut;
+use std::cell::{Cell, RefMut};
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Direction, File, Kind, Stream, stream_error, terminal, working_end, write};
@@ -16,9 +17,28 @@ pub struct Buffer {
     pub origin: Option<u32>,
     /// For part of a string, the index at which the part starts.
     pub first_index: usize,
+    /// A Lisp string, and the indexes of its characters that are yet to be copied to `text`.
+    /// Copying them only as they are needed keeps a walk along a long string linear.
+    pub string: Cell<Value>,
+    pub uncopied: Range<usize>,
 }
 
+/// How many characters of a string are copied at first.
+const FIRST_COPY: usize = 128;
+
 impl Buffer {
+    /// Doubles the text. False if there is no more to copy.
+    pub fn copy_more(&mut self) -> bool {
+        let Some(characters) = self.string.get().as_string() else { return false };
+        // The string may have been made shorter since the stream was opened.
+        let end = self.uncopied.end.min(characters.len());
+        let part = self.uncopied.start..end.min(self.uncopied.start + FIRST_COPY + self.text.len());
+        let Some(copied) = characters.get(part.clone()) else { return false };
+        Rc::make_mut(&mut self.text).extend(copied.iter().map(Cell::get));
+        self.uncopied = part.end..end;
+        !part.is_empty()
+    }
+
     pub fn characters_read(&self) -> usize {
         self.text[..self.offset].chars().count()
     }
@@ -61,6 +81,7 @@ fn is_complete(vm: &Vm, stream: Value) -> Result<bool> {
     let stream = working_end(vm, stream, Direction::Input)?;
     match &stream.kind {
         Kind::Terminal(_) => Ok(false),
+        Kind::Text(buffer) => Ok(buffer.borrow().uncopied.is_empty()),
         Kind::Echo { input, .. } => is_complete(vm, *input),
         Kind::Concatenated(parts) => parts
             .borrow()
@@ -119,6 +140,7 @@ pub fn extend(vm: &mut Vm, stream: Value) -> Result<bool> {
             vm.poll()?;
             stream.with_characters(vm, |characters, channel| characters.extend(channel))
         }
+        Kind::Text(buffer) => Ok(buffer.borrow_mut().copy_more()),
         Kind::Echo { input, .. } => extend(vm, *input),
         Kind::Concatenated(streams) => {
             let unread = lookahead(vm, stream.value())?.unread().len();

@@ -138,6 +138,7 @@ unsafe impl Foreign for Stream {
         use crate::data::heap::Trace;
         match &self.kind {
             Kind::FillPointer(string) => string.trace(tracer),
+            Kind::Text(buffer) => buffer.borrow().string.trace(tracer),
             Kind::Synonym(symbol) => tracer.keep(*symbol),
             Kind::TwoWay { input, output } | Kind::Echo { input, output, .. } => {
                 tracer.keep(*input);
@@ -193,7 +194,19 @@ pub fn error_terminal(vm: &Vm) -> Value {
     vm.part::<Terminal>().error_stream.get()
 }
 
-/// A string input stream. `origin` is only handed back in a [`Lookahead`].
+/// A stream that reads the characters of a Lisp string that have these indexes.
+pub fn from_string(vm: &Vm, string: Value, part: std::ops::Range<usize>) -> Value {
+    let mut buffer = Buffer {
+        first_index: part.start,
+        string: Cell::new(string),
+        uncopied: part,
+        ..Buffer::default()
+    };
+    buffer.copy_more();
+    make(vm, Kind::Text(RefCell::new(buffer)))
+}
+
+/// A stream that reads a text. `origin` is only handed back in a [`Lookahead`].
 pub fn from_text(vm: &Vm, text: Rc<String>, origin: Option<u32>) -> Value {
     make(vm, Kind::Text(RefCell::new(Buffer { text, origin, ..Buffer::default() })))
 }

@@ -1,4 +1,4 @@
-;;; Lists, arrays and structures in native code, and then the shapes that it has not met.
+;;; Lists, arrays and structures in machine code, and then the shapes that it has not met.
 (defstruct piece row column)
 (defstruct (king (:include piece)) crown)
 (defvar *level* 0)

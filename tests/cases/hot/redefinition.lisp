@@ -1,4 +1,4 @@
-;;; Functions that change while native code has them built in, or inlined.
+;;; Functions that change while machine code has them built in, or inlined.
 (defun weight (x) (* x 2))
 (defun scaled (x &optional (by 3) &key (plus 0)) (+ (* (weight x) by) plus))
 (defun gather (&rest items) (length items))

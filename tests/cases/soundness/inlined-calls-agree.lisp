@@ -22,7 +22,8 @@
       (all length))))
 
 (defun compare (count &rest names)
-  (dolist (name names)
+  ;; The standard lets (SETF CAR) and its like be no functions, and in CLISP they are not.
+  (dolist (name (remove-if-not #'fboundp names))
     (let* ((parameters (subseq '(a b c) 0 count))
            (inlined (eval `(lambda ,parameters (funcall #',name ,@parameters)))))
       (dolist (indices (tuples count))

@@ -44,7 +44,7 @@ const LIST_OPERATORS: &str = r#"
   (values))"#;
 
 fn operators() -> Vec<String> {
-    let listing = Command::new(env!("CARGO_BIN_EXE_courselisp"))
+    let listing = Command::new(crate::helpers::workspace::binary())
         .args(["-q", "-x", LIST_OPERATORS])
         .output()
         .unwrap();

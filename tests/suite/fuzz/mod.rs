@@ -56,7 +56,7 @@ impl<F: Fn(&mut Rng, &Path) -> Vec<String>> Fuzzer<F> {
         let [input, output] = ["session.lisp", "session.out"].map(|name| folder.join(name));
         fs::write(&input, forms.join("\n") + "\n").unwrap();
         let log = File::create(&output).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_courselisp"));
+        let mut command = Command::new(crate::helpers::workspace::binary());
         command
             .arg("-q")
             .args(LIMITS)

@@ -11,8 +11,8 @@ mod trail;
 use std::rc::Rc;
 
 use super::backtrace;
+use crate::analysis::advice::Advice;
 use crate::analysis::meaning::{self, bound_by};
-use crate::analysis::passage::Advice;
 use crate::compiler::ir::{Expr, Node, Tree, VarId};
 use crate::data::error::{Condition, Incident};
 use crate::data::heap::{Handle, Value};

@@ -3,9 +3,9 @@
 use super::Cause;
 use super::replay::{Argument, Replay, Scene, View};
 use super::trail::Trail;
+use crate::analysis::advice::Advice;
 use crate::analysis::meaning::{self, Outcome, standard};
 use crate::analysis::misplaced;
-use crate::analysis::passage::{Advice, Passage};
 use crate::compiler::ir::{Expr, Node, Test, VarId};
 use crate::data::heap::{ListEnd, Value, sym};
 use crate::data::objects::equality;
@@ -14,12 +14,13 @@ use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::function::{Function, Role};
 use crate::text::printer;
+use crate::text::syntax::SyntaxNode;
 
 const WIDTH: usize = 40;
 
 /// It reads "FORM, on line N, gives NIL because WHY".
 pub struct Reason {
-    pub form: Passage,
+    pub form: SyntaxNode,
     /// What the form is called, if that is not its own text.
     pub subject: Option<String>,
     pub outcome: &'static str,
@@ -34,9 +35,9 @@ pub struct Reason {
 
 impl Trail {
     pub fn told(self, vm: &mut Vm, datum: Value, site: Site) -> Option<Cause> {
-        let here = Passage::at(vm, site)?;
-        let is_here = |form: &Passage| form.source.start == here.source.start;
-        let place = |form: &Passage| match is_here(form) {
+        let here = SyntaxNode::at(vm, site)?;
+        let is_here = |form: &SyntaxNode| form.source.start == here.source.start;
+        let place = |form: &SyntaxNode| match is_here(form) {
             true => format!("on line {}", form.line()),
             false => format!("at {}:{}", form.source.name, form.line()),
         };
@@ -45,7 +46,7 @@ impl Trail {
             let datum = printer::brief(vm, datum, WIDTH);
             cause.sentences.push(format!(
                 "the {datum} comes from {}, {}",
-                call.quoted(),
+                call.excerpt(),
                 place(&call)
             ));
         }
@@ -54,7 +55,7 @@ impl Trail {
         {
             let within = call.map_or(String::new(), |call| format!("in {call}, "));
             let (subject, joint) =
-                (subject.unwrap_or(form.quoted()), if is_certain { "because" } else { "if" });
+                (subject.unwrap_or(form.excerpt()), if is_certain { "because" } else { "if" });
             cause
                 .sentences
                 .push(format!("{within}{subject} {} {outcome} {joint} {why}", place(&form)));
@@ -65,7 +66,7 @@ impl Trail {
 }
 
 impl Reason {
-    fn new(form: Passage, why: impl Into<String>) -> Reason {
+    fn new(form: SyntaxNode, why: impl Into<String>) -> Reason {
         let (why, outcome) = (why.into(), "gives NIL");
         Reason {
             form,
@@ -103,7 +104,7 @@ impl Reason {
 
     /// For a conditional or a loop that comes to its end with no value to give.
     pub fn of_fall(vm: &Vm, way: Outcome) -> Option<Reason> {
-        let form = Passage::of(vm, way.form).filter(|_| way.is_nil())?;
+        let form = SyntaxNode::of(vm, way.form).filter(|_| way.is_nil())?;
         let operator = meaning::standard_name(vm, way.form.car())?;
         let last_test = way.form.items().last()?.car();
         let has_default = matches!(last_test, Value::T | sym::OTHERWISE);
@@ -140,14 +141,14 @@ impl Reason {
         let reason = Reason::new(form.clone(), why).by_operator();
         let is_cut_short =
             |own: &misplaced::Misplaced| own.lists[0].range.start == form.range.start;
-        Some(match misplaced::find(&form.source).into_iter().find(is_cut_short) {
+        Some(match misplaced::find(&form).into_iter().find(is_cut_short) {
             Some(misplaced) => reason.advising(misplaced.advice()),
             None => reason.advising(hint),
         })
     }
 
     /// For the reader of a structure's slot.
-    pub fn of_slot(vm: &Vm, function: &Function, form: Passage) -> Option<Reason> {
+    pub fn of_slot(vm: &Vm, function: &Function, form: SyntaxNode) -> Option<Reason> {
         let Role::Reader(access) = function.role() else { return None };
         let slot = vm.name_of(*access.class.slot_names.borrow().get(usize::from(access.index))?)?;
         let default = access.class.details.get().nth(access.index.into()).cdr();
@@ -170,7 +171,7 @@ impl Reason {
         (meaning::standard_name(vm, form.car()) == Some("POP")).then_some(())?;
         Some(Reason {
             is_certain: false,
-            ..Reason::new(Passage::of(vm, form)?, "the list is empty")
+            ..Reason::new(SyntaxNode::of(vm, form)?, "the list is empty")
         })
     }
 
@@ -181,7 +182,7 @@ impl Reason {
             .name_of(variable.name)
             .filter(|_| super::backtrace::is_nameable(vm, variable.name))?;
         let about = |why: &str| {
-            let reason = Reason::new(Passage::at(vm, variable.site?)?, why);
+            let reason = Reason::new(SyntaxNode::at(vm, variable.site?)?, why);
             Some(Reason {
                 subject: Some(format!("the variable {name}")),
                 outcome: "is NIL",
@@ -228,7 +229,7 @@ impl Replay {
         wanted: Value,
     ) -> Option<Reason> {
         // The place of an `incf` has a site, but is not a form in the tree.
-        let form = Passage::at(vm, way.node.origin.site?)?;
+        let form = SyntaxNode::at(vm, way.node.origin.site?)?;
         match meaning::standard_callee(vm, way.node).to_owned().as_str() {
             _ if way.is_nil() => {
                 Reason::of_fall(vm, way).or_else(|| self.chosen_nil(vm, view, way, form))
@@ -256,12 +257,12 @@ impl Replay {
     }
 
     /// For a NIL that is written as a result.
-    fn chosen_nil(&self, vm: &Vm, view: View, way: Outcome, form: Passage) -> Option<Reason> {
+    fn chosen_nil(&self, vm: &Vm, view: View, way: Outcome, form: SyntaxNode) -> Option<Reason> {
         let is_choice =
             matches!(meaning::standard_name(vm, way.form.car())?, "IF" | "COND" | "AND");
         let (test, is_true) = way.test.filter(|_| is_choice)?;
         let test = match test.expr {
-            Expr::Written(test) => Passage::of(vm, test)?.quoted(),
+            Expr::Written(test) => SyntaxNode::of(vm, test)?.excerpt(),
             _ => "its test".to_owned(),
         };
         let why = format!("{test} is {}", if is_true { "true" } else { "false" });
@@ -276,7 +277,7 @@ impl Replay {
         })
     }
 
-    fn dotted(&self, vm: &mut Vm, name: &str, form: Passage, list: Value) -> Option<Reason> {
+    fn dotted(&self, vm: &mut Vm, name: &str, form: SyntaxNode, list: Value) -> Option<Reason> {
         let (_, ListEnd::Dotted(end)) = list.measure() else { return None };
         let last = form.elements().last()?;
         let why = format!("its last argument, {}, is not a list", printer::brief(vm, end, WIDTH));
@@ -291,7 +292,7 @@ impl Replay {
     }
 
     /// For `'x` or `'(x y)`, where `x` is a variable or a call that was meant to be evaluated.
-    fn quoted(&self, vm: &Vm, view: View, node: &Node, form: Passage) -> Option<Reason> {
+    fn quoted(&self, vm: &Vm, view: View, node: &Node, form: SyntaxNode) -> Option<Reason> {
         let (constant, datum) = (meaning::constant(node)?, self.datum);
         let is_code = match datum.is_cons() {
             true => datum.car().is_symbol() && vm.symbol(datum.car()).function.get().is_function(),
@@ -316,7 +317,7 @@ impl Replay {
         view: View,
         call: &Node,
         name: &str,
-        form: Passage,
+        form: SyntaxNode,
     ) -> Option<Reason> {
         let mut argument = |index: usize| self.value(vm, view, call.parts.get(index)?);
         let (first, second) = (argument(0), argument(1));
@@ -335,9 +336,8 @@ impl Replay {
                             "{name} compares with EQL, which tells {kind} apart even if they look \
                              the same"
                         );
-                        let end = reason.form.range.end - 1;
                         let advice =
-                            reason.form.advise(hint, vec![(end..end, " :test #'equal".to_owned())]);
+                            reason.form.advise(hint, reason.form.extended(" :test #'equal"));
                         reason.advising(advice)
                     }
                     None => reason,
@@ -364,7 +364,7 @@ fn unequal_kind(key: Value) -> Option<&'static str> {
 
 fn not_in_table(
     vm: &Vm,
-    form: Passage,
+    form: SyntaxNode,
     shown: &str,
     key: Option<Value>,
     table: Option<&Table>,
@@ -393,7 +393,7 @@ fn not_in_table(
 /// For `nth`, `third` and the like, on a list that is known.
 fn past_the_end(
     vm: &mut Vm,
-    form: Passage,
+    form: SyntaxNode,
     name: &str,
     first: Option<Value>,
     list: Value,

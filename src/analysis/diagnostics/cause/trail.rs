@@ -4,19 +4,19 @@ use super::Cause;
 use super::reasons::Reason;
 use super::replay::{Argument, Replay, Scene, View};
 use crate::analysis::meaning::{self, Outcome, standard};
-use crate::analysis::passage::Passage;
 use crate::compiler::ir::{Expr, Node, VarId};
 use crate::data::heap::{ListEnd, Value, sym};
 use crate::data::objects::equality::{eql, equal};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::function::Function;
+use crate::text::syntax::SyntaxNode;
 
 /// How far a value could be followed.
 #[derive(Default)]
 pub struct Trail {
     /// The first call of one of the user's functions that it came out of.
-    pub call: Option<Passage>,
+    pub call: Option<SyntaxNode>,
     pub reason: Option<Reason>,
 }
 
@@ -97,7 +97,7 @@ impl Replay {
                         self.follow(vm, scene.body(), scene.body().since, Value::NIL)?.reason
                     }
                     None => {
-                        Reason::of_slot(vm, &function, Passage::at(vm, view.since.origin.site?)?)
+                        Reason::of_slot(vm, &function, SyntaxNode::at(vm, view.since.origin.site?)?)
                             .map(|own| Reason {
                                 subject: vm.name_of(function.name.get()).map(str::to_owned),
                                 ..own
@@ -191,7 +191,7 @@ impl Replay {
             _ if is_method => Trail::default(),
             _ => self.inside(vm, view, way.node, inside)?,
         };
-        Some(Trail { call: Passage::of(vm, way.form), ..trail })
+        Some(Trail { call: SyntaxNode::of(vm, way.form), ..trail })
     }
 
     /// For a function of an `flet` or a `labels` in the same tree.

@@ -1,83 +1,107 @@
 //! Hints for a name whose definition exists, but has not been evaluated.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
 use super::Unknown;
+use crate::analysis::advice::Advice;
 use crate::analysis::misplaced;
-use crate::analysis::passage::{Advice, Passage};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
 use crate::stdlib::bundle::{self, BundledFile};
+use crate::text::syntax::{self, DefinitionKind, SyntaxNode};
 
-pub const VARIABLE_DEFINERS: &[&str] = &["defvar", "defparameter", "defconstant"];
-pub const FUNCTION_DEFINERS: &[&str] = &["defun", "defmacro"];
+/// How many of the texts that were read last are searched for a definition.
+const MOST_SOURCES: usize = 50;
 
-/// `text` and `name` are in lower case.
-fn find_definition(text: &str, definers: &[&str], name: &str) -> Option<usize> {
-    definers.iter().find_map(|definer| {
-        let heading = format!("({definer} {name}");
-        text.match_indices(&heading)
-            .map(|(start, _)| start)
-            .find(|start| text[start + heading.len()..].starts_with([' ', '\n', '\t', '(', ')']))
-    })
-}
+/// Tells the definitions of functions from those of variables.
+pub type IsWanted = fn(DefinitionKind) -> bool;
 
-fn defining_files(vm: &Vm, definers: &[&str], name: &str) -> Vec<BundledFile> {
-    let mut files = bundle::files(vm);
-    files.retain(|file| find_definition(file.text, definers, name).is_some());
-    files
+/// What the bundled files define, by name.
+#[derive(Default)]
+struct BundledDefinitions(OnceCell<FxHashMap<String, Vec<(DefinitionKind, BundledFile)>>>);
+
+/// The bundled files that define a name, which is in lower case.
+fn defining_files(vm: &Vm, name: &str, is_wanted: IsWanted) -> Vec<BundledFile> {
+    let part = vm.plain_part::<BundledDefinitions>();
+    let by_name = part.0.get_or_init(|| {
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for file in bundle::files(vm) {
+            for found in syntax::parse(file.text).definitions() {
+                by_name.entry(found.name).or_default().push((found.kind, file));
+            }
+        }
+        by_name
+    });
+    let definitions = by_name.get(name).into_iter().flatten();
+    definitions.filter(|(kind, _)| is_wanted(*kind)).map(|(_, file)| *file).collect()
 }
 
 /// Whether a file of the bundle defines the name, and a program may use it without loading that.
-pub fn is_supplied(vm: &Vm, name: Value, definers: &[&str]) -> bool {
-    vm.name_of(name).is_some_and(|own| {
-        defining_files(vm, definers, &own.to_lowercase()).iter().any(|file| file.is_assumed)
-    })
+pub fn is_supplied(vm: &Vm, symbol: Value, is_wanted: IsWanted) -> bool {
+    let Some(name) = vm.name_of(symbol) else { return false };
+    defining_files(vm, &name.to_lowercase(), is_wanted).iter().any(|file| file.is_assumed)
 }
 
 impl Unknown<'_> {
-    pub(super) fn in_bundle(&self, definers: &[&str]) -> Option<String> {
+    pub(super) fn in_bundle(&self, is_wanted: IsWanted) -> Option<String> {
         let load = |file: &BundledFile| format!("(load '{})", file.name.trim_end_matches(".lisp"));
-        let files = defining_files(self.vm, definers, &self.name);
-        let loads: Vec<String> = files.iter().map(load).collect();
+        let mut loads: Vec<String> =
+            defining_files(self.vm, &self.name, is_wanted).iter().map(load).collect();
+        loads.dedup();
         let description = bundle::installed(self.vm).bundle().description;
         (!loads.is_empty())
             .then(|| format!("it is in {description}; first run {}", loads.join(" or ")))
     }
 
-    /// For a definition that another has swallowed, or that is further down this file.
-    pub(super) fn in_source(&self, definers: &[&str]) -> Option<Advice> {
-        self.swallowed(definers).or_else(|| {
-            let form = self.form.as_ref()?;
-            let later = form.source.text[form.range.start..].to_ascii_lowercase();
-            let start = form.range.start + find_definition(&later, definers, &self.name)?;
-            Some(format!("it is not defined until line {}", form.source.line_at(start).0).into())
-        })
+    /// For a definition that another has swallowed, that is further down this file, or that is in
+    /// a file which is not loaded.
+    pub(super) fn in_source(&self, is_wanted: IsWanted) -> Option<Advice> {
+        let here = self.form.as_ref()?;
+        if let Some(advice) = self.swallowed(here, is_wanted) {
+            return Some(advice);
+        }
+        let mut definitions = self.definitions_in(&SyntaxNode::root(&here.source), is_wanted);
+        if let Some(later) = definitions.find(|form| form.range.start > here.range.start) {
+            return Some(format!("it is not defined until line {}", later.line()).into());
+        }
+        let file = self.known.unloaded_file.as_ref()?;
+        Some(format!("it is defined in {file}, which is not loaded: add (load {file:?})").into())
     }
 
-    fn swallowed(&self, definers: &[&str]) -> Option<Advice> {
-        let here = self.form.as_ref()?;
-        let sources = self.vm.sources.all().into_iter().rev().take(50);
-        let (source, start) = sources.filter(|source| !source.is_bundled()).find_map(|source| {
-            let start = find_definition(&source.text.to_ascii_lowercase(), definers, &self.name)?;
-            Some((source, start))
-        })?;
-        let is_here = source.start == here.source.start;
-        let misplaced = misplaced::find(&source)
-            .into_iter()
-            .find(|own| own.strays.iter().any(|stray| stray.range.start == start));
-        let definition = Passage::whole(&source).starting_at(start);
-        let outer = definition.enclosing().last().filter(|outer| outer.operator() == "defun")?;
+    fn definitions_in(
+        &self,
+        root: &SyntaxNode,
+        is_wanted: IsWanted,
+    ) -> impl Iterator<Item = SyntaxNode> + use<'_> {
+        let all = root.definitions();
+        all.filter(move |found| found.name == self.name && is_wanted(found.kind))
+            .map(|found| found.form)
+    }
+
+    fn swallowed(&self, here: &SyntaxNode, is_wanted: IsWanted) -> Option<Advice> {
+        let definition = (self.vm.sources.latest(MOST_SOURCES).iter())
+            .filter(|source| !source.is_bundled())
+            .find_map(|source| self.definitions_in(&SyntaxNode::root(source), is_wanted).next())?;
+        let outer = definition.top_level();
+        if outer == definition || outer.operator() != "defun" {
+            return None;
+        }
         let hint = format!(
             "its definition, at {}:{}, is inside that of {}, and so has not been run",
             definition.source.name,
             definition.line(),
             outer.element(1)?.text().to_uppercase()
         );
-        Some(match misplaced.map(|own| own.advice()) {
-            Some(Advice { hint: remedy, mend }) => Advice {
-                hint: format!("{hint}; {remedy}"),
-                mend: if is_here { mend } else { Vec::new() },
-            },
-            None => hint.into(),
-        })
+        let mut suspects = misplaced::find(&definition).into_iter();
+        let Some(misplaced) = suspects.find(|suspect| suspect.strays.contains(&definition)) else {
+            return Some(hint.into());
+        };
+        // A mend is shown as lines of the file that the error is in.
+        let Advice { hint: remedy, mend } = misplaced.advice();
+        let is_in_this_file = definition.source.start == here.source.start;
+        let mend = if is_in_this_file { mend } else { Vec::new() };
+        Some(Advice { hint: format!("{hint}; {remedy}"), mend })
     }
 }

@@ -1,9 +1,10 @@
 //! Hints for what a student carries over from other languages.
 
-use crate::analysis::passage::{Advice, Passage};
+use crate::analysis::advice::Advice;
 use crate::data::error::TypeName;
 use crate::data::heap::Value;
 use crate::runtime::Vm;
+use crate::text::syntax::SyntaxNode;
 
 /// Names from Scheme, Python and the C family, and what Common Lisp has instead.
 const OPERATORS: &[(&[&str], &str)] = &[
@@ -87,11 +88,14 @@ pub fn for_macro_as_function(name: &str) -> String {
 }
 
 /// For a Windows path that is written in a string as it is elsewhere.
-pub fn for_backslashes(form: &Passage) -> Option<Advice> {
-    let is_path =
-        |own: &Passage| own.text().starts_with('"') && own.text().replace(r"\\", "").contains('\\');
-    let path =
-        form.elements().chain(form.element(1).iter().flat_map(Passage::elements)).find(is_path)?;
+pub fn for_backslashes(form: &SyntaxNode) -> Option<Advice> {
+    let is_path = |form: &SyntaxNode| {
+        form.text().starts_with('"') && form.text().replace(r"\\", "").contains('\\')
+    };
+    let path = form
+        .elements()
+        .chain(form.element(1).iter().flat_map(SyntaxNode::elements))
+        .find(is_path)?;
     let hint = "in a string, a backslash only escapes the next character; write / between folders";
     Some(path.advise(hint, path.replaced(path.text().replace(r"\\", "/").replace('\\', "/"))))
 }

@@ -8,7 +8,7 @@ mod recursion;
 mod variables;
 
 use super::backtrace;
-use crate::analysis::passage::{Advice, Passage};
+use crate::analysis::advice::Advice;
 use crate::compiler::scope::{Binding, Scope};
 use crate::data::error::{Fault, Incident};
 use crate::data::heap::{Value, sym};
@@ -17,7 +17,8 @@ use crate::runtime::Vm;
 use crate::runtime::function::Kind;
 use crate::text::spans;
 use crate::text::spelling::nearest;
-pub use definitions::{FUNCTION_DEFINERS, VARIABLE_DEFINERS, is_supplied};
+use crate::text::syntax::SyntaxNode;
+pub use definitions::is_supplied;
 
 /// The user's names that are known at the place of a mistake, and may have been meant.
 #[derive(Default)]
@@ -25,6 +26,8 @@ pub struct Known {
     /// Each with its value, if the program is running.
     pub variables: Vec<(Value, Option<Value>)>,
     pub functions: Vec<Value>,
+    /// A file beside the program's that defines the name which is unknown.
+    pub unloaded_file: Option<String>,
 }
 
 impl Known {
@@ -46,7 +49,7 @@ struct Unknown<'a> {
     /// In lower case.
     name: String,
     /// The innermost list around it.
-    form: Option<Passage>,
+    form: Option<SyntaxNode>,
     known: &'a Known,
 }
 
@@ -57,10 +60,12 @@ pub(super) fn for_incident(vm: &mut Vm, incident: &Incident, site: Option<Site>)
     }
     let mut known = Known::default();
     if let Some(call) = backtrace::calls(vm).next() {
-        known.variables.extend(call.readings(vm).into_iter().map(|own| (own.0, Some(own.1))));
+        known
+            .variables
+            .extend(call.readings(vm).into_iter().map(|(name, value)| (name, Some(value))));
         let function = call.running.function();
         let recipe = function.as_ref().and_then(|function| function.recipe.as_ref());
-        known.add_scope(recipe.map_or(Scope::default(), |own| Scope(own.environment.get())));
+        known.add_scope(recipe.map_or(Scope::default(), |recipe| Scope(recipe.environment.get())));
         if let Fault::AssignedTooLate { .. } = incident.fault {
             return Some(Advice::from(match call.function.kind {
                 Kind::TopLevel => "only the variables of the call that has stopped can be set",
@@ -78,7 +83,7 @@ pub fn for_mistake(
     site: Option<Site>,
     known: &Known,
 ) -> Option<Advice> {
-    let form = site.and_then(|site| Passage::at(vm, site));
+    let form = site.and_then(|site| SyntaxNode::at(vm, site));
     let unknown = |symbol: Value| {
         let name = vm.name_of(symbol)?.to_lowercase();
         Some(Unknown { vm, symbol, name, form: form.clone(), known })
@@ -123,13 +128,17 @@ impl Unknown<'_> {
 
     /// The elements of its form, in lower case.
     fn words(&self) -> Vec<String> {
-        let elements = self.form.iter().flat_map(Passage::elements);
+        let elements = self.form.iter().flat_map(SyntaxNode::elements);
         elements.map(|element| element.text().to_lowercase()).collect()
     }
 
     /// The symbol that a word of source stands for, if it has been read before.
     fn find(&self, word: &str) -> Option<Value> {
         self.vm.current_package().find(&word.to_uppercase()).map(|(symbol, _)| symbol)
+    }
+
+    fn is_standard(&self, word: &str) -> bool {
+        self.find(word).is_some_and(|symbol| self.vm.is_library_symbol(symbol))
     }
 
     fn accessible(&self) -> impl Iterator<Item = Value> {
@@ -153,9 +162,7 @@ impl Unknown<'_> {
             names.iter().copied().find(|other| other.trim_matches('*') == name.trim_matches('*'));
         let near = with_stars.or_else(|| nearest(name, names.iter().copied()))?;
         let hint = format!("did you mean {near}?");
-        let word = self.form.as_ref().and_then(|form| {
-            Some(form.with(spans::find_symbol(&form.source.text, form.range.clone(), name)?))
-        });
+        let word = self.form.as_ref().and_then(|form| spans::find_symbol(form, name));
         Some(match word {
             Some(word) if word.text() == name => word.advise(hint, word.replaced(near)),
             Some(word) => word.advise(hint, word.replaced(near.to_lowercase())),

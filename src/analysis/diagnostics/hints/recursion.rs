@@ -26,7 +26,9 @@ pub fn for_exhaustion(vm: &mut Vm, fault: &Fault) -> Option<String> {
 fn particular(vm: &mut Vm) -> Option<String> {
     let calls: Vec<_> = backtrace::calls(vm).skip(5).take(10).collect();
     let function = calls.get(9)?.function;
-    calls.iter().all(|call| call.function == function).then_some(())?;
+    if !calls.iter().all(|call| call.function == function) {
+        return None;
+    }
     let (inner, outer) = (calls[0].frame.arguments(), calls[9].frame.arguments());
     let closure = calls[0].frame.closure();
     let code = vm.code_of(closure).ok()??;

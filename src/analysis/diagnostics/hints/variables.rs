@@ -1,10 +1,16 @@
 //! Hints for a variable that has no value.
 
-use super::{Unknown, VARIABLE_DEFINERS, habits, is_function};
-use crate::analysis::passage::{Advice, Passage};
-use crate::data::heap::{Flag, Value, sym};
+use super::{Unknown, habits, is_function};
+use crate::analysis::advice::Advice;
+use crate::analysis::outline;
+use crate::data::heap::{Flag, Value};
 use crate::runtime::function::Function;
 use crate::stdlib::bundle;
+use crate::text::syntax::{DefinitionKind, SyntaxNode};
+
+/// Standard functions whose names are more often meant as variables.
+const NOUNS: &[&str] =
+    &["count", "length", "list", "position", "string", "time", "values", "vector"];
 
 impl Unknown<'_> {
     pub(super) fn as_variable(&self) -> Option<Advice> {
@@ -14,10 +20,11 @@ impl Unknown<'_> {
                 .or_else(|| self.unwrapped_test(form))
                 .or_else(|| self.missing_comma(form))
         });
-        (by_place.or_else(|| self.in_source(VARIABLE_DEFINERS))).or_else(|| self.by_name())
+        (by_place.or_else(|| self.in_source(DefinitionKind::is_variable)))
+            .or_else(|| self.by_name())
     }
 
-    fn unquoted_file(&self, form: &Passage) -> Option<Advice> {
+    fn unquoted_file(&self, form: &SyntaxNode) -> Option<Advice> {
         let operator = form.operator();
         let is_file = matches!(&*operator, "load" | "require" | "compile-file")
             && form.element(1)?.is(&self.name);
@@ -25,13 +32,14 @@ impl Unknown<'_> {
     }
 
     /// For a name that an earlier binding of the same `let` has.
-    fn sibling_binding(&self, form: &Passage) -> Option<Advice> {
-        let binds_earlier = |outer: &Passage| {
-            let bindings = outer.element(1).filter(|own| own.range.contains(&form.range.start));
-            let mut earlier = bindings.iter().flat_map(Passage::elements);
+    fn sibling_binding(&self, form: &SyntaxNode) -> Option<Advice> {
+        let binds_earlier = |outer: &SyntaxNode| {
+            let bindings = outer.element(1).filter(|list| list.range.contains(&form.range.start));
+            let mut earlier = bindings.iter().flat_map(SyntaxNode::elements);
             outer.operator() == "let"
-                && earlier
-                    .any(|own| own.range.end <= form.range.start && own.operator() == self.name)
+                && earlier.any(|binding| {
+                    binding.range.end <= form.range.start && binding.operator() == self.name
+                })
         };
         let hint = format!(
             "the bindings of a LET cannot see each other; use LET* to refer to {} here",
@@ -41,8 +49,8 @@ impl Unknown<'_> {
     }
 
     /// For `(> i limit)` where `((> i limit) ...)` is needed.
-    fn unwrapped_test(&self, form: &Passage) -> Option<Advice> {
-        let is_test = |clause: &Passage| clause.operator() == self.name;
+    fn unwrapped_test(&self, form: &SyntaxNode) -> Option<Advice> {
+        let is_test = |clause: &SyntaxNode| clause.operator() == self.name;
         let (clause, what) = match &*form.operator() {
             _ if !is_function(self.vm, self.symbol) => return None,
             "do" | "do*" => (form.element(2).filter(is_test)?, "the end test of a DO"),
@@ -56,22 +64,18 @@ impl Unknown<'_> {
     }
 
     /// For a macro's parameter that its template has with no comma.
-    fn missing_comma(&self, form: &Passage) -> Option<Advice> {
+    fn missing_comma(&self, form: &SyntaxNode) -> Option<Advice> {
         let called = self.find(&form.operator()).and_then(|operator| {
             let expander = Function::of(self.vm.symbol(operator).function.get().as_macro()?)?;
-            Passage::at(self.vm, expander.site?)
+            SyntaxNode::at(self.vm, expander.site?)
         });
-        let definition = called.or_else(|| form.enclosing().last())?;
+        let definition = called.unwrap_or_else(|| form.top_level());
         let parameters = definition.element(2).filter(|_| definition.operator() == "defmacro")?;
         parameters.words().find(|word| word.is(&self.name))?;
-        let is_bare = |word: &Passage| {
-            word.range.start > parameters.range.end
-                && word.is(&self.name)
-                && !word.before().ends_with([',', '@', '('])
-                && word
-                    .enclosing()
-                    .find(|own| own.before().ends_with(['`', ',', '@']))
-                    .is_some_and(|own| own.before().ends_with('`'))
+        let is_bare = |word: &SyntaxNode| {
+            let mut prefixes = word.with_ancestors().map(|outer| outer.prefix().to_owned());
+            let innermost = prefixes.find(|prefix| prefix.starts_with(['`', ',']));
+            word.is(&self.name) && !word.is_head() && innermost.is_some_and(|prefix| prefix == "`")
         };
         let word = definition.words().find(is_bare)?;
         let hint = format!(
@@ -91,15 +95,16 @@ impl Unknown<'_> {
             return Some("it is declared, but has not been given a value".into());
         }
         let locals = self.known.variables.iter().map(|(name, _)| *name);
-        let globals = self.accessible().filter(|own| vm.symbol(*own).value.get() != Value::UNBOUND);
-        if is_function(vm, self.symbol) && !matches!(self.symbol, sym::LIST | sym::LENGTH) {
+        let globals =
+            self.accessible().filter(|symbol| vm.symbol(*symbol).value.get() != Value::UNBOUND);
+        if is_function(vm, self.symbol) && !NOUNS.contains(&&**name) {
             return Some(self.function_as_variable().into());
         }
         let line = self.form.as_ref().map(|form| form.span().first_line).unwrap_or_default();
         let by_habit = habits::for_word(name, &line).map(Advice::from);
         by_habit.or_else(|| self.did_you_mean(locals.chain(globals))).or_else(|| {
             let is_mark = bundle::installed(vm).bundle().marks.contains(&name.as_str());
-            self.in_bundle(VARIABLE_DEFINERS)
+            self.in_bundle(DefinitionKind::is_variable)
                 .or_else(|| habits::for_arithmetic(name, |word| self.names_variable(word)))
                 .or_else(|| {
                     is_mark.then(|| format!("if you mean the symbol itself, quote it: '{name}"))
@@ -110,9 +115,10 @@ impl Unknown<'_> {
 
     fn function_as_variable(&self) -> String {
         let name = &self.name;
-        let operator = self.form.as_ref().map(Passage::operator).unwrap_or_default();
-        let takers = ["map", "reduce", "apply", "funcall", "sort", "-if", "some", "every"];
-        if takers.iter().any(|part| operator.contains(part)) {
+        let operator = self.form.as_ref().map(SyntaxNode::operator).unwrap_or_default();
+        if outline::function_position(&operator.to_uppercase()).is_some()
+            && self.is_standard(&operator)
+        {
             return format!("to pass the function, write #'{name}");
         }
         format!(

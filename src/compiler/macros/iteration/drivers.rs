@@ -132,7 +132,9 @@ impl Loop<'_> {
             }
             _ => self.being(variable, driver)?,
         }
-        destructure.into_iter().for_each(|form| driver.always(form));
+        if let Some(form) = destructure {
+            driver.always(form);
+        }
         Ok(())
     }
 

@@ -2,8 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::frontends::editing::syntax::partners;
-use crate::text::reader::scan::{self, Kind, Role, Token};
+use crate::text::syntax::{self, Role, Token, TokenKind};
 
 pub const FAINT: Style = Style::new().dimmed();
 const OPERATOR: Style = Style::new().bold();
@@ -23,21 +22,21 @@ pub fn highlighted(
     cursor: Option<usize>,
     is_operator: impl Fn(&str) -> bool,
 ) -> String {
-    let tokens: Vec<Token> = scan::tokens(text, 0).collect();
-    let partners = partners(&tokens);
+    let root = syntax::parse(text);
     let touches_cursor = |token: &Token| match token.kind {
-        Kind::Close => Some(token.range.end) == cursor,
-        kind => kind == Kind::Open && Some(token.range.start) == cursor,
+        TokenKind::Open => Some(token.range.start) == cursor,
+        TokenKind::Close => Some(token.range.end) == cursor,
+        _ => false,
     };
-    let pair =
-        tokens.iter().position(touches_cursor).and_then(|index| Some([index, partners[index]?]));
+    let list_at_cursor = root.tokens().find(touches_cursor).map(|token| token.node);
 
     let (mut shown, mut done) = (String::new(), 0);
-    for (index, token @ Token { kind, range }) in tokens.iter().enumerate() {
-        let word = &text[range.clone()];
-        let style = match token.role(text) {
-            _ if pair.is_some_and(|pair| pair.contains(&index)) => MATCHED,
-            None if *kind == Kind::Close && partners[index].is_none() => SPARE,
+    for token in root.tokens() {
+        let (word, range) = (token.text(), &token.range);
+        let is_matched = token.partner().is_some();
+        let style = match token.role() {
+            None if is_matched && Some(&token.node) == list_at_cursor.as_ref() => MATCHED,
+            None if !is_matched && token.kind == TokenKind::Close => SPARE,
             Some(Role::Comment) => FAINT,
             Some(Role::String) => STRING,
             Some(Role::Keyword) => KEYWORD,

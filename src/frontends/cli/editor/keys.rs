@@ -13,9 +13,8 @@ use rustyline::{
 
 use crate::analysis::indent;
 use crate::frontends::editing::vocabulary::Vocabulary;
-use crate::frontends::editing::{completion, syntax};
+use crate::frontends::editing::{completion, cursor};
 use crate::host::SystemFiles;
-use crate::text::reader::scan::Kind;
 
 /// Nobody types two keys in less.
 const HASTY: Duration = Duration::from_millis(20);
@@ -52,8 +51,8 @@ impl Keys {
     }
 
     fn set(&self, typing: Option<Typing>) {
-        if let Ok(mut own) = self.0.lock() {
-            *own = typing;
+        if let Ok(mut shared) = self.0.lock() {
+            *shared = typing;
         }
     }
 }
@@ -82,7 +81,7 @@ impl Typing {
         let typed = match key {
             KeyEvent(KeyCode::Enter, Modifiers::NONE)
             | KeyEvent(KeyCode::Char('J'), Modifiers::CTRL)
-                if held.is_empty() && syntax::is_whole(text) =>
+                if held.is_empty() && cursor::is_whole(text) =>
             {
                 return Some(Cmd::AcceptLine);
             }
@@ -110,10 +109,11 @@ impl Typing {
         if before.chars().next_back().is_none_or(char::is_whitespace) {
             return Some(TAB.to_owned());
         }
-        is_hasty.then_some(())?;
+        if !is_hasty {
+            return None;
+        }
         let (start, candidates) = completion::candidates(before, &self.vocabulary, &SystemFiles);
-        let is_in_string =
-            syntax::token_at_end(before).is_some_and(|own| own.kind == Kind::Unfinished);
+        let is_in_string = cursor::ends_in_text(before);
         let rest = match &candidates[..] {
             [only] => only.get(before.len() - start..).filter(|rest| !rest.is_empty()),
             _ => None,

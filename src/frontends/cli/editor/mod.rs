@@ -21,7 +21,7 @@ use rustyline::validate::Validator;
 use rustyline::{ColorMode, CompletionType, Config, Context, Event, EventHandler, Helper};
 
 use crate::frontends::editing::vocabulary::Vocabulary;
-use crate::frontends::editing::{completion, syntax};
+use crate::frontends::editing::{completion, cursor::operators};
 use crate::host::SystemFiles;
 use crate::text::streams::column_after;
 use keys::Keys;
@@ -132,8 +132,8 @@ impl Hinter for Assistant {
     type Hint = Reminder;
 
     fn hint(&self, text: &str, cursor: usize, _: &Context) -> Option<Reminder> {
-        let call = syntax::operators(&text[..cursor])
-            .find_map(|operator| self.vocabulary.usage(operator))?;
+        let call =
+            operators(&text[..cursor]).find_map(|operator| self.vocabulary.usage(operator))?;
         // After a full row, the editor counts one more row than a newline alone would make.
         Some(Reminder(format!(" \n; {call}")))
     }

@@ -130,8 +130,8 @@ impl Translator<'_> {
 
     /// `tags` has a bit for each.
     pub(super) fn has_tag_among(&mut self, word: Word, tags: i64) -> Word {
-        let (own, set) = (self.masked(word, tag::MASK as i64), self.integer(tags));
-        let shifted = self.ir.ins().ushr(set, own);
+        let (actual_tag, set) = (self.masked(word, tag::MASK as i64), self.integer(tags));
+        let shifted = self.ir.ins().ushr(set, actual_tag);
         self.masked(shifted, 1)
     }
 

@@ -216,8 +216,9 @@ impl Translator<'_> {
         signature.arity().check(given.len()).ok()?;
         let positional = signature.required + signature.optional;
         let others = given.get(positional..).unwrap_or_default();
-        let or_missing =
-            |own: Option<&Reg>| own.map_or(Parameter::Missing, |own| Parameter::Given(*own));
+        let or_missing = |argument: Option<&Reg>| {
+            argument.map_or(Parameter::Missing, |argument| Parameter::Given(*argument))
+        };
         let mut parameters: Vec<_> =
             (0..positional).map(|index| or_missing(given.get(index))).collect();
         parameters.extend(signature.has_rest.then(|| Parameter::Rest(others.to_vec())));
@@ -226,8 +227,10 @@ impl Translator<'_> {
                 self.type_of(pair[0]) == KnownType::Constant(*keyword)
             };
             let is_known =
-                |pair: &[Reg]| pair.len() == 2 && keywords.iter().any(|own| is(pair, own));
-            others.chunks(2).all(is_known).then_some(())?;
+                |pair: &[Reg]| pair.len() == 2 && keywords.iter().any(|keyword| is(pair, keyword));
+            if !others.chunks(2).all(is_known) {
+                return None;
+            }
             let value = |keyword| {
                 or_missing(others.chunks(2).find(|pair| is(pair, keyword)).map(|pair| &pair[1]))
             };
@@ -251,7 +254,7 @@ impl Translator<'_> {
         let function = self.linked(link).and_then(Function::of).filter(|_| self.trusts_links);
         let direct =
             self.direct_code(link).and_then(|code| Some((self.parameters(call, &code)?, code)));
-        match (direct, function.map(|own| own.role())) {
+        match (direct, function.map(|function| function.role())) {
             (Some((parameters, code)), _) => self.call_directly(call, link, &code, parameters),
             (_, Some(Role::Dispatcher(generic))) if !call.arguments.is_empty() => {
                 self.assume_function(link);
@@ -271,7 +274,7 @@ impl Translator<'_> {
     ) {
         let closure = self.assume_function(link).expect("it has code");
         let parameters: Vec<Known> =
-            parameters.into_iter().map(|own| self.prepare_parameter(own)).collect();
+            parameters.into_iter().map(|parameter| self.prepare_parameter(parameter)).collect();
         if self.should_inline(code) {
             return self.inline(call, code, &parameters);
         }
@@ -366,7 +369,7 @@ impl Translator<'_> {
     fn likely_link(&self, register: Reg) -> Option<u32> {
         let writes_it = |op: &&Op| {
             let mut is_written = false;
-            op.for_each_written(|own| is_written |= own == usize::from(register));
+            op.for_each_written(|written| is_written |= written == usize::from(register));
             is_written
         };
         match self.body.code.ops()[..self.body.index].iter().rfind(writes_it)? {

@@ -85,7 +85,7 @@ impl Body {
     /// After a call, loading a value again is cheaper than having kept it.
     pub fn forget_words(&mut self) {
         if !self.is_inlined() {
-            self.known.iter_mut().for_each(|own| own.word = None);
+            self.known.iter_mut().for_each(|known| known.word = None);
         }
     }
 }
@@ -154,14 +154,15 @@ impl Translator<'_> {
     fn edge(&mut self, index: usize) -> (Block, Vec<BlockArg>) {
         if self.body.labels[index].is_none() {
             // With no frame to load them from, all that are still needed must be passed along.
-            let is_carried = |own: &usize| {
-                self.body.is_inlined() && self.body.code.live_before(index).contains(*own)
+            let is_carried = |register: &usize| {
+                self.body.is_inlined() && self.body.code.live_before(index).contains(*register)
             };
-            let carried = (0..self.body.known.len()).filter(is_carried).map(|own| own as Reg);
+            let carried =
+                (0..self.body.known.len()).filter(is_carried).map(|register| register as Reg);
             self.add_label(index, carried.collect(), self.body.known.clone());
         }
         let label = self.body.labels[index].as_mut().expect("it has just been made");
-        label.known.iter_mut().zip(&self.body.known).for_each(|(own, other)| own.meet(other));
+        label.known.iter_mut().zip(&self.body.known).for_each(|(known, other)| known.meet(other));
         let (block, carried) = (label.block, label.carried.clone());
         (block, carried.into_iter().map(|register| self.read(register).into()).collect())
     }
@@ -249,8 +250,8 @@ impl Translator<'_> {
         self.divert(has_left, true, self.propagate_exit, &[]);
     }
 
-    /// Starts another way to do the current instruction, for when the last has missed. `known` is
-    /// what held before that. False if it could not miss.
+    /// Starts another way to do the current instruction, for when a guard of the last has failed.
+    /// `known` is what held before that. Returns false if the last way had no guard.
     pub(super) fn otherwise(&mut self, known: Vec<Known>) -> bool {
         let Some(block) = self.on_failed_guard.take() else { return false };
         self.go_to(self.body.index + 1);

@@ -106,7 +106,7 @@ impl Translator<'_> {
     }
 
     /// Shows `visit` the item, each cons, the result so far, and the block that takes the last.
-    /// Misses unless `eq` will do for the item, and the list is proper and not too long.
+    /// Guards that `eq` will do for the item, and the list is proper and not too long.
     fn search(
         &mut self,
         item: Reg,
@@ -116,7 +116,7 @@ impl Translator<'_> {
     ) -> Word {
         let (wanted, first) = (self.read(item), self.read(list));
         if self.type_of(item) == KnownType::Any
-            || matches!(self.type_of(item), KnownType::Constant(own) if own.is_foreign())
+            || matches!(self.type_of(item), KnownType::Constant(constant) if constant.is_foreign())
         {
             let is_boxed = self.has_tag_among(wanted, BOXED);
             self.guard_against(is_boxed);

@@ -144,7 +144,7 @@ impl Translator<'_> {
         [self.read(a), self.input(b)]
     }
 
-    /// Guards against the case that the result of adding, subtracting or multiplying is too large.
+    /// Guards that the result of adding, subtracting or multiplying fits in a fixnum.
     fn exactly(&mut self, operation: Operation, x: Word, y: Word) -> Word {
         let (result, overflows) = match operation {
             Operation::Add => self.ir.ins().sadd_overflow(x, y),
@@ -156,8 +156,9 @@ impl Translator<'_> {
     }
 
     fn floor(&mut self, a: Reg, b: Input) -> (Word, Word) {
-        let ([x, y], divisor) = (self.fixnums(a, b), self.known_fixnum(b).filter(|own| *own > 0));
-        if let Some(power) = divisor.filter(|own| own.count_ones() == 1) {
+        let ([x, y], divisor) =
+            (self.fixnums(a, b), self.known_fixnum(b).filter(|divisor| *divisor > 0));
+        if let Some(power) = divisor.filter(|divisor| divisor.count_ones() == 1) {
             let shifted = self.ir.ins().sshr_imm_u(x, i64::from(power.trailing_zeros()));
             return (self.masked(shifted, !1), self.masked(x, 2 * power - 1));
         }
@@ -192,7 +193,7 @@ impl Translator<'_> {
         );
         let next = self.exactly(Operation::Add, x, one);
         self.write(counter, next, KnownType::Fixnum);
-        let Some(limit) = limit.map(|own| self.input(own)) else {
+        let Some(limit) = limit.map(|register| self.input(register)) else {
             return self.go_to(self.successor(true));
         };
         let is_below = self.ir.ins().icmp(IntCC::SignedLessThan, next, limit);
@@ -319,7 +320,7 @@ impl Translator<'_> {
         self.plus(payload, tag::SINGLE as i64)
     }
 
-    /// Misses on an overflow or an underflow.
+    /// Guards that there is no overflow or underflow.
     fn on_floats(&mut self, operation: Operation, x: Word, y: Word, format: Type) -> Word {
         let result = match operation {
             Operation::Add => self.ir.ins().fadd(x, y),
@@ -343,7 +344,8 @@ impl Translator<'_> {
         let zero =
             if format == F64 { self.ir.ins().f64const(0.0) } else { self.ir.ins().f32const(0.0) };
         if let Operation::Multiply | Operation::Divide = operation {
-            let [left, right] = [x, y].map(|own| self.ir.ins().fcmp(FloatCC::Equal, own, zero));
+            let [left, right] =
+                [x, y].map(|operand| self.ir.ins().fcmp(FloatCC::Equal, operand, zero));
             let is_exact = self.ir.ins().bor(left, right);
             self.guard(is_exact);
         }

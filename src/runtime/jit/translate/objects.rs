@@ -39,9 +39,8 @@ impl Translator<'_> {
                 self.copy(dst, a);
                 self.copy(second, b);
             }
-            Op::Clear { first, count } => {
-                (first..first + count).for_each(|own| self.write_constant(own, Value::NIL))
-            }
+            Op::Clear { first, count } => (first..first + count)
+                .for_each(|register| self.write_constant(register, Value::NIL)),
             Op::Const { dst, value } => self.write_constant(dst, value),
             Op::ListHead { dst, copy } => {
                 let nil = self.constant(Value::NIL);
@@ -169,7 +168,7 @@ impl Translator<'_> {
         })
     }
 
-    /// Guards against the case that the routine has no quick answer.
+    /// Guards that the routine has a quick answer.
     pub(super) fn ask(&mut self, routine: Routine, a: Word, b: Word) -> Word {
         let answer = self.call_routine(routine as *const (), &[a, b]);
         self.body.forget_words();
@@ -185,9 +184,10 @@ impl Translator<'_> {
 
     // Allocation.
 
-    /// The address of some new words. It pauses if the chunk has no room for them.
+    /// The address of some new words. The code exits if the chunk has no room for them.
     fn reserve(&mut self, words: usize) -> Word {
-        let [next, end] = layout::FREE_SPACE.map(|own| (offset_of!(Vm, image.heap) + own) as i32);
+        let [next, end] =
+            layout::FREE_SPACE.map(|field| (offset_of!(Vm, image.heap) + field) as i32);
         let (start, limit) = (self.load(self.machine, next), self.load(self.machine, end));
         let after = self.plus(start, word(0, words.next_multiple_of(2)).into());
         let is_full = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, after, limit);
@@ -268,7 +268,9 @@ impl Translator<'_> {
 
     fn slot(&mut self, register: Reg, index: u16, class: Value) -> Option<Place> {
         let count = class.foreign::<Class>()?.slot_names.borrow().len();
-        (usize::from(index) < count).then_some(())?;
+        if usize::from(index) >= count {
+            return None;
+        }
         let object = self.read(register);
         if self.type_of(register) != KnownType::Instance(class) {
             self.require_object(object, Kind::Instance, count + 1);
@@ -282,8 +284,8 @@ impl Translator<'_> {
     fn element(&mut self, vector: Word, kind: Kind, index: Word, size: usize) -> Word {
         self.require_tag(vector, tag::OBJECT);
         let header = self.load(vector, word(tag::OBJECT, 0));
-        let own = self.ir.ins().ireduce(I16, header);
-        let is_right = self.is(own, layout::header(kind, 0));
+        let low_bits = self.ir.ins().ireduce(I16, header);
+        let is_right = self.is(low_bits, layout::header(kind, 0));
         self.guard(is_right);
         let doubled_length = self.ir.ins().ushr_imm_u(header, layout::LENGTH_SHIFT - 1);
         self.require_below(index, doubled_length);

@@ -69,7 +69,7 @@ impl Position {
 
     /// How far ahead one must look to see that a wrong move is worse than the best.
     pub fn depth_to_refute(&self, column: u8) -> usize {
-        let lengths = [column, self.best_column()].map(|own| self.length_after(own));
+        let lengths = [column, self.best_column()].map(|played| self.length_after(played));
         lengths.into_iter().flatten().min().unwrap_or_default()
     }
 

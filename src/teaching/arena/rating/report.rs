@@ -27,7 +27,7 @@ impl<'a> Rated<'a> {
     fn new((entrant, answers): (&'a Entrant, &'a Vec<Answer>)) -> Rated<'a> {
         let point = |(index, position): (usize, &Position)| match answers.get(index) {
             Some(answer) => {
-                answer.as_ref().is_ok_and(|own| position.keeps_result(own.column)).into()
+                answer.as_ref().is_ok_and(|chosen| position.keeps_result(chosen.column)).into()
             }
             None => position.chance_at_random(),
         };
@@ -46,7 +46,8 @@ impl<'a> Rated<'a> {
     }
 
     fn score_in(&self, is_counted: impl Fn(&Position) -> bool) -> Score {
-        let counted = POSITIONS.iter().zip(&self.points).filter(|(own, _)| is_counted(own));
+        let counted =
+            POSITIONS.iter().zip(&self.points).filter(|(position, _)| is_counted(position));
         let points: Vec<f64> = counted.map(|(_, points)| *points).collect();
         Score::new(points.iter().sum(), points.len())
     }
@@ -57,7 +58,7 @@ impl<'a> Rated<'a> {
 
     /// In how many positions this entrant is right and the other is not.
     fn lead_over(&self, other: &Rated) -> usize {
-        self.points.iter().zip(&other.points).filter(|(own, others)| own > others).count()
+        self.points.iter().zip(&other.points).filter(|(points, others)| points > others).count()
     }
 
     /// The wrong moves, from the one whose fault shows soonest.
@@ -67,12 +68,14 @@ impl<'a> Rated<'a> {
             .filter_map(|(position, answer)| Some((position, answer.as_ref().ok()?.column)))
             .filter(|(position, column)| !position.keeps_result(*column))
             .collect();
-        wrong.sort_by_key(|(own, column)| (own.depth_to_refute(*column), own.board.moves().len()));
+        wrong.sort_by_key(|(position, column)| {
+            (position.depth_to_refute(*column), position.board.moves().len())
+        });
         let depth = self.entrant.depth().unwrap_or_default();
         let describe = |(position, column): (&Position, u8)| {
             let (board, best) = (&position.board, position.best_column());
             let (side, fates) =
-                (SIDES[board.side_to_move()], [column, best].map(|own| position.fate(own)));
+                (SIDES[board.side_to_move()], [column, best].map(|played| position.fate(played)));
             let remark =
                 format!("{side} plays {column}, which {}. Column {best} {}.", fates[0], fates[1]);
             Mistake { depth, remark, form: board.why_form() }
@@ -202,7 +205,9 @@ impl<'a> Rating<'a> {
                 let label = rated.entrant.label().replace('\n', " ");
                 text += &format!("\n(setq *max-depth* {depth})   ; {label}\n");
             }
-            text.extend(mistakes.iter().map(|own| format!(";; {}\n{}\n", own.remark, own.form)));
+            text.extend(
+                mistakes.iter().map(|mistake| format!(";; {}\n{}\n", mistake.remark, mistake.form)),
+            );
         }
         let heading = "\nThe simplest mistakes. Load minimax, connect-4, the entrant and explain, \
                        and paste one:\n";
@@ -217,7 +222,9 @@ impl<'a> Rating<'a> {
                 text += &format!("{label} lost {count}: {reason}\n");
                 let fails = |(_, answer): &(_, &Answer)| answer.as_ref().err() == Some(reason);
                 let boards = POSITIONS.iter().zip(rated.answers).filter(fails);
-                let first = boards.map(|(own, _)| &own.board).min_by_key(|own| own.moves().len());
+                let first = boards
+                    .map(|(candidate, _)| &candidate.board)
+                    .min_by_key(|candidate| candidate.moves().len());
                 text.extend(first.map(|board| format!("  such as {}\n", board.why_form())));
             }
         }

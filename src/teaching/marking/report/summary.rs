@@ -13,7 +13,7 @@ pub fn table(scheme: &Scheme, class: &[Marks]) -> Table {
         let parts = marks.parts.iter().map(PartMarks::score);
         let figures = [marks.total(), Some(scheme.max_score())].into_iter().chain(parts);
         let figures =
-            figures.map(|figure| figure.map_or(String::new(), |own| rounded(own).to_string()));
+            figures.map(|figure| figure.map_or(String::new(), |value| rounded(value).to_string()));
         [marks.name().to_owned()].into_iter().chain(figures).chain([marks.note()]).collect()
     };
     Table([heading.map(String::from).collect()].into_iter().chain(class.iter().map(row)).collect())

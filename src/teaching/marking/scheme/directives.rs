@@ -1,7 +1,6 @@
 //! The comments that mean something in a scheme. Prose may begin with the same words.
 
-use crate::teaching::transcript::forms;
-use crate::text::reader::scan::{first_form_end, is_blank};
+use crate::text::syntax::{self, first_form, is_blank};
 
 const MOST_CASES: usize = 10_000;
 
@@ -23,7 +22,8 @@ pub enum Directive<'a> {
 pub fn parse(text: &str) -> Result<Option<Directive<'_>>, String> {
     let Some((word, rest)) = text.split_once(char::is_whitespace) else { return Ok(None) };
     let (rest, lower) = (rest.trim(), rest.trim().to_lowercase().replace('’', "'"));
-    let names = |text: &str| words(text).into_iter().map(forms::name).collect();
+    let names =
+        |text: &str| words(text).into_iter().flat_map(|word| syntax::parse(word).names()).collect();
     Ok(match word.trim_end_matches(':').to_lowercase().as_str() {
         "submit" => Some(Directive::Submit(rest)),
         "supply" => Some(Directive::Supply(rest)),
@@ -79,11 +79,13 @@ fn agreement(text: &str) -> Result<Option<Directive<'_>>, String> {
     let Some(number) = figure.trim().parse::<usize>().ok().filter(|_| form.starts_with('(')) else {
         return Ok(None);
     };
-    let end = first_form_end(form).ok_or("the form of an `agree` must end on its own line")?;
+    let end = first_form(form).ok_or("the form of an `agree` must end on its own line")?.end;
     if !is_blank(&form[end..]) {
         return Ok(None);
     }
-    match (1..=MOST_CASES).contains(&number) && !forms::operator(form).is_empty() {
+    match (1..=MOST_CASES).contains(&number)
+        && syntax::parse(form).elements().any(|call| !call.operator().is_empty())
+    {
         true => {
             let in_any_order = figure != count;
             Ok(Some(Directive::Agree { count: number, in_any_order, form: &form[..end] }))

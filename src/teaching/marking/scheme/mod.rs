@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::agreement::Agreement;
 use crate::teaching::class::selection::Selection;
 use crate::teaching::confinement::{File, Limits, Sandbox, Terms};
-use crate::teaching::transcript::forms;
 use crate::teaching::transcript::parse::Example;
+use crate::text::syntax::SyntaxNode;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Scheme {
@@ -92,13 +92,13 @@ impl Scheme {
 }
 
 impl Paper {
-    pub fn sandbox(&self, own: Vec<File>) -> Sandbox {
+    pub fn sandbox(&self, handed_in: Vec<File>) -> Sandbox {
         let (supplied, submitted) = (self.supplied.clone(), self.submitted.clone());
-        Sandbox { own, supplied, submitted }
+        Sandbox { handed_in, supplied, submitted }
     }
 
-    pub fn terms(&self, own: Vec<File>, limits: Limits) -> Terms {
-        let sandbox = self.sandbox(own);
+    pub fn terms(&self, handed_in: Vec<File>, limits: Limits) -> Terms {
+        let sandbox = self.sandbox(handed_in);
         Terms {
             sandbox,
             limits,
@@ -118,8 +118,8 @@ impl Paper {
         before..self.steps.partition_point(|step| step.part <= part)
     }
 
-    pub fn forms(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().flat_map(|step| &step.example.forms).map(String::as_str)
+    pub fn forms(&self) -> impl Iterator<Item = SyntaxNode> {
+        self.steps.iter().flat_map(|step| step.example.syntax())
     }
 
     /// `file:line`
@@ -131,10 +131,9 @@ impl Paper {
 impl Step {
     /// Whether later steps may need it, even where its own part is passed over.
     pub fn prepares(&self) -> bool {
-        let defines = |form: &String| forms::defined_name(form).is_some();
         self.agreement.is_none()
             && (self.part.is_none()
                 || self.example.ends_with_load()
-                || self.example.forms.iter().any(defines))
+                || self.example.syntax().any(|form| form.definition().is_some()))
     }
 }

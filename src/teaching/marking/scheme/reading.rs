@@ -16,8 +16,8 @@ use crate::teaching::confinement::{File, with_loaded_files};
 use crate::teaching::course::files::{self, SCHEMES};
 use crate::teaching::marking::agreement::Agreement;
 use crate::teaching::transcript::document::{Document, has_extension};
-use crate::teaching::transcript::forms;
 use crate::teaching::transcript::parse::Example;
+use crate::text::syntax;
 
 /// The report's own columns, which no part may be called.
 const SHEET_KEYS: [&str; 2] = ["submission", "id"];
@@ -72,7 +72,7 @@ fn stem(path: &Path) -> String {
 
 fn bundled(name: &str) -> Option<&'static str> {
     let file_name = Path::new(name).with_extension("transcript");
-    SCHEMES.iter().find(|(own, _)| Path::new(own) == file_name).map(|(_, text)| *text)
+    SCHEMES.iter().find(|(name, _)| Path::new(name) == file_name).map(|(_, text)| *text)
 }
 
 fn find(path: &Path, name: &str) -> Result<Document, String> {
@@ -112,12 +112,14 @@ impl<'a> Reader<'a> {
         for transcript in transcripts {
             let mut examples = transcript.examples.into_iter().peekable();
             for comment in transcript.comments {
-                while let Some(example) = examples.next_if(|own| own.line < comment.line) {
+                while let Some(example) = examples.next_if(|example| example.line < comment.line) {
                     self.add_example(example)?;
                 }
                 let place = self.paper.place(comment.line);
                 directives::parse(&comment.text)
-                    .and_then(|found| found.map_or(Ok(()), |own| self.obey(own, comment.line)))
+                    .and_then(|found| {
+                        found.map_or(Ok(()), |directive| self.obey(directive, comment.line))
+                    })
                     .map_err(|problem| format!("{place}: {problem}"))?;
             }
             examples.try_for_each(|example| self.add_example(example))?;
@@ -156,7 +158,7 @@ impl<'a> Reader<'a> {
         let folder = self.paper.path.with_file_name("");
         match directive {
             Directive::Submit(text) => {
-                file_names(text).into_iter().try_for_each(|own| self.submit(own))?
+                file_names(text).into_iter().try_for_each(|name| self.submit(name))?
             }
             Directive::Supply(text) if folder.join(text).is_file() => self.supply(text, &folder)?,
             Directive::Supply(text) => {
@@ -196,7 +198,7 @@ impl<'a> Reader<'a> {
             Directive::NeedsAgreement => self.current_part()?.needs_agreement = true,
         }
         let is_supplied = |name: &&String| {
-            self.paper.supplied.iter().any(|(own, _)| names::stands_for(own, name))
+            self.paper.supplied.iter().any(|(file, _)| names::stands_for(file, name))
         };
         match self.paper.submitted.iter().find(is_supplied) {
             Some(name) => Err(format!("{name} cannot be both submitted and supplied")),
@@ -288,7 +290,7 @@ impl<'a> Reader<'a> {
             let stand_in = if self.paper.submitted.contains(name) { None } else { free.next() };
             self.paper.model.push((stand_in.unwrap_or(name).clone(), bytes.clone()));
             let is_its_own =
-                |(name, _): &&File| !reserved.iter().any(|own| names::stands_for(name, own));
+                |(name, _): &&File| !reserved.iter().any(|taken| names::stands_for(name, taken));
             self.paper.model.extend(files[1..].iter().filter(is_its_own).cloned());
         }
     }
@@ -375,11 +377,8 @@ impl<'a> Reader<'a> {
 
 fn defines(file: &[u8], name: &str) -> bool {
     let text = decode(file).unwrap_or_default();
-    let mut all = forms::top_level(&text).into_iter();
-    all.any(|form| {
-        ["defun", "defmacro"].contains(&&*forms::operator(form))
-            && forms::defined_name(form).as_deref() == Some(name)
-    })
+    let mut definitions = syntax::parse(&text).elements().filter_map(|form| form.definition());
+    definitions.any(|definition| definition.kind.is_operator() && definition.name == name)
 }
 
 #[cfg(test)]

@@ -17,8 +17,8 @@ use crate::stdlib::reference;
 use crate::teaching::batch::table::Table;
 use crate::teaching::class::names;
 use crate::teaching::course::files;
-use crate::teaching::transcript::forms;
 use crate::text::reader::decode::decode;
+use crate::text::syntax;
 
 /// In a small class, "most of the class" could be a few who copied from each other.
 const LARGEST_RING: usize = 4;
@@ -58,10 +58,10 @@ fn program<'a>(files: impl Iterator<Item = (&'a String, &'a [u8])>) -> String {
 fn models(scheme: &Scheme) -> Vec<Work> {
     let exercises = scheme.submitted().into_iter().filter_map(|name| files::exercise(&name));
     let bundled: Vec<_> = exercises.map(|exercise| exercise.solution).collect();
-    let mut own: Vec<_> = scheme.papers.iter().flat_map(|paper| &paper.model).collect();
-    own.retain(|(_, bytes)| bundled.iter().all(|text| text.as_bytes() != bytes));
-    let own = program(own.into_iter().map(|(name, bytes)| (name, &bytes[..])));
-    let works = [("(bundled model)", bundled.join("\n")), ("(model)", own)].into_iter();
+    let mut teachers: Vec<_> = scheme.papers.iter().flat_map(|paper| &paper.model).collect();
+    teachers.retain(|(_, bytes)| bundled.iter().all(|text| text.as_bytes() != bytes));
+    let teachers = program(teachers.into_iter().map(|(name, bytes)| (name, &bytes[..])));
+    let works = [("(bundled model)", bundled.join("\n")), ("(model)", teachers)].into_iter();
     works
         .filter(|(_, text)| !text.is_empty())
         .map(|(name, text)| Work { name: name.into(), text })
@@ -72,7 +72,8 @@ fn models(scheme: &Scheme) -> Vec<Work> {
 fn handed_out(scheme: &Scheme) -> Vec<String> {
     let supplied = scheme.papers.iter().flat_map(|paper| &paper.supplied);
     let examples = scheme.papers.iter().flat_map(|paper| paper.forms());
-    let given = files::handouts().map(|(_, text)| text).chain(examples).map(str::to_owned);
+    let examples = examples.map(|form| form.text().to_owned());
+    let given = files::handouts().map(|(_, text)| text.to_owned()).chain(examples);
     given.chain(supplied.filter_map(|(_, bytes)| decode(bytes).ok())).collect()
 }
 
@@ -89,8 +90,8 @@ impl Comparison {
     fn of_works(works: Vec<Work>, students: usize, handed_out: &[String]) -> Comparison {
         let given_functions = handed_out
             .iter()
-            .flat_map(|text| forms::top_level(text))
-            .filter_map(forms::defined_name);
+            .flat_map(|text| syntax::parse(text).definitions())
+            .map(|definition| definition.name);
         let vocabulary = reference::names().map(str::to_lowercase).chain(given_functions).collect();
         let hashes = |text: &str| -> FxHashSet<u64> {
             shapes::of(text, &vocabulary).into_iter().map(|shape| shape.hash).collect()
@@ -149,21 +150,21 @@ fn closest_pairs(
     let most_alike_first =
         |a: &Pair, b: &Pair| b.similarity.total_cmp(&a.similarity).then(a.works.cmp(&b.works));
     let mut pairs = Vec::new();
-    for (own, set) in sets[..students].iter().enumerate() {
+    for (student, set) in sets[..students].iter().enumerate() {
         let mut shared = vec![0.0; sets.len()];
         for (shape, weight) in set.iter().filter_map(|shape| weights.get_key_value(shape)) {
             holders[shape].iter().for_each(|&other| shared[other] += weight);
         }
         let pair = |other: usize| {
-            let share = shared[other] / totals[own].min(totals[other]).max(LEAST_WEIGHT);
+            let share = shared[other] / totals[student].min(totals[other]).max(LEAST_WEIGHT);
             // Rounding keeps the order in which the weights were added from mattering.
             Pair {
-                works: [own.min(other), own.max(other)],
+                works: [student.min(other), student.max(other)],
                 similarity: (share * 1000.0).round() / 1000.0,
             }
         };
         let mut partners: Vec<Pair> =
-            (0..sets.len()).filter(|&other| other != own).map(pair).collect();
+            (0..sets.len()).filter(|&other| other != student).map(pair).collect();
         partners.retain(|pair| pair.similarity > 0.0);
         partners.sort_by(most_alike_first);
         pairs.extend(partners.into_iter().take(MOST_PARTNERS));

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::teaching::transcript::forms;
-use crate::text::reader::scan::{self, Kind, Token};
+use crate::data::source::SyntaxKind;
+use crate::text::syntax::{self, SyntaxNode};
 
 /// A form has a shape to each of these depths, so one small change leaves most shapes alone.
 const DEPTHS: usize = 3;
@@ -35,24 +35,30 @@ pub struct Shape {
     pub whole: Option<Range<usize>>,
 }
 
-/// A list that is being read.
-#[derive(Default)]
-struct List {
-    start: usize,
-    operator: String,
-    length: usize,
-    atoms: usize,
-    /// The hash of its elements so far: to each depth, and then whole.
+/// What a form contributes to the shape of the list that it is in.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    /// Its hash to each depth, and then whole.
     hashes: [u64; DEPTHS + 1],
+    atoms: usize,
 }
 
-impl List {
-    fn push(&mut self, element: [u64; DEPTHS + 1], atoms: usize) {
-        for (own, next) in self.hashes.iter_mut().zip(element) {
-            *own = hash((*own, next));
+impl Summary {
+    fn add(&mut self, element: Summary) {
+        for (so_far, next) in self.hashes.iter_mut().zip(element.hashes) {
+            *so_far = hash((*so_far, next));
         }
-        self.length += 1;
-        self.atoms += atoms;
+        self.atoms += element.atoms;
+    }
+
+    /// From the list around it, a list is seen to one depth less.
+    fn seen_from_above(self) -> Summary {
+        let hashes = std::array::from_fn(|depth| match depth {
+            0 => 0,
+            DEPTHS => self.hashes[DEPTHS],
+            _ => self.hashes[depth - 1],
+        });
+        Summary { hashes, ..self }
     }
 }
 
@@ -62,55 +68,46 @@ fn hash(item: impl Hash) -> u64 {
 
 /// Only the operators in `vocabulary` keep their names.
 pub fn of(text: &str, vocabulary: &HashSet<String>) -> Vec<Shape> {
-    let (mut shapes, mut open) = (Vec::new(), Vec::<List>::new());
-    for Token { kind, range } in scan::tokens(text, 0) {
-        match (kind, open.last_mut()) {
-            (Kind::Open, _) => open.push(List { start: range.start, ..List::default() }),
-            (Kind::Atom, Some(list)) => {
-                let word = text[range.clone()].to_lowercase();
-                let is_called = list.length == 0 || text[..range.start].ends_with('\'');
-                let label = hash(label(&word, is_called, &list.operator, vocabulary));
-                if list.length == 0 {
-                    list.operator = word;
+    let mut shapes = Vec::new();
+    // The summaries of the forms whose lists are yet to come, by where each starts. Going
+    // backwards, every node comes after those inside it.
+    let mut summaries: FxHashMap<usize, Summary> = FxHashMap::default();
+    let nodes: Vec<SyntaxNode> = syntax::parse(text).descendants().collect();
+    for node in nodes.into_iter().rev() {
+        let mut summary_of = |form: SyntaxNode| summaries.remove(&form.range.start);
+        let summary = match node.kind() {
+            SyntaxKind::Atom => {
+                Some(Summary { hashes: [hash(label(&node, vocabulary)); DEPTHS + 1], atoms: 1 })
+            }
+            SyntaxKind::List if node.operator() != "declare" => {
+                let mut list = Summary::default();
+                node.elements().filter_map(summary_of).for_each(|element| list.add(element));
+                if list.atoms >= FEWEST_ATOMS {
+                    shapes.extend(list.hashes.iter().rev().map(|&hash| Shape {
+                        hash,
+                        whole: (hash == list.hashes[DEPTHS]).then(|| node.range.clone()),
+                    }));
                 }
-                list.push([label; DEPTHS + 1], 1);
+                Some(list.seen_from_above())
             }
-            (Kind::Close, Some(_)) => {
-                let Some(list) = open.pop().filter(|list| list.operator != "declare") else {
-                    continue;
-                };
-                let [.., all] = list.hashes;
-                let shape = |own: u64| Shape {
-                    hash: own,
-                    whole: (own == all).then_some(list.start..range.end),
-                };
-                shapes.extend(
-                    list.hashes.map(shape).into_iter().filter(|_| list.atoms >= FEWEST_ATOMS),
-                );
-                let seen_from_above = std::array::from_fn(|depth| match depth {
-                    0 => 0,
-                    DEPTHS => all,
-                    _ => list.hashes[depth - 1],
-                });
-                open.last_mut()
-                    .into_iter()
-                    .for_each(|outer| outer.push(seen_from_above, list.atoms));
-            }
-            _ => {}
-        }
+            _ => node.operand().and_then(&mut summary_of),
+        };
+        summaries.extend(summary.map(|summary| (node.range.start, summary)));
     }
     shapes
 }
 
-fn label(word: &str, is_called: bool, operator: &str, vocabulary: &HashSet<String>) -> String {
-    let name = forms::name(word);
-    let is_literal = word.starts_with([':', '&', '#'])
-        || word.parse::<f64>().is_ok()
-        || ["nil", "t"].contains(&word);
-    if is_literal || operator == "loop" && LOOP_WORDS.contains(&word) {
-        word.to_owned()
+/// What is left of an atom once the names that a copier could change are blanked out.
+fn label(atom: &SyntaxNode, vocabulary: &HashSet<String>) -> String {
+    let name = atom.name();
+    let is_literal = !atom.is_name() || ["nil", "t"].contains(&&*name);
+    let is_in_loop = || atom.parent().is_some_and(|list| list.operator() == "loop");
+    let is_called = atom.is_head() || atom.has_prefix("'") || atom.has_prefix("#'");
+    if is_literal || LOOP_WORDS.contains(&&*name) && is_in_loop() {
+        name
     } else if is_called && vocabulary.contains(&name) {
-        SYNONYMS.iter().find(|(own, _)| *own == name).map_or(name, |(_, usual)| usual.to_string())
+        let synonym = SYNONYMS.iter().find(|(synonym, _)| *synonym == name);
+        synonym.map_or(name, |(_, usual)| usual.to_string())
     } else {
         String::new()
     }

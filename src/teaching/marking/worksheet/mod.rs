@@ -60,7 +60,7 @@ impl Worksheet {
     }
 
     fn text(&self, row: usize, heading: &str) -> &str {
-        let column = self.sheet.row(0).position(|own| own.trim().eq_ignore_ascii_case(heading));
+        let column = self.sheet.row(0).position(|cell| cell.trim().eq_ignore_ascii_case(heading));
         column.map_or("", |column| self.sheet.cell(row, column))
     }
 
@@ -68,10 +68,10 @@ impl Worksheet {
         let columns = 0..self.sheet.row(0).count();
         let mut found: Vec<Assignment> =
             columns.filter_map(|column| self.assignment(column, wanted)).collect();
-        let all = found.iter().map(|own| self.heading(own.column)).collect::<Vec<_>>().join("; ");
+        let all = found.iter().map(|item| self.heading(item.column)).collect::<Vec<_>>().join("; ");
         if let Some(wanted) = wanted.map(|wanted| wanted.trim().to_lowercase()) {
-            found.retain(|own| {
-                [&own.title, self.heading(own.column)]
+            found.retain(|item| {
+                [&item.title, self.heading(item.column)]
                     .iter()
                     .any(|name| name.to_lowercase() == wanted)
             });
@@ -93,9 +93,10 @@ impl Worksheet {
             System::Moodle => {
                 let maximum = self.sheet.cell(1, column + 1);
                 let is_grade = heading == "Grade"
-                    || wanted.is_some_and(|own| own.to_lowercase() == heading.to_lowercase());
+                    || wanted.is_some_and(|wanted| wanted.to_lowercase() == heading.to_lowercase());
                 let has_maximum = number(maximum).is_some() && maximum.contains([',', '.']);
-                let is_only_guess = wanted.is_none() && self.sheet.row(0).all(|own| own != "Grade");
+                let is_only_guess =
+                    wanted.is_none() && self.sheet.row(0).all(|cell| cell != "Grade");
                 (is_grade || is_only_guess && has_maximum)
                     .then_some((heading, Some(maximum.to_owned())))?
             }
@@ -164,7 +165,7 @@ impl Worksheet {
         let cell = |column| self.sheet.cell(row, column);
         let (id, name) = match self.system {
             System::Moodle => {
-                let has_names = self.sheet.row(0).all(|own| own != "Status")
+                let has_names = self.sheet.row(0).all(|cell| cell != "Status")
                     || !self.text(row, "Full name").is_empty();
                 let name = Some(self.text(row, "Full name")).filter(|name| !name.is_empty());
                 (

@@ -43,8 +43,8 @@ impl Register {
         }
         let groups: Vec<String> = students
             .iter()
-            .filter(|own| !own.group.is_empty())
-            .map(|own| name_key(&own.group))
+            .filter(|student| !student.group.is_empty())
+            .map(|student| name_key(&student.group))
             .collect();
         for (index, marks) in class.iter().enumerate() {
             let HandIn { name, id, other_ids, .. } = marks.hand_in;

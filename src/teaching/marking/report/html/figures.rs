@@ -34,17 +34,21 @@ pub fn spread(scheme: &Scheme, class: &[Marks]) -> Markup {
 
 pub fn missed_parts(scheme: &Scheme, class: &[Marks]) -> Markup {
     let marked = |index: usize| -> Vec<&PartMarks> {
-        class.iter().map(|marks| &marks.parts[index]).filter(|own| own.score().is_some()).collect()
+        class
+            .iter()
+            .map(|marks| &marks.parts[index])
+            .filter(|earned| earned.score().is_some())
+            .collect()
     };
-    let missed = |marked: &[&PartMarks]| marked.iter().filter(|own| !own.is_full()).count();
+    let missed = |marked: &[&PartMarks]| marked.iter().filter(|earned| !earned.is_full()).count();
     let mut parts: Vec<_> = (0..scheme.parts().count()).map(marked).collect();
     parts.retain(|marked| !marked.is_empty());
     parts.sort_by_key(|marked| std::cmp::Reverse(missed(marked)));
     let row = |marked: &[&PartMarks]| {
         let PartMarks { part, steps, .. } = marked[0];
-        let passes = |&step: &usize| marked.iter().filter(|own| own.has_passed(step)).count();
+        let passes = |&step: &usize| marked.iter().filter(|earned| earned.has_passed(step)).count();
         let hardest = (0..steps.len()).min_by_key(passes).filter(|_| missed(marked) > 0);
-        let total: f64 = marked.iter().filter_map(|own| own.score()).sum();
+        let total: f64 = marked.iter().filter_map(|earned| earned.score()).sum();
         html! {
             tr {
                 td { (part.name) }

@@ -47,7 +47,7 @@ pub fn render(
             p.quiet { "Open a row to see the work and its results. " (DIFF_KEY) }
             @if let Some((by_hand, name)) = entry { (toolbar(by_hand, name)) }
             @for (index, marks) in class.iter().enumerate() {
-                (student::row(scheme, marks, entry.map(|(own, _)| (own, own.rows[index]))))
+                (student::row(scheme, marks, entry.map(|(sheet, _)| (sheet, sheet.rows[index]))))
             }
             @if let Some(comparison) = comparison { (pairs(comparison)) }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use maud::{Markup, html};
 
-use crate::text::reader::scan::{self, Kind, Role, Token};
+use crate::text::syntax::{self, Role, Token, TokenKind};
 
 const LONGEST_TEXT: usize = 200_000;
 
@@ -12,8 +12,8 @@ const LONGEST_TEXT: usize = 200_000;
 pub fn listing(whole: &str, shaded: &[Range<usize>]) -> Markup {
     let text = shortened(whole);
     let mut classes = vec![""; text.len()];
-    for token in scan::tokens(text, 0) {
-        classes[token.range.clone()].fill(class(text, &token));
+    for token in syntax::parse(text).tokens() {
+        classes[token.range.clone()].fill(class(&token));
     }
     let mut is_shaded = vec![false; whole.len()];
     shaded.iter().for_each(|range| is_shaded[range.clone()].fill(true));
@@ -38,21 +38,20 @@ pub fn listing(whole: &str, shaded: &[Range<usize>]) -> Markup {
     }
 }
 
-fn class(text: &str, token: &Token) -> &'static str {
-    match token.role(text) {
+fn class(token: &Token) -> &'static str {
+    match token.role() {
         Some(Role::Comment) => "comment",
         Some(Role::String) => "string",
         Some(Role::Keyword | Role::Constant) => "constant",
-        Some(Role::Head) if text[token.range.clone()].to_lowercase().starts_with("def") => {
-            "definer"
-        }
+        Some(Role::Head) if token.node.name().starts_with("def") => "definer",
         _ => "",
     }
 }
 
 /// The comments before the first form, as prose.
 pub fn header(text: &str) -> String {
-    let comments = scan::tokens(text, 0).take_while(|token| token.kind == Kind::Comment);
+    let comments =
+        syntax::parse(text).tokens().take_while(|token| token.kind == TokenKind::Comment);
     let lines = comments.flat_map(|token| {
         text[token.range].trim_start_matches("#|").trim_end_matches("|#").lines()
     });

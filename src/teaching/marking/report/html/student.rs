@@ -20,7 +20,7 @@ pub fn row(scheme: &Scheme, marks: &Marks, entry: Option<(&ByHand, usize)>) -> M
     let (set_up, hand_in) = (describe_set_up(marks), marks.hand_in);
     let earned = 100.0 * marks.score() / scheme.max_score().max(f64::MIN_POSITIVE);
     let (by_hand, automatic): (Vec<_>, Vec<_>) =
-        marks.parts.iter().partition(|own| own.part.is_by_hand);
+        marks.parts.iter().partition(|earned| earned.part.is_by_hand);
     let (row, key) =
         entry.map(|(_, row)| (row, format!("{}/{}", hand_in.name, hand_in.id))).unzip();
     html! {

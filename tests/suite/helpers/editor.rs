@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value as Json, json};
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 pub struct Editor {
     pub folder: Workspace,
@@ -76,7 +76,8 @@ impl Editor {
     /// Opens a file without saving it, and returns its findings.
     pub fn open(&mut self, name: &str, text: &str) -> Vec<Json> {
         (self.uri, self.text, self.version) = (self.uri_of(name), text.into(), self.version + 1);
-        let document = json!({ "uri": self.uri, "version": self.version, "text": text });
+        let document =
+            json!({ "uri": self.uri, "languageId": "lisp", "version": self.version, "text": text });
         self.notify("textDocument/didOpen", json!({ "textDocument": document }));
         self.findings()
     }
@@ -104,6 +105,12 @@ impl Editor {
         parameters["position"] =
             json!({ "line": before.matches('\n').count(), "character": character });
         parameters["textDocument"] = json!({ "uri": self.uri });
+        // Some requests must have these, and the others ignore them.
+        parameters["options"] = json!({ "tabSize": 2, "insertSpaces": true });
+        parameters["ch"] = json!("\n");
+        if let "references" | "codeAction" = method {
+            parameters["context"] = json!({ "includeDeclaration": true, "diagnostics": [] });
+        }
         self.request(&format!("textDocument/{method}"), parameters)
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use crate::workspace::Workspace;
+use crate::helpers::workspace::Workspace;
 
 /// A scheme for `work.lisp`, which it loads before `rest`.
 pub fn scheme(rest: &str) -> String {
