@@ -87,7 +87,9 @@ for (const folder of [...folders.map(({ name }) => `tests/cases/${name}`), "benc
         const findings = await check(name, program);
         return expect([unmet(findings, lints), findings === ""]).toEqual([[], lints === ""]);
       }
-      const { output, report, warnings } = await run(name, program, companion("in") ?? "", title.startsWith("coursework/"));
+      const needsSolutions = title.startsWith("coursework/");
+      const typed = companion("in") ?? "";
+      const { output, report, warnings } = await run(name, program, typed, needsSolutions);
       if (expected !== null) expect(report + output).toBe(expected);
       else
         expect([unmet(warnings + report, wants ?? ""), report], report).toEqual([

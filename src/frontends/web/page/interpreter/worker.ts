@@ -3,11 +3,7 @@
 import { Machine } from "./machine";
 import type { Event } from "./protocol";
 
-export type Order =
-  | ["start", WebAssembly.Module]
-  | ["tell", unknown]
-  | ["stop"]
-  | ["ping"];
+export type Order = ["start", WebAssembly.Module] | ["tell", unknown] | ["stop"] | ["ping"];
 
 let machine: Promise<Machine>;
 
