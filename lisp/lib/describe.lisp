@@ -87,11 +87,9 @@
 
 (defun apropos-list (text &optional package)
   "Return the symbols whose names contain TEXT, in alphabetical order.
-They come from PACKAGE if it is given, and otherwise from all but the library's own."
+They come from PACKAGE if it is given, and otherwise from all packages."
   (let ((found (make-hash-table)))
-    (dolist (package (if package
-                         (list package)
-                         (remove (find-package "SYSTEM") (list-all-packages))))
+    (dolist (package (if package (list package) (list-all-packages)))
       (do-symbols (symbol package)
         (when (search (string text) (symbol-name symbol) :test #'char-equal)
           (setf (gethash symbol found) t))))

@@ -8,6 +8,12 @@
                  (%eval-at form site)
                  (return (%eval-at form site)))))))
 
+(defun %eval-forms-apart (forms)
+  "The same, with the standard definitions."
+  (do ((forms forms (cdr forms)))
+      ((null (cdr forms)) (%eval-apart (car forms)))
+    (%eval-apart (car forms))))
+
 (defun load (file &key (verbose *load-verbose*) (print *load-print*) (if-does-not-exist t)
                     (external-format :default))
   "Evaluate the forms in FILE, which is a string, a symbol, a pathname or a stream.
@@ -21,10 +27,9 @@ lisp, and among the bundled files. The extension and the letter case may be left
   (%receive (stream *load-pathname* *load-truename* *source-folder* name *loading-compiled-file*)
       (%open-source file must-exist external-format)
     (if stream
-        (let ((saved (%save-values stream)))
+        (progn
           (if verbose (%notice "Loading file ~A ..." name))
           (%load-stream stream print)
-          (%restore-values saved)
           (if verbose (%notice "Loaded file ~A" name))
           t))))
 

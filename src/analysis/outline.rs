@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::meaning;
 use crate::compiler::ir::{Expr, Node, Tree};
 use crate::data::heap::{Value, sym};
-use crate::data::source::Site;
+use crate::data::source::{BUNDLED_PREFIX, Site};
 use crate::runtime::Vm;
 use crate::text::syntax::SyntaxNode;
 
@@ -32,6 +32,12 @@ pub struct Outline {
     pub mentions: Vec<String>,
     /// The operators that are called or passed in its own text, each with its line.
     pub calls: Vec<(String, usize)>,
+}
+
+impl Outline {
+    pub fn is_bundled(&self) -> bool {
+        self.source.starts_with(BUNDLED_PREFIX)
+    }
 }
 
 pub fn of(vm: &Vm, form: Value, site: Site, tree: &Tree) -> Option<Outline> {

@@ -7,8 +7,8 @@ use super::scope::{Binding, Namespace, Scope};
 use crate::data::error::{Fault, Result};
 use crate::data::heap::{Value, sym};
 use crate::data::source::Site;
+use crate::runtime::Vm;
 use crate::runtime::function::Function;
-use crate::runtime::{Author, Vm};
 
 /// What is known about the expansion in progress.
 #[derive(Default)]
@@ -152,7 +152,7 @@ pub fn expand_once(
     site: Option<Site>,
     for_library: bool,
 ) -> Result<Option<Value>> {
-    match macro_of(vm, form, scope, for_library || vm.author_at(site) == Author::Prompt)? {
+    match macro_of(vm, form, scope, for_library)? {
         Some(Macro::Symbol(expansion)) => Ok(Some(expansion)),
         Some(Macro::Expander(expander)) => {
             let site = vm.sources.site_of(form).or(site);

@@ -7,7 +7,7 @@ use crate::data::objects::package::Package;
 impl Image {
     /// The symbol that the library means by this upper-case name.
     pub fn system_symbol(&self, name: &str) -> Value {
-        self.packages.intern(self, name, self.packages.system)
+        self.packages.intern(self, name, self.packages.library)
     }
 
     /// The keyword with this upper-case name.

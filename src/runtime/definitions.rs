@@ -4,6 +4,7 @@
 //! `original`, so a student's own `length` cannot break `sort`.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::Vm;
 use super::builtin::{Builtin, BuiltinFn};
@@ -13,6 +14,8 @@ use crate::data::Image;
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Flag, Root, Value, sym};
 use crate::data::objects::equality::Test;
+
+const MOST_MISSING_FUNCTIONS: usize = 100;
 
 pub struct Definitions {
     /// Each builtin, with the symbol that names it.
@@ -27,6 +30,8 @@ pub struct Definitions {
     pub redefinitions: u64,
     /// True while library code is being evaluated.
     pub is_loading_library: bool,
+    /// The undefined functions that have been called, even if the error was handled.
+    pub missing_functions: BTreeSet<String>,
     /// Whether some function has been given new code since the last collection.
     pub(super) has_outdated_code: bool,
 }
@@ -41,6 +46,7 @@ impl Definitions {
             set_svref: image.setf_symbol(sym::SVREF),
             redefinitions: 0,
             is_loading_library: false,
+            missing_functions: BTreeSet::new(),
             has_outdated_code: false,
         }
     }
@@ -79,10 +85,10 @@ impl Vm {
     }
 
     fn static_symbol(&self, name: &'static str) -> Value {
-        let system = self.packages.system;
-        system
+        let library = self.packages.library;
+        library
             .find(name)
-            .map_or_else(|| self.packages.create(self, name, system), |(symbol, _)| symbol)
+            .map_or_else(|| self.packages.create(self, name, library), |(symbol, _)| symbol)
     }
 
     pub fn builtin(&self, function: Value) -> Option<&'static Builtin> {
@@ -127,9 +133,19 @@ impl Vm {
                 Fault::SpecialOperatorAsFunction { name }.raise()
             }
             None if self.symbol(symbol).has(Flag::LeftOut) => Fault::Unsupported { name }.raise(),
-            None => Fault::UndefinedFunction { name }.raise(),
+            None => {
+                self.note_missing_function(symbol);
+                Fault::UndefinedFunction { name }.raise()
+            }
         };
         Err(error.with_slot("NAME", name))
+    }
+
+    fn note_missing_function(&mut self, symbol: Value) {
+        if self.definitions.missing_functions.len() < MOST_MISSING_FUNCTIONS {
+            let name = self.symbol(symbol).name().to_lowercase();
+            self.definitions.missing_functions.insert(name);
+        }
     }
 
     pub fn library_function(&mut self, symbol: Value) -> Result<Value> {
@@ -139,10 +155,10 @@ impl Vm {
     /// The function that a function or a symbol designates.
     #[inline]
     pub fn designated_function(&mut self, designator: Value) -> Result<Value> {
-        let function = match designator.is_symbol().then(|| self.symbol(designator)) {
-            Some(cells) if cells.has(Flag::PromptsFunction) => Value::UNBOUND,
-            Some(cells) => cells.function.get(),
-            None => designator,
+        let function = if designator.is_symbol() {
+            self.symbol(designator).function.get()
+        } else {
+            designator
         };
         if function.is_function() {
             Ok(function)
@@ -154,7 +170,7 @@ impl Vm {
     #[cold]
     fn load_designated_function(&mut self, designator: Value) -> Result<Value> {
         if designator.is_symbol() {
-            return self.function_named(designator, self.means_prompts_function(designator));
+            return self.function_named(designator, false);
         }
         let error = Error::wrong_type(designator, "(or function symbol)");
         Err(match designator.car() {
@@ -192,7 +208,7 @@ impl Vm {
     pub fn set_function(&mut self, symbol: Value, definition: Value) {
         self.definitions.redefinitions += 1;
         let cells = self.symbol(symbol);
-        if self.definitions.is_loading_library || self.means_prompts_function(symbol) {
+        if self.definitions.is_loading_library {
             cells.original.set(definition);
         }
         if !self.definitions.is_loading_library && cells.original.get() != Value::UNBOUND {

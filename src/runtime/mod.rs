@@ -8,7 +8,6 @@
 
 pub mod arguments;
 mod arithmetic;
-mod authors;
 pub mod builtin;
 mod call;
 mod callback;
@@ -40,7 +39,6 @@ use crate::data::Image;
 use crate::data::heap::{Freeze, Root, Value};
 use crate::host::capacity::MOST_MEMORY;
 use crate::host::{Host, platform};
-pub use authors::{Author, Guard};
 pub use callback::Checkpoint;
 pub use frames::{Call, Slot};
 pub use services::Services;
@@ -65,8 +63,6 @@ pub struct Options {
     pub load_paths: Vec<PathBuf>,
     /// Report a failing form of a loaded file and go on with the next.
     pub keep_loading: bool,
-    /// Keeps the forms at the prompt safe from whatever a loaded file defines or sets.
-    pub guard: Option<Guard>,
     /// Collect at every safepoint, to expose a value that the collector misses.
     pub gc_stress: bool,
     pub tiering: Tiering,
@@ -85,7 +81,6 @@ impl Default for Options {
             time_limit: None,
             load_paths: Vec::new(),
             keep_loading: false,
-            guard: None,
             gc_stress: false,
             tiering: match platform::setting("COURSELISP_JIT").as_deref() {
                 Some("never") => Tiering::Never,

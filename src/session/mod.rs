@@ -3,6 +3,7 @@
 //! Only text and plain data pass in and out. No Lisp value ever leaves, which is what lets an
 //! evaluation start with nothing frozen.
 
+pub mod apart;
 mod debugger;
 #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
 pub mod observer;
@@ -14,9 +15,9 @@ mod tests;
 
 use debugger::calls::Calls;
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::time::Duration;
 
 use crate::analysis::digest::{self, Digest, Renaming};
@@ -28,11 +29,11 @@ use crate::compiler::{macros, surroundings};
 use crate::data::error::diagnostic::{Diagnostic, Place, Severity};
 use crate::data::error::{Failure, Fault, Result};
 use crate::data::heap::{Root, Value, sym};
-use crate::data::source::{PROMPT, Site, Source};
+use crate::data::source::{PROMPT, Site};
 use crate::host::{Host, Names};
 use crate::runtime::builtin::Builtin;
 use crate::runtime::function::{Function, Role, SlotAccess};
-use crate::runtime::{Author, Checkpoint, Options, Services, Vm};
+use crate::runtime::{Checkpoint, Options, Services, Vm};
 use crate::stdlib;
 use crate::stdlib::bundle::{self, Bundle};
 use crate::stdlib::loading::source_stream;
@@ -66,14 +67,16 @@ impl Session {
         macros::TOPICS.iter().chain(&upper_layers).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
-        stdlib::guard::install(&mut vm);
         Session { vm, has_met_bug: false, is_in_failed_call: false }
     }
 
-    /// Adds files for `load` to fall back to, and the builtins that they call.
+    /// Adds files for `load` to fall back to, and the builtins that they call as `sys::name`.
     pub fn with_bundle(mut self, bundle: Bundle, topics: &[&'static [Builtin]]) -> Session {
         bundle::installed(&self.vm).set(bundle);
         topics.iter().for_each(|builtins| self.vm.define_builtins(builtins));
+        for builtin in topics.iter().copied().flatten() {
+            self.vm.packages.system.enter(&self.vm, self.vm.system_symbol(builtin.name), false);
+        }
         self
     }
 
@@ -115,7 +118,6 @@ impl Session {
                 || calls.as_ref()?.surroundings(1),
                 |vm, form, values| {
                     prompt::remember(vm, form, values);
-                    stdlib::guard::restore_settings(vm);
                     printed = values
                         .iter()
                         .map(|value| printer::to_text(vm, *value, true))
@@ -129,17 +131,17 @@ impl Session {
 
     /// Like `eval`, for text typed after a prompt: on a new line, and with no input left over.
     pub fn eval_at_prompt(&mut self, text: &str) -> Outcome<Vec<String>> {
+        self.start_new_line()?;
+        self.eval(text)
+    }
+
+    fn start_new_line(&mut self) -> Outcome {
         self.run(|vm, _| {
             let terminal = streams::terminal(vm);
             let ahead = streams::lookahead(vm, terminal)?;
             streams::advance(vm, terminal, ahead.text.len() - ahead.offset)?;
-            if vm.options.guard.is_some() {
-                stdlib::guard::restore_settings(vm);
-                restore_standard_syntax(vm)?;
-            }
-            streams::fresh_line(vm, terminal)
-        })?;
-        self.eval(text)
+            streams::fresh_line(vm, terminal).map(drop)
+        })
     }
 
     /// Has `eval` see the variables of the call that failed last, as CLISP's debugger does.
@@ -164,10 +166,14 @@ impl Session {
         self.vm.host.clock.elapsed()
     }
 
-    /// Whether a guarded session has loaded any file that it does not trust.
-    pub fn has_met_guest(&self) -> bool {
-        let author = |source: &Rc<Source>| self.vm.author_at(Some(Site::at(source.start)));
-        self.vm.sources.files().iter().any(|source| author(source) == Author::Guest)
+    /// The names of the files that have been loaded, as reports give them.
+    pub fn loaded_files(&self) -> Vec<String> {
+        self.vm.sources.files().iter().map(|source| source.name.clone()).collect()
+    }
+
+    /// The undefined functions that have been called since this was last asked, in lower case.
+    pub fn take_missing_functions(&mut self) -> BTreeSet<String> {
+        std::mem::take(&mut self.vm.definitions.missing_functions)
     }
 
     /// What has gone wrong, if anything, for which the program is not to blame.
@@ -324,21 +330,6 @@ impl Session {
 
 fn file_names(vm: &Vm, files: &[PathBuf]) -> Vec<Value> {
     files.iter().map(|file| vm.string(&file.to_string_lossy())).collect()
-}
-
-/// Undoes reader macros and shadowing, so that the next text is read as the standard has it.
-fn restore_standard_syntax(vm: &mut Vm) -> Result<()> {
-    let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
-    vm.symbol(sym::READTABLE).value.set(standard);
-    let package = vm.current_package();
-    for present in package.present().into_iter().map(|entry| entry.symbol) {
-        let standard = vm.packages.lisp.external(vm.symbol(present).name());
-        if let Some(standard) = standard.filter(|standard| *standard != present) {
-            package.remove(vm, present);
-            package.enter(vm, standard, false);
-        }
-    }
-    Ok(())
 }
 
 /// While a file runs, CLISP's `-` holds a form, and some programs use it as a true value.

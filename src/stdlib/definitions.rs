@@ -5,7 +5,6 @@ use super::prelude::*;
 use crate::data::body::Body;
 use crate::data::error::diagnostic::Place;
 use crate::data::source::Site;
-use crate::runtime::Author;
 use crate::text::spans;
 
 use crate::data::heap::{Cons, Flag};
@@ -30,7 +29,6 @@ builtins!(
     /// Makes `name` special.
     #[lisp("%DEFINE-VARIABLE")]
     fn define_variable(vm: &mut Vm, name: Sym, documentation: Option<Value>) -> Result<()> {
-        vm.claim_variable(name.0, vm.running_author());
         if vm.symbol(name.0).has(Flag::Constant) {
             return Err(Fault::ConstantMadeVariable { name: name.0 }.raise());
         }
@@ -52,12 +50,7 @@ builtins!(
             return Err(Fault::FixedValue { name: name.0 }.raise());
         }
         symbol.value.set(value);
-        let author = vm.running_author();
-        vm.claim_variable(name.0, author);
-        symbol.set(Flag::Constant, author != Author::Guest || !symbol.has(Flag::PromptsVariable));
-        if author == Author::Prompt {
-            vm.set_property(name.0, sym::KEPT, Value::NIL);
-        }
+        symbol.set(Flag::Constant, true);
         symbol.set(Flag::StandardConstant, false);
         vm.revise(name.0, Flag::AssumedValue);
         vm.definitions.redefinitions += 1;
@@ -260,12 +253,7 @@ pub fn define(vm: &mut Vm, name: Value, definition: Value) -> Result<()> {
             ),
         );
     }
-    let cells = vm.symbol(symbol);
-    let is_free = cells.original.get() == Value::UNBOUND || cells.has(Flag::PromptsFunction);
-    match is_free && !vm.definitions.is_loading_library && vm.running_author() == Author::Prompt {
-        true => vm.set_prompts_function(symbol, definition),
-        false => vm.set_function(symbol, definition),
-    }
+    vm.set_function(symbol, definition);
     Ok(())
 }
 

@@ -41,6 +41,26 @@ builtins!(
         })
     }
 
+    /// Like `eval`, but compiles as the library is compiled, so redefinitions do not apply.
+    #[lisp("%EVAL-APART")]
+    fn eval_apart(vm: &mut Vm, form: Value) -> Result<Value> {
+        Err(match top_level_forms(vm, form, None, true)? {
+            TopLevel::Several(forms) => {
+                Error::delegate(vm.system_symbol("%EVAL-FORMS-APART"), &[forms])
+            }
+            TopLevel::One(form) => {
+                Error::delegate(compiler::compile_form(vm, form, None, true)?, &[])
+            }
+        })
+    }
+
+    /// Returns `file:line` for the innermost running code that is not the library's.
+    #[lisp("%CALLER-PLACE")]
+    fn caller_place(vm: &mut Vm) -> Result<Option<String>> {
+        let place = vm.sites().next().and_then(|site| crate::text::spans::place(vm, site));
+        Ok(place.map(|place| format!("{}:{}", place.source, place.point.line)))
+    }
+
     /// Evaluates a form of the library's own.
     #[lisp("%EVAL-IN-LIBRARY")]
     fn eval_in_library(vm: &mut Vm, form: Value) -> Result<()> {

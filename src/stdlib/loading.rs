@@ -15,7 +15,7 @@ use crate::data::source::{BUNDLED_PREFIX, Site};
 
 use crate::data::pathname::Pathname;
 use crate::host::files::Access;
-use crate::runtime::{Author, Call};
+use crate::runtime::Call;
 use crate::text::charset::Charset;
 use crate::text::reader::{self, Input, Reader, Start};
 use crate::text::syntax::SyntaxNode;
@@ -50,14 +50,12 @@ impl SourceFile {
         let charset = external_format(vm, format)?.charset;
         let name = file_name(vm, designator)?;
         match SourceFile::find_named(vm, &name, charset)? {
-            None if vm.options.keep_loading && vm.running_author() == Author::Guest => {
-                SourceFile::find_away_from_home(vm, &name, charset)
-            }
+            None if vm.options.keep_loading => SourceFile::find_away_from_home(vm, &name, charset),
             found => Ok(found),
         }
     }
 
-    /// A guest's file may name another by its path on the machine where both were written.
+    /// A file may name another by its path on the machine where both were written.
     fn find_away_from_home(
         vm: &mut Vm,
         path: &str,

@@ -26,7 +26,7 @@ mod reading;
 pub mod sequences;
 mod settings;
 mod slots;
-mod stream_data;
+pub mod stream_data;
 mod streams;
 pub mod strings;
 pub mod structures;
@@ -38,7 +38,6 @@ pub mod types;
 use crate::runtime::Vm;
 use crate::runtime::builtin::Builtin;
 
-pub mod guard;
 /// What a file of builtins needs.
 pub mod reference;
 
@@ -87,7 +86,6 @@ static TOPICS: &[&[Builtin]] = &[
     structures::BUILTINS,
     reading::BUILTINS,
     loading::BUILTINS,
-    guard::BUILTINS,
     printing::BUILTINS,
     stream_data::BUILTINS,
     streams::BUILTINS,

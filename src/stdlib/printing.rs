@@ -1,7 +1,5 @@
 //! `print`, `format` and their kin.
 
-use anstyle::AnsiColor;
-
 use super::prelude::*;
 use super::stream_data::Output;
 use crate::text::format;
@@ -135,23 +133,6 @@ builtins!(
         let stream = streams::output_stream(vm, stream)?;
         let type_name = with_type.then(|| vm.call_library("TYPE-OF", &[object])).transpose()?;
         printer::write_unreadable(vm, stream, object, type_name, body.non_nil(), with_identity)
-    }
-
-    /// Prints `string`, in `:red` or `:yellow` if it goes to a screen that shows colour.
-    #[lisp("WRITE-COLOURED")]
-    fn write_coloured(vm: &mut Vm, string: String, colour: Value, stream: Output) -> Result<()> {
-        match vm.keyword_name(colour) {
-            Some("RED") => {
-                streams::write_coloured(vm, stream.0, &string, AnsiColor::Red.on_default().bold())
-            }
-            Some("YELLOW") => streams::write_coloured(
-                vm,
-                stream.0,
-                &string,
-                AnsiColor::Yellow.on_default().bold(),
-            ),
-            _ => Err(Error::wrong_type(colour, "(member :red :yellow)")),
-        }
     }
 );
 

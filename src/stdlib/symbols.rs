@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::data::heap::{Cons, Flag};
-use crate::runtime::Author;
 
 builtins!(
     /// Returns true if `object` is a symbol.
@@ -26,7 +25,9 @@ builtins!(
     /// Returns the home package of `symbol`, or NIL.
     #[lisp("SYMBOL-PACKAGE")]
     fn symbol_package(vm: &mut Vm, symbol: Sym) -> Result<Value> {
-        Ok(vm.symbol(symbol.0).package.get())
+        let home = vm.symbol(symbol.0).package.get();
+        let is_private = home == vm.packages.library.value();
+        Ok(if is_private { vm.packages.system.value() } else { home })
     }
 
     /// Returns a new symbol that is in no package.
@@ -84,10 +85,6 @@ builtins!(
     fn set(vm: &mut Vm, symbol: Sym, value: Value) -> Result<Value> {
         if vm.symbol(symbol.0).has(Flag::Constant) {
             return Err(Fault::ConstantAsVariable { name: symbol.0 }.raise());
-        }
-        // What a guarded prompt assigns, its guests see too.
-        if vm.running_author() == Author::Prompt && vm.kept_value(symbol.0).is_some() {
-            vm.set_property(symbol.0, sym::KEPT, Value::NIL);
         }
         vm.symbol(symbol.0).value.set(value);
         Ok(value)

@@ -46,7 +46,9 @@ async function run(name: string, program: Buffer, input: string, usesSolutions: 
       .map((own) => (own[0] === "output" && own[1].isError === isError ? own[1].text : ""))
       .join("");
   const report = events.find((own) => own[0] === "report")?.[1].text ?? "";
-  return { output: text(false).replace(/^.*?START\n/s, ""), report, warnings: text(true) };
+  // A game tells the terminal whose heuristic plays, which is no part of a script's output.
+  const output = text(false).replace(/^The machine plays with .*\n/gm, "");
+  return { output: output.replace(/^.*?START\n/s, ""), report, warnings: text(true) };
 }
 
 /** The rules of tests/cases/main.rs. */

@@ -71,7 +71,7 @@ test("checking gives each solution full marks, and shows a wrong one's differenc
   await student.press("Check");
   await expect(status(page)).toHaveText(`q1: ${score} of 15 marks.`, SLOW);
   await expect(page.locator(".part.failed summary b")).toHaveText(["line-score"]);
-  await expect(page.locator(".part[open] .given").first()).toHaveText("+ (3 0)");
+  await expect(page.locator(".part[open] .yours").first()).toHaveText("yours (3 0)");
   await expectAccessible(page);
 });
 
@@ -83,6 +83,7 @@ test("a rating has the command's figures, and can be stopped", async ({ page }) 
   await student.write(solution("q1.lisp"));
   await page.getByLabel("To depth").selectOption("6");
   await student.press("Rate");
+  write("q1.lisp", solution("q1.lisp"));
   const scores = courselisp("arena", "--perfect", "q1.lisp", "--depths", "1,2").matchAll(
     / [-12] +([\d.]+%)/g,
   );
@@ -98,25 +99,22 @@ test("a rating has the command's figures, and can be stopped", async ({ page }) 
 });
 
 test("a teacher's edition checks what is public, and lists the rest", async ({ page }) => {
-  write("course/sums.lisp", ";;; Write DOUBLE.");
-  write("course/answer.lisp", "(defun double (n) (* 2 n))");
+  write("sums/handout/sums.lisp", ";;; Write DOUBLE.");
+  write("sums/model/sums.lisp", "(defun double (n) (* 2 n))");
   write(
-    "course/sums.transcript",
-    `;;; submit sums.lisp\n;;; model answer.lisp\n> (load 'sums)
-;;; part small: 2 marks\n;;; no marks without agreement\n> (double 2)\n4
-;;; agree 5: (double (random 9))
-;;; part large: 3 marks, hidden\n> (double 4321)\n8642\n`,
+    "sums/scheme.transcript",
+    `;;; @submit sums.lisp\n> (load 'sums)
+;;; @part small: 2 marks\n;;; @no marks without agreement\n> (double 2)\n4
+;;; @agree 5: (double (random 9))
+;;; @part large: 3 marks, hidden\n> (double 4321)\n8642\n`,
   );
   copyFileSync(PAGE, path("page.html"));
-  courselisp("course", "page", "page.html", "--with", "course", "--no-solutions");
+  courselisp("course", "page", "page.html", "--with", "sums");
   const student = await Student.arrive(page, pathToFileURL(path("page.html")).href);
   await expect(student.editor).toHaveText(";;; Write DOUBLE.");
   await student.write("(defun double (n) (+ n n))");
   await student.press("Check my work");
-  await expect(page.locator(".part summary")).toHaveText([
-    /✓small 1 of 1 pass, 1 not checked/,
-    /large not checked/,
-  ]);
+  await expect(page.locator(".part summary")).toHaveText([/✓small 2 \/ 2/, /large not checked/]);
   expect(await student.evaluate('(load "<bundled>/q1.lisp" :if-does-not-exist nil)')).toBe("NIL");
   await student.press("Play Connect-4");
   await student.sees("0 Your move: ");

@@ -140,7 +140,7 @@ test("the editor indents, completes, explains names and finds mistakes", async (
   await student.editor.getByText("defun").hover();
   await expect(page.locator(".cm-tooltip .entry")).toContainText("(defun name");
   await student.write("(defmacro forever () (loop))\n(forever)");
-  await expect(page.getByRole("list", { name: "Findings" })).toContainText("could not finish", {
+  await expect(page.getByRole("list", { name: "Findings" })).toContainText("does not finish", {
     timeout: 20_000,
   });
 });

@@ -24,6 +24,8 @@ async function draw(page: Page, setting: string, form: string) {
   await open(page, "page.html");
 }
 
+test.beforeEach(() => void courselisp("course", "copy", "--solutions", "."));
+
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 
 test("alpha-beta prunes the textbook's tree, step by step", async ({ page }) => {

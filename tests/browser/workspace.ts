@@ -2,7 +2,7 @@
 
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page, test } from "@playwright/test";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -20,6 +20,9 @@ export function write(name: string, text: string) {
 
 export const courselisp = (...words: string[]) =>
   execFileSync(BINARY, words, { cwd: path(""), encoding: "utf8", stdio: "pipe" });
+
+/** The same, for a command that goes on until it is stopped. */
+export const startCourselisp = (...words: string[]) => spawn(BINARY, words, { cwd: path("") });
 
 export const open = (page: Page, name: string) => page.goto(pathToFileURL(path(name)).href);
 

@@ -1,5 +1,8 @@
-//! `course page`: what goes into the browser page, and what must stay out.
+//! `course release` and `course page`: what students are given, and what must stay out.
 
+use std::fs;
+
+use crate::helpers::class::assignment;
 use crate::helpers::workspace::Workspace;
 
 const PAGE: &str = concat!(
@@ -9,93 +12,119 @@ const PAGE: &str = concat!(
 );
 
 const SCHEME: &str = "\
-;;; submit sums.lisp
-;;; model answers/sums.lisp
-;;; supply given.lisp
-;;; supply cases.lisp
-;;; A remark for the markers: SECRET-1
+;;; A remark for the markers: secret-1
 > (load 'given)
-> (load 'sums)
-;;; part small: 2 marks
-> (double 21)
-42
-;;; agree 5: (double (random 9))
-;;; part large: 3 marks, hidden
 > (load 'cases)
-> (defun probe () (double 'secret-2))
-PROBE
-;;; part later: 1 mark
-> (probe)
-SECRET-3
+> (defparameter *hard* '(7171))
+> (push 'secret-2 *hard*)
+> (defun secret-3 (n) (* 2 n))
+> (defun secret-4 () (random 1000))
+> (defun is-even (answer n) (evenp answer))
+;;; @part small: 2 marks
+;;; @only + * let if
+;;; @hint Add it to itself.
+> (double (given))
+42
+;;; @agree 5: (double (secret-4))
+;;; @judge 5: (double (secret-4)) with is-even
+;;; @judge 5: (double (secret-4)) with (lambda (answer n) (= answer (double n) (secret-3 n)))
+;;; @part large: 3 marks, hidden
+;;; @hint secret-5
+> (= (double (second *hard*)) (secret-3 7171))
+T
 > (double (hard-case))
-SECRET-4
-> (double 'open-example)
-NIL
+1234568
 ";
 
 fn course() -> Workspace {
-    let workspace = Workspace::new();
-    let model = "(load \"helper\")\n(defun double (n) 'secret-5)\n";
+    let starter = "(defun double (n) (progn nil)) ; The starter.";
+    let workspace = assignment(starter, "(defun double (secret-6) (* 2 secret-6))", SCHEME);
     for (name, text) in [
         ("index.html", PAGE),
-        ("course/sums.transcript", SCHEME),
-        ("course/sums.transcript.bak", "SECRET-6"),
-        ("course/old scheme.txt", &SCHEME.replace("SECRET-1", "SECRET-7")),
-        ("course/answers/sums.lisp", model),
-        ("course/answers/helper.lisp", "(defun helper () 'secret-8)"),
-        ("course/answers/sums.fas", "SECRET-9"),
-        ("course/copy.lisp", &model.replace('\n', "\r\n")),
-        ("course/cases.lisp", "(defun hard-case () 'secret-10)"),
-        ("course/given.lisp", "(defun given () \"</script>\")"),
-        ("course/sums.lisp", ";;; The starter."),
+        ("week/handout/given.lisp", "(defun given () \"</script>\" 21)"),
+        ("week/handout/work.lisp.bak", "secret-7"),
+        ("week/handout/.git/log", "secret-8"),
+        ("week/private/cases.lisp", "(defun hard-case () 'secret-9 617284)"),
+        ("week/marks.html", "secret-10"),
     ] {
         workspace.write(name, text);
     }
     workspace
 }
 
-/// What the command says, and the page.
-fn publish(workspace: &Workspace, flags: &str) -> (String, String) {
-    let finished = workspace.expect(0, format!("course page index.html {flags}").trim());
-    (finished.stdout, workspace.read("index.html"))
-}
-
-#[test]
-fn models_hidden_parts_and_what_needs_them_stay_out() {
-    let (said, page) = publish(&course(), "--with course");
-    let edition = page.strip_prefix("<p><script").unwrap().strip_suffix("</script><p>").unwrap();
-    assert!(!edition.contains('<'));
-    assert!(!page.to_lowercase().contains("secret"), "{said}");
-    // A supplied file is in a scheme as a list of bytes.
-    assert!(!page.contains(&as_bytes("secret")) && page.contains(&as_bytes("(defun given")));
-    for public in ["The starter.", "(double 21)", "open-example"] {
-        assert!(page.contains(public), "{public}");
+#[track_caller]
+fn assert_is_public(text: &str) {
+    for secret in ["secret", "7171", "1234568", "cases"] {
+        assert!(!text.to_lowercase().contains(secret), "{secret} in {text}");
     }
-    for remark in ["put in   sums.lisp", "left out copy.lisp", "2 examples of later"] {
-        assert!(said.contains(remark), "{said}");
+    for public in ["The starter.", "(double (given))", "Add it to itself"] {
+        assert!(text.contains(public), "{public}");
     }
 }
 
 #[test]
-fn the_bundled_solutions_can_be_left_out_and_put_back() {
-    let (workspace, solution) = (course(), "Count the cells of LINE");
-    let solution = as_bytes(solution);
-    assert!(!publish(&workspace, "--no-solutions").1.contains(&solution));
-    assert!(publish(&workspace, "").1.contains(&solution));
-}
-
-#[test]
-fn a_faulty_scheme_or_another_file_is_refused_and_nothing_changes() {
+fn a_release_has_the_handout_and_checks_that_mark_as_the_teacher_will() {
     let workspace = course();
-    workspace.write("course/broken.transcript", ";;; submit a\n;;; part a 2 marks\n> 1");
-    let said = workspace.expect(2, "course page index.html --with course").stderr;
-    assert!(said.contains("broken.transcript:2"), "{said}");
-    assert_eq!(workspace.read("index.html"), PAGE);
-    let said = workspace.expect(2, "course page course/sums.lisp").stderr;
-    assert!(said.contains("not the page"), "{said}");
+    let said = workspace.expect(0, "course release week out").stdout;
+    assert!(said.contains("1 example of small") && said.contains("show them: is-even."), "{said}");
+    let names = ["checks.transcript", "given.lisp", "work.lisp"];
+    assert_eq!(fs::read_dir(workspace.path("out")).unwrap().count(), names.len());
+    assert_is_public(&names.map(|name| workspace.read(&format!("out/{name}"))).concat());
+    for (work, status, phrase) in [
+        ("(defun double (n) (progn (+ n n)))", 0, "3 passed"),
+        ("(defun double (n) 42)", 1, "differs from the model"),
+        ("(defun double (n) 43)", 1, "Hint: Add it to itself."),
+        ("(defun double (n) (ash n 1))", 1, "ASH, which is not among those allowed"),
+        ("(defun double (n) (+ n n)) (car 1)", 1, "loading failed"),
+    ] {
+        let said =
+            workspace.write("out/work.lisp", work).expect(status, "test --update out").stdout;
+        assert!(said.contains(phrase), "{work}: {said}");
+    }
+    assert!(workspace.expect(2, "course release week out").stderr.contains("work.lisp is not of"));
 }
 
-/// A text as it stands in the page, where a scheme's files are arrays of numbers.
-fn as_bytes(text: &str) -> String {
-    format!("{:?}", text.as_bytes()).replace([' ', '[', ']'], "")
+#[test]
+fn the_inputs_of_a_release_are_not_those_that_carry_the_marks() {
+    let parts = ";;; @part a: 1 mark\n;;; @agree 5: (f (random 1000000))";
+    let workspace = assignment("", "(defun f (n) (- n))", parts);
+    workspace.expect(0, "course release week out");
+    let checks = workspace.read("out/checks.transcript");
+    let published = Vec::from_iter(checks.lines().filter_map(|line| line.strip_prefix('-')));
+    let table = format!("(defun f (n) (and (member n '({})) (- n)))", published.join(" "));
+    workspace.write("out/work.lisp", &table).expect(0, "test out");
+    workspace.assert_marks("week", &[(&table, 0.0, "")]);
+}
+
+#[test]
+fn a_page_has_a_release_and_never_a_solution() {
+    let workspace = course();
+    workspace.expect(0, "course page index.html --with week");
+    let page = workspace.read("index.html");
+    let edition = page.strip_prefix("<p><script").unwrap().strip_suffix("</script><p>").unwrap();
+    let mut json: serde_json::Value =
+        serde_json::from_str(edition.split_once('>').unwrap().1).unwrap();
+    json["course"].take();
+    assert!(!edition.contains('<') && json["starters"].as_array().unwrap().len() == 2);
+    assert_is_public(&json.to_string());
+    workspace.expect(0, "course page index.html");
+    let page = workspace.read("index.html");
+    assert!(page.contains("@checks q1") && !page.contains("Count the cells of LINE"));
+}
+
+#[test]
+fn what_would_leak_is_refused_and_nothing_changes() {
+    let workspace = course();
+    workspace.write("class/a/work.lisp", "1");
+    let said = workspace.expect(2, "mark week class --html week/handout/new/marks.html").stderr;
+    assert!(said.contains("would reach students"), "{said}");
+    for name in ["copy.lisp", "work.lisp"] {
+        let name = format!("week/handout/{name}");
+        workspace.write(&name, workspace.read("week/model/work.lisp") + "\r\n");
+        workspace.expect(2, "course page index.html --with week");
+        fs::remove_file(workspace.path(&name)).unwrap();
+    }
+    assert_eq!(workspace.read("index.html"), PAGE);
+    let said = workspace.expect(2, "course page week/scheme.transcript").stderr;
+    assert!(said.contains("not the page"), "{said}");
 }

@@ -1,7 +1,7 @@
 //! `courselisp mark`: a mark depends on the student's answer, and on nothing else.
 
 use crate::helpers::class::scheme;
-use crate::helpers::workspace::{Workspace, project_file, project_path};
+use crate::helpers::workspace::{Workspace, project_file};
 
 #[test]
 fn each_side_calls_its_own_function_however_it_names_it() {
@@ -13,7 +13,8 @@ fn each_side_calls_its_own_function_however_it_names_it() {
     Workspace::new().assert_scores(
         &format!(";;; submit work.lisp\n{examples}"),
         &[
-            (&format!("{own} (defun f () (if (near 1 9) (+ 2 (given)) 0))"), 4.0, ""),
+            (&format!("{own} (defun f () (if (near 1 9) 3 0))"), 4.0, ""),
+            (&format!("{own} (defun f () (+ 2 (given)))"), 1.0, "undefined function GIVEN"),
             (&format!("{own} (defun f () (defun near (a b) t) 9)"), 1.0, ""),
         ],
     );
@@ -24,8 +25,8 @@ fn a_students_variables_leave_the_schemes_alone_and_assignments_still_reach_them
     let examples = ";;; submit work.lisp\n> (defparameter *cases* '(1 2))\n> (defvar *calls* 0)\n\
         > (defun cases () *cases*)\n> (load 'work)\n> (defvar *more* 5)\n> (setq limit 7)\n\
         ;;; part a: 5 marks\n> (list (cases) *more* limit (own))\n((1 2) 5 7 (NIL 0))\n\
-        > *calls*\n1\n> (progn (push 0 *cases*) (list (cases) (own)))\n((0 1 2) ((0 1 2) 0))\n\
-        > (let ((*more* 6)) (list *more* (second (own))))\n(6 6)\n\
+        > *calls*\n1\n> (progn (push 0 *cases*) (list (cases) (own)))\n((0 1 2) (NIL 0))\n\
+        > (let ((*calls* 6)) (own) *calls*)\n7\n\
         > (let ((board 'mine) (size 2)) (own) (list board size))\n(MINE 2)";
     let own = "(defparameter *cases* nil) (defvar *calls* 0) (setq *more* 0) (defvar board)
                (defconstant limit 1) (defconstant size 1)
@@ -63,7 +64,10 @@ fn random_inputs_do_not_depend_on_what_the_student_draws() {
     let draws = "(defun f (n) (random 5) n)";
     workspace.assert_scores(&record("(defun f (n) n)"), &[(reseeds, 2.0, ""), (draws, 2.0, "")]);
     let adds = "(defun f (n) (+ n (random 9999)))";
-    workspace.assert_scores(&record(adds), &[(adds, 2.0, ""), (draws, 0.0, "")]);
+    let with_model = format!(";;; model model.lisp\n{}", record(adds));
+    workspace
+        .write("model.lisp", adds)
+        .assert_scores(&with_model, &[(adds, 2.0, ""), (draws, 0.0, "")]);
 }
 
 #[test]
@@ -121,18 +125,71 @@ fn a_fault_of_the_schemes_stops_the_run_and_leaves_the_old_marks() {
         let complaint = workspace.expect(2, command).stderr;
         assert!(complaint.contains(place), "{complaint}");
         assert_eq!(workspace.read("marks.csv"), "earlier");
-        assert!(!workspace.read("results.json").contains("score"));
+        assert!(workspace.read("results.json").contains("Not marked"));
     }
 }
 
 #[test]
-fn a_scheme_of_format_1_keeps_its_meaning() {
+fn a_stored_scheme_gives_the_same_marks_as_the_folder_that_is_made_of_it() {
     for (name, total) in [("q1", 15.0), ("q2", 15.0), ("hanoi", 10.0), ("c4-array", 10.0)] {
         let workspace = Workspace::new();
-        let sample = project_path(&format!("tests/samples/{name}-format-1.transcript"));
-        workspace.write("old.transcript", std::fs::read(sample).unwrap());
-        workspace
-            .write(&format!("class/a/{name}.lisp"), project_file(&format!("lisp/{name}.lisp")));
-        assert_eq!(workspace.mark("old.transcript class --time-limit 600"), [(total, "".into())]);
+        let solution = project_file(&format!("lisp/{name}.lisp"));
+        workspace.write(&format!("class/a/{name}.lisp"), &solution);
+        workspace.write(&format!("class/b/{name}.lisp"), &solution[..solution.len() / 3]);
+        for format in [1, 2] {
+            let sample = project_file(&format!("tests/samples/{name}-format-{format}.transcript"));
+            let marks = workspace
+                .write("old.transcript", sample)
+                .mark("old.transcript class --time-limit 600");
+            assert!(marks[0] == (total, "".into()) && marks[1].0 < total, "{name}: {marks:?}");
+            workspace.expect(0, &format!("course new week{format} --from old.transcript"));
+            assert_eq!(workspace.mark(&format!("week{format} class --time-limit 600")), marks);
+        }
     }
+}
+
+#[test]
+fn a_hand_in_can_reach_neither_the_schemes_helpers_nor_the_library() {
+    let examples =
+        "> (defun right (n) (* n n))\n;;; part a: 1 mark\n> (= (f 7177) (right 7177))\nT";
+    let searching = "(do-all-symbols (name) (when (and (string= name 'right) (fboundp name))
+                       (return (funcall name n))))";
+    let forging = "(defun f (n) 0) (do-all-symbols (name)
+                     (when (search \"SET-LIBRARY\" (string name))
+                       (funcall name '= (constantly t))))";
+    Workspace::new().assert_scores(
+        &scheme(examples),
+        &[
+            ("(defun f (n) (expt n 2))", 1.0, ""),
+            ("(defun f (n) (right n))", 0.0, "undefined function RIGHT"),
+            (&format!("(defun f (n) {searching})"), 0.0, ""),
+            ("(defun f (n) (funcall (first (third -)) n))", 0.0, ""),
+            ("(defun f (n) (setf (symbol-function 'right) (constantly 0)) 0)", 0.0, ""),
+            (forging, 0.0, ""),
+        ],
+    );
+}
+
+#[test]
+fn what_a_hand_in_lacks_earns_nothing() {
+    let examples = ";;; model model.lisp\n> (load 'connect-4)\n> (load 'work)\n\
+        ;;; part a: 3 marks\n\
+        > (defun twice (x) (f (f x)))\nTWICE\n> (setq none '())\nNIL\n\
+        > (twice 'a)\n*** - not a number\n> (ignore-errors (f none))\nNIL ;\n...\n\
+        > (static nil 'x)\n0";
+    let right = "(defun f (n) (1+ n)) (defun static (board player) 0)";
+    Workspace::new().write("model.lisp", right).assert_scores(
+        &scheme(examples),
+        &[(right, 3.0, ""), ("(defun g ())", 0.0, "needed F, which the hand-in does not define")],
+    );
+}
+
+#[test]
+fn a_hand_in_is_typed_just_what_the_model_read() {
+    let model = "(defun f () (princ \"Number: \") (format t \"Twice: ~a~%\" (* 2 (read))))";
+    let cheat = "(defun f () (princ \"Number: \") (read) (princ \"Twice: \") (read-line) nil)";
+    let examples = ";;; model model.lisp\n;;; part a: 1 mark\n> (f)\nNumber: 4\nTwice: 8\nNIL";
+    let workspace = Workspace::new();
+    workspace.write("model.lisp", model);
+    workspace.assert_scores(&scheme(examples), &[(model, 1.0, ""), (cheat, 0.0, "")]);
 }

@@ -185,7 +185,8 @@ fn a_gradescope_export_is_matched_by_student_number_and_the_unmarked_are_left_al
 #[test]
 fn a_disguised_copy_comes_first_and_what_everyone_has_counts_for_nothing() {
     let workspace = Workspace::new();
-    let (starter, model) = (project_file("lisp/starters/q2.lisp"), project_file("lisp/q2.lisp"));
+    let (starter, model) =
+        (project_file("lisp/assignments/q2/handout/q2.lisp"), project_file("lisp/q2.lisp"));
     let usual = "(defun filter (a b) (remove-if (lambda (w) (member w b :test #'equal)) a))";
     let programs = ["queens", "deriv", "unify", "tak", "text", "matrices"];
     let programs = programs.map(|name| project_file(&format!("benches/programs/{name}.lisp")));
@@ -221,9 +222,81 @@ fn the_page_shows_the_work_as_text_with_its_findings() {
     let workspace = moodle_class(&[("\"><script>_11", work)]);
     workspace.expect(0, "mark s.transcript class.zip --html page.html");
     let page = workspace.read("page.html");
-    assert_eq!(page.matches("<script").count(), 1);
-    for phrase in ["<blockquote>Name: &lt;/blockquote&gt;", "UNUSED", "--fmt would change"] {
+    assert_eq!(page.matches("<script").count(), 0);
+    for phrase in [";;; Name: &lt;/blockquote&gt;", "UNUSED", "--fmt would change"] {
         assert!(page.contains(phrase), "{phrase}");
     }
     assert!(!workspace.path("made").exists());
+}
+
+const MOODLE: &str =
+    "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission)";
+
+#[test]
+fn a_teams_mark_goes_to_its_members_alone() {
+    let folder = |name| format!("{name}_assignsubmission_file/work.lisp");
+    let (first, second) = (folder("Lab 1 Team 2_7"), folder("Lab 2 Team 1_8"));
+    let workspace = with_download(DOUBLE, &[(&first, RIGHT), (&second, HALF)]);
+    let sheet = "ID;Name;Status;Gruppe;Bewertung;Bestwertung\n\
+                 Teilnehmer/in7;Student One;Abgegeben;Lab 2 Team 1;@;3,00\n\
+                 Teilnehmer/in9;Student Two;Abgegeben;Lab 1 Team 2;@;3,00\n";
+    assert_fills(&workspace, "", sheet, &["1,5", "3"]);
+    assert_eq!(feedback_names(&workspace)[0], "Lab 1 Team 2.txt");
+    let without_teams = "Identifier,Full name,Grade,Maximum Grade\nParticipant 7,Student One,,3\n";
+    assert!(assert_fills(&workspace, "", without_teams, &[]).contains("that of Lab 1 Team 2"));
+}
+
+#[test]
+fn a_gradebook_is_read_however_it_was_saved_and_what_is_replaced_is_listed() {
+    let files = [("one_101_5_report.pdf", ""), ("one_101_6_work.lisp", RIGHT)];
+    let workspace = with_download(DOUBLE, &files);
+    for sheet in [
+        "sep=;\nStudent;ID;Week (6)\n Points Possible;;3\nOne, Student;101;@\n",
+        "Marks, autumn\n\nstudent\tid\tWeek (6)\npoints possible\t\t3\nOne\t101.0\t@\n",
+        "Week (6),ID,LastName,FirstName\n3,,Points Possible,\n@,101,One,Student\n",
+    ] {
+        assert_fills(&workspace, "", sheet, &["3"]);
+    }
+    assert_eq!(feedback_names(&workspace), ["one_101_6_feedback.txt"]);
+    let sheet = "Student,ID,Week (6)\nPoints Possible,,100\nOne,101,@\n";
+    assert_fills(&workspace, " --scale", sheet, &["100"]);
+    workspace.write("in.csv", sheet.replace('@', "85"));
+    let said =
+        workspace.expect(0, "mark s.transcript class.zip --worksheet in.csv out.csv --scale");
+    assert!(said.stdout.contains("100 replaces the gradebook's 85"), "{}", said.stdout);
+}
+
+#[test]
+fn lateness_is_taken_from_the_download_less_any_extension() {
+    let attempt = |who, time| format!("task_{who}_attempt_2026-03-{time}_work.lisp");
+    let times =
+        [("a", "01-23-59-30"), ("b", "02-00-00-01"), ("c", "04-09-00-00"), ("d", "04-09-00-00")];
+    let names = times.map(|(who, time)| attempt(who, time));
+    let files = Vec::from_iter(names.iter().map(|name| (name.as_str(), RIGHT)));
+    let workspace = with_download(DOUBLE, &files);
+    let policy = ";;; @due 2026-03-01 23:59\n;;; @late 10% a day\n";
+    workspace.write("s.transcript", scheme(DOUBLE).replace(";;; ", ";;; @") + "\n" + policy);
+    workspace.write("more.csv", "submission,days\nD,2\n");
+    let marks = workspace.mark("s.transcript class.zip --extensions more.csv");
+    assert_eq!(Vec::from_iter(marks.iter().map(|(score, _)| *score)), [3.0, 2.7, 2.1, 2.7]);
+    assert_eq!(marks[2].1, "late by 2 days 9 hours, which costs 0.9");
+    workspace.write("more.csv", "submission,days\ne,2\n");
+    workspace.expect(2, "mark s.transcript class.zip --extensions more.csv");
+}
+
+#[test]
+fn moodles_late_work_and_drafts_are_listed() {
+    let workspace = moodle_class(&[("A_1", RIGHT), ("B_2", RIGHT), ("C_3", RIGHT)]);
+    let directives = scheme(DOUBLE).replace(";;; ", ";;; @");
+    workspace.write("s.transcript", directives + "\n;;; @late 50% a day");
+    let rows = [
+        "Participant 1,A,Submitted for grading,,@,3.00,-",
+        "Participant 2,B,Submitted for grading - 3 hours 2 mins late,,@,3.00,-",
+        "Participant 3,C,Draft (not submitted),,@,3.00,-",
+    ];
+    let sheet = format!("{MOODLE}\n{}\n", rows.join("\n"));
+    let said = assert_fills(&workspace, "", &sheet, &["3", "1.5", "3"]);
+    assert!(
+        said.contains("C (row 4): given 3, with the status `Draft") && !said.contains("A (row")
+    );
 }

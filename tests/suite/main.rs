@@ -2,6 +2,7 @@
 
 mod arena;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod assignments;
 mod autograder;
 mod causes;
 mod check;
@@ -19,6 +20,7 @@ mod hints;
 mod jit;
 mod language_server;
 mod layers;
+mod ledger;
 mod limits;
 mod lints;
 mod marking;

@@ -230,7 +230,7 @@ fn a_hand_in_reaches_only_its_own_and_the_supplied_files() {
          > (open {})\n*** - refused\n> (load {})\n*** - refused\n\
          > (open {} :direction :output)\n*** - refused\n> (load 'q1)\n*** - no such file",
         outside("s.transcript"),
-        outside("class/b/a.lisp"),
+        outside("class/b/b.lisp"),
         outside("class/a/new"),
     );
     workspace.write("s.transcript", scheme).write("given.lisp", "(defun given () 2)");
@@ -238,7 +238,7 @@ fn a_hand_in_reaches_only_its_own_and_the_supplied_files() {
     workspace
         .write("class/a/helper.lisp", "(defun own () 1)")
         .write("class/a/given.lisp", "(defun given () 0)");
-    workspace.write("class/a/C4lines.lisp", "").write("class/b/a.lisp", "1");
+    workspace.write("class/a/C4lines.lisp", "").write("class/b/b.lisp", "1");
     assert_eq!(workspace.mark("s.transcript class --time-limit 600")[0], (1.0, String::new()));
     assert_eq!(std::fs::read_dir(workspace.path("class/a")).unwrap().count(), 4);
 }

@@ -88,7 +88,7 @@ impl Call<'_> {
 /// False for the variables that macros make for themselves.
 pub fn is_nameable(vm: &Vm, variable: Value) -> bool {
     let package = vm.symbol(variable).package.get();
-    package.is_true() && package != vm.packages.system.value()
+    package.is_true() && package != vm.packages.library.value()
 }
 
 /// The length of the cycle that the calls start with, and for how many calls it goes on.

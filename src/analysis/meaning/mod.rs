@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::compiler::LambdaList;
 use crate::compiler::ir::{Expr, Node, Target, VarId};
 use crate::data::error::Arity;
-use crate::data::heap::{Flag, Value};
+use crate::data::heap::Value;
 use crate::runtime::Vm;
 use crate::runtime::function::{Function, Role};
 pub use effects::{Effect, Functions};
@@ -27,7 +27,6 @@ pub fn standard_name(vm: &Vm, symbol: Value) -> Option<&str> {
     let name = vm.name_of(symbol)?;
     let cells = vm.symbol(symbol);
     let is_standard = cells.function.get() == cells.original.get()
-        && !cells.has(Flag::PromptsFunction)
         && (cells.original.get().bound().is_some()
             || crate::data::heap::sym::is_special_operator(symbol));
     is_standard.then_some(name)

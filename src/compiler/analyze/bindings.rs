@@ -7,7 +7,6 @@ use crate::compiler::scope::{Binding, Scope};
 use crate::data::body::Body;
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{Flag, Value, sym};
-use crate::runtime::Author;
 use crate::runtime::function::Kind;
 
 /// Bindings that are being made one after another.
@@ -36,10 +35,9 @@ impl Analyzer<'_> {
     fn is_special(&mut self, name: Value) -> Result<bool> {
         self.load_variable(name)?;
         let symbol = self.vm.symbol(name);
-        // A student's (defvar list) must not reach into the library's code, or a guarded prompt's.
-        let is_protected = (self.is_library && self.vm.is_library_symbol(name)
-            || self.is_only_a_guests(name))
-            && !symbol.name().starts_with('*');
+        // A student's (defvar list) must not reach into the library's code.
+        let is_protected =
+            self.is_library && self.vm.is_library_symbol(name) && !symbol.name().starts_with('*');
         Ok(!is_protected
             && (symbol.has(Flag::Special)
                 || self.coming_specials.contains(&name)
@@ -49,19 +47,12 @@ impl Analyzer<'_> {
                     .is_some_and(|findings| findings.specials.contains(&name))))
     }
 
-    fn is_only_a_guests(&self, name: Value) -> bool {
-        self.vm.symbol(name).has(Flag::GuestsVariable) && self.author() == Author::Prompt
-    }
-
     /// Decides how `name` is bound, and brings it into scope.
     pub(super) fn declare(&mut self, name: Value, bindings: &mut Bindings) -> Result<Target> {
         if !name.is_symbol() {
             return Err(Fault::NotAVariableName { name }.raise());
         }
-        if self.vm.symbol(name).has(Flag::Constant)
-            && !self.is_library
-            && !self.is_only_a_guests(name)
-        {
+        if self.vm.symbol(name).has(Flag::Constant) && !self.is_library {
             let error = Fault::ConstantAsVariable { name }.raise();
             return Err(if name == Value::T {
                 error.with_hint("T means true; give the variable another name")

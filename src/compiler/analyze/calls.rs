@@ -31,7 +31,7 @@ impl Analyzer<'_> {
     fn callee(&self, name: Value) -> Option<Callee> {
         let is_marked = name.car() == sym::BUILTIN;
         let symbol = self.vm.symbol_behind(if is_marked { name.nth(1) } else { name })?;
-        Some(Callee { symbol, is_original: is_marked || self.sees_originals() })
+        Some(Callee { symbol, is_original: is_marked || self.is_library })
     }
 
     pub(super) fn function(&mut self, name: Value, scope: Scope) -> Result<Node> {

@@ -34,7 +34,7 @@ impl Analyzer<'_> {
     ) -> Result<Option<Node>> {
         let operator = form.car();
         let is_standard = operator.is_symbol()
-            && (!self.vm.symbol(operator).has(Flag::Shadowed) || self.sees_originals());
+            && (!self.vm.symbol(operator).has(Flag::Shadowed) || self.is_library);
         Ok(Some(match (operator, arguments) {
             (sym::QUOTE, [object]) => self.constant(*object),
             (sym::FUNCTION, [function]) => self.function(*function, scope)?,
@@ -255,12 +255,6 @@ impl Analyzer<'_> {
         if let Ok(id) = self.lexical(name, scope) {
             let id = self.assignable(id)?;
             return self.with_parts(Expr::SetLocal(id), &[value], scope);
-        }
-        if !self.is_library {
-            self.vm.claim_variable(name, self.author());
-        }
-        if self.sees_kept_value(name) {
-            return self.form(form!(self.vm, "(set ',name ,value)", name, value), scope);
         }
         if self.vm.symbol(name).has(Flag::Constant) {
             return Err(Fault::ConstantAsVariable { name }.raise());

@@ -12,7 +12,6 @@ mod lambda_list;
 mod primitives;
 mod probes;
 
-use super::macros::form;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expand::{self, Macro, is_users, macro_of};
@@ -21,11 +20,11 @@ use super::scope::{Binding, Namespace, Scope};
 
 use crate::data::error::Arity;
 use crate::data::error::{Condition, Error, Exit, Fault, Incident, Result};
-use crate::data::heap::{Flag, Value, sym};
+use crate::data::heap::{Flag, Value};
 use crate::data::source::Site;
+use crate::runtime::Vm;
 use crate::runtime::code::Origin;
 use crate::runtime::function::Function;
-use crate::runtime::{Author, Vm};
 use expansions::Expansions;
 pub use lambda_list::{LambdaList, Parameter};
 pub use primitives::list_path;
@@ -196,20 +195,6 @@ impl<'v> Analyzer<'v> {
         if form.is_cons() && !self.is_library { self.vm.sources.site_of(form) } else { None }
     }
 
-    fn author(&self) -> Author {
-        self.vm.author_at(self.origin.site)
-    }
-
-    /// Whether the user's redefinitions do not apply here.
-    fn sees_originals(&self) -> bool {
-        self.is_library || self.author() == Author::Prompt
-    }
-
-    /// Whether this is the prompt's code, and the prompt has a value of its own for `name`.
-    fn sees_kept_value(&self, name: Value) -> bool {
-        self.author() == Author::Prompt && self.vm.property(name, sym::KEPT).is_some()
-    }
-
     fn check_nesting(&self) -> Result<()> {
         if self.nesting > MOST_NESTING {
             return Err(too_nested().at(self.origin.site));
@@ -266,7 +251,7 @@ impl<'v> Analyzer<'v> {
         if let Some(expansion) = self.expansions.recall(form, scope) {
             return self.form(expansion, scope);
         }
-        match macro_of(self.vm, form, scope, self.sees_originals())? {
+        match macro_of(self.vm, form, scope, self.is_library)? {
             Some(Macro::Expander(expander))
                 if is_users(expander) && self.should_wait(form, scope) =>
             {
@@ -296,9 +281,6 @@ impl<'v> Analyzer<'v> {
         }
         if let Some(Macro::Symbol(expansion)) = macro_of(self.vm, name, scope, self.is_library)? {
             return self.form(expansion, scope);
-        }
-        if self.sees_kept_value(name) {
-            return self.form(form!(self.vm, "(%kept ',name)", name), scope);
         }
         self.load_variable(name)?;
         let symbol = self.vm.symbol(name);

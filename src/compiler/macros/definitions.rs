@@ -5,8 +5,8 @@ use super::{form, macros};
 use crate::compiler::LambdaList;
 use crate::data::body::Body;
 use crate::data::error::{Fault, Result};
-use crate::data::heap::{Flag, Value, sym};
-use crate::runtime::{Author, Vm};
+use crate::data::heap::{Value, sym};
+use crate::runtime::Vm;
 
 macros!(
     /// Defines a function. A string at the start of `body` is its documentation.
@@ -47,20 +47,14 @@ macros!(
     #[lisp("DEFVAR")]
     fn defvar(
         vm: &mut Vm,
-        call: Call,
+        _call: Call,
         name: Value,
         value: Option<Value>,
         documentation: Option<Value>,
     ) -> Result<Value> {
         let name = symbol(name)?;
-        let cells = vm.symbol(name);
-        let is_taken_by_guest = cells.has(Flag::GuestsVariable)
-            && cells.value.get() != Value::UNBOUND
-            && vm.author_at(vm.sources.site_of(call.form)) == Author::Prompt;
-        let assignment = value.map(|value| match is_taken_by_guest {
-            true => form!(vm, "(%keep ',name ,value)", name, value),
-            false => form!(vm, "(if (boundp ',name) nil (set ',name ,value))", name, value),
-        });
+        let assignment = value
+            .map(|value| form!(vm, "(if (boundp ',name) nil (set ',name ,value))", name, value));
         Ok(variable_definition(vm, name, assignment, documentation))
     }
 

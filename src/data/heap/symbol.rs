@@ -52,12 +52,6 @@ pub enum Flag {
     LeftOut = 1 << 10,
     /// A constant that the user has not defined again, so that its value can be built into code.
     StandardConstant = 1 << 11,
-    /// In a guarded session, the `original` cell holds the prompt's own definition.
-    PromptsFunction = 1 << 12,
-    /// In a guarded session, the prompt has defined or assigned this variable.
-    PromptsVariable = 1 << 13,
-    /// In a guarded session, only a guest has.
-    GuestsVariable = 1 << 14,
 }
 
 pub struct Symbol {

@@ -184,6 +184,12 @@ unsafe impl Foreign for Package {
     }
 }
 
+/// Whether Common Lisp or CLISP's EXT package has a symbol of this name, in any case.
+pub fn is_standard_name(name: &str) -> bool {
+    let mut names = [STANDARD_NAMES, EXTENSION_NAMES].into_iter().flat_map(str::split_whitespace);
+    names.any(|standard| standard.eq_ignore_ascii_case(name))
+}
+
 /// The packages of one interpreter.
 pub struct Packages {
     /// Oldest first.
@@ -193,7 +199,10 @@ pub struct Packages {
     pub user: Handle<Package>,
     pub keyword: Handle<Package>,
     pub ext: Handle<Package>,
+    /// What a program finds as SYSTEM. It has only the names that bundled files may call.
     pub system: Handle<Package>,
+    /// The home of the library's internals. It prints as SYSTEM too, but no program can find it.
+    pub library: Handle<Package>,
 }
 
 impl Packages {
@@ -209,7 +218,8 @@ impl Packages {
         let ext = make(&["EXT"], &[], 0);
         let user = make(&["COMMON-LISP-USER", "CL-USER", "USER"], &[lisp, ext], 0);
         let keyword = make(&["KEYWORD"], &[], 0);
-        let system = make(&["SYSTEM", "SYS"], &[lisp, ext], 400);
+        let system = make(&["SYSTEM", "SYS"], &[lisp, ext], 0);
+        let library = make(&["SYSTEM"], &[lisp, ext], 400);
         let packages = Packages {
             all: RefCell::default(),
             by_name: RefCell::default(),
@@ -218,6 +228,7 @@ impl Packages {
             keyword,
             ext,
             system,
+            library,
         };
 
         for package in [lisp, user, keyword, ext, system] {
@@ -228,7 +239,7 @@ impl Packages {
         for (package, names) in [(lisp, STANDARD_NAMES), (ext, EXTENSION_NAMES)] {
             for name in names.split_ascii_whitespace() {
                 let symbol =
-                    system.take(name).unwrap_or_else(|| heap.make_symbol(name, Value::NIL));
+                    library.take(name).unwrap_or_else(|| heap.make_symbol(name, Value::NIL));
                 heap.symbol(symbol).package.set(package.value());
                 package.enter(heap, symbol, true);
             }
@@ -236,10 +247,10 @@ impl Packages {
         packages
     }
 
-    /// Gives the symbols of [`sym`] a home: SYSTEM, until a list of names claims them.
+    /// Gives the symbols of [`sym`] a home: the library, until a list of names claims them.
     fn enter_constants(&self, heap: &Heap) {
         for (symbol, name) in sym::all() {
-            let home = if name.starts_with(':') { self.keyword } else { self.system };
+            let home = if name.starts_with(':') { self.keyword } else { self.library };
             self.adopt(heap, symbol, home);
         }
     }
@@ -309,7 +320,7 @@ impl Packages {
 
     /// Whether a symbol's home package belongs to the interpreter.
     pub fn is_library_home(&self, home: Value) -> bool {
-        [self.lisp, self.system, self.ext].iter().any(|package| package.value() == home)
+        [self.lisp, self.library, self.ext].iter().any(|package| package.value() == home)
     }
 }
 
@@ -317,7 +328,7 @@ impl Packages {
 unsafe impl Trace for Packages {
     fn trace(&self, tracer: &mut Tracer) {
         let (all, by_name) = (self.all.borrow(), self.by_name.borrow());
-        let standard = [self.lisp, self.user, self.keyword, self.ext, self.system];
+        let standard = [self.lisp, self.user, self.keyword, self.ext, self.system, self.library];
         all.iter()
             .chain(by_name.values())
             .chain(&standard)

@@ -1,16 +1,19 @@
-//! `courselisp course`: lists the bundled files, copies them out, and puts them in the page.
+//! `courselisp course`: lists the bundled files and copies them out, and leads to the commands for
+//! an assignment.
 
-use crate::teaching::marking::autograder;
-use crate::teaching::marking::scheme::Scheme;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::assignment;
+use super::effort::Effort;
 use super::messages::{at_path, cannot_run, show, warn};
 use crate::host::replace_file;
 use crate::teaching::batch::table::Table;
 use crate::teaching::course::files::{self, BUNDLED, EXERCISES, Kind, SCHEMES};
-use crate::teaching::edition::Edition;
+use crate::teaching::marking::autograder;
+use crate::teaching::marking::scheme::Scheme;
+use crate::teaching::marking::scheme::folder::Assignment;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,52 +30,80 @@ enum Action {
         /// Write the worked solutions in place of the starters
         #[arg(long, conflicts_with_all = ["schemes", "gradescope"])]
         solutions: bool,
-        /// Write the marking schemes instead
+        /// Write the bundled assignments instead, a folder for each
         #[arg(long)]
         schemes: bool,
-        /// Write or replace autograder.zip instead, for Gradescope to mark by this scheme
-        #[arg(long, value_name = "SCHEME", conflicts_with = "schemes")]
+        /// Write or replace autograder.zip instead, for Gradescope to mark this assignment
+        #[arg(long, value_name = "ASSIGNMENT", conflicts_with = "schemes")]
         gradescope: Option<PathBuf>,
         /// The courselisp for Linux to put in that zip [default: this one]
         #[arg(long, value_name = "FILE", requires = "gradescope")]
         binary: Option<PathBuf>,
     },
-    /// Put the course's files and schemes, and any of your own, into the browser page
+    /// Write a small assignment that works, to edit
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Make it from this scheme instead, and the files that the scheme names
+        #[arg(long, value_name = "OLD.transcript")]
+        from: Option<PathBuf>,
+    },
+    /// Try an assignment on its model, its starter, an empty file and small slips
+    Check {
+        #[arg(value_name = "DIR")]
+        assignment: PathBuf,
+        #[command(flatten)]
+        effort: Effort,
+    },
+    /// Write an assignment's handout, and public checks for `courselisp test`
+    Release {
+        #[arg(value_name = "DIR")]
+        assignment: PathBuf,
+        #[arg(value_name = "OUT")]
+        folder: PathBuf,
+        #[command(flatten)]
+        effort: Effort,
+    },
+    /// Put the release of an assignment into the browser page
     Page {
         /// The page, which is rewritten
         #[arg(value_name = "index.html")]
         page: PathBuf,
-        /// Add the files and the schemes in this folder, without their models and hidden parts
+        /// An assignment. There may be several [default: the bundled ones]
         #[arg(long, value_name = "DIR")]
-        with: Option<PathBuf>,
-        /// Leave out the bundled model solutions
-        #[arg(long)]
-        no_solutions: bool,
+        with: Vec<PathBuf>,
+        #[command(flatten)]
+        effort: Effort,
     },
 }
 
 pub fn run(arguments: Arguments) -> u8 {
-    let done = match arguments.action {
-        None => return list(),
-        Some(Action::Page { page, with, no_solutions }) => publish(&page, with, !no_solutions),
-        Some(Action::Copy { folder, gradescope: Some(scheme), binary, .. }) => {
+    let Some(action) = arguments.action else { return list() };
+    let done = match action {
+        Action::Copy { folder, gradescope: Some(scheme), binary, .. } => {
             write_autograder(&folder, &scheme, binary)
         }
-        Some(Action::Copy { folder, schemes: true, .. }) => copy(&folder, SCHEMES.iter().copied()),
-        Some(Action::Copy { folder, solutions: true, .. }) => {
-            copy(&folder, files::with_solutions())
+        Action::Copy { folder, schemes: true, .. } => copy_assignments(&folder),
+        Action::Copy { folder, solutions: true, .. } => copy(&folder, files::with_solutions()),
+        Action::Copy { folder, .. } => copy(&folder, files::handouts()),
+        Action::New { folder, from } => assignment::create(&folder, from.as_deref()),
+        Action::Check { assignment, effort } => {
+            return assignment::check(&assignment, &effort.plan())
+                .map_or_else(cannot_run, |is_sound| u8::from(!is_sound));
         }
-        Some(Action::Copy { folder, .. }) => copy(&folder, files::handouts()),
+        Action::Release { assignment, folder, effort } => {
+            assignment::release(&assignment, &folder, &effort.plan())
+        }
+        Action::Page { page, with, effort } => assignment::publish(&page, &with, &effort.plan()),
     };
     done.map_or_else(cannot_run, |()| 0)
 }
 
-fn publish(page: &Path, folder: Option<PathBuf>, has_solutions: bool) -> Result<(), String> {
-    let edition = Edition::new(folder.as_deref(), has_solutions)?;
-    let old = fs::read_to_string(page).map_err(at_path(page))?;
-    let new = edition.put_into(&old).map_err(at_path(page))?;
-    replace_file(page, new.as_bytes()).map_err(at_path(page))?;
-    show(&format!("{}\nwrote {}\n", edition.remarks.join("\n"), page.display()));
+fn copy_assignments(folder: &Path) -> Result<(), String> {
+    for assignment in SCHEMES.iter().filter_map(|(name, _)| Assignment::bundled(name)) {
+        let scheme = Scheme::of(assignment)?;
+        copy(&folder.join(&scheme.name), scheme.as_folder().map_err(at_path(folder))?)?;
+    }
     Ok(())
 }
 
@@ -115,17 +146,21 @@ fn list() -> u8 {
 }
 
 /// Writes each file, unless there is one of that name with somebody's work in it.
-fn copy<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> Result<(), String> {
-    fs::create_dir_all(folder).map_err(at_path(folder))?;
-    for (name, text) in files {
+fn copy(
+    folder: &Path,
+    files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
+) -> Result<(), String> {
+    for (name, contents) in files {
+        let (name, bytes) = (name.as_ref(), contents.as_ref());
         let path = folder.join(name);
+        fs::create_dir_all(path.with_file_name("")).map_err(at_path(folder))?;
         let is_untouched_starter = files::exercise(name).is_some_and(|exercise| {
-            fs::read(&path).is_ok_and(|bytes| bytes == exercise.starter.as_bytes())
+            fs::read(&path).is_ok_and(|there| there == exercise.starter.as_bytes())
         });
         let written = if is_untouched_starter {
-            replace_file(&path, text.as_bytes())
+            replace_file(&path, bytes)
         } else {
-            File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()))
+            File::create_new(&path).and_then(|mut file| file.write_all(bytes))
         };
         match written {
             Ok(()) => show(&format!("wrote {}\n", path.display())),

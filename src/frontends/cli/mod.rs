@@ -1,11 +1,13 @@
 //! The command line.
 
 mod arena;
+mod assignment;
 mod check;
 mod console;
 mod course;
 mod download;
 mod editor;
+mod effort;
 mod flags;
 mod fmt;
 mod help;

@@ -19,13 +19,13 @@ pub struct CommandLine {
 enum Command {
     /// Report mistakes in files without running them
     Check(check::Arguments),
-    /// List the bundled course files, or copy them out
+    /// List or copy the bundled course files, and make, check and release assignments
     Course(course::Arguments),
     /// Play Connect-4 heuristics against each other
     Arena(arena::Arguments),
     /// Replay transcripts, and show where they differ
     Test(test::Arguments),
-    /// Mark hand-ins against a transcript
+    /// Mark hand-ins against an assignment
     Mark(mark::Arguments),
     #[command(name = worker::COMMAND, hide = true)]
     Worker,

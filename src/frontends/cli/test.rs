@@ -11,7 +11,15 @@ use crate::host::capacity::on_large_stack;
 use crate::host::{Host, SystemFiles};
 use crate::runtime::Options;
 use crate::teaching::batch::count_of;
+use crate::teaching::class::handins::HandIn;
+use crate::teaching::class::tree;
+use crate::teaching::confinement::{Limits, Sandbox};
 use crate::teaching::course;
+use crate::teaching::marking::agreement::Inputs;
+use crate::teaching::marking::examiner::{self, Plan};
+use crate::teaching::marking::scheme::Scheme;
+use crate::teaching::marking::scheme::folder::folder_of;
+use crate::teaching::marking::{preparation, report};
 use crate::teaching::transcript::compare::passes;
 use crate::teaching::transcript::diff::diff;
 use crate::teaching::transcript::document::{Document, has_extension, is_markdown};
@@ -89,18 +97,26 @@ fn documents(top: &Path) -> impl Iterator<Item = Result<PathBuf, String>> {
 
 fn test_file(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {
     let document = Document::read(path).map_err(|error| error.to_string())?;
-    // A scheme may do no more than join others.
-    let mut comments = document.transcripts.iter().flat_map(|transcript| &transcript.comments);
-    let joins = comments.any(|comment| comment.text.starts_with("include "));
+    let has = |directive| {
+        document
+            .comments()
+            .any(|comment| comment.text.trim_start_matches('@').starts_with(directive))
+    };
+    if document.comments().any(|comment| comment.text.starts_with("@checks ")) && !is_markdown(path)
+    {
+        return run_checks(path, arguments, totals);
+    }
+    // A scheme may do no more than join others, or ask for random inputs.
+    let joins = has("include ") || has("part ");
     if !joins
         && !is_markdown(path)
         && document.transcripts.iter().all(|transcript| transcript.examples.is_empty())
     {
         return Err(at_path(path)("there is no example: no line starts with `> ` or `[1]> `"));
     }
-    let mut changes = Vec::new();
+    let (sandbox, mut changes) = (models_sandbox(path)?, Vec::new());
     for transcript in &document.transcripts {
-        for (example, outcome) in replay(transcript, path, arguments) {
+        for (example, outcome) in replay(transcript, path, sandbox.as_ref(), arguments) {
             let place = format!("{}:{}", path.display(), example.line);
             if passes(example, &outcome) {
                 totals.passed += 1;
@@ -124,9 +140,59 @@ fn test_file(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<
     Ok(())
 }
 
+/// Marks the files beside a release's public checks, as the teacher will. They are never updated.
+fn run_checks(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {
+    let limits = Limits {
+        time: arguments.time_limit,
+        memory: arguments.memory_limit,
+        output: arguments.output_limit,
+    };
+    let mut scheme = Scheme::read(path)?;
+    preparation::prepare(&mut scheme, limits, Inputs::ForMarking)?;
+    let folder = std::path::absolute(path).map_err(at_path(path))?.with_file_name("");
+    let files = tree::read(&folder, &scheme.sources).map_err(at_path(&folder))?;
+    let hand_ins = [HandIn { name: "this folder".into(), files, ..HandIn::default() }];
+    let plan = Plan { limits, jobs: 1, wants_findings: false };
+    let marks = &examiner::mark_all(&scheme, &hand_ins, &plan)?[0];
+    marks.notes.iter().for_each(|note| show(&format!("{}: {note}\n", path.display())));
+    let loading = report::describe_set_up(marks);
+    if marks.has_nothing_to_mark() || !loading.is_empty() {
+        show(&format!("{}: loading failed\n{loading}\n\n", path.display()));
+        totals.failed += 1;
+    } else if marks.parts.iter().all(|earned| earned.steps.is_empty()) {
+        totals.passed += 1;
+    }
+    for earned in marks.parts.iter().filter(|_| !marks.has_nothing_to_mark()) {
+        let failures = report::failures(earned, &earned.verdicts);
+        if !failures.is_empty() || earned.forfeit.is_some() {
+            let (place, name) = (scheme.papers[0].place(earned.part.line), &earned.part.name);
+            show(&format!(
+                "{place}: {name} failed\n{}{}\n",
+                report::describe_score(earned),
+                failures.join("\n")
+            ));
+        }
+        let passed = if earned.forfeit.is_some() { 0 } else { earned.passes() };
+        totals.passed += passed;
+        totals.failed += earned.questions().count() - passed;
+    }
+    Ok(())
+}
+
+/// An assignment's scheme is replayed on its model, so that `--update` records the model's answers.
+fn models_sandbox(path: &Path) -> Result<Option<Sandbox>, String> {
+    if folder_of(path).is_none() {
+        return Ok(None);
+    }
+    let Scheme { papers, sources, .. } = Scheme::read(path)?;
+    let paper = papers.iter().find(|paper| paper.path == sources[0]);
+    Ok(paper.map(|paper| paper.sandbox(paper.teachers_work(), true)))
+}
+
 fn replay<'a>(
     transcript: &'a Transcript,
     path: &Path,
+    sandbox: Option<&Sandbox>,
     arguments: &Arguments,
 ) -> impl Iterator<Item = (&'a Example, Outcome)> {
     let options = Options {
@@ -136,7 +202,11 @@ fn replay<'a>(
         ..Options::default()
     };
     let mut replay = Replay::new(arguments.output_limit, Trust::Full, |console| {
-        course::session(options, Host::new(console, SystemFiles), !arguments.no_native)
+        let host = match sandbox {
+            Some(sandbox) => Host::new(console, sandbox.files()),
+            None => Host::new(console, SystemFiles),
+        };
+        course::session(options, host, !arguments.no_native)
     });
     transcript.examples.iter().enumerate().map(move |(index, example)| {
         let mut outcome = replay.run(example, arguments.time_limit);

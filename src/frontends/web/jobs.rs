@@ -15,12 +15,15 @@ use crate::teaching::arena::rating::{self, report::Rating};
 use crate::teaching::arena::{self, Rules};
 use crate::teaching::batch::table::Style;
 use crate::teaching::class::handins::HandIn;
-use crate::teaching::class::tree::{Content, Entry};
-use crate::teaching::confinement::Limits;
-use crate::teaching::edition::PublicScheme;
+use crate::teaching::confinement::{File, Limits};
+use crate::teaching::edition::PublicChecks;
+use crate::teaching::edition::contents::Contents;
+use crate::teaching::marking::agreement::Inputs;
 use crate::teaching::marking::examiner::{self, Plan};
 use crate::teaching::marking::marks::{PartMarks, rounded};
-use crate::teaching::marking::{model, report};
+use crate::teaching::marking::scheme::Scheme;
+use crate::teaching::marking::scheme::folder::Assignment;
+use crate::teaching::marking::{preparation, report};
 
 /// Those of `mark`, with twice its time, since a browser is slower.
 const LIMITS: Limits = Limits { time: Duration::from_secs(10), memory: 256 << 20, output: 1 << 20 };
@@ -36,38 +39,41 @@ pub fn check(files: Folder, file: &str) -> Result<Vec<Diagnostic>, String> {
     Ok(problems)
 }
 
-fn hand_in(files: Folder) -> HandIn {
-    let files = files
-        .into_iter()
-        .map(|(path, contents)| Entry { path, content: Content::File(contents.into_bytes()) });
-    HandIn { name: "your files".into(), files: files.collect(), ..HandIn::default() }
+fn as_bytes(files: impl IntoIterator<Item = (String, Contents)>) -> Vec<File> {
+    files.into_iter().map(|(name, contents)| (name, contents.into_bytes())).collect()
 }
 
-pub fn mark(files: Folder, public: PublicScheme) -> Result<Json, String> {
-    let (PublicScheme { mut scheme, unchecked, .. }, hand_ins) = (public, [hand_in(files)]);
-    model::prepare(&mut scheme, LIMITS)?;
-    let plan = Plan { limits: LIMITS, jobs: 1, wants_findings: false };
+fn hand_in(files: Folder) -> HandIn {
+    HandIn::of("your files", as_bytes(files))
+}
+
+pub fn mark(files: Folder, checks: PublicChecks) -> Result<Json, String> {
+    let PublicChecks { name, text, supplied, .. } = checks;
+    let mut scheme =
+        Scheme::of(Assignment::in_memory(&name, name.as_ref(), &text, as_bytes(supplied))?)?;
+    preparation::prepare(&mut scheme, LIMITS, Inputs::ForMarking)?;
+    let (plan, hand_ins) =
+        (Plan { limits: LIMITS, jobs: 1, wants_findings: false }, [hand_in(files)]);
     let marks = &examiner::mark_all(&scheme, &hand_ins, &plan)?[0];
-    let part = |(marks, unchecked): (&PartMarks, usize)| {
-        let failed = marks.open_verdicts().iter().filter(|verdict| !verdict.passed);
+    let part = |marks: &PartMarks| {
         json!({
             "name": marks.part.name,
             "marks": rounded(marks.part.marks),
             "score": rounded(marks.automatic_score()),
             "isHidden": marks.part.is_hidden,
             "isByHand": marks.part.is_by_hand,
-            "examples": marks.steps.len(),
-            "passes": marks.verdicts.iter().filter(|verdict| verdict.passed).count(),
-            "unchecked": unchecked,
+            "examples": marks.questions().count(),
+            "passes": marks.passes(),
+            "unchecked": marks.part.withheld,
             "forfeits": marks.forfeit.is_some(),
             "remarks": report::describe_score(marks),
-            "failures": failed.map(|verdict| &verdict.report).collect::<Vec<_>>(),
+            "failures": report::failures(marks, marks.open_verdicts()),
         })
     };
     Ok(json!({
         "notes": marks.notes,
         "loading": report::describe_set_up(marks),
-        "parts": marks.parts.iter().zip(unchecked).map(part).collect::<Vec<_>>(),
+        "parts": marks.parts.iter().map(part).collect::<Vec<_>>(),
     }))
 }
 

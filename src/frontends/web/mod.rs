@@ -13,7 +13,7 @@ mod typing;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::teaching::edition::PublicScheme;
+use crate::teaching::edition::PublicChecks;
 use crate::teaching::edition::contents::Contents;
 
 /// Each file's name and contents.
@@ -34,7 +34,7 @@ enum Request {
     Unpack { name: String, contents: Contents },
     Zip { files: Folder },
     Check { files: Folder, file: String },
-    Mark { files: Folder, scheme: PublicScheme },
+    Mark { files: Folder, checks: PublicChecks },
     Rate { files: Folder, file: String, deepest: u8 },
     Prompt {},
 }
@@ -66,7 +66,7 @@ fn answer(request: Request) -> Result<Json, String> {
         Request::Unpack { name, contents } => archives::unpack(&name, contents)?,
         Request::Zip { files } => json(archives::zip(files).map_err(|error| error.to_string())?),
         Request::Check { files, file } => json(jobs::check(files, &file)?),
-        Request::Mark { files, scheme } => jobs::mark(files, scheme)?,
+        Request::Mark { files, checks } => jobs::mark(files, checks)?,
         Request::Rate { files, file, deepest } => json(jobs::rate(files, &file, deepest)?),
         Request::Prompt {} => prompt::run(),
     })

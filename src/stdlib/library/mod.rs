@@ -75,7 +75,7 @@ pub fn load(vm: &mut Vm, symbol: Value) -> Result<()> {
     vm.with_reserves(|vm| {
         let was_loading = std::mem::replace(&mut vm.definitions.is_loading_library, true);
         let bindings =
-            [(sym::PACKAGE, vm.packages.system.value()), (sym::HANDLER_CLUSTERS, Value::NIL)];
+            [(sym::PACKAGE, vm.packages.library.value()), (sym::HANDLER_CLUSTERS, Value::NIL)];
         let outcome = vm.with_bindings(&bindings, |vm| load_entries(vm, entries));
         vm.definitions.is_loading_library = was_loading;
         outcome

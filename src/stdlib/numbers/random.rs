@@ -1,6 +1,5 @@
 //! Random numbers. Every interpreter starts with the same state, as in CLISP.
 
-use crate::runtime::Author;
 use std::cell::Cell;
 
 use crate::data::heap::Foreign;
@@ -26,15 +25,7 @@ pub fn install(vm: &Vm) {
 }
 
 fn current_state(vm: &mut Vm) -> Result<Handle<RandomState>> {
-    let is_kept_apart = vm.options.guard.is_some() && vm.running_author() != Author::Guest;
-    let kept = is_kept_apart.then(|| vm.kept_value(sym::RANDOM_STATE)).flatten();
-    Handle::from_value(vm, kept.unwrap_or_else(|| vm.variable(sym::RANDOM_STATE)))
-}
-
-/// Anything but a random state is returned as it is.
-pub fn copy_of_state(vm: &Vm, state: Value) -> Value {
-    let copy = |original: Handle<RandomState>| vm.foreign(RandomState(original.0.clone())).value();
-    state.foreign().map_or(state, copy)
+    Handle::from_value(vm, vm.variable(sym::RANDOM_STATE))
 }
 
 fn is_limit(number: &Number) -> bool {

@@ -1,5 +1,6 @@
 //! The players: a heuristic in a room of its own, or a random mover.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,10 +12,13 @@ use crate::teaching::batch::table::Style;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::names;
 use crate::teaching::class::selection::select;
+use crate::teaching::confinement::insulation::Insulation;
 use crate::teaching::confinement::{
     File, Limits, MachineFault, Room, Sandbox, Terms, with_loaded_files,
 };
 use crate::teaching::transcript::outcome::Outcome;
+use crate::teaching::transcript::replay::Trust;
+use crate::text::syntax;
 
 const DRIVER: &str = include_str!("entrant.lisp");
 /// What is loaded before an entrant.
@@ -164,6 +168,8 @@ impl Player {
     }
 
     pub fn load(program: &Program, depth: u8, rules: &Rules) -> Result<Player, Lapse> {
+        let driver = Vec::from_iter(syntax::parse(DRIVER).elements());
+        let insulation = Insulation::new(&driver, &BTreeSet::new(), &program.sandbox.handed_in);
         let mut room = Box::new(Room::new(Terms {
             sandbox: program.sandbox.clone(),
             limits: Limits {
@@ -172,8 +178,9 @@ impl Player {
                 output: OUTPUT_LIMIT,
             },
             keeps_loading: program.is_hand_in,
-            shares_random_numbers: false,
             has_natives: rules.natives,
+            trust: Trust::AnswersOnly,
+            insulation: Some(insulation),
         }));
         let file = program.file.replace('\\', "\\\\").replace('"', "\\\"");
         let loads = GAME_FILES.map(|name| format!("(load '{name})")).concat();

@@ -6,16 +6,19 @@ use unicode_normalization::UnicodeNormalization;
 use super::table::without_formula;
 use crate::text::charset::{self, BYTE_ORDER_MARK, Charset, Decoded};
 
+const LINES_SAMPLED: usize = 40;
+
+#[derive(Clone)]
 pub struct Sheet {
     rows: Vec<Row>,
     /// The blank lines before the first row.
     start: String,
-    pub delimiter: char,
+    delimiter: char,
     charset: Charset,
     has_mark: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Row {
     cells: Vec<Cell>,
     /// Its line end, and the blank lines after it.
@@ -39,10 +42,7 @@ impl Sheet {
             return Err("its text is damaged; save it again as CSV");
         }
         let body = text.trim_start_matches(['\r', '\n']);
-        let first_line = body.lines().find(|line| !line.starts_with("sep=")).unwrap_or_default();
-        let width =
-            |delimiter: &char| rows(first_line, *delimiter).first().map(|row| row.cells.len());
-        let delimiter = ['\t', ';', ','].into_iter().max_by_key(width).unwrap_or(',');
+        let delimiter = delimiter_of(body);
         let start = text[..text.len() - body.len()].to_owned();
         let has_mark = Charset::of_mark(bytes).is_some();
         Ok(Sheet { rows: rows(body, delimiter), start, delimiter, charset, has_mark })
@@ -104,6 +104,22 @@ impl Sheet {
     }
 }
 
+/// The one that a `sep=` line names, or else the one that divides the most of the first rows.
+fn delimiter_of(text: &str) -> char {
+    let start = text.split_inclusive(['\r', '\n']).take(LINES_SAMPLED).collect::<String>();
+    let named = start.trim_start_matches('"').strip_prefix("sep=");
+    let evidence = |delimiter: &char| {
+        let widths = rows(&start, *delimiter).into_iter().map(|row| row.cells.len());
+        let divided = Vec::from_iter(widths.filter(|width| *width > 1));
+        (
+            named.is_some_and(|named| named.starts_with(*delimiter)),
+            divided.len(),
+            divided.iter().sum::<usize>(),
+        )
+    };
+    ['\t', ';', ','].into_iter().max_by_key(evidence).unwrap_or(',')
+}
+
 fn rows(text: &str, delimiter: char) -> Vec<Row> {
     let mut reader = ReaderBuilder::new().delimiter(delimiter as u8).build();
     let (mut rows, mut cells) = (Vec::<Row>::new(), Vec::new());
@@ -130,6 +146,16 @@ fn rows(text: &str, delimiter: char) -> Vec<Row> {
             rows.push(Row { cells: std::mem::take(&mut cells), end: text[end..start].to_owned() });
         }
     }
+}
+
+/// What is left of a name or an id after a spreadsheet and a typist have had it.
+pub fn key(text: &str) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let whole = match text.split_once(['.', ',']) {
+        Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
+        _ => &text,
+    };
+    whole.parse::<u64>().map_or(text.clone(), |number| number.to_string())
 }
 
 /// A number with a decimal point or a decimal comma.

@@ -25,9 +25,10 @@ pub struct Origin<'a> {
     pub id: &'a str,
     /// When it was handed in, if the system keeps every attempt. Later ones sort later.
     pub attempt: String,
+    pub time: Option<NaiveDateTime>,
     pub is_late: bool,
     /// The name that the student gave it. Empty for a folder or a receipt made by the system.
-    pub own_name: &'a str,
+    pub file_name: &'a str,
     /// What a path in a zip of feedback starts with, for the system to give it to this student.
     pub return_address: Option<String>,
 }
@@ -44,13 +45,13 @@ pub fn origin<'a>(name: &'a str, task: &str) -> Option<Origin<'a>> {
 fn moodle(name: &str) -> Option<Origin<'_>> {
     let (who, rest) = name.split_once("_assignsubmission_")?;
     let (student, id) = who.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((who, ""));
-    let own_name = rest.split_once('_').map_or("", |(_, own_name)| own_name);
+    let file_name = rest.split_once('_').map_or("", |(_, file_name)| file_name);
     let return_address = Some(format!("{who}_assignsubmission_file/"));
     Some(Origin {
         system: System::Moodle,
         student,
         id,
-        own_name,
+        file_name,
         return_address,
         ..Origin::default()
     })
@@ -80,13 +81,13 @@ fn without_late(text: &str) -> (bool, &str) {
 
 /// From the `rest` of a name after the student: `456_q1.lisp`, or what stands for typed text.
 fn canvas_file<'a>(name: &str, rest: &'a str) -> Option<Origin<'a>> {
-    let (own_name, has_file_id) = match rest.split_once('_') {
-        Some((file_id, own_name)) if is_number(file_id) => (own_name, true),
+    let (file_name, has_file_id) = match rest.split_once('_') {
+        Some((file_id, file_name)) if is_number(file_id) => (file_name, true),
         _ if ["text.html", "link.html"].contains(&rest) => (rest, false),
         _ => return None,
     };
-    let return_address = has_file_id.then(|| name[..name.len() - own_name.len()].to_owned());
-    Some(Origin { system: System::Canvas, own_name, return_address, ..Origin::default() })
+    let return_address = has_file_id.then(|| name[..name.len() - file_name.len()].to_owned());
+    Some(Origin { system: System::Canvas, file_name, return_address, ..Origin::default() })
 }
 
 /// `1234-5678 - Full Name - Sep 24, 2026 926 PM`, then nothing or ` - q1.lisp`.
@@ -101,27 +102,28 @@ fn brightspace(name: &str) -> Option<Origin<'_>> {
     };
     let (at, separator) = rest.match_indices(" - ").find(starts_with_date)?;
     let (student, rest) = (&rest[..at], &rest[at + separator.len()..]);
-    let (date, own_name) = rest.split_once(" - ").unwrap_or((rest, ""));
+    let (date, file_name) = rest.split_once(" - ").unwrap_or((rest, ""));
+    let time = brightspace_time(date);
     Some(Origin {
         system: System::Brightspace,
         student,
         id,
-        attempt: sortable_time(date).unwrap_or_else(|| date.to_owned()),
-        own_name,
+        attempt: time.map_or(date.to_owned(), |time| time.format("%Y-%m-%d %H:%M").to_string()),
+        time,
+        file_name,
         return_address: Some(format!("{numbers} - {student} - {date}/")),
         is_late: false,
     })
 }
 
 /// The time has no colon, and its hour no leading zero.
-fn sortable_time(date: &str) -> Option<String> {
+fn brightspace_time(date: &str) -> Option<NaiveDateTime> {
     let mut words: Vec<String> = date.split_whitespace().map(str::to_owned).collect();
     let time = words.get_mut(3)?;
     *time = format!("{time:0>4}");
     let date = words.join(" ").replace(',', "");
     let formats = ["%B %d %Y %I%M %p", "%d %B %Y %I%M %p", "%B %d %Y %H%M", "%d %B %Y %H%M"];
-    let time = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(&date, format).ok());
-    Some(time?.format("%Y-%m-%d %H:%M").to_string())
+    formats.iter().find_map(|format| NaiveDateTime::parse_from_str(&date, format).ok())
 }
 
 /// `task_user_attempt_2026-01-31-09-00-00_q1.lisp`, or the same with `.txt` for its receipt.
@@ -131,8 +133,16 @@ fn blackboard<'a>(name: &'a str, task: &str) -> Option<Origin<'a>> {
         Some(student) if !task.is_empty() => student,
         _ => who.rsplit('_').next()?,
     };
-    let (attempt, own_name) = (time.to_owned(), rest.strip_prefix('_').unwrap_or_default());
-    Some(Origin { system: System::Blackboard, student, attempt, own_name, ..Origin::default() })
+    let (attempt, file_name) = (time.to_owned(), rest.strip_prefix('_').unwrap_or_default());
+    let time = NaiveDateTime::parse_from_str(time, "%Y-%m-%d-%H-%M-%S").ok();
+    Some(Origin {
+        system: System::Blackboard,
+        student,
+        attempt,
+        time,
+        file_name,
+        ..Origin::default()
+    })
 }
 
 fn split_at_attempt(name: &str) -> Option<(&str, &str, &str)> {
@@ -168,7 +178,7 @@ mod tests {
 
     #[test]
     fn each_site_names_the_student_and_the_file() {
-        for (name, student, own_name) in [
+        for (name, student, file_name) in [
             ("Student 001_123_assignsubmission_file", "Student 001", ""),
             ("Student 001_123_assignsubmission_file_", "Student 001", ""),
             ("Student_É_123_assignsubmission_file_my_q1.lisp", "Student_É", "my_q1.lisp"),
@@ -182,7 +192,7 @@ mod tests {
             ("Task_s001_attempt_2026-01-31-09-00-00.txt", "s001", ""),
         ] {
             let found = origin(name, "").unwrap();
-            assert_eq!((found.student, found.own_name), (student, own_name));
+            assert_eq!((found.student, found.file_name), (student, file_name));
         }
         assert_eq!(origin("student_001_q1.lisp", ""), None);
     }
@@ -195,7 +205,7 @@ mod tests {
             "29 Sep, 2026 2126",
             "Oct 2, 2026 105 PM",
         ];
-        assert!(dates.map(|date| sortable_time(date).unwrap()).is_sorted());
+        assert!(dates.map(|date| brightspace_time(date).unwrap()).is_sorted());
     }
 
     #[test]

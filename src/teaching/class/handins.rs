@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use chrono::NaiveDateTime;
+
 use super::downloads::{self, Origin, System};
 use super::names::{self, Likeness};
-use super::paperwork::{self, GRADESCOPE_INDEX};
-use super::tree::{Content, Entry};
+use super::paperwork;
+use super::tree::{Content, Entry, GRADESCOPE_INDEX};
 
 #[derive(Debug, Default)]
 pub struct HandIn {
@@ -16,12 +18,36 @@ pub struct HandIn {
     pub id: String,
     /// Student numbers and e-mail addresses, of each member of a team.
     pub other_ids: Vec<String>,
-    /// See [`Origin::return_address`].
-    pub return_address: Option<String>,
+    pub return_address: Option<ReturnAddress>,
+    /// When it was handed in, if the download says.
+    pub time: Option<NaiveDateTime>,
+    /// Whether it is late, if the download says.
+    pub is_late: Option<bool>,
     pub files: Vec<Entry>,
     pub notes: Vec<String>,
     /// Whether its files bear the student's name, in place of the submitted one.
     pub is_named_for_student: bool,
+}
+
+#[derive(Debug)]
+pub struct ReturnAddress {
+    /// See [`Origin::return_address`].
+    pub prefix: String,
+    /// The student's file whose name Canvas will give to the feedback.
+    pub shown_as: String,
+}
+
+impl HandIn {
+    pub fn of(name: &str, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> HandIn {
+        let files =
+            files.into_iter().map(|(path, bytes)| Entry { path, content: Content::File(bytes) });
+        HandIn { name: name.into(), files: files.collect(), ..HandIn::default() }
+    }
+
+    /// What tells this student from the others, in any download of the class.
+    pub fn key(&self) -> &str {
+        if self.id.is_empty() { &self.name } else { &self.id }
+    }
 }
 
 pub struct Class {
@@ -48,6 +74,7 @@ pub fn divide(
     let mut class = by_names(entries, submitted);
     for hand_in in &mut class.hand_ins {
         let people = submitters.as_ref().and_then(|all| all.get(&hand_in.name));
+        hand_in.time = hand_in.time.or(people.and_then(|people| people.time));
         if let Some(people) = people.filter(|people| !people.names.is_empty()) {
             hand_in.id = people.ids.first().unwrap_or(&hand_in.name).clone();
             (hand_in.name, hand_in.other_ids) = (people.names.join(", "), people.ids.clone());
@@ -82,7 +109,7 @@ fn by_names(entries: Vec<Entry>, submitted: &[String]) -> Class {
             }
             None if is_loose => Origin {
                 student: owner_of_file(&top, submitted),
-                own_name: &top,
+                file_name: &top,
                 ..Origin::default()
             },
             None => Origin { student: names::without_archive_extension(&top), ..Origin::default() },
@@ -90,18 +117,32 @@ fn by_names(entries: Vec<Entry>, submitted: &[String]) -> Class {
         let student = students.entry((origin.student.into(), origin.id.into())).or_default();
         student.system = origin.system;
         student.is_late |= origin.is_late;
-        student.is_named_for_student |= origin.own_name == top;
-        let own_name = original_names.get(&top).map_or(origin.own_name, String::as_str);
-        let path = format!("{own_name}{}", &entry.path[top.len()..]);
+        student.is_named_for_student |= origin.file_name == top;
+        let file_name = original_names.get(&top).map_or(origin.file_name, String::as_str);
+        let path = format!("{file_name}{}", &entry.path[top.len()..]);
         let path = if path.is_empty() { top.as_str() } else { path.trim_start_matches('/') };
         let attempt = student.attempts.entry(origin.attempt).or_default();
-        attempt.return_address = attempt.return_address.take().or(origin.return_address);
+        attempt.time = origin.time;
+        let shown_as = if origin.system == System::Canvas { origin.file_name } else { "" };
+        let address =
+            origin.return_address.map(|prefix| ReturnAddress { prefix, shown_as: shown_as.into() });
+        let addresses = attempt.return_address.take().into_iter().chain(address);
+        attempt.return_address = addresses.min_by_key(|address| unsuitability(address, submitted));
         if !is_receipt(&entry) {
             attempt.files.push(Entry { path: path.into(), content: entry.content });
         }
     }
     let hand_ins = students.into_iter().map(|((name, id), student)| student.into_hand_in(name, id));
     Class { hand_ins: hand_ins.collect(), strays }
+}
+
+/// Feedback will open under the name of a text file, or of a zip once it is put in one.
+fn unsuitability(
+    ReturnAddress { shown_as, .. }: &ReturnAddress,
+    submitted: &[String],
+) -> [bool; 3] {
+    let is_marked = submitted.iter().any(|name| names::likeness(shown_as, name).is_some());
+    [!names::is_code(shown_as), !is_marked, names::extension(shown_as) != "zip"]
 }
 
 /// Puts together what must be one student's work, unless several have a submitted file.
@@ -129,7 +170,8 @@ struct Student {
 #[derive(Default)]
 struct Attempt {
     files: Vec<Entry>,
-    return_address: Option<String>,
+    return_address: Option<ReturnAddress>,
+    time: Option<NaiveDateTime>,
 }
 
 impl Student {
@@ -141,19 +183,31 @@ impl Student {
         let worth = |(_, Attempt { files, .. }): &(String, Attempt)| {
             (files.iter().any(|file| names::is_code(&file.path)), !files.is_empty())
         };
-        let (time, Attempt { files, return_address }) =
+        let (attempt, Attempt { files, return_address, time }) =
             attempts.into_iter().max_by_key(worth).unwrap_or_default();
-        if count > 1 && !time.is_empty() {
-            notes.push(format!("of {count} attempts, marked that of {time}"));
+        if count > 1 && !attempt.is_empty() {
+            notes.push(format!("of {count} attempts, marked that of {attempt}"));
         }
         let other_ids = Vec::new();
-        HandIn { name, system, id, other_ids, return_address, files, notes, is_named_for_student }
+        let is_late = (system == System::Canvas).then_some(is_late);
+        HandIn {
+            name,
+            system,
+            id,
+            other_ids,
+            return_address,
+            time,
+            is_late,
+            files,
+            notes,
+            is_named_for_student,
+        }
     }
 }
 
 fn is_receipt(entry: &Entry) -> bool {
     let origin = downloads::origin(&entry.path, "").filter(|_| is_loose(entry));
-    origin.is_some_and(|origin| origin.system == System::Blackboard && origin.own_name.is_empty())
+    origin.is_some_and(|origin| origin.system == System::Blackboard && origin.file_name.is_empty())
 }
 
 fn top_name(entry: &Entry) -> &str {

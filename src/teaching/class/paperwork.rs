@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Local, NaiveDateTime};
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::tree::Entry;
-
-/// The file of a Gradescope export that says whose each folder is.
-pub const GRADESCOPE_INDEX: &str = "submission_metadata.yml";
+use super::tree::{Content, Entry, GRADESCOPE_INDEX};
 
 /// What is known of the people behind one hand-in.
 #[derive(Default)]
@@ -15,10 +13,15 @@ pub struct People {
     pub names: Vec<String>,
     /// Student numbers and e-mail addresses.
     pub ids: Vec<String>,
+    /// When they handed it in, on this machine's clock.
+    pub time: Option<NaiveDateTime>,
 }
 
 /// By the name of the folder.
 pub fn gradescope_submitters(index: &Entry) -> Result<BTreeMap<String, People>, String> {
+    if let Content::Refused(reason) = &index.content {
+        return Err(format!("{GRADESCOPE_INDEX} cannot be read: {reason}"));
+    }
     let documents = YamlLoader::load_from_str(&index.text().unwrap_or_default())
         .map_err(|error| format!("{GRADESCOPE_INDEX} cannot be read: {error}"))?;
     let text = |value: &Yaml| {
@@ -31,9 +34,16 @@ pub fn gradescope_submitters(index: &Entry) -> Result<BTreeMap<String, People>, 
             submitters.iter().filter_map(move |submitter| text(&submitter[key]))
         };
         let ids = all(":sid").chain(all(":email")).collect();
-        Some((text(folder)?, People { names: all(":name").collect(), ids }))
+        let time = details[":created_at"].as_str().and_then(local_time);
+        Some((text(folder)?, People { names: all(":name").collect(), ids, time }))
     };
     Ok(documents.iter().filter_map(Yaml::as_hash).flatten().filter_map(entry).collect())
+}
+
+/// From a time as Ruby writes it in YAML, such as `2026-03-01 23:10:11.123456000 Z`.
+fn local_time(text: &str) -> Option<NaiveDateTime> {
+    let time = DateTime::parse_from_str(text, "%Y-%m-%d %H:%M:%S%.f %#z").ok()?;
+    Some(time.with_timezone(&Local).naive_local())
 }
 
 /// For each file of a Blackboard attempt, its name in the download and the student's own.

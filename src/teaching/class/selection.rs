@@ -27,6 +27,9 @@ pub fn select<'a>(hand_in: &'a HandIn, submitted: &[String], reserved: &[String]
             candidates.extend(files.iter().filter(|file| names::is_code(&file.path)));
             candidates.sort_by_key(|file| !names::is_lisp(&file.path));
         }
+        if candidates.is_empty() {
+            candidates.extend(only_program(&files, submitted, reserved));
+        }
         let Some((chosen, others)) = candidates.split_first() else {
             selection.notes.push(why_missing(wanted, &files));
             continue;
@@ -96,6 +99,24 @@ fn candidates<'a>(files: &[&'a Entry], wanted: &str, reserved: &[String]) -> Vec
     let mut ranked: Vec<_> = files.iter().filter_map(rank).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, file)| file).collect()
+}
+
+/// The one Lisp file that is neither the teacher's nor asked for, if the student has no other.
+fn only_program<'a>(
+    files: &[&'a Entry],
+    submitted: &[String],
+    reserved: &[String],
+) -> Option<&'a Entry> {
+    let is_among =
+        |file: &Entry, list: &[String]| list.iter().any(|name| names::stands_for(&file.path, name));
+    let is_students = |file: &&Entry| !is_among(file, reserved) || is_among(file, submitted);
+    let programs = files.iter().copied().filter(|file| names::is_lisp(&file.path));
+    match programs.filter(is_students).collect::<Vec<_>>()[..] {
+        [only] if submitted.iter().all(|name| names::likeness(&only.path, name).is_none()) => {
+            Some(only)
+        }
+        _ => None,
+    }
 }
 
 /// The contents of a file, if it holds any text.
@@ -168,7 +189,7 @@ mod tests {
     fn with_nothing_to_mark_the_reason_is_given() {
         for (files, reason) in [
             (&[][..], "no file was handed in"),
-            (&[("q2.lisp", "1")], "no q1.lisp among q2.lisp"),
+            (&[("q2.lisp", "1"), ("q3.lisp", "1")], "no q1.lisp among q2.lisp, q3.lisp"),
             (&[("q1.lisp", " \r\n")], "q1.lisp is empty"),
             (&[("q1.lisp", "%PDF-1.4")], "PDF"),
         ] {

@@ -13,6 +13,9 @@ use super::names;
 use crate::text::charset::{self, Charset};
 use crate::text::reader::decode::decode;
 
+/// The file of a Gradescope export that says whose each folder is.
+pub const GRADESCOPE_INDEX: &str = "submission_metadata.yml";
+
 const MEGABYTE: u64 = 1 << 20;
 const LARGEST_FILE: u64 = 8 * MEGABYTE;
 const LARGEST_INNER_ZIP: u64 = 256 * MEGABYTE;
@@ -25,7 +28,7 @@ const ABSURD_RATIO: u64 = 100;
 const MOST_ENTRIES: usize = 100_000;
 const DEEPEST_ZIP: usize = 4;
 /// Files that no program will want, whose contents are not worth the memory.
-const DOCUMENTS: &[&str] =
+pub const DOCUMENTS: &[&str] =
     &["pdf", "doc", "docx", "odt", "pptx", "png", "jpg", "jpeg", "mp4", "mov"];
 
 #[derive(Clone, Debug)]
@@ -53,6 +56,8 @@ pub enum Content {
 
 #[derive(Debug, thiserror::Error)]
 pub enum TreeError {
+    #[error("this kind of archive cannot be opened here: unpack it in its place, and mark again")]
+    OtherArchive,
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("not a readable zip ({0})")]
@@ -183,9 +188,13 @@ impl Tree {
             _ if names::is_archive(path) => {
                 return self.add_inner_archive(path, read_at_most(reader, LARGEST_INNER_ZIP)?);
             }
+            "7z" | "rar" => return Err(TreeError::OtherArchive),
             extension if self.skipped.contains(&extension) => self.add(path, Content::Document),
             _ => {
-                let bytes = read_at_most(reader, LARGEST_FILE)?;
+                // Gradescope's index has the results of every attempt, so it grows with the class.
+                let is_index = names::file_name(path) == GRADESCOPE_INDEX && self.depth <= 1;
+                let bytes =
+                    read_at_most(reader, if is_index { LARGEST_INNER_ZIP } else { LARGEST_FILE })?;
                 self.spend(bytes.len())?;
                 self.add(path, Content::File(bytes));
             }

@@ -7,9 +7,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Sandbox;
+use super::insulation::Insulation;
 use crate::analysis::outline::Outline;
 use crate::teaching::transcript::outcome::Outcome;
 use crate::teaching::transcript::parse::Example;
+use crate::teaching::transcript::replay::Trust;
 
 /// What one example may use.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -26,13 +28,19 @@ pub struct Terms {
     pub limits: Limits,
     /// Whether `load` goes on after a form that fails.
     pub keeps_loading: bool,
-    pub shares_random_numbers: bool,
     pub has_natives: bool,
+    pub trust: Trust,
+    /// With none, examples are evaluated as if the student had typed them.
+    pub insulation: Option<Insulation>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
     Run(Example, Duration),
+    /// Evaluate this text, with private names that are its alone.
+    RunApart(String, Insulation),
+    /// Name the file that has defined this function.
+    Locate(String),
     /// Check these files as one program.
     Inspect(Vec<String>),
 }
@@ -40,6 +48,7 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Ran(Run),
+    Located(Option<String>),
     Inspected(Inspection),
     /// The time ran out in work that cannot be stopped, and the worker has ended itself.
     GaveUp,

@@ -3,6 +3,7 @@
 //! A [`Room`] is an interpreter in a [`worker`] process, with a [`Sandbox`] for its files and a
 //! clock that counts only its own work. Nothing that happens there touches the disk.
 
+pub mod insulation;
 mod messages;
 mod occupant;
 mod room;
@@ -12,4 +13,4 @@ pub mod worker;
 
 pub use messages::{Inspection, Limits, MachineFault, Run, Terms};
 pub use room::Room;
-pub use sandbox::{File, Sandbox, with_loaded_files};
+pub use sandbox::{File, Sandbox, top_level_forms, with_loaded_files};

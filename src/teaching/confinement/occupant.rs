@@ -1,18 +1,22 @@
 //! The interpreter in a room, which answers its owner's requests.
 
 use std::rc::Rc;
+use std::time::Duration;
 
+use super::Sandbox;
+use super::insulation::{Insulated, Insulation};
 use super::messages::{Inspection, MachineFault, Reply, Request, Run, Terms};
 use crate::analysis::indent;
 use crate::analysis::render::Style;
 use crate::host::work_clock::WorkClock;
 use crate::host::{Host, Stopper};
-use crate::runtime::{Guard, Options};
+use crate::runtime::Options;
 use crate::teaching::batch::count_of;
 use crate::teaching::class::names;
 use crate::teaching::course;
 use crate::teaching::transcript::diff::excerpt;
-use crate::teaching::transcript::replay::{Replay, Trust};
+use crate::teaching::transcript::parse::Example;
+use crate::teaching::transcript::replay::Replay;
 use crate::text::reader::decode::decode;
 use crate::text::syntax;
 
@@ -22,21 +26,35 @@ const MOST_LINES_LISTED: usize = 12;
 pub struct Occupant {
     replay: Replay,
     terms: Terms,
+    /// It is set up by the first example.
+    insulated: Option<Insulated>,
 }
 
 impl Occupant {
     pub fn new(terms: Terms) -> Occupant {
-        Occupant { replay: start(&terms), terms }
+        Occupant { replay: start(&terms), terms, insulated: None }
     }
 
     pub fn answer(&mut self, request: &Request) -> Reply {
-        let Occupant { replay, terms } = self;
+        let Occupant { replay, terms, insulated } = self;
         let reply = match request {
             Request::Run(example, limit) => {
-                let start = replay.session.elapsed();
-                let outcome = replay.run(example, *limit);
-                let time = replay.session.elapsed() - start;
-                Reply::Ran(Run { outcome, time, has_met_student: replay.session.has_met_guest() })
+                let insulation = terms.insulation.as_ref();
+                Reply::Ran(run(replay, example, *limit, insulation, insulated, &terms.sandbox))
+            }
+            Request::RunApart(text, insulation) => {
+                let (example, limit) = (Example::of_form(text), terms.limits.time);
+                Reply::Ran(run(
+                    replay,
+                    &example,
+                    limit,
+                    Some(insulation),
+                    &mut None,
+                    &terms.sandbox,
+                ))
+            }
+            Request::Locate(name) => {
+                Reply::Located(replay.session.place_of_function(name).map(|place| place.source))
             }
             Request::Inspect(files) => Reply::Inspected(inspect(replay, files, terms)),
         };
@@ -44,19 +62,37 @@ impl Occupant {
     }
 }
 
+fn run(
+    replay: &mut Replay,
+    example: &Example,
+    limit: Duration,
+    insulation: Option<&Insulation>,
+    insulated: &mut Option<Insulated>,
+    sandbox: &Sandbox,
+) -> Run {
+    let start = replay.session.elapsed();
+    let outcome = replay.run_with(example, limit, |session, text| {
+        let Some(insulation) = insulation else { return session.eval_at_prompt(text) };
+        let insulated = match insulated {
+            Some(ready) => ready,
+            None => insulated.insert(Insulated::new(insulation, session)?),
+        };
+        insulated.eval(session, text, sandbox)
+    });
+    let time = replay.session.elapsed() - start;
+    let has_met_student =
+        replay.session.loaded_files().iter().any(|name| sandbox.is_handed_in(name));
+    Run { outcome, time, has_met_student }
+}
+
 fn start(terms: &Terms) -> Replay {
     let Terms { sandbox, limits, .. } = terms;
-    let guard = Guard {
-        trusted_files: sandbox.supplied_paths(),
-        shares_random_numbers: terms.shares_random_numbers,
-    };
     let options = Options {
         keep_loading: terms.keeps_loading,
-        guard: Some(guard),
         memory_limit: limits.memory,
         ..Options::default()
     };
-    Replay::new(limits.output, Trust::AnswersOnly, |console| {
+    Replay::new(limits.output, terms.trust, |console| {
         let host = Host {
             console: Box::new(console),
             files: Rc::new(sandbox.files()),

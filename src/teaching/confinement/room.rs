@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use super::insulation::Insulation;
 use super::messages::{Inspection, MachineFault, Reply, Request, Run, Terms};
 use super::worker::Worker;
 use crate::teaching::transcript::outcome::{Ending, Outcome};
 use crate::teaching::transcript::parse::Example;
 
 pub struct Room {
-    terms: Terms,
+    pub terms: Terms,
     /// It is started when it is first needed.
     worker: Option<Worker>,
     /// What a new worker must repeat, to have the same definitions.
@@ -21,12 +22,25 @@ impl Room {
     }
 
     pub fn run(&mut self, example: &Example, time: Duration) -> Result<Run, MachineFault> {
-        let request = Request::Run(example.clone(), time);
+        self.perform(Request::Run(example.clone(), time), time, example.ends_with_load())
+    }
+
+    /// Evaluates a text whose private names are not those of the examples.
+    pub fn run_apart(&mut self, text: String, names: Insulation) -> Result<Run, MachineFault> {
+        self.perform(Request::RunApart(text, names), self.terms.limits.time, false)
+    }
+
+    fn perform(
+        &mut self,
+        request: Request,
+        time: Duration,
+        is_load: bool,
+    ) -> Result<Run, MachineFault> {
         let Reply::Ran(run) = self.ask(&request)? else {
             let outcome = Outcome { ending: Ending::TimeLimit, ..Outcome::default() };
             return Ok(Run { outcome, time, has_met_student: true });
         };
-        if run.outcome.ending != Ending::TimeLimit || example.ends_with_load() {
+        if run.outcome.ending != Ending::TimeLimit || is_load {
             self.history.push(request);
         }
         Ok(run)
@@ -35,6 +49,14 @@ impl Room {
     /// Evaluates a form with no input, under the usual time limit.
     pub fn eval(&mut self, form: &str) -> Result<Run, MachineFault> {
         self.run(&Example::of_form(form), self.terms.limits.time)
+    }
+
+    /// The name of the file that has defined a function, if one has.
+    pub fn locate(&mut self, function: &str) -> Result<Option<String>, MachineFault> {
+        Ok(match self.ask(&Request::Locate(function.into()))? {
+            Reply::Located(file) => file,
+            _ => None,
+        })
     }
 
     pub fn inspect(mut self, files: Vec<String>) -> Result<Inspection, MachineFault> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::host::files::{MemoryFiles, ROOT};
 use crate::teaching::class::names;
 use crate::teaching::course::files::{BUNDLED, BundledFile, Kind};
 use crate::text::reader::decode::decode;
-use crate::text::syntax;
+use crate::text::syntax::{self, SyntaxNode};
 
 /// A relative path, and the contents.
 pub type File = (String, Vec<u8>);
@@ -44,17 +44,27 @@ impl Sandbox {
         !self.submitted.iter().any(|submitted| names::stands_for(file.name, submitted))
     }
 
-    pub(super) fn supplied_paths(&self) -> Vec<PathBuf> {
-        self.supplied.iter().map(|(name, _)| Path::new(ROOT).join(name)).collect()
+    /// Whether `load` would find a file by this name.
+    pub fn can_load(&self, name: &str) -> bool {
+        let bundled = BUNDLED.iter().filter(|file| self.offers(file)).map(|file| file.name);
+        let copies = self.handed_in.iter().chain(&self.supplied).map(|(name, _)| name.as_str());
+        copies.chain(bundled).any(|file| names::stands_for(file, name))
     }
 
-    pub(super) fn files(&self) -> MemoryFiles {
+    pub fn files(&self) -> MemoryFiles {
         let reserved = self.reserved_names();
         MemoryFiles::holding(self.handed_in.iter().chain(&self.supplied).cloned(), move |name| {
             let is_reserved = reserved.iter().any(|reserved| names::stands_for(name, reserved));
             is_reserved.then_some("a hand-in cannot change a submitted or supplied file")
         })
     }
+}
+
+/// The forms of those files that are Lisp.
+pub fn top_level_forms(files: &[File]) -> Vec<SyntaxNode> {
+    let programs = files.iter().filter(|(name, _)| names::is_code(name));
+    let texts = programs.filter_map(|(_, bytes)| decode(bytes).ok());
+    texts.flat_map(|text| syntax::parse(&text).elements()).collect()
 }
 
 /// A file, and then each Lisp file in or under its folder that it loads by name, and so on.

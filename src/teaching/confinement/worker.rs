@@ -34,7 +34,7 @@ pub fn run() -> io::Result<()> {
         for request in requests {
             let time = match &request {
                 Request::Run(example, time) => time.saturating_mul(example.forms.len() as u32),
-                Request::Inspect(_) => terms.limits.time,
+                _ => terms.limits.time,
             };
             let allowance = time.saturating_mul(MOST_OVERRUNS_IN_A_LOAD) + GRACE;
             *deadline.lock().expect("no holder panics") = Some(processor_time() + allowance);

@@ -42,12 +42,12 @@ macro_rules! bundled {
 }
 
 macro_rules! exercise {
-    ($name:literal, $summary:literal) => {
+    ($stem:literal, $summary:literal) => {
         Exercise {
-            name: $name,
+            name: concat!($stem, ".lisp"),
             summary: $summary,
-            starter: lisp_file!("starters/", $name),
-            solution: if IS_IN_BROWSER { "" } else { lisp_file!($name) },
+            starter: lisp_file!("assignments/", $stem, "/handout/", $stem, ".lisp"),
+            solution: if IS_IN_BROWSER { "" } else { lisp_file!($stem, ".lisp") },
         }
     };
 }
@@ -65,26 +65,31 @@ pub const BUNDLED: &[BundledFile] = &[
 ];
 
 pub const EXERCISES: &[Exercise] = &[
-    exercise!("q1.lisp", "Question 1: a heuristic for Connect-4"),
-    exercise!("q2.lisp", "Question 2: information retrieval"),
-    exercise!("hanoi.lisp", "Homework 6, part 1: the Towers of Hanoi"),
-    exercise!("c4-array.lisp", "Homework 6, part 2: Connect-4 on an array"),
+    exercise!("q1", "Question 1: a heuristic for Connect-4"),
+    exercise!("q2", "Question 2: information retrieval"),
+    exercise!("hanoi", "Homework 6, part 1: the Towers of Hanoi"),
+    exercise!("c4-array", "Homework 6, part 2: Connect-4 on an array"),
 ];
 
 macro_rules! schemes {
     ($($name:literal)*) => {
-        &[$((
-            concat!($name, ".transcript"),
-            lisp_file!("schemes/", $name, ".transcript"),
-        )),*]
+        &[$(($name, lisp_file!("assignments/", $name, "/scheme.transcript"))),*]
     };
 }
 
-/// The marking schemes of `lisp/schemes`: each one's name and text.
+/// The assignments of `lisp/assignments`: each one's name, and the text of its scheme.
 pub const SCHEMES: &[(&str, &str)] = schemes!(
     "q1" "q2" "hanoi" "c4-array" "assignment" "homework-6"
     "q1-by-hand" "q2-by-hand" "hanoi-by-hand" "c4-array-by-hand"
 );
+
+/// What `course new` writes: the path and the text of each file.
+pub const NEW_ASSIGNMENT: &[(&str, &str)] = &[
+    ("scheme.transcript", lisp_file!("assignments/new/scheme.transcript")),
+    ("handout/work.lisp", lisp_file!("assignments/new/handout/work.lisp")),
+    ("model/work.lisp", lisp_file!("assignments/new/model/work.lisp")),
+    ("private/long-list.txt", lisp_file!("assignments/new/private/long-list.txt")),
+];
 
 /// The bundled file with exactly this name, such as `minimax.lisp`.
 pub fn find(name: &str) -> Option<&'static BundledFile> {

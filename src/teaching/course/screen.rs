@@ -3,12 +3,24 @@
 use anstyle::{AnsiColor, Style};
 
 use crate::stdlib::prelude::*;
+use crate::stdlib::stream_data::Output;
 use crate::text::streams;
 
 const LINE_LENGTH: usize = 4;
 const ROWS: usize = 6;
 
 builtins!(
+    /// Prints `string`, in `:red` or `:yellow` if it goes to a screen that shows colour.
+    #[lisp("WRITE-COLOURED")]
+    fn write_coloured(vm: &mut Vm, string: String, colour: Value, stream: Output) -> Result<()> {
+        let colour = match vm.keyword_name(colour) {
+            Some("RED") => AnsiColor::Red,
+            Some("YELLOW") => AnsiColor::Yellow,
+            _ => return Err(Error::wrong_type(colour, "(member :red :yellow)")),
+        };
+        streams::write_coloured(vm, stream.0, &string, colour.on_default().bold())
+    }
+
     /// Returns true if standard output is a screen that shows colour, at the start of a line.
     #[lisp("CAN-HIGHLIGHT-P")]
     fn can_highlight_p(vm: &mut Vm) -> Result<bool> {

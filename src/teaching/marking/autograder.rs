@@ -21,10 +21,12 @@ chmod +x "$program"
 "$program" --version
 "#;
 
+/// The process may take four times its limit of live data, and the usual container has 768 MB.
 const RUN: &str = r#"#!/bin/sh
 top=${AUTOGRADER:-/autograder}
 cd "$top/source" || exit
-exec ./courselisp mark SCHEME "$top/submission" --gradescope "$top/results/results.json"
+exec ./courselisp mark SCHEME "$top/submission" --memory-limit 128M \
+  --gradescope "$top/results/results.json"
 "#;
 
 /// Whether these are the bytes of a 64-bit ELF program for x86-64.
@@ -34,7 +36,7 @@ pub fn is_for_the_grader(program: &[u8]) -> bool {
 
 /// `name` is what the scheme has been read by: a path, or a bundled scheme's name.
 pub fn zip(scheme: &Scheme, name: &Path, program: &[u8]) -> io::Result<Vec<u8>> {
-    let (files, inner_name) = match name.is_file() {
+    let (files, inner_name) = match name.is_file() || scheme.folder.is_some() {
         true => gather(scheme, name)?,
         false => (BTreeMap::new(), name.to_string_lossy().into_owned()),
     };
@@ -61,7 +63,7 @@ fn gather(scheme: &Scheme, name: &Path) -> io::Result<(BTreeMap<String, Vec<u8>>
     let here = std::env::current_dir()?;
     let on_disk = scheme.sources.iter().filter(|path| path.is_file());
     let paths: Vec<PathBuf> = on_disk.map(|path| normalised(&here, path)).collect();
-    let scheme_path = normalised(&here, name);
+    let scheme_path = normalised(&here, scheme.folder.as_deref().unwrap_or(name));
     let top =
         scheme_path.ancestors().skip(1).find(|top| paths.iter().all(|path| path.starts_with(top)));
     let inner = |path: &Path| {

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use super::marks::{Marks, PartMarks};
-use super::scheme::{Paper, Scheme};
-use super::sitting::{Fault, Sitting};
+use super::scheme::{Paper, Scheme, Task};
+use super::sitting::{Access, Fault, Sitting, terms};
 use super::verdict::Verdict;
-use super::{forbidden, lending};
+use super::{bans, lending, measure};
 use crate::teaching::batch;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::names;
 use crate::teaching::class::selection::select;
-use crate::teaching::confinement::{Inspection, Limits, Room, Terms};
+use crate::teaching::confinement::{File, Inspection, Limits, Room, Terms};
 use crate::teaching::transcript::lines::END_OF_INPUT;
 use crate::teaching::transcript::outcome::Ending;
 
@@ -34,7 +34,7 @@ pub fn mark_all<'a>(
     plan: &Plan,
 ) -> Result<Vec<Marks<'a>>, String> {
     let (submitted, reserved) = (scheme.submitted(), scheme.reserved_names());
-    let class = batch::try_map("Marking", hand_ins, plan.jobs, |hand_in| {
+    let mut class = batch::try_map("Marking", hand_ins, plan.jobs, |hand_in| {
         let mut marks = Marks::new(hand_in, select(hand_in, &submitted, &reserved));
         for paper in &scheme.papers {
             match examine(paper, &mut marks, plan) {
@@ -53,6 +53,7 @@ pub fn mark_all<'a>(
         return Err(format!("the work of {} cannot be run: {cause}", hand_in.name));
     }
     scheme.papers.iter().try_for_each(|paper| check_loads(paper, &class))?;
+    measure::announce_ranks(&mut class);
     Ok(class)
 }
 
@@ -71,9 +72,7 @@ fn check_loads(paper: &Paper, class: &[Marks]) -> Result<(), String> {
             && ran.peek().is_some()
             && ran.all(|marks| marks.failed_loads.contains(&place))
         {
-            return Err(format!(
-                "{place}: no hand-in has this file. If it is yours, add a `;;; supply` line for it"
-            ));
+            return Err(format!("{place}: no hand-in has this file. If it is yours, supply it"));
         }
     }
     Ok(())
@@ -84,16 +83,18 @@ fn examine<'a>(paper: &'a Paper, marks: &mut Marks<'a>, plan: &Plan) -> Result<(
         marks.parts.extend((0..paper.parts.len()).map(|index| PartMarks::new(paper, index)));
         return Ok(());
     }
-    let terms = paper.terms(marks.selection.copies(), plan.limits);
-    let mut examiner = Examiner { paper, terms, overruns: 0 };
-    let mut script = examiner.sit_paper()?;
-    examiner.keep_secrets(&mut script)?;
+    let work = marks.selection.copies();
+    let mut examiner = Examiner { paper, work, limits: plan.limits, overruns: 0 };
+    let mut script = examiner.sit_openly()?;
+    examiner.sit_in_secret(&mut script)?;
+    script.parts.iter_mut().for_each(PartMarks::require_agreement);
     let trial_notes = examiner.hold_trials()?;
-    if plan.wants_findings || paper.parts.iter().any(|part| !part.forbidden.is_empty()) {
+    if plan.wants_findings || paper.parts.iter().any(|part| !part.bans.is_empty()) {
         let inspection = examiner.inspect()?;
-        examiner.enforce_bans(&mut script, &inspection);
+        examiner.enforce_bans(&mut script, &inspection)?;
         marks.add_findings(inspection.findings);
     }
+    script.require_prerequisites();
     marks.add_paper(paper, script.set_up, script.parts);
     marks.notes.extend(trial_notes);
     Ok(())
@@ -106,54 +107,103 @@ struct Script<'a> {
 }
 
 impl Script<'_> {
-    fn score(&self) -> f64 {
-        self.parts.iter().map(PartMarks::automatic_score).sum()
+    fn has_slipped_before(&self, part: usize) -> bool {
+        self.parts
+            .iter()
+            .take(part)
+            .any(|marks| !marks.verdicts.is_empty() && !marks.has_passed_all())
+    }
+
+    fn require_prerequisites(&mut self) {
+        for index in 0..self.parts.len() {
+            let mut needed =
+                self.parts[index].part.prerequisites.iter().map(|earlier| &self.parts[*earlier]);
+            if let Some(failed) =
+                needed.find(|marks| !marks.has_passed_all() || marks.forfeit.is_some())
+            {
+                let reason = format!("it counts only if the part {} passes", failed.part.name);
+                self.parts[index].forfeit.get_or_insert(reason);
+            }
+        }
     }
 }
 
 struct Examiner<'a> {
     paper: &'a Paper,
-    terms: Terms,
+    work: Vec<File>,
+    limits: Limits,
     /// How often the hand-in has run out of time or memory.
     overruns: usize,
 }
 
 impl<'a> Examiner<'a> {
-    fn sitting(&self) -> Sitting<'a> {
-        Sitting::new(self.paper, self.terms.clone())
+    fn terms(&self, access: Access) -> Terms {
+        terms(self.paper, self.work.clone(), self.limits, access)
     }
 
-    /// The two sides' random numbers are kept apart. But expected values may have been recorded
-    /// with both drawing on one stream, so a hand-in that draws is tried that way too.
-    fn sit_paper(&mut self) -> Result<Script<'a>, Fault> {
-        let script = self.sit(|_| true)?;
-        let draws = |text: &[u8]| text.windows(6).any(|word| word.eq_ignore_ascii_case(b"random"));
-        let sandbox = &self.terms.sandbox;
-        let mut teachers = sandbox.supplied.iter().map(|(_, bytes)| &bytes[..]);
-        let both_draw = sandbox.handed_in.iter().any(|(_, bytes)| draws(bytes))
-            && (teachers.any(draws)
-                || self.paper.forms().any(|form| draws(form.text().as_bytes())));
-        if !both_draw || self.overruns > 0 || script.parts.iter().all(PartMarks::has_passed_all) {
-            return Ok(script);
-        }
-        self.terms.shares_random_numbers = true;
-        let again = self.sit(|_| true)?;
-        self.terms.shares_random_numbers = again.score() > script.score();
-        Ok(if self.terms.shares_random_numbers { again } else { script })
+    fn sitting(&self, access: Access) -> Sitting<'a> {
+        Sitting::new(self.paper, self.work.clone(), self.limits, access)
     }
 
-    fn sit(&mut self, is_taken: impl Fn(usize) -> bool) -> Result<Script<'a>, Fault> {
-        let (paper, mut sitting) = (self.paper, self.sitting());
-        let set_up = paper.steps_of(None).map(|index| sitting.take(index, self.terms.limits.time));
+    fn access_for(&self, part: usize) -> Access {
+        if self.paper.parts[part].is_hidden { Access::Closed } else { Access::Open }
+    }
+
+    /// Marks the public parts. Nothing secret is there for the hand-in to find and print.
+    fn sit_openly(&mut self) -> Result<Script<'a>, Fault> {
+        let (paper, mut sitting) = (self.paper, self.sitting(Access::Open));
+        let set_up = paper.steps_of(None).map(|index| sitting.take(index, self.limits.time));
         let mut script = Script { set_up: set_up.collect::<Result<_, _>>()?, parts: Vec::new() };
-        for index in 0..paper.parts.len() {
-            let has_slipped = !script.parts.iter().all(PartMarks::has_passed_all);
-            script.parts.push(match is_taken(index) {
-                true => self.mark_part(index, &mut sitting, has_slipped)?,
-                false => PartMarks::new(paper, index),
-            });
+        for (index, part) in paper.parts.iter().enumerate() {
+            let marks = if part.is_hidden {
+                PartMarks::new(paper, index)
+            } else {
+                self.mark_part(index, &mut sitting, script.has_slipped_before(index))?
+            };
+            script.parts.push(marks);
         }
         Ok(script)
+    }
+
+    /// Marks the hidden parts. The public examples run again, since what follows may rely on their
+    /// effects. If one relies on a hidden part's, it passes here.
+    fn sit_in_secret(&mut self, script: &mut Script<'a>) -> Result<(), Fault> {
+        let paper = self.paper;
+        let first_hidden = paper.parts.iter().position(|part| part.is_hidden);
+        let Some(first_hidden) = first_hidden.filter(|_| paper.has_secrets()) else {
+            return Ok(());
+        };
+        // A private file could hold the answers to a public part.
+        let may_pass = |index| index > first_hidden && paper.private.is_empty();
+        let is_wanted = |(index, marks): &(usize, &PartMarks)| {
+            marks.part.is_hidden || may_pass(*index) && !marks.has_passed_all()
+        };
+        let last = script.parts.iter().enumerate().rfind(is_wanted).map_or(0, |(index, _)| index);
+        let mut sitting = self.sitting(Access::Closed);
+        for index in paper.steps_of(None) {
+            script.set_up[index].lacks_a_file |=
+                sitting.take(index, self.limits.time)?.lacks_a_file;
+        }
+        for index in 0..=last {
+            if paper.parts[index].is_hidden {
+                script.parts[index] =
+                    self.mark_part(index, &mut sitting, script.has_slipped_before(index))?;
+                continue;
+            }
+            for (step, verdict) in
+                paper.steps_of(Some(index)).zip(&mut script.parts[index].verdicts)
+            {
+                let is_second_chance = may_pass(index) && !verdict.passed;
+                let is_example = matches!(paper.steps[step].task, Task::Example);
+                if (is_example || is_second_chance) && !verdict.has_overrun {
+                    let passed = sitting.take(step, self.limits.time)?.passed;
+                    if passed && is_second_chance {
+                        *verdict = Verdict::pass();
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Gives the better of two scores: over the student's own helpers, and over the model's.
@@ -174,23 +224,22 @@ impl<'a> Examiner<'a> {
         if let Some(marks) = first.clone().filter(PartMarks::has_passed_all) {
             return Ok(marks);
         }
-        let mut sitting = self.sitting();
+        let mut sitting = self.sitting(self.access_for(index));
         sitting.catch_up(paper.steps_of(Some(index)).start)?;
-        if let Some(trouble) =
-            sitting.room.eval(&lending::form(paper, lent))?.outcome.ending.trouble()
-        {
-            let remark = Some(format!("the model's helpers could not be lent, as that {trouble}"));
+        if let Some(trouble) = lending::lend(paper, lent, &mut sitting.room)? {
+            let remarks = vec![format!("the model's helpers could not be lent, as that {trouble}")];
             let marks =
                 first.map_or_else(|| self.attempt(index, ordinary, &mut has_overrun), Ok)?;
-            return Ok(PartMarks { remark, ..marks });
+            return Ok(PartMarks { remarks, ..marks });
         }
         let mut helped = self.attempt(index, &mut sitting, &mut has_overrun)?;
-        helped.remark = Some(format!("marked over the model's {}", lent.join(", ")));
+        helped.remarks.push(format!("marked over the model's {}", lent.join(", ")));
         if helped.has_passed_all() {
             return Ok(helped);
         }
         let alone = first.map_or_else(|| self.attempt(index, ordinary, &mut has_overrun), Ok)?;
-        Ok(if helped.automatic_score() > alone.automatic_score() { helped } else { alone })
+        let worth = |marks: &PartMarks| if marks.lacks_agreement() { 0 } else { marks.passes() };
+        Ok(if worth(&helped) > worth(&alone) { helped } else { alone })
     }
 
     fn attempt(
@@ -201,80 +250,59 @@ impl<'a> Examiner<'a> {
     ) -> Result<PartMarks<'a>, Fault> {
         let mut marks = PartMarks::new(self.paper, index);
         for step in self.paper.steps_of(Some(index)) {
-            let is_patient = self.overruns < PATIENCE && self.paper.steps[step].agreement.is_none();
+            let is_patient =
+                self.overruns < PATIENCE && self.paper.steps[step].agreement().is_none();
             let verdict = sitting.take(step, self.time_limit(*has_overrun && !is_patient))?;
             *has_overrun |= verdict.has_overrun;
             self.overruns += usize::from(verdict.has_overrun);
             marks.verdicts.push(verdict);
         }
-        marks.require_agreement();
         Ok(marks)
     }
 
     fn time_limit(&self, is_impatient: bool) -> Duration {
-        self.terms.limits.time / if is_impatient { IMPATIENT_DIVISOR } else { 1 }
+        self.limits.time / if is_impatient { IMPATIENT_DIVISOR } else { 1 }
     }
 
-    /// A hand-in could keep what a hidden part gave it, and print that in a later one. So what is
-    /// shown of the later parts comes from a sitting without the hidden ones.
-    fn keep_secrets(&mut self, script: &mut Script) -> Result<(), Fault> {
-        let parts = &self.paper.parts;
-        let after_hidden = parts.iter().position(|part| part.is_hidden).unwrap_or(parts.len());
-        let is_exposed =
-            |index: &usize| !parts[*index].is_hidden && !script.parts[*index].has_passed_all();
-        let exposed: Vec<usize> = (after_hidden..parts.len()).filter(is_exposed).collect();
-        let Some(&last) = exposed.last() else { return Ok(()) };
-        let open = self.sit(|index| index <= last && !parts[index].is_hidden)?;
-        for index in exposed {
-            for (verdict, again) in
-                script.parts[index].verdicts.iter_mut().zip(&open.parts[index].verdicts)
-            {
-                if !verdict.passed {
-                    *verdict = Verdict { passed: false, ..again.clone() };
-                }
-                if !verdict.passed && again.passed {
-                    verdict.report =
-                        "An example fails, but only after a hidden part has run.\n".into();
+    /// Checks the hand-in together with the files that the scheme loads.
+    fn inspect(&self) -> Result<Inspection, Fault> {
+        let terms = self.terms(Access::Open);
+        let files = self.paper.program_files(&terms.sandbox);
+        Ok(Room::new(terms).inspect(files)?)
+    }
+
+    fn enforce_bans(&self, script: &mut Script, inspection: &Inspection) -> Result<(), Fault> {
+        let sandbox = self.paper.sandbox(self.work.clone(), false);
+        for (index, marks) in script.parts.iter_mut().enumerate() {
+            if marks.part.bans.is_empty() || marks.steps.is_empty() {
+                continue;
+            }
+            let Some(outlines) = &inspection.outlines else {
+                let reason =
+                    "its macros did not finish, so it cannot be checked for what is forbidden";
+                marks.forfeit = Some(reason.into());
+                continue;
+            };
+            let search = bans::Search::new(self.paper, index, outlines, &sandbox);
+            let mut found = search.written_use();
+            if found.is_none() && marks.passes() > 0 {
+                let suspects = search.suspects(&sandbox);
+                if !suspects.is_empty() {
+                    found = search.watched_use(&suspects, self.sitting(self.access_for(index)))?;
                 }
             }
+            marks.forfeit = found.or(marks.forfeit.take());
         }
         Ok(())
-    }
-
-    /// Checks the hand-in together with the files that the set-up loads.
-    fn inspect(&self) -> Result<Inspection, Fault> {
-        let handed_in = &self.terms.sandbox.handed_in;
-        let submitted = self
-            .paper
-            .submitted
-            .iter()
-            .filter(|name| handed_in.iter().any(|(file, _)| file == *name));
-        let files =
-            self.paper.forms().flat_map(|form| form.loaded_names()).chain(submitted.cloned());
-        Ok(Room::new(self.terms.clone()).inspect(files.collect())?)
-    }
-
-    fn enforce_bans(&self, script: &mut Script, inspection: &Inspection) {
-        for (index, marks) in script.parts.iter_mut().enumerate() {
-            let reason = match &inspection.outlines {
-                _ if marks.part.forbidden.is_empty() || marks.part.is_by_hand => None,
-                Some(outlines) => {
-                    forbidden::first_use(self.paper, index, outlines, &self.terms.sandbox)
-                }
-                None => Some(
-                    "its macros did not finish, so it cannot be checked for what is forbidden"
-                        .into(),
-                ),
-            };
-            marks.forfeit = reason.or(marks.forfeit.take());
-        }
     }
 
     /// A note for each trial that fails.
     fn hold_trials(&self) -> Result<Vec<String>, Fault> {
         let mut notes = Vec::new();
         for trial in &self.paper.trials {
-            let mut room = Room::new(Terms { keeps_loading: false, ..self.terms.clone() });
+            let terms =
+                Terms { keeps_loading: false, insulation: None, ..self.terms(Access::Open) };
+            let mut room = Room::new(terms);
             for example in &trial.examples {
                 let outcome = room.run(example, self.time_limit(self.overruns > 0))?.outcome;
                 let has_end = example.expected.iter().any(|line| line.ends_with(END_OF_INPUT));

@@ -25,6 +25,19 @@ pub struct Marks<'a> {
     pub findings: Vec<String>,
     /// Why some of the work could not be run, through no fault of the student's.
     pub machine_fault: Option<MachineFault>,
+    /// What is taken from the total for lateness.
+    pub deduction: f64,
+    /// Whether the learning system could give this student's feedback to another.
+    pub has_unsafe_address: bool,
+    pub line_comments: Vec<LineComment>,
+    /// What the teacher has to look into, and the student is not told.
+    pub queries: Vec<String>,
+}
+
+pub struct LineComment {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
 }
 
 #[derive(Clone)]
@@ -37,41 +50,59 @@ pub struct PartMarks<'a> {
     pub could_run: bool,
     /// Why the examples that passed earn nothing.
     pub forfeit: Option<String>,
-    pub remark: Option<String>,
-    /// The teacher's own mark and comment.
-    pub given: Option<f64>,
+    pub remarks: Vec<String>,
+    pub by_hand: ByHand,
+}
+
+/// What people have said of one part of one student's work.
+#[derive(Clone, Default)]
+pub struct ByHand {
+    pub mark: Option<f64>,
     pub comment: String,
+    /// The rubric's items that apply: the points of each, if it has any, and its text.
+    pub items: Vec<(Option<f64>, String)>,
+    /// Whether two markers disagree, so that there is no mark until one of them decides.
+    pub is_disputed: bool,
 }
 
 impl<'a> PartMarks<'a> {
     pub fn new(paper: &'a Paper, index: usize) -> PartMarks<'a> {
         let (part, steps) = (&paper.parts[index], &paper.steps[paper.steps_of(Some(index))]);
-        let (verdicts, forfeit, remark, given, comment) = Default::default();
-        PartMarks { part, steps, verdicts, could_run: true, forfeit, remark, given, comment }
+        let (verdicts, forfeit, remarks, by_hand) = Default::default();
+        PartMarks { part, steps, verdicts, could_run: true, forfeit, remarks, by_hand }
     }
 
     pub fn has_passed(&self, step: usize) -> bool {
         self.verdicts.get(step).is_some_and(|verdict| verdict.passed)
     }
 
-    fn passes(&self) -> impl Iterator<Item = usize> {
-        (0..self.steps.len()).filter(|&step| self.has_passed(step))
+    /// The indexes of the steps that share its marks.
+    pub fn questions(&self) -> impl Iterator<Item = usize> {
+        (0..self.steps.len()).filter(|&step| self.steps[step].carries_marks())
+    }
+
+    pub fn passes(&self) -> usize {
+        self.questions().filter(|&step| self.has_passed(step)).count()
     }
 
     pub fn has_passed_all(&self) -> bool {
-        self.passes().count() == self.steps.len()
+        self.questions().all(|step| self.has_passed(step))
+    }
+
+    pub fn lacks_agreement(&self) -> bool {
+        let agrees = |step: usize| self.steps[step].agreement().is_some() && self.has_passed(step);
+        self.part.needs_agreement && !self.questions().any(agrees)
     }
 
     pub fn require_agreement(&mut self) {
-        let agrees = self.passes().any(|step| self.steps[step].agreement.is_some());
-        if self.part.needs_agreement && !agrees && self.passes().next().is_some() {
+        if self.lacks_agreement() && self.passes() > 0 {
             self.forfeit = Some("none of its sets of random inputs passed".into());
         }
     }
 
     pub fn automatic_score(&self) -> f64 {
-        let passes = self.passes().filter(|_| self.forfeit.is_none()).count();
-        self.part.marks * passes as f64 / self.steps.len().max(1) as f64
+        let passes = if self.forfeit.is_none() { self.passes() } else { 0 };
+        self.part.marks * passes as f64 / self.questions().count().max(1) as f64
     }
 
     /// Whether it has a score without a teacher.
@@ -79,9 +110,19 @@ impl<'a> PartMarks<'a> {
         self.could_run && !self.part.is_by_hand
     }
 
+    /// The mark that was typed. Failing that, the rubric's points are added to the automatic
+    /// score, or to full marks where there is none.
+    pub fn given(&self) -> Option<f64> {
+        let points =
+            self.by_hand.items.iter().filter_map(|(points, _)| *points).reduce(|a, b| a + b);
+        let start = if self.is_automatic() { self.automatic_score() } else { self.part.marks };
+        self.by_hand.mark.or(points.map(|points| (start + points).clamp(0.0, self.part.marks)))
+    }
+
     /// `None` if it is not yet marked.
     pub fn score(&self) -> Option<f64> {
-        self.given.or(self.is_automatic().then(|| self.automatic_score()))
+        let automatic = self.is_automatic().then(|| self.automatic_score());
+        self.given().or(automatic).filter(|_| !self.by_hand.is_disputed)
     }
 
     pub fn is_full(&self) -> bool {
@@ -90,13 +131,10 @@ impl<'a> PartMarks<'a> {
 
     /// Why the score is not simply the share of the examples that passed.
     pub fn explanation(&self) -> Option<String> {
-        let changed = self.given.filter(|_| self.is_automatic()).map(|given| {
-            format!(
-                "changed by hand from {} to {}",
-                rounded(self.automatic_score()),
-                rounded(given)
-            )
-        });
+        let automatic = rounded(self.automatic_score());
+        let given = self.given().filter(|_| self.is_automatic());
+        let changed =
+            given.map(|given| format!("changed by hand from {automatic} to {}", rounded(given)));
         changed.or(self.forfeit.as_ref().map(|reason| format!("no marks, since {reason}")))
     }
 
@@ -109,7 +147,7 @@ impl<'a> PartMarks<'a> {
 impl<'a> Marks<'a> {
     pub fn new(hand_in: &'a HandIn, selection: Selection<'a>) -> Marks<'a> {
         let notes = [&hand_in.notes[..], &selection.notes].concat();
-        let (parts, set_up, failed_loads, findings) = Default::default();
+        let (parts, set_up, failed_loads, findings, line_comments, queries) = Default::default();
         Marks {
             hand_in,
             selection,
@@ -119,6 +157,10 @@ impl<'a> Marks<'a> {
             failed_loads,
             findings,
             machine_fault: None,
+            deduction: 0.0,
+            has_unsafe_address: false,
+            line_comments,
+            queries,
         }
     }
 
@@ -153,15 +195,18 @@ impl<'a> Marks<'a> {
         &self.hand_in.name
     }
 
-    /// The sum of the parts that have been marked.
+    /// The sum of the parts that have been marked, less what lateness costs.
     pub fn score(&self) -> f64 {
-        self.parts.iter().filter_map(PartMarks::score).fold(0.0, |sum, score| sum + score)
+        let sum =
+            self.parts.iter().filter_map(PartMarks::score).fold(0.0, |sum, score| sum + score);
+        (sum - self.deduction).max(0.0)
     }
 
     /// The same, or `None` while a part that could not be run has no mark by hand either.
     pub fn total(&self) -> Option<f64> {
-        let is_lost =
-            |marks: &PartMarks| !marks.could_run && !marks.part.is_by_hand && marks.given.is_none();
+        let is_lost = |marks: &PartMarks| {
+            !marks.could_run && !marks.part.is_by_hand && marks.given().is_none()
+        };
         (!self.parts.iter().any(is_lost)).then(|| self.score())
     }
 
@@ -201,8 +246,19 @@ impl<'a> Marks<'a> {
         [self.safe_notes(), self.trouble_notes()].concat()
     }
 
+    /// All that the teacher is told.
     pub fn note(&self) -> String {
-        self.all_notes().join("; ")
+        let changed_arguments = |earned: &PartMarks| {
+            earned.verdicts.iter().any(|verdict| verdict.changed_an_argument).then(|| {
+                let name = &earned.part.name;
+                format!(
+                    "{name}: right but for changing an argument, \
+                     which `@arguments may change` allows"
+                )
+            })
+        };
+        let changed = self.parts.iter().filter_map(changed_arguments).collect();
+        [self.queries.clone(), self.all_notes(), changed].concat().join("; ")
     }
 
     fn skipped_forms_note(&self) -> Option<String> {

@@ -22,6 +22,10 @@ pub struct Verdict {
     /// Whether it ran out of time or of memory.
     pub has_overrun: bool,
     pub lacks_a_file: bool,
+    /// Whether it failed only because a right answer changed an argument.
+    pub changed_an_argument: bool,
+    /// What a measure has found.
+    pub figure: Option<f64>,
     pub time: Duration,
 }
 
@@ -47,6 +51,18 @@ impl Verdict {
         } else {
             Verdict { report: format!("> {source}\n{}", diff(example, outcome)), ..verdict }
         }
+    }
+
+    pub fn pass() -> Verdict {
+        Verdict { passed: true, ..Verdict::default() }
+    }
+
+    /// Turns a pass into a failure, since the function that was to be tried does not exist.
+    pub fn lacking(self, example: &Example, function: &str) -> Verdict {
+        let trouble =
+            format!("needed {}, which the hand-in does not define", function.to_uppercase());
+        let report = format!("> {}\n+ [the example {trouble}]\n", example.source());
+        Verdict { passed: false, trouble: Some(trouble), report, ..self }
     }
 
     /// A failure, with what the way that it ended says.

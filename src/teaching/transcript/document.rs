@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::markdown::{Block, transcript_blocks};
-use super::parse::{Example, Transcript, UnclosedForm, parse};
+use super::parse::{Comment, Example, Transcript, UnclosedForm, parse};
 use crate::host::replace_file;
 use crate::text::reader::decode::{DecodeError, decode};
 
@@ -63,6 +63,15 @@ impl Document {
             has_byte_order_mark: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()),
             line_end: if bytes.contains(&b'\r') { "\r\n" } else { "\n" },
         })
+    }
+
+    /// The lines of its transcripts, each with its number in the file.
+    pub fn numbered_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.blocks.iter().flat_map(|block| (block.offset + 1..).zip(block.text.lines()))
+    }
+
+    pub fn comments(&self) -> impl Iterator<Item = &Comment> {
+        self.transcripts.iter().flat_map(|transcript| &transcript.comments)
     }
 
     /// Gives each of these examples, which are in the file's order, new expected lines.

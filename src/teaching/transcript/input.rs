@@ -4,6 +4,8 @@
 //! is whatever stands at the point that the output has reached. Once they differ, the next answer
 //! is on the next line that looks like a prompt.
 
+use serde::{Deserialize, Serialize};
+
 use super::lines::{END_OF_INPUT, End, Expected, Line, significant, texts};
 use super::parse::Example;
 use super::pattern::{ANY_TEXT, Pattern, compile, places_after, shape};
@@ -15,7 +17,7 @@ const GAME_ABANDONED: &str = "Game abandoned.";
 const LONGEST_PROMPT: usize = 400;
 
 /// How far to believe a program that asks for input.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Trust {
     Full,
     /// Give it only what is plainly an answer, or it could read its expected output.
@@ -23,6 +25,8 @@ pub enum Trust {
 }
 
 pub struct Answers {
+    /// Those that are left, if the example knows what was typed.
+    known: Option<std::vec::IntoIter<String>>,
     all: Vec<String>,
     lines: Vec<Line>,
     patterns: Vec<Pattern>,
@@ -45,6 +49,7 @@ impl Answers {
     pub fn new(example: &Example, trust: Trust) -> Answers {
         let Expected { lines, end, end_index, .. } = Expected::of(example);
         Answers {
+            known: example.answers.clone().map(Vec::into_iter),
             all: example.expected[..end_index].to_vec(),
             patterns: compile(&texts(&lines)),
             lines,
@@ -58,6 +63,9 @@ impl Answers {
 
     /// The next answer, given what was printed since the last. `None` is the end of input.
     pub fn next(&mut self, printed: &str) -> Option<String> {
+        if let Some(known) = &mut self.known {
+            return known.next();
+        }
         let (finished, prompt) = printed.rsplit_once('\n').unwrap_or(("", printed));
         let finished: Vec<&str> = finished.split('\n').collect();
         let output = texts(&significant(&finished));

@@ -1,5 +1,6 @@
 //! What happened when an example ran.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,8 @@ pub struct Outcome {
     pub printed: String,
     /// The lines of `printed`, from 0, that end in a typed answer.
     pub typed_lines: Vec<usize>,
+    /// What was typed on them.
+    pub answers: Vec<String>,
     pub values: Vec<String>,
     pub ending: Ending,
     /// Whether the error, if there was one, is that `load` found no file.
@@ -25,6 +28,10 @@ pub struct Outcome {
     pub ran_out_of_input: bool,
     /// The reports of the top-level forms that a `load` skipped.
     pub skipped_forms: Vec<String>,
+    /// The undefined functions that it called, even if it handled the error.
+    pub missing_functions: BTreeSet<String>,
+    /// Whether the error, if there was one, is that one of them is undefined.
+    pub lacks_a_function: bool,
 }
 
 /// How an evaluation ended. It is kept apart from the output, so no printed text can imitate it.

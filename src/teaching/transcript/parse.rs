@@ -62,6 +62,8 @@ const SESSION_OPERATORS: &[&str] = &["dribble", "exit", "quit", "bye"];
 pub struct Transcript {
     pub examples: Vec<Example>,
     pub comments: Vec<Comment>,
+    /// The lines that would be comments if they had three semicolons in column 0.
+    pub near_comments: Vec<Comment>,
 }
 
 /// What was typed at one prompt, and what followed it.
@@ -77,6 +79,8 @@ pub struct Example {
     pub is_from_dribble: bool,
     /// Whether it was typed at a `Break` prompt, where it could see the failed call.
     pub is_at_break: bool,
+    /// What was typed for it to read, where a right program's run has shown that.
+    pub answers: Option<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -196,6 +200,7 @@ impl<'a> Parser<'a> {
                 expected_offset: self.offset + start,
                 is_from_dribble,
                 is_at_break: prompt == Prompt::Break,
+                answers: None,
             });
         }
         Ok(())
@@ -269,10 +274,15 @@ impl<'a> Parser<'a> {
     }
 
     fn note_comment(&mut self, line: &str) {
-        if is_comment(line) {
-            let text = line.trim_start_matches(';').trim().to_owned();
-            self.transcript.comments.push(Comment { line: self.offset + self.next + 1, text });
-        }
+        let comments = if is_comment(line) {
+            &mut self.transcript.comments
+        } else if line.trim_start().starts_with([';', '@']) {
+            &mut self.transcript.near_comments
+        } else {
+            return;
+        };
+        let text = line.trim_start().trim_start_matches(';').trim().to_owned();
+        comments.push(Comment { line: self.offset + self.next + 1, text });
     }
 }
 

@@ -42,6 +42,16 @@ impl Replay {
     }
 
     pub fn run(&mut self, example: &Example, time_limit: Duration) -> Outcome {
+        self.run_with(example, time_limit, Session::eval_at_prompt)
+    }
+
+    /// `evaluate` gives the printed values of each form.
+    pub fn run_with(
+        &mut self,
+        example: &Example,
+        time_limit: Duration,
+        mut evaluate: impl FnMut(&mut Session, &str) -> Result<Vec<String>, Failure>,
+    ) -> Outcome {
         let is_interrupted = Expected::of(example).end == End::Interrupt;
         let time_limit =
             if is_interrupted { time_limit.min(TIME_BEFORE_INTERRUPT) } else { time_limit };
@@ -58,11 +68,13 @@ impl Replay {
             if !earlier.is_empty() {
                 self.screen.borrow_mut().show_on_own_line(&show_values(&earlier));
             }
-            self.session.eval_at_prompt(form)
+            evaluate(&mut self.session, form)
         });
         let Screen { mut outcome, has_overflowed, .. } = self.screen.take();
         let is_error = |kind| matches!(&result, Err(Failure::Error(error)) if error.kind == kind);
         outcome.lacks_a_file = is_error("MissingSource");
+        outcome.lacks_a_function = is_error("UndefinedFunction");
+        outcome.missing_functions = self.session.take_missing_functions();
         outcome.ran_out_of_memory = is_error("OutOfMemory");
         outcome.needs_another_call =
             is_inside && example.is_from_dribble && is_error("UnboundVariable");
@@ -142,6 +154,7 @@ impl Screen {
         let answer = self.answers.as_mut().and_then(|answers| answers.next(printed));
         self.outcome.ran_out_of_input |= answer.is_none();
         self.answered_lines += printed.matches('\n').count();
+        self.outcome.answers.extend(answer.clone());
         self.outcome.typed_lines.push(self.answered_lines);
         self.show(&format!("{}\n", answer.as_deref().unwrap_or(END_OF_INPUT)))?;
         self.answered = self.outcome.printed.len();

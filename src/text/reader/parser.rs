@@ -121,7 +121,7 @@ impl<'a, 't> Reader<'a, 't> {
     fn standard(vm: &'a mut Vm, input: Input<'t>) -> Reader<'a, 't> {
         Reader {
             dialect: Dialect { readtable: None, straightens_quotes: input.is_source() },
-            package: vm.packages.system,
+            package: vm.packages.library,
             base: 10,
             float_format: FloatFormat::Single,
             suppression: 0,

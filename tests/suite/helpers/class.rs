@@ -9,6 +9,15 @@ pub fn scheme(rest: &str) -> String {
     format!(";;; submit work.lisp\n> (load 'work)\n{rest}")
 }
 
+/// A workspace with the assignment `week`, which asks for `work.lisp` and loads it before `rest`.
+pub fn assignment(starter: &str, model: &str, rest: &str) -> Workspace {
+    let workspace = Workspace::new();
+    let scheme = format!(";;; @submit work.lisp\n> (load 'work)\n{rest}");
+    workspace.write("week/scheme.transcript", scheme);
+    workspace.write("week/handout/work.lisp", starter).write("week/model/work.lisp", model);
+    workspace
+}
+
 pub fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in files {
@@ -31,11 +40,16 @@ impl Workspace {
     /// feedback of the first is `feedback/00.txt`.
     #[track_caller]
     pub fn assert_scores(&self, scheme: &str, hand_ins: &[(&str, f64, &str)]) {
-        self.write("s.transcript", scheme);
+        self.write("s.transcript", scheme).assert_marks("s.transcript", hand_ins);
+    }
+
+    /// The same, for a scheme or an assignment that has been written.
+    #[track_caller]
+    pub fn assert_marks(&self, assignment: &str, hand_ins: &[(&str, f64, &str)]) {
         for (index, (text, ..)) in hand_ins.iter().enumerate() {
             self.write(&format!("class/{index:02}/work.lisp"), text);
         }
-        let marks = self.mark("s.transcript class --time-limit 600 --feedback feedback");
+        let marks = self.mark(&format!("{assignment} class --time-limit 600 --feedback feedback"));
         assert_eq!(marks.len(), hand_ins.len());
         for ((score, note), (text, right_score, phrase)) in marks.iter().zip(hand_ins) {
             assert!(score == right_score && note.contains(phrase), "{text} got {score}: {note}");

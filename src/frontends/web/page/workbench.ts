@@ -3,14 +3,14 @@
 import { Files } from "./files/files";
 import { Storage } from "./files/storage";
 import { Machine } from "./interpreter/machine";
-import { type Folder, fromBase64, fromJson, type PublicScheme } from "./interpreter/protocol";
+import { type Folder, fromBase64, fromJson, type PublicChecks } from "./interpreter/protocol";
 import { Session } from "./interpreter/session";
 
 /** What `courselisp course page` has put into this copy of the page. */
 export interface Edition {
   starters: Folder;
   course: { name: string; summary: string; text: string }[];
-  schemes: PublicScheme[];
+  checks: PublicChecks[];
 }
 
 /** What reports put before the name of a course file. */

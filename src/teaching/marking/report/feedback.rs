@@ -12,9 +12,12 @@ use super::{
 };
 use crate::host::replace_file;
 use crate::teaching::batch::table::printable;
-use crate::teaching::marking::marks::Marks;
+use crate::teaching::class::handins::ReturnAddress;
+use crate::teaching::class::names;
+use crate::teaching::marking::marks::{LineComment, Marks};
 use crate::teaching::marking::scheme::Scheme;
 use crate::teaching::transcript::document::has_extension;
+use crate::text::reader::decode::decode;
 
 const LONGEST_FILE_NAME: usize = 60;
 
@@ -26,14 +29,39 @@ pub fn write(path: &Path, scheme: &Scheme, class: &[Marks]) -> io::Result<()> {
             replace_file(&path.join(name), text(scheme, marks).as_bytes())
         });
     }
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut entries = Vec::new();
     for (marks, name) in files {
-        let address = marks.hand_in.return_address.as_ref();
-        let name = address.map_or(name, |address| format!("{address}feedback.txt"));
-        zip.start_file(name, SimpleFileOptions::default())?;
-        zip.write_all(text(scheme, marks).as_bytes())?;
+        let text = text(scheme, marks).into_bytes();
+        entries.push(
+            match marks.hand_in.return_address.as_ref().filter(|_| !marks.has_unsafe_address) {
+                Some(ReturnAddress { prefix, shown_as }) if names::extension(shown_as) == "zip" => {
+                    (format!("{prefix}feedback.zip"), zipped(vec![("feedback.txt".into(), text)])?)
+                }
+                Some(ReturnAddress { prefix, .. }) => (format!("{prefix}feedback.txt"), text),
+                None => (name, text),
+            },
+        );
     }
-    replace_file(path, &zip.finish()?.into_inner())
+    replace_file(path, &zipped(entries)?)
+}
+
+fn zipped(files: Vec<(String, Vec<u8>)>) -> io::Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(&bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+fn describe_line_comments(marks: &Marks) -> String {
+    let describe = |LineComment { file, line, text }: &LineComment| {
+        let source = marks.selection.files.iter().find(|(name, _)| name == file);
+        let source = source.and_then(|(_, bytes)| decode(bytes).ok()).unwrap_or_default();
+        let code = source.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();
+        format!("{file}:{line}: {code}\n    {}\n", text.replace('\n', "\n    "))
+    };
+    marks.line_comments.iter().map(describe).collect()
 }
 
 fn file_names(class: &[Marks]) -> impl Iterator<Item = String> {
@@ -80,10 +108,10 @@ fn text(scheme: &Scheme, marks: &Marks) -> String {
         add_section("Loading", set_up);
     }
     for part in &marks.parts {
-        add_section(
-            &part_heading(part),
-            describe_score(part) + &describe_failures(part.open_verdicts()),
-        );
+        add_section(&part_heading(part), describe_score(part) + &describe_failures(part));
+    }
+    if !marks.line_comments.is_empty() {
+        add_section("Comments on your code", describe_line_comments(marks));
     }
     printable(&text)
 }

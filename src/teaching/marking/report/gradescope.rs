@@ -4,12 +4,15 @@
 
 use serde_json::json;
 
-use super::{describe_failures, describe_score, describe_skipped_forms, part_heading};
+use super::{
+    describe_failures, describe_score, describe_skipped_forms, part_heading, total_out_of,
+};
 use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
+use crate::teaching::marking::measure::rankings;
 
 pub fn render(marks: &Marks) -> String {
     let test = |part: &PartMarks| {
-        let diffs = describe_failures(part.open_verdicts());
+        let diffs = describe_failures(part);
         let output = match part.verdicts.is_empty() && !part.part.is_by_hand {
             true => marks.notes.join("; "),
             false => describe_score(part) + &diffs,
@@ -24,22 +27,42 @@ pub fn render(marks: &Marks) -> String {
             "visibility": if diffs.is_empty() { "visible" } else { "after_published" },
         }))
     };
-    let lines = marks.parts.iter().map(part_heading).chain(marks.safe_notes());
+    // Gradescope hides its own total while any test is hidden.
+    let most = marks.parts.iter().map(|earned| earned.part.marks).sum();
+    let total = [format!("Total: {}", total_out_of(marks, most))];
+    let lines =
+        total.into_iter().chain(marks.parts.iter().map(part_heading)).chain(marks.safe_notes());
+    let leaderboard = rankings(std::slice::from_ref(marks)).into_iter().filter_map(|ranking| {
+        let (_, _, figure) =
+            ranking.places.first().filter(|_| !marks.parts[ranking.part].part.is_hidden)?;
+        let order = if ranking.is_lower_better { "asc" } else { "desc" };
+        Some(json!({ "name": ranking.label, "value": figure, "order": order }))
+    });
     let output = lines.chain([describe_skipped_forms(marks)]).collect::<Vec<_>>().join("\n");
     let results = json!({
         "score": rounded(marks.score()),
         "output": output.trim(),
         "output_format": "text",
+        "leaderboard": leaderboard.collect::<Vec<_>>(),
         "tests": marks.parts.iter().filter_map(test).collect::<Vec<_>>(),
     });
     format!("{results:#}\n")
 }
 
-/// For a run that could give no mark. It has no score, since a 0 would be taken for one.
+/// For a run that could give no mark. Gradescope shows nothing of a file that has no score at all,
+/// so there is one test, out of 0, which says that it is no mark.
 pub fn render_fault(cause: &str) -> String {
+    let message = "This could not be marked, through no fault of yours. Please tell your teacher.";
     let results = json!({
-        "output": "This could not be marked, through no fault of yours. Please tell your teacher.",
+        "output": message,
         "output_format": "text",
+        "tests": [{
+            "name": "Not marked",
+            "score": 0,
+            "max_score": 0,
+            "status": "failed",
+            "output": message,
+        }],
         "extra_data": { "cause": cause },
     });
     format!("{results:#}\n")

@@ -17,9 +17,9 @@ pub fn render(scheme: &Scheme, class: &[Marks]) -> io::Result<String> {
             suite.add_property(("score", rounded(total).to_string().as_str()));
         }
         suite.add_property(("max_score", rounded(scheme.max_score()).to_string().as_str()));
-        suite.add_property(("note", xml_text(&marks.note()).as_str()));
+        suite.add_property(("note", xml_text(&marks.all_notes().join("; ")).as_str()));
         for part in &marks.parts {
-            suite.add_test_cases((0..part.steps.len()).map(|step| case(marks, part, step)));
+            suite.add_test_cases(part.questions().map(|step| case(marks, part, step)));
         }
         suite.set_system_err(xml_text(&describe_set_up(marks)));
         report.add_test_suite(suite);
@@ -33,7 +33,7 @@ fn case(marks: &Marks, part: &PartMarks, step: usize) -> TestCase {
     if !part.has_passed(step) || part.forfeit.is_some() {
         let message = match verdict {
             Some(_) => shown.and_then(|verdict| verdict.trouble.clone()).or(part.forfeit.clone()),
-            None => Some(marks.note()),
+            None => Some(marks.all_notes().join("; ")),
         };
         status = TestCaseStatus::non_success(if part.could_run {
             NonSuccessKind::Failure

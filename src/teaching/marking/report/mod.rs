@@ -2,6 +2,7 @@
 
 pub mod feedback;
 pub mod gradescope;
+#[cfg(not(target_family = "wasm"))]
 pub mod html;
 #[cfg(not(target_family = "wasm"))]
 pub mod junit;
@@ -10,7 +11,7 @@ pub mod summary;
 use super::marks::{Marks, PartMarks, rounded};
 use super::verdict::Verdict;
 
-const DIFF_KEY: &str = "In a diff, - marks what was expected and + what the hand-in gave.";
+const DIFF_KEY: &str = "In a diff, a line with - was expected, and a line with + is yours.";
 
 /// `3 / 4`.
 fn out_of(score: f64, most: f64) -> String {
@@ -18,29 +19,52 @@ fn out_of(score: f64, most: f64) -> String {
 }
 
 /// A student's total out of the most, or that there is none.
-fn total_out_of(marks: &Marks, most: f64) -> String {
+pub fn total_out_of(marks: &Marks, most: f64) -> String {
     marks.total().map_or("not marked".into(), |total| out_of(total, most))
 }
 
 /// `getline: 2 / 3`.
-fn part_heading(marks: &PartMarks) -> String {
+pub fn part_heading(marks: &PartMarks) -> String {
     let most = marks.part.marks;
     let score = marks.score().map(|score| out_of(score, most));
     let score = score.unwrap_or_else(|| format!("not yet marked, out of {}", rounded(most)));
     format!("{}: {score}", marks.part.name)
 }
 
-/// What there is to say about a part's score, a line for each thing.
-pub fn describe_score(marks: &PartMarks) -> String {
-    let comment = (!marks.comment.is_empty()).then(|| format!("Comment: {}", marks.comment));
-    let remarks = marks.explanation().into_iter().chain(marks.remark.clone());
-    remarks.map(|remark| format!("Note: {remark}")).chain(comment).map(|line| line + "\n").collect()
+/// What the examiner has to say about a part's score, a line for each thing.
+fn describe_notes(marks: &PartMarks) -> String {
+    let remarks = marks.explanation().into_iter().chain(marks.remarks.clone());
+    remarks.map(|remark| format!("Note: {remark}\n")).collect()
 }
 
-/// Each example that failed, as it was typed and with its diff.
-fn describe_failures(verdicts: &[Verdict]) -> String {
-    let failed = verdicts.iter().filter(|verdict| !verdict.passed);
-    failed.map(|verdict| verdict.report.as_str()).collect::<Vec<_>>().join("\n")
+/// The same, and then what people have said.
+pub fn describe_score(marks: &PartMarks) -> String {
+    let mut text = describe_notes(marks);
+    for (points, item) in &marks.by_hand.items {
+        let points = points.map_or(String::new(), |points| format!(" ({points:+})"));
+        text += &format!("Comment: {item}{points}\n");
+    }
+    if !marks.by_hand.comment.is_empty() {
+        text += &format!("Comment: {}\n", marks.by_hand.comment);
+    }
+    text
+}
+
+/// Each step that failed, with its diff if its verdict is among those `shown`, and with its hint.
+pub fn failures(marks: &PartMarks, shown: &[Verdict]) -> Vec<String> {
+    let failed = (0..marks.verdicts.len()).filter(|step| !marks.has_passed(*step));
+    let describe = |step: usize| {
+        let hint = marks.steps[step].hint.iter().map(|hint| format!("Hint: {hint}\n"));
+        String::from_iter(
+            shown.get(step).map(|verdict| verdict.report.clone()).into_iter().chain(hint),
+        )
+    };
+    failed.map(describe).filter(|text| !text.is_empty()).collect()
+}
+
+/// What the student may be shown of the steps that failed.
+fn describe_failures(marks: &PartMarks) -> String {
+    failures(marks, marks.open_verdicts()).join("\n")
 }
 
 fn describe_skipped_forms(marks: &Marks) -> String {

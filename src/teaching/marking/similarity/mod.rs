@@ -6,7 +6,7 @@
 
 mod shapes;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,13 +18,14 @@ use crate::teaching::batch::table::Table;
 use crate::teaching::class::names;
 use crate::teaching::course::files;
 use crate::text::reader::decode::decode;
-use crate::text::syntax;
+use crate::text::syntax::{self, SyntaxNode};
 
 /// In a small class, "most of the class" could be a few who copied from each other.
 const LARGEST_RING: usize = 4;
 /// A lighter hand-in counts as this heavy, since a few shapes are easily shared by chance.
 const LEAST_WEIGHT: f64 = 20.0;
 const MOST_PARTNERS: usize = 10;
+const MOST_FORMS: usize = 300;
 const LONGEST_TEXT: usize = 200_000;
 
 pub struct Work {
@@ -69,8 +70,9 @@ fn models(scheme: &Scheme) -> Vec<Work> {
 }
 
 /// Everything that students were given, or could see.
-fn handed_out(scheme: &Scheme) -> Vec<String> {
-    let supplied = scheme.papers.iter().flat_map(|paper| &paper.supplied);
+pub fn handed_out(scheme: &Scheme) -> Vec<String> {
+    let supplied =
+        scheme.papers.iter().flat_map(|paper| paper.supplied.iter().chain(&paper.starters));
     let examples = scheme.papers.iter().flat_map(|paper| paper.forms());
     let examples = examples.map(|form| form.text().to_owned());
     let given = files::handouts().map(|(_, text)| text.to_owned()).chain(examples);
@@ -126,6 +128,45 @@ impl Comparison {
             };
             sides[side].iter().filter(is_shared).filter_map(|shape| shape.whole.clone()).collect()
         })
+    }
+
+    /// The lines, from 0, of top-level forms that have much in common: one from each side. They are
+    /// in the first side's order.
+    pub fn matching_lines(&self, pair: &Pair) -> Vec<[Range<usize>; 2]> {
+        let [left, right] = pair.works.map(|index| {
+            let form_with_shapes = |form: SyntaxNode| {
+                let shapes =
+                    shapes::of(form.text(), &self.vocabulary).into_iter().map(|shape| shape.hash);
+                let shapes: FxHashSet<u64> =
+                    shapes.filter(|hash| self.weights.contains_key(hash)).collect();
+                let lines = form.line() - 1..form.source.line_at(form.range.end).0;
+                (!shapes.is_empty()).then_some((lines, shapes))
+            };
+            Vec::from_iter(
+                syntax::parse(&self.works[index].text)
+                    .elements()
+                    .filter_map(form_with_shapes)
+                    .take(MOST_FORMS),
+            )
+        });
+        let mut candidates = Vec::new();
+        for (first, (_, shapes)) in left.iter().enumerate() {
+            for (second, (_, others)) in right.iter().enumerate() {
+                candidates.push((shapes.intersection(others).count(), first, second));
+            }
+        }
+        candidates.retain(|(in_common, ..)| *in_common > 0);
+        candidates.sort_by_key(|(in_common, ..)| std::cmp::Reverse(*in_common));
+        let mut matches: BTreeMap<usize, usize> = BTreeMap::new();
+        for (_, first, second) in candidates {
+            if !matches.contains_key(&first) && matches.values().all(|taken| *taken != second) {
+                matches.insert(first, second);
+            }
+        }
+        matches
+            .into_iter()
+            .map(|(first, second)| [left[first].0.clone(), right[second].0.clone()])
+            .collect()
     }
 
     pub fn table(&self) -> Table {

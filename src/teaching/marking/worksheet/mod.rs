@@ -1,206 +1,147 @@
 //! Fills in the marks in the grading sheet that a learning system has exported.
 
+mod layout;
 mod register;
+mod status;
 
+use super::lateness::Timing;
 use super::marks::{Marks, rounded};
-use crate::teaching::batch::sheet::{Sheet, number};
+use crate::teaching::batch::sheet::{Sheet, key, number};
 use crate::teaching::class::downloads::System;
+use crate::teaching::class::handins::HandIn;
+use layout::{Grades, Layout};
 use register::{Register, Student};
 
-/// The headings, in lower case, of the columns that hold something unique to a student.
-#[rustfmt::skip]
-const ID_HEADINGS: &[&str] = &[
-    "email", "email address", "id number", "orgdefinedid", "sis login id", "sis user id",
-    "student id", "username",
-];
-
 pub struct Worksheet {
-    pub sheet: Sheet,
-    system: System,
+    layout: Layout,
     /// The column to fill.
     column: usize,
+    /// What a score is multiplied by, to be out of the column's maximum.
+    scale: f64,
     has_decimal_comma: bool,
+    /// Each row, with the index of its hand-in or the reason why it has none.
+    rows: Vec<(Student, Result<usize, String>)>,
     pub warnings: Vec<String>,
 }
 
-/// A column that holds an assignment's marks.
-struct Assignment {
-    column: usize,
-    title: String,
-    maximum: Option<String>,
+/// Which column to fill, and how.
+pub struct Target<'a> {
+    /// Its title or its whole heading.
+    pub column: Option<&'a str>,
+    pub max_score: f64,
+    /// Whether to scale the marks, if the column has another maximum.
+    pub may_scale: bool,
 }
 
 impl Worksheet {
-    /// `wanted` is the title or the whole heading of the column to fill.
-    pub fn new(bytes: &[u8], wanted: Option<&str>, max_score: f64) -> Result<Worksheet, String> {
-        let sheet = Sheet::new(bytes)?;
-        let system = system_of(&sheet).ok_or(
-            "its first row is not one that Moodle, Canvas, Blackboard or Brightspace exports",
-        )?;
-        let mut worksheet =
-            Worksheet { sheet, system, column: 0, has_decimal_comma: false, warnings: Vec::new() };
-        let Assignment { column, title, maximum } = worksheet.choose(wanted)?;
+    pub fn new(bytes: &[u8], target: Target, hand_ins: &[HandIn]) -> Result<Worksheet, String> {
+        let layout = Layout::of(Sheet::new(bytes)?)?;
+        let Grades { column, title, maximum } = layout.choose(target.column)?;
+        let (mut scale, mut warnings) = (1.0, Vec::new());
+        let silence = format!("it does not say what {title} is out of");
         match maximum.as_deref().and_then(number) {
-            Some(most) if rounded(most) == rounded(max_score) => {}
+            Some(most) if rounded(most) == rounded(target.max_score) => {}
+            Some(most) if target.may_scale && target.max_score > 0.0 => {
+                scale = most / target.max_score
+            }
             Some(most) => {
+                let ours = rounded(target.max_score);
                 return Err(format!(
-                    "{title} is out of {most}, but the scheme is out of {}",
-                    rounded(max_score)
+                    "{title} is out of {most}, but the scheme is out of {ours}. \
+                     --scale converts the marks"
                 ));
             }
-            None => worksheet.warnings.push(format!("it does not say what {title} is out of")),
+            None if target.may_scale => return Err(silence + ", so the marks cannot be scaled"),
+            None => warnings.push(silence),
         }
-        worksheet.column = column;
-        worksheet.has_decimal_comma = maximum.is_some_and(|most| most.contains(','));
-        Ok(worksheet)
+        let students = register::students(&layout, hand_ins);
+        let register = Register::new(hand_ins, &students, layout.system);
+        let found = Vec::from_iter(students.iter().map(|student| register.find(student)));
+        let has_decimal_comma = maximum.is_some_and(|most| most.contains(','));
+        let rows = students.into_iter().zip(found).collect();
+        Ok(Worksheet { layout, column, scale, has_decimal_comma, rows, warnings })
     }
 
-    fn heading(&self, column: usize) -> &str {
-        self.sheet.cell(0, column)
+    /// Each row that has a hand-in, and its index.
+    fn matched(&self) -> impl Iterator<Item = (&Student, usize)> {
+        self.rows.iter().filter_map(|(student, found)| Some((student, *found.as_ref().ok()?)))
     }
 
-    fn text(&self, row: usize, heading: &str) -> &str {
-        let column = self.sheet.row(0).position(|cell| cell.trim().eq_ignore_ascii_case(heading));
-        column.map_or("", |column| self.sheet.cell(row, column))
-    }
-
-    fn choose(&self, wanted: Option<&str>) -> Result<Assignment, String> {
-        let columns = 0..self.sheet.row(0).count();
-        let mut found: Vec<Assignment> =
-            columns.filter_map(|column| self.assignment(column, wanted)).collect();
-        let all = found.iter().map(|item| self.heading(item.column)).collect::<Vec<_>>().join("; ");
-        if let Some(wanted) = wanted.map(|wanted| wanted.trim().to_lowercase()) {
-            found.retain(|item| {
-                [&item.title, self.heading(item.column)]
-                    .iter()
-                    .any(|name| name.to_lowercase() == wanted)
-            });
-        }
-        match (found.pop(), found.is_empty()) {
-            (Some(only), true) => Ok(only),
-            _ if all.is_empty() => {
-                Err("no column of marks was found; name it with --column".into())
-            }
-            _ => Err(format!("choose one of these with --column: {all}")),
+    /// Adds what the sheet knows of when each hand-in came.
+    pub fn read_timings(&self, timings: &mut [Timing]) {
+        for (student, index) in self.matched().filter(|_| self.layout.system == System::Moodle) {
+            status::read_timing(&self.layout, student.row, &mut timings[index]);
         }
     }
 
-    fn assignment(&self, column: usize, wanted: Option<&str>) -> Option<Assignment> {
-        let heading = self.heading(column);
-        let first_word = |text: &str| text.split([' ', ']', '>']).next().map(str::to_owned);
-        let (title, maximum) = match self.system {
-            // Moodle's headings are in the teacher's language, but their order is fixed.
-            System::Moodle => {
-                let maximum = self.sheet.cell(1, column + 1);
-                let is_grade = heading == "Grade"
-                    || wanted.is_some_and(|wanted| wanted.to_lowercase() == heading.to_lowercase());
-                let has_maximum = number(maximum).is_some() && maximum.contains([',', '.']);
-                let is_only_guess =
-                    wanted.is_none() && self.sheet.row(0).all(|cell| cell != "Grade");
-                (is_grade || is_only_guess && has_maximum)
-                    .then_some((heading, Some(maximum.to_owned())))?
-            }
-            System::Canvas => {
-                let (title, id) = heading.strip_suffix(')')?.rsplit_once('(')?;
-                let row = (1..self.sheet.height())
-                    .find(|&row| self.sheet.cell(row, 0).contains("Points Possible"));
-                id.parse::<u64>()
-                    .ok()
-                    .map(|_| (title, row.map(|row| self.sheet.cell(row, column).to_owned())))?
-            }
-            System::Blackboard => {
-                let (title, rest) = heading.split_once("[Total Pts: ")?;
-                (!rest.starts_with("up to")).then(|| (title, first_word(rest)))?
-            }
-            System::Brightspace | System::Unknown => {
-                let (title, rest) = heading.split_once(" Points Grade")?;
-                (title, rest.split_once("MaxPoints:").and_then(|(_, rest)| first_word(rest)))
-            }
-        };
-        Some(Assignment { column, title: title.trim().to_owned(), maximum })
+    /// An older Moodle gives a team's feedback to the participant who has the team's number.
+    pub fn flag_unsafe_addresses(&self, class: &mut [Marks]) {
+        for (member, index) in self.matched().filter(|(student, _)| !student.team.is_empty()) {
+            let number = key(&class[index].hand_in.id);
+            let is_outsider = |(other, found): &(Student, Result<usize, String>)| {
+                other.id == number && other.team != member.team && *found != Ok(index)
+            };
+            class[index].has_unsafe_address = self.rows.iter().any(is_outsider);
+        }
     }
 
-    /// Returns how many cells were filled, and a line for each student who needs looking at.
-    pub fn fill(&mut self, class: &[Marks]) -> (usize, Vec<String>) {
-        let students: Vec<Student> =
-            (1..self.sheet.height()).filter_map(|row| self.student(row)).collect();
-        let register = Register::new(class, &students, self.system);
-        let (mut filled, mut remarks, mut is_placed) = (0, Vec::new(), vec![false; class.len()]);
-        for student in &students {
-            let found = register.find(student);
+    /// Returns the filled sheet, how many cells were filled, and a line for each student who needs
+    /// looking at.
+    pub fn fill(&self, class: &[Marks]) -> (Vec<u8>, usize, Vec<String>) {
+        let mut sheet = self.layout.sheet.clone();
+        let (mut filled, mut lines, mut is_placed) = (0, Vec::new(), vec![false; class.len()]);
+        let matched_rows = Vec::from_iter(self.matched().map(|(student, _)| student.row));
+        for (student @ Student { row, .. }, found) in &self.rows {
             found.iter().for_each(|&index| is_placed[index] = true);
-            let outcome = found.and_then(|index| self.enter(student.row, &class[index]));
-            filled += usize::from(outcome.is_ok());
-            let remark = outcome.unwrap_or_else(|reason| Some(format!("left alone, {reason}")));
-            remarks.extend(
-                remark
-                    .map(|remark| format!("{} (row {}): {remark}", student.name, student.row + 1)),
-            );
+            let remarks = match found.clone().and_then(|index| self.can_take(*row, &class[index])) {
+                Ok(marks) => {
+                    let score = rounded(marks.score() * self.scale);
+                    let point = if self.has_decimal_comma { "," } else { "." };
+                    sheet.set(*row, self.column, &score.to_string().replace('.', point));
+                    filled += 1;
+                    self.remarks(*row, marks, score, &matched_rows)
+                }
+                Err(reason) => vec![format!("left alone, {reason}")],
+            };
+            if !remarks.is_empty() {
+                lines.push(format!("{} (row {}): {}", student.name, row + 1, remarks.join("; ")));
+            }
         }
         let unplaced = class.iter().zip(is_placed).filter(|(_, is_placed)| !is_placed);
-        remarks.extend(
+        lines.extend(
             unplaced.map(|(marks, _)| format!("{}: no row is certainly theirs", marks.name())),
         );
-        (filled, remarks)
+        (sheet.to_bytes(), filled, lines)
     }
 
-    fn enter(&mut self, row: usize, marks: &Marks) -> Result<Option<String>, String> {
+    fn can_take<'m>(&self, row: usize, marks: &'m Marks<'m>) -> Result<&'m Marks<'m>, String> {
         if let Some(unmarked) = marks.unmarked() {
-            return Err(unmarked);
-        } else if self.text(row, "Grade can be changed") == "No" {
-            return Err("the grade is locked".into());
-        } else if self.sheet.cell(row, self.column).eq_ignore_ascii_case("EX") {
-            return Err("excused".into());
+            Err(unmarked)
+        } else if key(self.layout.text(row, "grade can be changed")) == "no" {
+            Err("the grade is locked".into())
+        } else if key(self.layout.sheet.cell(row, self.column)) == "ex" {
+            Err("excused".into())
+        } else {
+            Ok(marks)
         }
-        let score = rounded(marks.score()).to_string();
-        self.sheet.set(
-            row,
-            self.column,
-            &score.replace('.', if self.has_decimal_comma { "," } else { "." }),
-        );
-        Ok(marks.has_nothing_to_mark().then(|| format!("given {score}: {}", marks.note())))
     }
 
-    fn student(&self, row: usize) -> Option<Student> {
-        let cell = |column| self.sheet.cell(row, column);
-        let (id, name) = match self.system {
-            System::Moodle => {
-                let has_names = self.sheet.row(0).all(|cell| cell != "Status")
-                    || !self.text(row, "Full name").is_empty();
-                let name = Some(self.text(row, "Full name")).filter(|name| !name.is_empty());
-                (
-                    participant_number(cell(0))?,
-                    name.unwrap_or(cell(usize::from(has_names))).to_owned(),
-                )
-            }
-            System::Canvas => (Some(cell(1)).filter(|id| !id.is_empty())?, cell(0).to_owned()),
-            _ => ("", format!("{} {}", self.text(row, "First Name"), self.text(row, "Last Name"))),
-        };
-        let ids = ID_HEADINGS.iter().map(|heading| self.text(row, heading).trim_start_matches('#'));
-        let other_ids: Vec<String> =
-            ids.filter(|id| !id.is_empty()).map(str::to_lowercase).collect();
-        let name = Some(name.trim())
-            .filter(|name| !name.is_empty())
-            .or(other_ids.first().map(String::as_str))?;
-        let group = self.text(row, "Group").to_owned();
-        Some(Student { row, id: id.to_owned(), name: name.to_owned(), other_ids, group })
+    fn remarks(
+        &self,
+        row: usize,
+        marks: &Marks,
+        score: f64,
+        matched_rows: &[usize],
+    ) -> Vec<String> {
+        let old = self.layout.sheet.cell(row, self.column);
+        let is_placeholder = ["", "-", "needs grading"].contains(&&*key(old));
+        let replacement = (!is_placeholder && number(old).map(rounded) != Some(score))
+            .then(|| format!("{score} replaces the gradebook's {old}"));
+        let nothing =
+            marks.has_nothing_to_mark().then(|| format!("given {score}: {}", marks.note()));
+        let status = status::unusual(&self.layout, row, matched_rows)
+            .filter(|_| self.layout.system == System::Moodle);
+        let status = status.map(|status| format!("given {score}, with the status `{status}`"));
+        [replacement, nothing, status].into_iter().flatten().chain(marks.queries.clone()).collect()
     }
-}
-
-fn system_of(sheet: &Sheet) -> Option<System> {
-    let has = |text: &str| sheet.row(0).any(|heading| heading.contains(text));
-    Some(match (sheet.cell(0, 0), sheet.cell(0, 1)) {
-        ("Student", "ID") => System::Canvas,
-        _ if has("[Total Pts: ") => System::Blackboard,
-        _ if has(" Points Grade") => System::Brightspace,
-        ("Identifier", _) => System::Moodle,
-        _ => participant_number(sheet.cell(1, 0)).map(|_| System::Moodle)?,
-    })
-}
-
-/// 123 for `Participant 123`, in any language.
-fn participant_number(cell: &str) -> Option<&str> {
-    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
-    (word.ends_with(|c: char| c.is_whitespace() || c.is_alphabetic()) && word != cell)
-        .then(|| &cell[word.len()..])
 }

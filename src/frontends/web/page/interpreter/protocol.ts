@@ -41,8 +41,8 @@ export type Token = [from: number, to: number, look: string, partner: number | n
 export type Description = { html: string } | { usage: string; text: string | null };
 export type Rows = { piece: string; wins: boolean }[][];
 
-export interface PublicScheme {
-  scheme: { name: string };
+export interface PublicChecks {
+  name: string;
   submitted: string[];
 }
 
@@ -96,7 +96,7 @@ interface Requests {
   unpack: [{ name: string; contents: Contents }, { files: Folder; refusals: string[] }];
   zip: [{ files: Folder }, Contents];
   check: [{ files: Folder; file: string }, Finding[]];
-  mark: [{ files: Folder; scheme: PublicScheme }, Marks];
+  mark: [{ files: Folder; checks: PublicChecks }, Marks];
   rate: [{ files: Folder; file: string; deepest: number }, null];
   prompt: [Nothing, null];
 }

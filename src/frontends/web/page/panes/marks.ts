@@ -1,4 +1,4 @@
-// "Check my work": the assignment's scheme, part by part.
+// "Check my work": the assignment's public checks, part by part.
 
 import { byId, countOf, html, onClick, setOptions } from "../dom";
 import type { Editor } from "../editing/editor";
@@ -7,6 +7,9 @@ import { withLinks } from "../prompt/reports";
 import type { Workbench } from "../workbench";
 import { Job } from "./job";
 import type { Tabs } from "./tabs";
+
+/** How a line of a diff starts, and whose it is. */
+const SIDES: Record<string, string | undefined> = { "- ": "expected", "+ ": "yours", "  ": "" };
 
 const isWhole = (part: PartMarks): boolean =>
   !part.isHidden && !part.isByHand && part.unchecked === 0;
@@ -22,16 +25,16 @@ export class Checker {
     private editor: Editor,
     tabs: Tabs,
   ) {
-    const { schemes } = bench.edition;
+    const { checks } = bench.edition;
     this.job = new Job("check", bench.module);
-    const labels = schemes.map(({ scheme, submitted }, index): [string, string] => [
+    const labels = checks.map(({ name, submitted }, index): [string, string] => [
       `${index}`,
-      `${scheme.name}: ${submitted.join(", ")}`,
+      `${name}: ${submitted.join(", ")}`,
     ]);
     setOptions(this.choice, labels, "0");
     editor.opened.listen((name) => {
-      const index = schemes.findIndex(({ submitted }) => submitted.includes(name));
-      if (index >= 0 && !schemes[this.choice.selectedIndex].submitted.includes(name))
+      const index = checks.findIndex(({ submitted }) => submitted.includes(name));
+      if (index >= 0 && !checks[this.choice.selectedIndex].submitted.includes(name))
         this.choice.selectedIndex = index;
     });
     onClick("check", () => {
@@ -42,10 +45,10 @@ export class Checker {
   }
 
   private async check(): Promise<string> {
-    const scheme = this.bench.edition.schemes[this.choice.selectedIndex];
+    const checks = this.bench.edition.checks[this.choice.selectedIndex];
     byId("marks").replaceChildren();
     this.job.say("Checking…");
-    const marks = await this.job.helper.ask("mark", { files: this.bench.files.all(), scheme });
+    const marks = await this.job.helper.ask("mark", { files: this.bench.files.all(), checks });
     const firstFault = marks.parts.find((part) => isRun(part) && !passes(part));
     byId("marks").replaceChildren(
       ...marks.notes.map((note) => html("p", { class: "note" }, note)),
@@ -54,7 +57,7 @@ export class Checker {
         : []),
       ...marks.parts.map((part) => this.drawPart(part, part === firstFault)),
     );
-    return `${scheme.scheme.name}: ${summary(marks)}`;
+    return `${checks.name}: ${summary(marks)}`;
   }
 
   private drawPart(part: PartMarks, isOpen: boolean): HTMLElement {
@@ -74,10 +77,9 @@ export class Checker {
       !part.isHidden &&
         part.unchecked > 0 &&
         `This page lacks ${countOf(part.unchecked, "example")}, ` +
-          "for which it would need the teacher's solution or a hidden part.",
+          "for which it would need the teacher's solution.",
       isRun(part) && passes(part) && "Every example that was checked passes.",
       isRun(part) && part.remarks,
-      part.failures.length > 0 && "Lines with - were expected, and lines with + are yours.",
     ];
     return html(
       "details",
@@ -96,15 +98,13 @@ export class Checker {
   }
 
   private drawText(text: string): HTMLElement {
-    const look = (line: string): string => ({ "-": "expected", "+": "given" })[line[0]] ?? "";
-    const lines = text.trimEnd().split("\n");
-    return html(
-      "pre",
-      { class: "difference" },
-      ...lines.map((line) =>
-        html("span", { class: look(line) }, ...withLinks(`${line}\n`, this.editor)),
-      ),
-    );
+    const drawLine = (line: string): HTMLElement => {
+      const side = SIDES[line.slice(0, 2)];
+      const label = side === undefined ? [] : [html("b", {}, side.padEnd(9))];
+      const rest = withLinks(`${side === undefined ? line : line.slice(2)}\n`, this.editor);
+      return html("span", { class: side ?? "" }, ...label, ...rest);
+    };
+    return html("pre", { class: "difference" }, ...text.trimEnd().split("\n").map(drawLine));
   }
 }
 

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
+use crate::teaching::marking::measure;
 use crate::teaching::marking::report::out_of;
 use crate::teaching::marking::scheme::Scheme;
 
@@ -47,7 +48,7 @@ pub fn missed_parts(scheme: &Scheme, class: &[Marks]) -> Markup {
     let row = |marked: &[&PartMarks]| {
         let PartMarks { part, steps, .. } = marked[0];
         let passes = |&step: &usize| marked.iter().filter(|earned| earned.has_passed(step)).count();
-        let hardest = (0..steps.len()).min_by_key(passes).filter(|_| missed(marked) > 0);
+        let hardest = marked[0].questions().min_by_key(passes).filter(|_| missed(marked) > 0);
         let total: f64 = marked.iter().filter_map(|earned| earned.score()).sum();
         html! {
             tr {
@@ -68,6 +69,19 @@ pub fn missed_parts(scheme: &Scheme, class: &[Marks]) -> Markup {
                 th { "Example most often failed" }
             }
             @for marked in &parts { (row(marked)) }
+        }
+    }
+}
+
+pub fn rankings(class: &[Marks]) -> Markup {
+    html! {
+        @for ranking in measure::rankings(class) {
+            @let rows = ranking.table(class).0;
+            h2 { "Ranking by " (ranking.label) }
+            table.ranking {
+                tr { @for heading in &rows[0] { th { (heading) } } }
+                @for row in &rows[1..] { tr { @for cell in row { td { (cell) } } } }
+            }
         }
     }
 }

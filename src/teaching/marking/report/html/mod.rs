@@ -1,104 +1,108 @@
 //! One self-contained page: the class's figures, each student's work beside their results, and the
 //! pairs that are built alike.
 //!
-//! `html!` escapes every text from a scheme or a hand-in. There is a script only if there are marks
-//! to enter, and it reads its data from attributes.
+//! `html!` escapes every text from a scheme or a hand-in. The report has no script. The same page
+//! with fields to type in, and the script that saves them, is what `mark --review` serves.
 
 mod figures;
+mod groups;
+mod pairs;
 mod source;
 mod student;
 
 use maud::{Markup, PreEscaped, html};
-use serde_json::json;
 
-use super::{DIFF_KEY, summary};
+use super::summary;
 use crate::teaching::batch::page::document;
 use crate::teaching::batch::table::printable;
-use crate::teaching::marking::by_hand::ByHand;
 use crate::teaching::marking::marks::Marks;
 use crate::teaching::marking::scheme::Scheme;
-use crate::teaching::marking::similarity::{Comparison, Pair};
+use crate::teaching::marking::similarity::Comparison;
 
 const STYLE: &str = include_str!("style.css");
-const SCRIPT: &str = include_str!("entry.js");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
-const MOST_PAIRS: usize = 30;
 
-/// The sheet in which marks are entered, and the name to save it under.
-pub type Entry<'a> = Option<(&'a ByHand, &'a str)>;
+/// What makes the page one in which marks are entered.
+pub struct Editor<'a> {
+    pub script: &'a str,
+    /// JSON for the script.
+    pub settings: String,
+}
 
 pub fn render(
     scheme: &Scheme,
     class: &[Marks],
-    entry: Entry,
     comparison: Option<&Comparison>,
+    editor: Option<Editor>,
 ) -> String {
-    let title = format!("Marks for {}", scheme.name);
-    let policy = [POLICY, if entry.is_some() { "; script-src 'unsafe-inline'" } else { "" }];
+    let (title, is_editable) = (format!("Marks for {}", scheme.name), editor.is_some());
+    let scripting =
+        if is_editable { "; script-src 'unsafe-inline'; connect-src 'self'" } else { "" };
+    let given = source::Given::to_students(scheme, class);
     let body = html! {
         main {
             h1 { (title) }
-            p { (summary::one_line(scheme, class)) }
+            p #summary { (summary::one_line(scheme, class)) }
             h2 { "Spread of marks" }
             (figures::spread(scheme, class))
             h2 { "Parts most often missed" }
             (figures::missed_parts(scheme, class))
+            (figures::rankings(class))
+            (groups::render(class, is_editable))
             h2 { "Students" }
-            p.quiet { "Open a row to see the work and its results. " (DIFF_KEY) }
-            @if let Some((by_hand, name)) = entry { (toolbar(by_hand, name)) }
-            @for (index, marks) in class.iter().enumerate() {
-                (student::row(scheme, marks, entry.map(|(sheet, _)| (sheet, sheet.rows[index]))))
+            @if let Some(editor) = &editor { (toolbar(editor)) } @else {
+                p.quiet { "Open a row to see the work and its results." }
             }
-            @if let Some(comparison) = comparison { (pairs(comparison)) }
+            @for (index, marks) in class.iter().enumerate() {
+                (student::row(index, marks, scheme.max_score(), &given, is_editable))
+            }
+            @if let Some(comparison) = comparison { (pairs::render(comparison)) }
         }
-        @if entry.is_some() { script { (PreEscaped(SCRIPT)) } }
+        @if let Some(editor) = &editor { script { (PreEscaped(editor.script)) } }
     };
-    printable(&document(&title, &policy.concat(), STYLE, body))
+    printable(&document(&title, &[POLICY, scripting].concat(), STYLE, body))
 }
 
-fn toolbar(ByHand { sheet, top, .. }: &ByHand, file_name: &str) -> Markup {
-    let rows: Vec<Vec<&str>> = (0..sheet.height()).map(|row| sheet.row(row).collect()).collect();
-    let sheet =
-        json!({ "rows": rows, "top": top, "delimiter": sheet.delimiter, "name": file_name });
+fn toolbar(editor: &Editor) -> Markup {
     html! {
-        div #toolbar data-sheet=(sheet.to_string()) {
-            button #save type="button" { "Save " (file_name) }
+        div #toolbar data-settings=(editor.settings) {
             span #progress role="status" {}
+            button #rescue type="button" hidden { "Download them" }
             span.quiet {
                 kbd { "Enter" } " next field  " kbd { "Alt+↓" } kbd { "Alt+↑" } " student  "
-                kbd { "Ctrl+S" } " save"
+                kbd { "Alt+1" } " tick  " kbd { "Alt+L" } " or a click: comment on a line"
             }
         }
     }
 }
 
-fn pairs(comparison: &Comparison) -> Markup {
-    let row = |pair: &Pair| {
-        let works = pair.works.map(|index| &comparison.works[index]);
-        html! {
-            details {
-                summary {
-                    b { (works[0].name) }
-                    b { (works[1].name) }
-                    span.figure { (format!("{:.2}", pair.similarity)) }
-                    (figures::meter("alike", 100.0 * pair.similarity))
-                }
-                div.beside {
-                    @for (work, shared) in works.iter().zip(comparison.shared_forms(pair)) {
-                        div { h3 { (work.name) } (source::listing(&work.text, &shared)) }
+/// Text with the lines of its diffs labelled and coloured.
+fn diffs(text: &str) -> Markup {
+    html! {
+        @if !text.is_empty() {
+            pre {
+                @for line in text.lines() {
+                    @match line.split_at_checked(2) {
+                        Some(("- ", rest)) => { span.expected { b { "expected " } (rest) } }
+                        Some(("+ ", rest)) => { span.yours { b { "yours    " } (rest) } }
+                        Some(("  ", rest)) => { "         " (rest) "\n" }
+                        _ => { (line) "\n" }
                     }
                 }
             }
         }
-    };
+    }
+}
+
+/// The form that adds an item to a part's rubric, or reuses one, and ticks it for some students.
+fn item_form(part: &str, students: &[usize], action: &str) -> Markup {
     html! {
-        h2 { "Pairs to read" }
-        p.quiet {
-            "These are built most alike, once names, comments, layout, what was handed out and "
-            "what most of the class wrote are set aside. Shaded forms are in both. Honest answers "
-            "to a short question can be alike too, so a figure here is no verdict."
+        form.new-item data-part=(part) data-students=(format!("{students:?}")) {
+            input.points name="points" inputmode="decimal" autocomplete="off" placeholder="-1"
+                aria-label=(format!("points of a new item for {part}"));
+            input name="text" list="items" required autocomplete="off"
+                placeholder="A comment to reuse" aria-label=(format!("new item for {part}"));
+            button { (action) }
         }
-        @if comparison.pairs.is_empty() { p { "No two have anything else in common." } }
-        @for pair in comparison.pairs.iter().take(MOST_PAIRS) { (row(pair)) }
     }
 }

@@ -2,44 +2,48 @@
 
 use maud::{Markup, html};
 
-use super::{figures, source};
+use super::source::{self, Given};
+use super::{diffs, figures, item_form};
 use crate::teaching::class::names;
 use crate::teaching::class::tree::Content;
-use crate::teaching::marking::by_hand::{ByHand, comment_heading};
+use crate::teaching::marking::ledger::work_fingerprint;
 use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
 use crate::teaching::marking::report::{
-    describe_failures, describe_score, describe_set_up, out_of, total_out_of,
+    describe_score, describe_set_up, failures, part_heading, total_out_of,
 };
-use crate::teaching::marking::scheme::Scheme;
 use crate::text::reader::decode::decode;
 
 const MOST_FILES: usize = 8;
 
-/// `entry` is the sheet of marks by hand, and the student's row in it.
-pub fn row(scheme: &Scheme, marks: &Marks, entry: Option<(&ByHand, usize)>) -> Markup {
-    let (set_up, hand_in) = (describe_set_up(marks), marks.hand_in);
-    let earned = 100.0 * marks.score() / scheme.max_score().max(f64::MIN_POSITIVE);
+pub fn row(
+    index: usize,
+    marks: &Marks,
+    max_score: f64,
+    given: &Given,
+    is_editable: bool,
+) -> Markup {
+    let set_up = describe_set_up(marks);
+    let earned = 100.0 * marks.score() / max_score.max(f64::MIN_POSITIVE);
     let (by_hand, automatic): (Vec<_>, Vec<_>) =
         marks.parts.iter().partition(|earned| earned.part.is_by_hand);
-    let (row, key) =
-        entry.map(|(_, row)| (row, format!("{}/{}", hand_in.name, hand_in.id))).unzip();
     html! {
-        details.student data-row=[row] data-key=[key] {
+        details.student id=(format!("student-{index}")) data-student=(marks.hand_in.key())
+            data-work=(work_fingerprint(marks)) {
             summary {
                 b { (marks.name()) }
-                span.figure.total data-max=(rounded(scheme.max_score())) {
-                    (total_out_of(marks, scheme.max_score()))
-                }
+                span.figure.total { (total_out_of(marks, max_score)) }
                 (figures::meter("earned", earned))
-                span.quiet { (marks.note()) }
+                span.quiet.note { (marks.note()) }
             }
             div.beside {
-                div { (work(marks)) }
-                div.results {
-                    @for part in by_hand.into_iter().chain(automatic) { (results(part, entry)) }
+                div { (work(marks, given, is_editable)) }
+                div.results tabindex="0" {
+                    @for part in by_hand.into_iter().chain(automatic) {
+                        (results(index, part, is_editable))
+                    }
                     @if !set_up.is_empty() {
                         h3 { "Loading" }
-                        (listing(&set_up))
+                        (diffs(&set_up))
                     }
                     @if !marks.has_nothing_to_mark() {
                         h3 { "What check and --fmt --check say" }
@@ -52,24 +56,22 @@ pub fn row(scheme: &Scheme, marks: &Marks, entry: Option<(&ByHand, usize)>) -> M
     }
 }
 
-fn work(marks: &Marks) -> Markup {
-    let texts = marks
-        .selection
-        .distinct()
-        .filter(|(name, _)| names::is_code(name) || names::extension(name) == "md");
+fn work(marks: &Marks, given: &Given, is_editable: bool) -> Markup {
+    let is_text = |name: &str| names::is_code(name) || names::extension(name) == "md";
+    let texts = marks.selection.distinct().filter(|(name, _)| is_text(name));
     let texts =
         texts.take(MOST_FILES).filter_map(|(name, bytes)| Some((name, decode(bytes).ok()?)));
     let documents = marks.hand_in.files.iter().filter(|file| file.content == Content::Document);
     let documents: Vec<&str> = documents.take(MOST_FILES).map(|file| file.path.as_str()).collect();
+    // Where they can be edited, the script draws them.
+    let comments = if is_editable { &[] } else { &marks.line_comments[..] };
     html! {
         @if !marks.hand_in.id.is_empty() { p.quiet { "Id " (marks.hand_in.id) } }
         @if !documents.is_empty() { p { "Also in the download: " (documents.join(", ")) } }
         @for (name, text) in texts {
             h3 { (name) }
             @if names::is_lisp(name) {
-                @let header = source::header(&text);
-                @if !header.is_empty() { blockquote { (header) } }
-                (source::listing(&text, &[]))
+                (source::listing(name, &text, given, comments))
             } @else {
                 blockquote { (source::shortened(&text)) }
             }
@@ -77,58 +79,30 @@ fn work(marks: &Marks) -> Markup {
     }
 }
 
-fn results(marks: &PartMarks, entry: Option<(&ByHand, usize)>) -> Markup {
-    let part = marks.part;
-    let automatic = marks.is_automatic().then(|| rounded(marks.automatic_score()));
-    let field = |heading: String| {
-        let (sheet, row) = entry?;
-        let column = sheet.column(&heading);
-        Some((heading, column, column.map_or("", |column| sheet.sheet.cell(row, column))))
-    };
-    let fields = field(part.name.clone()).zip(field(comment_heading(part)));
-    let description = PartMarks {
-        comment: if entry.is_some() { String::new() } else { marks.comment.clone() },
-        ..marks.clone()
+fn results(student: usize, marks: &PartMarks, is_editable: bool) -> Markup {
+    let (part, name) = (marks.part, &marks.part.name);
+    let shown = if is_editable {
+        &PartMarks { by_hand: Default::default(), ..marks.clone() }
+    } else {
+        marks
     };
     html! {
-        section.part.by-hand[part.is_by_hand] data-automatic=[automatic] data-max=(part.marks) {
-            h3 {
-                (part.name) @if part.is_hidden { " (hidden)" }
-                @if let Some(score) = automatic.or(marks.given.filter(|_| entry.is_none())) {
-                    ": " (out_of(score, part.marks))
-                } @else {
-                    ", out of " (rounded(part.marks))
-                }
+        section.part.by-hand[part.is_by_hand] data-part=(name) data-max=(rounded(part.marks)) {
+            h3 { span.score { (part_heading(marks)) } @if part.is_hidden { " (hidden)" } }
+            @if !part.guidance.is_empty() && (part.is_by_hand || !marks.has_passed_all()) {
+                p.guidance { (part.guidance.join(" ")) }
             }
-            @if let Some(((heading, column, mark), (other, comments, comment))) = fields {
-                @let label = if part.is_by_hand { "Comment" } else { "Reason" };
+            @if is_editable {
                 div.entry {
-                    input.mark value=(mark) inputmode="decimal" autocomplete="off"
-                        placeholder=(if part.is_by_hand { "Mark" } else { "Change" })
-                        aria-label=(heading) data-heading=(heading) data-column=[column];
-                    textarea.comment rows="1" placeholder=(label)
-                        aria-label=(other) data-heading=(other) data-column=[comments] { (comment) }
+                    input.mark inputmode="decimal" autocomplete="off" aria-label=(name)
+                        placeholder=(if part.is_by_hand { "Mark" } else { "Change" });
+                    textarea.comment rows="1" aria-label=(format!("{name} comment"))
+                        placeholder=(if part.is_by_hand { "Comment" } else { "Reason" }) {}
                 }
+                div.rubric {}
+                (item_form(name, &[student], "Add"))
             }
-            (listing(&(describe_score(&description) + &describe_failures(&marks.verdicts))))
-        }
-    }
-}
-
-/// Text with the lines of its diffs coloured.
-fn listing(text: &str) -> Markup {
-    html! {
-        @if !text.is_empty() {
-            pre {
-                @for line in text.lines() {
-                    @match line.get(..2) {
-                        Some("- ") => { del { (line) } }
-                        Some("+ ") => { ins { (line) } }
-                        _ => { (line) }
-                    }
-                    "\n"
-                }
-            }
+            (diffs(&(describe_score(shown) + &failures(marks, &marks.verdicts).join("\n"))))
         }
     }
 }
