@@ -7,6 +7,38 @@
   "The positions before and after each of the human's moves, newest first. The first is
 thus the position from which the machine last moved.")
 
+(defvar *minimax-last-game* nil
+  "What RESUME-GAME needs: the last position, its history and the depth of the search.")
+
+;;; Telling the browser page what happens. Elsewhere nobody listens, and this costs nothing.
+
+(defmacro minimax-report (&rest event)
+  "Send the property list EVENT, whose forms are evaluated only if it is wanted."
+  #+courselisp `(when (sys::game-is-watched-p) (sys::report-game-event (list ,@event)))
+  #-courselisp (declare (ignore event)))
+
+(defun minimax-depth ()
+  "Return the depth of the search, if the game has the usual variable for it."
+  (let ((depth (and (boundp '*max-depth*) (symbol-value '*max-depth*))))
+    (and (typep depth '(integer 0 1000)) depth)))
+
+(defun minimax-columns (pos)
+  "Return the cells of each column of POS, if it is a Connect-4 board of lists or an array."
+  (flet ((cell (column row)
+           (let ((piece (if (arrayp pos) (aref pos column row) (elt (elt pos column) row))))
+             (list :piece (ecase piece (x "X") (o "O") ((nil) " "))))))
+    (ignore-errors
+      (and (equal '(7 6) (if (arrayp pos)
+                             (array-dimensions pos)
+                             (list (list-length pos) (list-length (first pos)))))
+           (loop for column below 7
+                 collect (loop for row below 6 collect (cell column row)))))))
+
+(defun minimax-note-position (pos turn)
+  "Remember that the game stands at POS. TURN says who is to move, or how the game has ended."
+  (setq *minimax-last-game* (list pos *minimax-history* (minimax-depth)))
+  (minimax-report :position (list :columns (minimax-columns pos) :turn (string-downcase turn))))
+
 ;;; Finding a game and a heuristic
 
 (defun minimax-load-default-game ()
@@ -54,15 +86,27 @@ or else the one in their q1.lisp, or else the built-in one until FUNCTION return
   "Say whose STATIC the machine is playing with. It is no part of a dribble."
   #+courselisp
   (when (fboundp 'static)
-    (multiple-value-bind (place constant) (sys::describe-heuristic 'static)
-      (sys::write-note
-       (cond ((minimax-built-in-plays?)
-              "The machine plays with its built-in heuristic, and not with a STATIC of yours.")
-             (constant
-              (format nil "The machine plays with a stub for STATIC~@[ (~a)~], which scores ~
-                           every position ~a."
-                      place constant))
-             (t (format nil "The machine plays with your STATIC~@[ (~a)~]." place)))))))
+    (multiple-value-bind (file line constant) (sys::describe-heuristic 'static)
+      (let ((place (and file (format nil "~a, line ~a" file line))))
+        (sys::write-note
+         (cond ((minimax-built-in-plays?)
+                "The machine plays with its built-in heuristic, and not with a STATIC of yours.")
+               (constant
+                (format nil "The machine plays with a stub for STATIC~@[ (~a)~], which scores ~
+                             every position ~a."
+                        place constant))
+               (t (format nil "The machine plays with your STATIC~@[ (~a)~]." place))))))))
+
+(defun minimax-report-opponent ()
+  "Say that a game against the human is on, and what the machine plays with."
+  #+courselisp
+  (multiple-value-bind (file line constant) (sys::describe-heuristic 'static)
+    (minimax-report :playing (list :file (and (not (minimax-built-in-plays?)) (or file "?"))
+                                   :line line
+                                   :constant (and constant (princ-to-string constant))
+                                   :depth (minimax-depth)
+                                   :resumer (let ((*package* (find-package "CL-USER")))
+                                              (prin1-to-string 'resume-game))))))
 
 (defun minimax-offer-commands ()
   "Mention the commands, if someone is at a terminal."
@@ -121,13 +165,17 @@ the fingers, such as an unclosed parenthesis, comes back as a string."
 
 ;;; The commands
 
+(defun minimax-refuse (reason)
+  (minimax-report :refusal reason)
+  (format t "~&~a~%" reason))
+
 (defun minimax-undo (pos)
   "Return the position before the human's last move, or POS if there has been none."
   (cond ((rest *minimax-history*)
          (pop *minimax-history*)
          (setq pos (pop *minimax-history*))
          (minimax-show-board pos))
-        (t (format t "~&There is no move of yours to take back.~%")))
+        (t (minimax-refuse "There is no move of yours to take back.")))
   pos)
 
 (defun minimax-advise (command pos)
@@ -136,7 +184,7 @@ the fingers, such as an unclosed parenthesis, comes back as a string."
       (progn (unless (fboundp 'search-picture-of)
                (load 'search-picture :verbose nil))
              (cond ((eq command :hint) (minimax-hint pos 'x))
-                   ((null *minimax-history*) (format t "~&I have not moved yet.~%"))
+                   ((null *minimax-history*) (minimax-refuse "I have not moved yet."))
                    ((eq command :tree) (minimax-draw-move (first *minimax-history*) 'o))
                    (t (minimax-why (first *minimax-history*) 'o pos)
                       (format t "~&The game stands at:~%")
@@ -158,7 +206,7 @@ and the position after the move."
   (format t "~a Your move: " *static-evaluations*)
   (handler-case
       (loop for move = (progn (finish-output) (minimax-read-move))
-            when (member move '(:undo :hint :why :tree :help :quit)) return move
+            when (member move '(:undo :hint :why :tree :help :pause :quit)) return move
             do (let ((next (minimax-try-move pos move))
                      (*print-level* 4)
                      (*print-length* 10))
@@ -170,13 +218,55 @@ and the position after the move."
 (defun minimax-human-move (pos)
   "Return the position after the human's next move, or NIL if they leave the game."
   (loop
+    (minimax-note-position pos :human)
     (multiple-value-bind (command next) (minimax-ask-move pos)
       (ecase command
         ((nil)
          (push pos *minimax-history*)
          (push next *minimax-history*)
+         (minimax-note-position next :machine)
          (return next))
         (:undo (setq pos (minimax-undo pos)))
         ((:hint :why :tree) (minimax-advise command pos))
         (:help (minimax-help))
-        (:quit (return nil))))))
+        (:pause (throw 'minimax-pause nil))
+        (:quit (minimax-note-position pos :abandoned)
+               (return nil))))))
+
+;;; Ending a game, and going on with one
+
+(defun minimax-play-out (game)
+  "Call GAME, which returns the final position or NIL, and announce how it has ended."
+  (minimax-report-opponent)
+  (catch 'minimax-pause
+    (let ((final (funcall game)))
+      (cond (final
+             (minimax-note-position final (cond ((won? final 'x) :won)
+                                                ((won? final 'o) :lost)
+                                                (t :drawn)))
+             (minimax-announce-result final "You win." "I win."))
+            (t (format t "~%Game abandoned.~%"))))))
+
+(defun minimax-go-on (pos)
+  "Play on from POS, which has been shown already."
+  (if (minimax-game-over? pos)
+      pos
+      (let ((next (if (eq pos (first *minimax-history*)) pos (minimax-human-move pos))))
+        (if (or (null next) (minimax-game-over? next))
+            next
+            (minimax-play-from (minimax-machine-move next 'o))))))
+
+(defun resume-game (&optional command)
+  "Go on with the last game, after :PAUSE or an error. The COMMAND :UNDO takes back a move
+first, and :WHY and :TREE explain the last move of a game that is over."
+  (destructuring-bind (pos *minimax-history* depth)
+      (or *minimax-last-game* (error "There is no game to go on with. Type (play)."))
+    (let ((*package* (symbol-package 'resume-game)))
+      (progv (and depth '(*max-depth*)) (list depth)
+        (minimax-with-game
+         (lambda ()
+           (if (and (member command '(:why :tree)) (minimax-game-over? pos))
+               (minimax-advise command pos)
+               (minimax-play-out
+                (lambda () (minimax-go-on (if (eq command :undo) (minimax-undo pos) pos))))))))))
+  (values))

@@ -218,11 +218,22 @@ PLAYER, and then the positions that best play by both sides leads through."
                   (- score) mover score player)))
     (minimax-print-lines pos player)))
 
-(defun minimax-explain-choice (pos player next)
-  "Explain PLAYER's move from POS to NEXT."
+(defun minimax-report-advice (event)
+  "Tell the browser page, which shows it on the board of the game."
+  #+courselisp (sys::report-game-event event)
+  #-courselisp (declare (ignore event)))
+
+(defun minimax-explain-choice (pos player next is-played)
+  "Explain PLAYER's move from POS to NEXT, which IS-PLAYED if it was made in a game."
   (let* ((options (minimax-options pos player))
          (chosen (or (find next options :key #'minimax-option-position :test #'minimax-same?)
                      (error "MINIMAX-A-B chose ~s, which MOVEGEN does not give." next))))
+    (when is-played
+      (minimax-report-advice
+       (list :scores (loop for option in options
+                           collect (list :name (minimax-option-name option)
+                                         :score (princ-to-string (minimax-option-score option))
+                                         :chosen (eq option chosen))))))
     (minimax-print-options options chosen player)
     (minimax-remark-on-best options chosen)
     (minimax-remark-on-win options chosen player)
@@ -239,7 +250,7 @@ PLAYER, and then the positions that best play by both sides leads through."
              (format t "~&There is no move to explain: MOVEGEN gives none for ~a.~%" player))
             ((deep-enough pos 0)
              (format t "~&There is no move to explain: DEEP-ENOUGH is true at depth 0.~%"))
-            (t (minimax-explain-choice pos player (or played (minimax-a-b pos 0 player))))))))
+            (t (minimax-explain-choice pos player (or played (minimax-a-b pos 0 player)) played))))))
 
 (defun minimax-why (pos player &optional played)
   "Print the score of each of PLAYER's moves from POS, and what the search expects.
@@ -254,5 +265,6 @@ PLAYED is the position that the machine moved to, if it has moved already."
 (defun minimax-hint (pos player)
   "Print the move that the machine would make for PLAYER from POS."
   (with-minimax-off-the-record
-    (format t "~&In your place I would play ~a.~%"
-            (minimax-move-name pos player (minimax-a-b pos 0 player)))))
+    (let ((move (minimax-move-name pos player (minimax-a-b pos 0 player))))
+      (minimax-report-advice (list :hint move))
+      (format t "~&In your place I would play ~a.~%" move))))

@@ -135,13 +135,11 @@ evaluations, which each prompt also shows."
   (minimax-run-game
    (lambda ()
      (minimax-offer-commands)
-     (let* ((*minimax-history* (if machine-first? (list *start*) '()))
-            (final (minimax-play-from (if machine-first?
-                                          (minimax-machine-move *start* 'o)
-                                          *start*))))
-       (if final
-           (minimax-announce-result final "You win." "I win.")
-           (format t "~%Game abandoned.~%"))))))
+     (let ((*minimax-history* (if machine-first? (list *start*) '())))
+       (minimax-play-out
+        (lambda ()
+          (minimax-note-position *start* (if machine-first? :machine :human))
+          (minimax-play-from (if machine-first? (minimax-machine-move *start* 'o) *start*))))))))
 
 (defun self-play ()
   "Let the machine play both sides. Return the number of static evaluations."

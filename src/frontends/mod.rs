@@ -7,3 +7,8 @@ mod editing;
 mod lsp;
 #[cfg(target_family = "wasm")]
 mod web;
+// A test declares the page's messages in TypeScript, and tests do not run in a browser.
+#[cfg(test)]
+#[allow(dead_code)]
+#[path = "web/messages.rs"]
+mod web_messages;

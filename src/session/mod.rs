@@ -86,6 +86,12 @@ impl Session {
         self
     }
 
+    /// State that an upper layer keeps for its own builtins.
+    #[cfg(target_family = "wasm")]
+    pub fn part<T: Default + Send + 'static>(&self) -> std::rc::Rc<T> {
+        self.vm.plain_part()
+    }
+
     /// Evaluates each form of `text` and prints its values, as the prompt does.
     /// Error reports call the text `name`.
     pub fn eval_print(&mut self, name: &str, text: &str, after_error: AfterError) -> Outcome {

@@ -12,14 +12,25 @@ pub trait Observer: Send {
     /// Shows a report, in place of the console. Each of the `calls` is one of its lines.
     fn show_report(&self, text: &str, calls: Vec<FailedCall>);
 
-    /// Hears of each prompt, and of where the program has stopped if it is waiting to go on.
-    fn note_prompt(&self, stopped_at: Option<&Span>, can_step: bool);
+    /// Hears of each prompt.
+    fn note_prompt(&self, position: Position);
 
     /// Where the form that has just been typed stands in a file, if it was sent from one.
     fn take_origin(&self) -> Option<Place>;
 }
 
+/// Where a prompt is.
+pub struct Position {
+    /// Whether no program is waiting to go on.
+    pub is_at_top: bool,
+    /// Whether this is the first prompt since the program stopped.
+    pub is_new_stop: bool,
+    pub stopped_at: Option<Span>,
+    pub can_step: bool,
+}
+
 #[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FailedCall {
     pub line: String,
     pub variables: Vec<Reading>,

@@ -1,10 +1,11 @@
-// The programs of tests/cases, in the WebAssembly build, each typed at a prompt of its own.
+// The programs of tests/cases, in the WebAssembly build, each typed at a prompt of its each.
 
 import { expect, test } from "@playwright/test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 
 import { Machine } from "../../src/frontends/web/page/interpreter/machine";
-import type { Event, Finding } from "../../src/frontends/web/page/interpreter/protocol";
+import type { Finding } from "../../src/frontends/web/page/interpreter/messages";
+import type { Event } from "../../src/frontends/web/page/interpreter/protocol";
 import { project } from "./workspace";
 
 const module = WebAssembly.compile(readFileSync(project("target/web/courselisp.wasm")));
@@ -43,9 +44,9 @@ async function run(name: string, program: Buffer, input: string, usesSolutions: 
   const events = await converse([{ prompt: {} }, { line, changes }], isLast);
   const text = (isError: boolean) =>
     events
-      .map((own) => (own[0] === "output" && own[1].isError === isError ? own[1].text : ""))
+      .map((each) => (each[0] === "output" && each[1].isError === isError ? each[1].text : ""))
       .join("");
-  const report = events.find((own) => own[0] === "report")?.[1].text ?? "";
+  const report = events.find((each) => each[0] === "report")?.[1].text ?? "";
   // A game tells the terminal whose heuristic plays, which is no part of a script's output.
   const output = text(false).replace(/^The machine plays with .*\n/gm, "");
   return { output: output.replace(/^.*?START\n/s, ""), report, warnings: text(true) };
@@ -64,17 +65,17 @@ function meets(report: string, name: string, want: string): boolean {
 
 async function check(name: string, program: Buffer) {
   const request = { check: { files: [[name, new Uint8Array(program)]], file: name } };
-  const [[, findings]] = await converse([request], () => true);
+  const [[, answer]] = await converse([request], () => true);
   const describe = ({ severity, span, message, kind, hint }: Finding) =>
     `${severity}: ${message} [${kind}]\n${name}:${span?.start.line}:\nHint: ${hint}\n`;
-  return (findings as Finding[]).map(describe).join("");
+  return (answer as { check: Finding[] }).check.map(describe).join("");
 }
 
 const folders = readdirSync(project("tests/cases"), { withFileTypes: true }).filter((entry) =>
   entry.isDirectory(),
 );
 for (const folder of [...folders.map(({ name }) => `tests/cases/${name}`), "benches/programs"]) {
-  for (const name of readdirSync(project(folder)).filter((own) => own.endsWith(".lisp"))) {
+  for (const name of readdirSync(project(folder)).filter((each) => each.endsWith(".lisp"))) {
     const title = `${folder.replace(/.*\//, "")}/${name.slice(0, -5)}`;
     const companion = (extension: string) => {
       const path = project(`${folder}/${name.slice(0, -4)}${extension}`);

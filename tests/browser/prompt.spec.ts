@@ -144,3 +144,29 @@ test("the editor indents, completes, explains names and finds mistakes", async (
     timeout: 20_000,
   });
 });
+
+test("a stopped program takes neither the editor nor a second click", async ({ page }) => {
+  const student = await Student.arrive(page);
+  await student.write(BUGGY + "\n".repeat(200));
+  await student.press("Load file");
+  await student.type("(step (total '(1 2)))");
+  await student.press("Step in");
+  await student.press("q2.lisp");
+  await student.write("(print 'here)");
+  await page.keyboard.press("ControlOrMeta+s");
+  await student.sees("HERE");
+  await page.keyboard.type(" ");
+  await expect(page.locator("#file-name")).toHaveText("q2.lisp");
+  await page.getByRole("button", { name: "Go on" }).dblclick({ delay: 100 });
+  await student.sees(/HERE.*\n3\n\[3\]> $/s);
+});
+
+test("each file keeps its scroll, and the prompt indents every line", async ({ page }) => {
+  const student = await Student.arrive(page);
+  await student.write(`${";\n".repeat(300)}(last)`);
+  await student.press("q2.lisp");
+  await student.press("q1.lisp");
+  await expect(student.editor.getByText("last")).toBeInViewport();
+  await student.prompt.pressSequentially("(defun f (n)\n(if n\n1\n2))\n");
+  await student.sees("(if n\n           1\n           2))");
+});

@@ -63,7 +63,8 @@ fn a_class_plays_confined_and_no_bundled_file_stands_in() {
     names[1..].sort();
     assert_eq!(names, ["good", "random", "writes"]);
     let report = workspace.expect(0, "arena q1 --depths 1 --games 2").stdout;
-    for phrase in ["borrows does not play: q1.lisp defines no", "errs does not play", "is empty"] {
+    let unloaded = "borrows does not play: q1.lisp gave an error as it loaded";
+    for phrase in [unloaded, "errs does not play", "is empty"] {
         assert!(report.contains(phrase), "{report}");
     }
     assert!(!workspace.path("made").exists());

@@ -48,6 +48,7 @@ impl Diagnostic {
 
 /// A variable and its value, which may be shortened.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Reading {
     pub name: String,
     pub value: String,
@@ -55,12 +56,14 @@ pub struct Reading {
 
 /// What should stand in place of some whole lines of the span's source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MendedLines {
     pub numbers: std::ops::RangeInclusive<usize>,
     pub lines: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Severity {
     Error,
     Warning,
@@ -70,6 +73,7 @@ pub enum Severity {
 
 /// A stretch of a source text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Span {
     /// What the text is called: a file's name, or the prompt.
     pub source: String,
@@ -82,6 +86,7 @@ pub struct Span {
 
 /// Both count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Point {
     pub line: usize,
     pub column: usize,
@@ -89,6 +94,7 @@ pub struct Point {
 
 /// Where something starts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Place {
     pub source: String,
     pub point: Point,

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::effort::Effort;
 use super::messages::{at_path, show, warn};
 use crate::host::replace_file;
 use crate::teaching::batch::count_of;
@@ -132,16 +133,59 @@ pub fn release(path: &Path, folder: &Path, plan: &Plan) -> Result<(), String> {
     Ok(())
 }
 
-/// With no `assignments`, the page has the bundled ones.
-pub fn publish(page: &Path, assignments: &[PathBuf], plan: &Plan) -> Result<(), String> {
+#[derive(clap::Args)]
+pub struct PageArguments {
+    /// The page, which is rewritten
+    #[arg(value_name = "index.html")]
+    page: PathBuf,
+    /// An assignment. There may be several [default: the bundled ones]
+    #[arg(long, value_name = "DIR")]
+    with: Vec<PathBuf>,
+    /// The page's title [default: the names of the assignments]
+    #[arg(long, requires = "with")]
+    title: Option<String>,
+    /// Pages with one id share their students' files [default: the assignment's own]
+    #[arg(long, requires = "with")]
+    id: Option<String>,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+/// The id is noted beside each scheme, so that any later edition has it too.
+fn course_id(schemes: &[Scheme], chosen: Option<String>) -> Result<String, String> {
+    let on_disk = schemes.iter().map(|scheme| &scheme.sources[0]).filter(|path| path.is_file());
+    let notes = Vec::from_iter(on_disk.map(|path| path.with_extension("course-id")));
+    let noted = notes.iter().find_map(|path| fs::read_to_string(path).ok());
+    let name = &schemes[0].name;
+    let new = || {
+        if notes.is_empty() { name.clone() } else { format!("{name}-{:08x}", fastrand::u32(..)) }
+    };
+    let id = chosen.or(noted).unwrap_or_else(new).trim().to_owned();
+    for path in &notes {
+        replace_file(path, format!("{id}\n").as_bytes()).map_err(at_path(path))?;
+    }
+    show(&format!(
+        "Students' files are kept under the id {id}. Give --id to share or to separate them.\n"
+    ));
+    Ok(id)
+}
+
+pub fn publish(
+    PageArguments { page, with, title, id, effort }: PageArguments,
+) -> Result<(), String> {
+    let (page, assignments, plan) = (&page, &with, &effort.plan());
     let old = fs::read_to_string(page).map_err(at_path(page))?;
     let bundled = EXERCISES
         .iter()
         .filter_map(|exercise| Assignment::bundled(exercise.name.trim_end_matches(".lisp")));
     let bundled = bundled.filter(|_| assignments.is_empty()).map(Scheme::of);
     let schemes = bundled.chain(assignments.iter().map(|path| Scheme::read(path)));
-    let releases: Vec<Release> =
-        schemes.map(|scheme| make_release(scheme?, plan)).collect::<Result<_, _>>()?;
+    let schemes: Vec<Scheme> = schemes.collect::<Result<_, _>>()?;
+    let names = Vec::from_iter(schemes.iter().map(|scheme| scheme.name.as_str())).join(", ");
+    let title = (!assignments.is_empty()).then(|| title.unwrap_or(names));
+    let id = (!assignments.is_empty()).then(|| course_id(&schemes, id)).transpose()?;
+    let releases = schemes.into_iter().map(|scheme| make_release(scheme, plan));
+    let releases: Vec<Release> = releases.collect::<Result<_, _>>()?;
     for release in &releases {
         release.handout.iter().for_each(|(name, _)| show(&format!("put in {name}\n")));
         release
@@ -150,7 +194,7 @@ pub fn publish(page: &Path, assignments: &[PathBuf], plan: &Plan) -> Result<(), 
             .for_each(|checks| show(&format!("put in the checks of {}\n", checks.name)));
         release.remarks.iter().for_each(|remark| show(&format!("{remark}\n")));
     }
-    let new = Edition::new(releases)?.put_into(&old).map_err(at_path(page))?;
+    let new = Edition::new(releases, id, title)?.put_into(&old).map_err(at_path(page))?;
     replace_file(page, new.as_bytes()).map_err(at_path(page))?;
     show(&format!("wrote {}\n", page.display()));
     Ok(())

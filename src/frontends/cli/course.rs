@@ -65,16 +65,7 @@ enum Action {
         effort: Effort,
     },
     /// Put the release of an assignment into the browser page
-    Page {
-        /// The page, which is rewritten
-        #[arg(value_name = "index.html")]
-        page: PathBuf,
-        /// An assignment. There may be several [default: the bundled ones]
-        #[arg(long, value_name = "DIR")]
-        with: Vec<PathBuf>,
-        #[command(flatten)]
-        effort: Effort,
-    },
+    Page(assignment::PageArguments),
 }
 
 pub fn run(arguments: Arguments) -> u8 {
@@ -94,7 +85,7 @@ pub fn run(arguments: Arguments) -> u8 {
         Action::Release { assignment, folder, effort } => {
             assignment::release(&assignment, &folder, &effort.plan())
         }
-        Action::Page { page, with, effort } => assignment::publish(&page, &with, &effort.plan()),
+        Action::Page(arguments) => assignment::publish(arguments),
     };
     done.map_or_else(cannot_run, |()| 0)
 }

@@ -3,18 +3,17 @@
 use std::io::{Cursor, Write};
 
 use chrono::{Datelike, TimeDelta, Timelike};
-use serde_json::{Value as Json, json};
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipWriter};
 
-use super::Folder;
+use super::messages::{Answer, Folder};
 use crate::host::{Clock, SystemClock};
 use crate::teaching::class::tree::{self, Content};
 use crate::teaching::edition::contents::Contents;
 
 /// The files in an upload, and why any were refused. The folders around them all are left off.
-pub fn unpack(name: &str, contents: Contents) -> Result<Json, String> {
+pub fn unpack(name: &str, contents: Contents) -> Result<Answer, String> {
     let mut entries =
         tree::unpack(name, contents.into_bytes()).map_err(|error| error.to_string())?;
     entries.retain(|entry| entry.content != Content::Folder);
@@ -33,7 +32,7 @@ pub fn unpack(name: &str, contents: Contents) -> Result<Json, String> {
             Content::Folder | Content::Document => {}
         }
     }
-    Ok(json!({ "files": files, "refusals": refusals }))
+    Ok(Answer::Unpack { files, refusals })
 }
 
 pub fn zip(files: Folder) -> ZipResult<Contents> {

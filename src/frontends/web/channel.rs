@@ -1,7 +1,8 @@
 //! Messages to and from the page, as JSON.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use super::messages::Event;
 
 // `page/interpreter/machine.ts` has the other side of these.
 #[link(wasm_import_module = "page")]
@@ -22,8 +23,8 @@ pub fn receive<T: DeserializeOwned>() -> Option<T> {
     Some(serde_json::from_slice(&bytes).expect("the page keeps to the protocol"))
 }
 
-pub fn send(kind: &str, value: impl Serialize) {
-    let bytes = serde_json::to_vec(&(kind, value)).expect("every key is a string");
+pub fn send(event: Event) {
+    let bytes = serde_json::to_vec(&event).expect("every key is a string");
     // SAFETY: the page only reads these bytes.
     unsafe { post(bytes.as_ptr(), bytes.len()) }
 }

@@ -7,38 +7,25 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
-
 use super::channel;
-use crate::data::error::diagnostic::{Place, Span};
+use super::messages::{Changes, Event, Input};
+use crate::data::error::diagnostic::Place;
 use crate::frontends::editing::vocabulary::Vocabulary;
 use crate::host::files::MemoryFiles;
 use crate::host::{Console, Host, Names, Stopper, SystemClock, platform};
 use crate::runtime::Options;
 use crate::session::AfterError;
-use crate::session::observer::{FailedCall, Observer};
+use crate::session::observer::{FailedCall, Observer, Position};
 use crate::teaching::course;
+use crate::teaching::course::events::Audience;
 use crate::teaching::edition::contents::Contents;
 
 const TIME_TO_CATCH_UP: Duration = Duration::from_millis(10);
 
-/// A file with no contents has been removed.
-type Changes = Vec<(String, Option<Contents>)>;
-
-#[derive(Deserialize)]
-struct Input {
-    /// `None` is the end of input.
-    line: Option<String>,
-    changes: Changes,
-    /// Where the form that starts on this line stands in a file.
-    origin: Option<Place>,
-}
-
 type Origin = Arc<Mutex<Option<Place>>>;
 
 /// Returns when the program exits.
-pub fn run() -> Json {
+pub fn run() {
     let (files, origin) = (Rc::new(MemoryFiles::default()), Origin::default());
     let mut console = Page::default();
     (console.files, console.origin) = (Rc::clone(&files), Arc::clone(&origin));
@@ -47,12 +34,12 @@ pub fn run() -> Json {
     let host = Host { console: Box::new(console), files, clock, stopper };
     let options = Options { warns_of_clashes: true, has_debugger: true, ..Options::default() };
     let mut session = course::session(options, host, true).with_observer(Watcher(origin));
+    session.part::<Audience>().0.get_or_init(|| |event| channel::send(Event::Game(event)));
     session.review_loads();
     session.set_load_verbose(true);
     // However it ends, the files that are open are saved, and the page starts another.
     let _ = session.repl(AfterError::GoOn);
     let _ = session.finish();
-    Json::Null
 }
 
 #[derive(Default)]
@@ -80,7 +67,7 @@ impl Page {
         let removed = self.shared.keys().filter(|name| !now.contains_key(*name));
         let changes: Changes = written.chain(removed.map(|name| (name.clone(), None))).collect();
         if !changes.is_empty() {
-            channel::send("changes", changes);
+            channel::send(Event::Changes(changes));
         }
         self.shared = now;
     }
@@ -108,7 +95,7 @@ impl Console for Page {
 
     fn read_line(&mut self) -> io::Result<Option<String>> {
         self.send_changes();
-        channel::send("waiting", json!({ "isForForm": self.expects_form }));
+        channel::send(Event::Waiting { is_for_form: self.expects_form });
         let input: Input = channel::receive().ok_or(io::ErrorKind::Interrupted)?;
         if !input.changes.is_empty() {
             for (name, contents) in input.changes {
@@ -129,9 +116,8 @@ impl Console for Page {
     fn offer_names(&mut self, names: Names) {
         if names != *self.vocabulary.0 {
             self.vocabulary = Vocabulary(Arc::new(names));
-            let with_usage = |name| (name, self.vocabulary.usage(name));
-            let names = self.vocabulary.0.keys().map(String::as_str).map(with_usage);
-            channel::send("names", names.collect::<Vec<_>>());
+            let with_usage = |name: &String| (name.clone(), self.vocabulary.usage(name));
+            channel::send(Event::Names(self.vocabulary.0.keys().map(with_usage).collect()));
         }
     }
 
@@ -148,12 +134,12 @@ struct Watcher(Origin);
 
 impl Observer for Watcher {
     fn show_report(&self, text: &str, calls: Vec<FailedCall>) {
-        channel::send("report", json!({ "text": text, "calls": calls }));
+        channel::send(Event::Report { text: text.into(), calls });
     }
 
-    fn note_prompt(&self, stopped_at: Option<&Span>, can_step: bool) {
+    fn note_prompt(&self, Position { is_at_top, is_new_stop, stopped_at, can_step }: Position) {
         self.take_origin();
-        channel::send("prompt", json!({ "stoppedAt": stopped_at, "canStep": can_step }));
+        channel::send(Event::Prompt { is_at_top, is_new_stop, stopped_at, can_step });
     }
 
     fn take_origin(&self) -> Option<Place> {

@@ -2,23 +2,20 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
-
+use super::messages::Answer;
 use crate::analysis::indent;
 use crate::frontends::editing::vocabulary::Vocabulary;
 use crate::frontends::editing::{completion, cursor};
 use crate::host::files::MemoryFiles;
 use crate::stdlib::reference;
 use crate::teaching::course::files::{BUNDLED, Kind as FileKind};
-use crate::teaching::course::screen;
 use crate::text::syntax::{self, DefinitionKind, Role, Token, TokenKind};
 
 fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
-/// Each token's start, end and look, and for a parenthesis the index of its partner.
-pub fn tokens(text: &str) -> Json {
+pub fn tokens(text: &str) -> Answer {
     let tokens: Vec<Token> = syntax::parse(text).tokens().collect();
     let (mut bytes, mut units) = (0, 0);
     let mut offset = |to: usize| {
@@ -40,34 +37,34 @@ pub fn tokens(text: &str) -> Json {
             (_, TokenKind::Atom) => "symbol",
             _ => "prefix",
         };
-        json!([offset(token.range.start), offset(token.range.end), look, partner])
+        (offset(token.range.start), offset(token.range.end), look, partner)
     };
-    tokens.iter().map(describe).collect()
+    Answer::Tokens(tokens.iter().map(describe).collect())
 }
 
-pub fn cursor(before: &str, margin: usize) -> Json {
-    json!({
-        "isWhole": cursor::is_whole(before),
-        "indentation": (!cursor::ends_in_text(before)).then(|| indent::after(before, margin)),
-        "operators": cursor::operators(before).map(str::to_lowercase).collect::<Vec<_>>(),
-    })
+pub fn cursor(before: &str, margin: usize) -> Answer {
+    Answer::Cursor {
+        is_whole: cursor::is_whole(before),
+        indentation: (!cursor::ends_in_text(before)).then(|| indent::after(before, margin)),
+        operators: cursor::operators(before).map(str::to_lowercase).collect(),
+    }
 }
 
-pub fn form_near(before: &str, after: &str) -> Option<[usize; 2]> {
+pub fn form_near(before: &str, after: &str) -> Option<(usize, usize)> {
     let text = [before, after].concat();
     let form = cursor::form_near(&syntax::parse(&text), before.len())?.range;
-    Some([form.start, form.end].map(|offset| length(&text[..offset])))
+    Some((length(&text[..form.start]), length(&text[..form.end])))
 }
 
-/// For each line that should move: its number, the length of its margin, and the right length.
-pub fn margins(text: &str) -> Result<Vec<[usize; 3]>, String> {
+pub fn margins(text: &str) -> Result<Answer, String> {
     let margins =
         indent::margins(&syntax::parse(text)).map_err(|_| "its parentheses do not balance")?;
-    Ok(margins.iter().map(|margin| [margin.line, margin.old_length, margin.spaces]).collect())
+    let moves = margins.iter().map(|margin| (margin.line, margin.old_length, margin.spaces));
+    Ok(Answer::Margins(moves.collect()))
 }
 
 /// The texts of the course's files that a student builds on.
-pub fn course_texts() -> impl Iterator<Item = &'static str> {
+fn course_texts() -> impl Iterator<Item = &'static str> {
     BUNDLED.iter().filter(|file| file.kind == FileKind::Supplied).map(|file| file.text)
 }
 
@@ -78,7 +75,7 @@ pub fn defined_names(text: &str) -> Vec<String> {
 }
 
 /// With no `texts`, only the `names` that the prompt knows are offered.
-pub fn complete(before: &str, names: Vec<String>, files: &[String], texts: &[String]) -> Json {
+pub fn complete(before: &str, names: Vec<String>, files: &[String], texts: &[String]) -> Answer {
     let course = course_texts().filter(|_| !texts.is_empty());
     let defined = texts.iter().flat_map(|text| defined_names(text));
     let names = names.into_iter().chain(defined).chain(course.flat_map(defined_names));
@@ -86,15 +83,5 @@ pub fn complete(before: &str, names: Vec<String>, files: &[String], texts: &[Str
     let folder = MemoryFiles::default();
     files.iter().for_each(|name| folder.set(name, Some(Vec::new())));
     let (start, words) = completion::candidates(before, &vocabulary, &folder);
-    json!({ "from": length(&before[..start]), "words": words })
-}
-
-/// The rows of the last Connect-4 board in some output, from the top.
-pub fn board(text: &str) -> Json {
-    let characters: Vec<char> = text.chars().collect();
-    let grid = screen::grid(&characters);
-    let winners = screen::winning_cells(&grid, &characters);
-    let cell =
-        |index: &usize| json!({ "piece": characters[*index], "wins": winners.contains(index) });
-    grid.iter().map(|row| row.iter().map(cell).collect::<Json>()).collect()
+    Answer::Complete { from: length(&before[..start]), words }
 }

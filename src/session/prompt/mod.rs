@@ -104,7 +104,12 @@ impl Prompt {
         let label =
             if self.label.is_empty() { String::new() } else { format!("{} {level} ", self.label) };
         if let Some(observer) = vm.plain_part::<Observed>().0.get() {
-            observer.note_prompt(self.stopped_at.as_ref(), self.can_step);
+            observer.note_prompt(observer::Position {
+                is_at_top: self.calls.is_none(),
+                is_new_stop: self.count == 1,
+                stopped_at: self.stopped_at.clone(),
+                can_step: self.can_step,
+            });
         }
         self.typed.next_form(vm, &format!("{label}[{}]> ", self.count))
     }

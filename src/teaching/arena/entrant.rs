@@ -16,7 +16,7 @@ use crate::teaching::confinement::insulation::Insulation;
 use crate::teaching::confinement::{
     File, Limits, MachineFault, Room, Sandbox, Terms, with_loaded_files,
 };
-use crate::teaching::transcript::outcome::Outcome;
+use crate::teaching::transcript::outcome::{Outcome, headline};
 use crate::teaching::transcript::replay::Trust;
 use crate::text::syntax;
 
@@ -65,6 +65,28 @@ impl Program {
         }
         sandbox.handed_in = selection.copies();
         Ok(Program { name: hand_in.name.clone(), file: file.to_owned(), sandbox, is_hand_in: true })
+    }
+
+    /// Starts a room with the game and the program in it. The outcome is that of the loading.
+    pub fn load(&self, rules: &Rules) -> Result<(Room, Outcome), MachineFault> {
+        let driver = Vec::from_iter(syntax::parse(DRIVER).elements());
+        let insulation = Insulation::new(&driver, &BTreeSet::new(), &self.sandbox.handed_in);
+        let mut room = Room::new(Terms {
+            sandbox: self.sandbox.clone(),
+            limits: Limits {
+                time: rules.time_per_move,
+                memory: MEMORY_LIMIT,
+                output: OUTPUT_LIMIT,
+            },
+            keeps_loading: self.is_hand_in,
+            has_natives: rules.natives,
+            trust: Trust::AnswersOnly,
+            insulation: Some(insulation),
+        });
+        let file = self.file.replace('\\', "\\\\").replace('"', "\\\"");
+        let loads = GAME_FILES.map(|name| format!("(load '{name})")).concat();
+        let outcome = room.eval(&format!("{loads} {DRIVER} (arena-load \"{file}\")"))?.outcome;
+        Ok((room, outcome))
     }
 
     pub fn is_hand_in(&self) -> bool {
@@ -168,31 +190,18 @@ impl Player {
     }
 
     pub fn load(program: &Program, depth: u8, rules: &Rules) -> Result<Player, Lapse> {
-        let driver = Vec::from_iter(syntax::parse(DRIVER).elements());
-        let insulation = Insulation::new(&driver, &BTreeSet::new(), &program.sandbox.handed_in);
-        let mut room = Box::new(Room::new(Terms {
-            sandbox: program.sandbox.clone(),
-            limits: Limits {
-                time: rules.time_per_move,
-                memory: MEMORY_LIMIT,
-                output: OUTPUT_LIMIT,
-            },
-            keeps_loading: program.is_hand_in,
-            has_natives: rules.natives,
-            trust: Trust::AnswersOnly,
-            insulation: Some(insulation),
-        }));
-        let file = program.file.replace('\\', "\\\\").replace('"', "\\\"");
-        let loads = GAME_FILES.map(|name| format!("(load '{name})")).concat();
-        let outcome = room.eval(&format!("{loads} {DRIVER} (arena-load \"{file}\")"))?.outcome;
-        let values = values(outcome, "while loading, it")?;
-        if program.is_hand_in && values != ["T"] {
-            return Err(Lapse::Forfeit(format!(
-                "{} defines no STATIC",
-                names::file_name(&program.file)
-            )));
+        let (room, outcome) = program.load(rules)?;
+        let skipped = outcome.skipped_forms.first().map(|report| headline(report));
+        if values(outcome, "while loading, it")? != ["T"] && program.is_hand_in {
+            let file = names::file_name(&program.file);
+            return Err(Lapse::Forfeit(match skipped {
+                Some(error) => {
+                    format!("{file} gave an error as it loaded, and has no STATIC: {error}")
+                }
+                None => format!("{file} defines no STATIC"),
+            }));
         }
-        Ok(Player::Lisp { room, depth, last_time: Duration::ZERO })
+        Ok(Player::Lisp { room: Box::new(room), depth, last_time: Duration::ZERO })
     }
 
     /// How long the last choice took, even if it failed.

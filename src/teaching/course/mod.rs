@@ -1,10 +1,11 @@
 //! The course: its Lisp files, and the builtins that they call.
 
+pub mod events;
 pub mod files;
 mod natives;
 mod opponent;
 mod picture;
-pub mod screen;
+mod screen;
 
 use crate::host::Host;
 use crate::runtime::Options;
@@ -39,6 +40,8 @@ pub fn session_offering(
         how_to_start: "It is for you to write: see `courselisp course` for a starter",
     };
     let natives = if natives { natives::BUILTINS } else { natives::off::BUILTINS };
-    Session::new(options, host)
-        .with_bundle(bundle, &[natives, opponent::BUILTINS, picture::BUILTINS, screen::BUILTINS])
+    Session::new(options, host).with_bundle(
+        bundle,
+        &[natives, events::BUILTINS, opponent::BUILTINS, picture::BUILTINS, screen::BUILTINS],
+    )
 }

@@ -22,12 +22,15 @@ builtins!(
             .ok_or_else(|| Error::wrong_type(board, "connect-4-board"))
     }
 
-    /// Returns where the function `name` was defined, or NIL if that is not known. The second value
-    /// is the number that it returns, if its body is nothing but one.
+    /// Returns the file and the line of the definition of the function `name`, if they are known.
+    /// The third value is the number that it returns, if its body is nothing but one.
     #[lisp("DESCRIBE-HEURISTIC")]
-    fn describe_heuristic(vm: &mut Vm, name: Sym) -> Result<(Option<String>, Option<Value>)> {
+    fn describe_heuristic(
+        vm: &mut Vm,
+        name: Sym,
+    ) -> Result<(Option<String>, Option<usize>, Option<Value>)> {
         let Some(function) = untraced_definition(vm, name.0)?.and_then(Function::of) else {
-            return Ok((None, None));
+            return Ok((None, None, None));
         };
         let place = function.site.and_then(|site| spans::place(vm, site));
         let body = function.source.get().cdr().to_vec()?;
@@ -35,7 +38,8 @@ builtins!(
             [only] if only.is_number() => Some(*only),
             _ => None,
         };
-        Ok((place.map(|place| format!("{}, line {}", place.source, place.point.line)), constant))
+        let (file, line) = place.map(|place| (place.source, place.point.line)).unzip();
+        Ok((file, line, constant))
     }
 
     /// Tells the user something that is no part of the output, and so is not in a dribble.

@@ -67,7 +67,7 @@ fn styled(text: &str, before: Option<&str>) -> Vec<(char, Style)> {
 }
 
 /// The index of each cell of the last Connect-4 board, whose rows look like `|X| |O|`.
-pub fn grid(characters: &[char]) -> Vec<Vec<usize>> {
+fn grid(characters: &[char]) -> Vec<Vec<usize>> {
     let (mut rows, mut start) = (Vec::new(), 0);
     for line in characters.split(|&character| character == '\n') {
         let bars: Vec<usize> = (0..line.len()).filter(|&index| line[index] == '|').collect();
@@ -78,7 +78,7 @@ pub fn grid(characters: &[char]) -> Vec<Vec<usize>> {
     rows.len().checked_sub(ROWS).map_or(Vec::new(), |first| rows.split_off(first))
 }
 
-pub fn winning_cells(grid: &[Vec<usize>], characters: &[char]) -> Vec<usize> {
+pub(super) fn winning_cells(grid: &[Vec<usize>], characters: &[char]) -> Vec<usize> {
     let line = |row: usize, column: usize, (down, across): (usize, isize)| {
         let cell = |step: usize| {
             let column = column.checked_add_signed(across * step as isize)?;

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::text::reader::decode::decode;
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string | Uint8Array<ArrayBuffer>"))]
 pub enum Contents {
+    #[serde(untagged)]
     Text(String),
+    #[serde(untagged)]
     Binary { base64: String },
 }
 

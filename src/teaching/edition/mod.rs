@@ -7,9 +7,11 @@ pub mod contents;
 use serde::{Deserialize, Serialize};
 
 use super::batch::page::embedded;
-use super::confinement::File;
-use super::course::files::BUNDLED;
+use super::class::names;
+use super::confinement::{File, top_level_forms};
+use super::course::files::{BUNDLED, BundledFile};
 use super::marking::release::Release;
+use crate::text::syntax;
 use contents::Contents;
 
 /// How the page's element for its edition starts.
@@ -20,7 +22,14 @@ const SLOT: &str = concat!(
 );
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct Edition {
+    /// What the browser keeps the student's work under. The page of no course has none.
+    id: Option<String>,
+    title: Option<String>,
+    /// Whether any assignment is about Connect-4.
+    has_game: bool,
     /// What a student finds on the first visit.
     starters: Vec<(String, Contents)>,
     course: Vec<CourseFile>,
@@ -28,13 +37,18 @@ pub struct Edition {
 }
 
 #[derive(Serialize)]
-struct CourseFile {
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct CourseFile {
+    /// Whether the assignments build on it, so that it is worth a place in the list.
+    is_used: bool,
     name: &'static str,
     summary: &'static str,
     text: &'static str,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PublicChecks {
     pub name: String,
     pub submitted: Vec<String>,
@@ -43,7 +57,11 @@ pub struct PublicChecks {
 }
 
 impl Edition {
-    pub fn new(releases: Vec<Release>) -> Result<Edition, String> {
+    pub fn new(
+        releases: Vec<Release>,
+        id: Option<String>,
+        title: Option<String>,
+    ) -> Result<Edition, String> {
         let (mut handout, mut checks) = (Vec::<File>::new(), Vec::new());
         for release in releases {
             for file in release.handout {
@@ -62,12 +80,24 @@ impl Edition {
                 text: checks.text,
             }));
         }
-        let course = BUNDLED.iter().map(|file| CourseFile {
-            name: file.name,
-            summary: file.summary,
-            text: file.text,
+        let texts = checks.iter().map(|checks| syntax::parse(&checks.text));
+        let loaded = Vec::from_iter(
+            texts.chain(top_level_forms(&handout)).flat_map(|form| form.loaded_names()),
+        );
+        let is_loaded = |name| loaded.iter().any(|loaded| names::stands_for(name, loaded));
+        let has_game = ["connect-4", "c4lines"].into_iter().any(is_loaded);
+        let course = BUNDLED.iter().map(|&BundledFile { name, summary, text, .. }| {
+            let is_used = is_loaded(name) || has_game && name != "heuristic-search.lisp";
+            CourseFile { is_used, name, summary, text }
         });
-        Ok(Edition { starters: as_contents(handout), course: course.collect(), checks })
+        Ok(Edition {
+            id,
+            title,
+            has_game,
+            starters: as_contents(handout),
+            course: course.collect(),
+            checks,
+        })
     }
 
     /// The page, with this edition in place of its own.

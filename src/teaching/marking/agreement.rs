@@ -108,7 +108,8 @@ impl Agreement {
             };
             if let Some(difference) = difference {
                 let report = self.report(case, &difference);
-                return Ok(Verdict { report, ..Verdict::after(&run.outcome, time) });
+                let failed_call = Some(case.shown.clone());
+                return Ok(Verdict { report, failed_call, ..Verdict::after(&run.outcome, time) });
             }
             if case.keeps_arguments
                 && self.predicate.is_none()

@@ -24,6 +24,9 @@ pub struct Verdict {
     pub lacks_a_file: bool,
     /// Whether it failed only because a right answer changed an argument.
     pub changed_an_argument: bool,
+    /// For an agreement, the call on which it failed.
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
+    pub failed_call: Option<String>,
     /// What a measure has found.
     pub figure: Option<f64>,
     pub time: Duration,

@@ -1,8 +1,8 @@
 // Small helpers for the page's elements. Text always goes in as text.
 
-import { html } from "../../../teaching/course/picture/elements.js";
+import { button, html } from "../../../teaching/course/picture/elements.js";
 
-export { button, countOf, html } from "../../../teaching/course/picture/elements.js";
+export { button, countOf, figure, html } from "../../../teaching/course/picture/elements.js";
 
 /** An element of index.html. */
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
@@ -30,20 +30,38 @@ export function referenceEntry(markup: string): HTMLElement {
   return entry;
 }
 
-/** Says something at the foot of the window, until it is dismissed or something else is said. */
-export function announce(text: string, undo?: () => void): void {
-  const toast = byId("toast");
-  const action = (label: string, act?: () => void): HTMLElement => {
-    const element = html("button", { type: "button" }, label);
-    element.onclick = () => {
-      toast.replaceChildren();
-      act?.();
-    };
-    return element;
-  };
-  toast.replaceChildren(
-    html("div", {}, html("span", {}, text), undo ? action("Undo", undo) : null, action("Dismiss")),
+/** On a narrow screen, what an action has opened may be far away. */
+export function reveal(element: HTMLElement): void {
+  element.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Says something at the foot of the window, until it is dismissed or something else is said.
+ * Returns the message, which may be taken away sooner.
+ */
+export function announce(text: string, undo?: () => void): HTMLElement {
+  const message = html("div", {}, html("span", {}, text));
+  if (undo) message.append(button("Undo", () => (message.remove(), undo())));
+  message.append(button("Dismiss", () => message.remove()));
+  byId("toast").replaceChildren(message);
+  return message;
+}
+
+/** Shows a dialog. Returns the answer that was chosen, which is empty if the user has cancelled. */
+export function ask(title: string, body: HTMLElement[], answers: string[]): Promise<string> {
+  const dialog = byId<HTMLDialogElement>("question");
+  const choices = answers.map((answer) => button(answer, () => dialog.close(answer)));
+  choices[0].className = "primary";
+  const controls = html(
+    "p",
+    { class: "controls" },
+    ...choices,
+    button("Cancel", () => dialog.close()),
   );
+  dialog.replaceChildren(html("h2", { id: "question-title" }, title), ...body, controls);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }
 
 export const messageOf = (error: unknown): string =>

@@ -2,8 +2,10 @@
 export class Signal<T = void> {
   private listeners: ((value: T) => void)[] = [];
 
-  listen(listener: (value: T) => void): void {
+  /** Returns what stops the listening. */
+  listen(listener: (value: T) => void): () => void {
     this.listeners.push(listener);
+    return () => (this.listeners = this.listeners.filter((other) => other !== listener));
   }
 
   emit(value: T): void {

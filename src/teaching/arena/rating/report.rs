@@ -85,6 +85,7 @@ impl<'a> Rated<'a> {
 }
 
 #[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Mistake {
     depth: u8,
     remark: String,

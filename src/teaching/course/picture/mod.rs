@@ -47,7 +47,7 @@ fn script() -> String {
 }
 
 /// A list that starts with a keyword is an object. NIL is `null`, and another symbol is its name.
-fn write_json(vm: &Vm, value: Value, json: &mut String) -> Result<()> {
+pub(super) fn write_json(vm: &Vm, value: Value, json: &mut String) -> Result<()> {
     vm.check_depth()?;
     vm.reserve(json.len(), size_of::<char>())?;
     if !value.is_cons() {

@@ -4,9 +4,7 @@
 
 use serde_json::json;
 
-use super::{
-    describe_failures, describe_score, describe_skipped_forms, part_heading, total_out_of,
-};
+use super::{describe_failures, describe_score, describe_skipped, part_heading, total_out_of};
 use crate::teaching::marking::marks::{Marks, PartMarks, rounded};
 use crate::teaching::marking::measure::rankings;
 
@@ -38,7 +36,8 @@ pub fn render(marks: &Marks) -> String {
         let order = if ranking.is_lower_better { "asc" } else { "desc" };
         Some(json!({ "name": ranking.label, "value": figure, "order": order }))
     });
-    let output = lines.chain([describe_skipped_forms(marks)]).collect::<Vec<_>>().join("\n");
+    let output =
+        lines.chain([describe_skipped(marks.skipped_forms())]).collect::<Vec<_>>().join("\n");
     let results = json!({
         "score": rounded(marks.score()),
         "output": output.trim(),

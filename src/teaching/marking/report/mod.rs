@@ -50,16 +50,19 @@ pub fn describe_score(marks: &PartMarks) -> String {
     text
 }
 
-/// Each step that failed, with its diff if its verdict is among those `shown`, and with its hint.
-pub fn failures(marks: &PartMarks, shown: &[Verdict]) -> Vec<String> {
-    let failed = (0..marks.verdicts.len()).filter(|step| !marks.has_passed(*step));
+/// Each step that failed: its index, its diff if its verdict is among those `shown`, and its hint.
+pub fn failed_steps(marks: &PartMarks, shown: &[Verdict]) -> impl Iterator<Item = (usize, String)> {
     let describe = |step: usize| {
         let hint = marks.steps[step].hint.iter().map(|hint| format!("Hint: {hint}\n"));
-        String::from_iter(
-            shown.get(step).map(|verdict| verdict.report.clone()).into_iter().chain(hint),
-        )
+        let diff = shown.get(step).map(|verdict| verdict.report.clone());
+        (step, String::from_iter(diff.into_iter().chain(hint)))
     };
-    failed.map(describe).filter(|text| !text.is_empty()).collect()
+    let failed = (0..marks.verdicts.len()).filter(|step| !marks.has_passed(*step));
+    failed.map(describe).filter(|(_, text)| !text.is_empty())
+}
+
+pub fn failures(marks: &PartMarks, shown: &[Verdict]) -> Vec<String> {
+    failed_steps(marks, shown).map(|(_, text)| text).collect()
 }
 
 /// What the student may be shown of the steps that failed.
@@ -67,14 +70,16 @@ fn describe_failures(marks: &PartMarks) -> String {
     failures(marks, marks.open_verdicts()).join("\n")
 }
 
-fn describe_skipped_forms(marks: &Marks) -> String {
-    let describe = |report| format!("This top-level form was skipped:\n{report}\n");
-    marks.skipped_forms().map(describe).collect()
+pub fn describe_skipped<'a>(reports: impl IntoIterator<Item = &'a String>) -> String {
+    reports
+        .into_iter()
+        .map(|report| format!("This top-level form was skipped:\n{report}\n"))
+        .collect()
 }
 
 /// What went wrong in loading the hand-in and setting up. It costs no marks by itself.
 pub fn describe_set_up(marks: &Marks) -> String {
     let stopped = marks.set_up.iter().filter(|verdict| verdict.trouble.is_some());
     let reports: Vec<&str> = stopped.map(|verdict| verdict.report.as_str()).collect();
-    (describe_skipped_forms(marks) + &reports.join("\n")).trim_end().to_owned()
+    (describe_skipped(marks.skipped_forms()) + &reports.join("\n")).trim_end().to_owned()
 }

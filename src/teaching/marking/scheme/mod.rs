@@ -200,6 +200,20 @@ impl Paper {
         syntax::names_reached(names, self.forms())
     }
 
+    /// The earlier steps that someone must type to try this one: all but the unused definitions.
+    #[cfg(target_family = "wasm")]
+    pub fn set_up_for<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Step> {
+        let reached = self.names_reached([step]);
+        let earlier = self.steps.iter().take_while(|other| !std::ptr::eq(*other, step));
+        earlier.filter(|other| other.prepares()).filter(move |other| {
+            let is_used = |name: &String| reached.contains(name) || self.shared.contains(name);
+            other.forms().any(|form| {
+                form.definition()
+                    .is_none_or(|found| !found.kind.is_operator() || is_used(&found.name))
+            })
+        })
+    }
+
     /// The files of a sandbox that make up the program: those that are loaded, or submitted.
     pub fn program_files(&self, sandbox: &Sandbox) -> Vec<String> {
         let loaded = self.forms().flat_map(|form| form.loaded_names());

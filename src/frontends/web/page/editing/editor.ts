@@ -9,6 +9,7 @@ import {
   type Extension,
   StateEffect,
   StateField,
+  Transaction,
 } from "@codemirror/state";
 import {
   Decoration,
@@ -21,9 +22,9 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 
-import { announce, byId, messageOf, onClick } from "../dom";
-import { isLisp } from "../files/files";
-import type { Contents, Point, Span } from "../interpreter/protocol";
+import { announce, byId, messageOf, onClick, reveal } from "../dom";
+import { difference, isLisp } from "../files/files";
+import type { Contents, Point, Span } from "../interpreter/messages";
 import { Signal } from "../signal";
 import { BUNDLED, loadForm, type Workbench } from "../workbench";
 import { Findings } from "./findings";
@@ -37,7 +38,7 @@ const markForm = StateEffect.define<DecorationSet>();
 const currentForm = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update: (old, { effects, changes }) =>
-    effects.find((own) => own.is(markForm))?.value ?? old.map(changes),
+    effects.find((each) => each.is(markForm))?.value ?? old.map(changes),
   provide: (field) => EditorView.decorations.from(field),
 });
 
@@ -47,8 +48,9 @@ export class Editor {
   readonly askedAbout = new Signal<string>();
   name = "";
   private view = new EditorView({ parent: byId("text") });
-  /** Each file keeps its cursor, and what can be undone. */
-  private states = new Map<string, EditorState>();
+  /** Each text keeps its cursor, its scroll, and what can be undone. */
+  private kept = new Map<string, { state: EditorState; scroll: StateEffect<unknown> }>();
+  private isShowingText = false;
   private language: Language;
   private findings: Findings;
 
@@ -59,10 +61,8 @@ export class Editor {
     const others = (): string[] => bench.files.programs().map(([, text]) => text);
     this.language = new Language(bench, () => [this.view.state.doc.toString(), ...others()]);
     this.findings = new Findings(bench);
-    bench.files.changed.listen((names) => names.includes(this.name) && this.follow());
-    bench.session.stateChanged.listen((state) =>
-      this.markStop(state === "ready" ? bench.session.stop.at : null),
-    );
+    bench.files.changed.listen((names) => this.follow(names));
+    bench.session.stateChanged.listen(() => this.followStop());
     onClick("load", () => this.load());
     onClick("run-form", () => this.runForm());
     onClick("indent", () => this.indent());
@@ -78,14 +78,15 @@ export class Editor {
 
   open(name: string): void {
     const contents = this.read(name);
-    this.states.set(this.name, this.view.state);
-    this.name = name;
     const isText = typeof contents === "string";
-    this.view.setState(
-      (isText && this.states.get(name)) || this.newState(isText ? contents : null),
-    );
-    if (!isText) this.states.delete(name);
+    this.keep(this.name);
+    [this.name, this.isShowingText] = [name, isText];
+    const kept = isText ? this.kept.get(name) : undefined;
+    this.view.setState(kept?.state ?? this.newState(isText ? contents : null));
+    if (kept) this.view.dispatch({ effects: kept.scroll });
+    else this.view.scrollDOM.scrollTo(0, 0);
     this.catchUp();
+    this.markStop();
     this.findings.list(this.view);
     byId("file-name").textContent = name.replace(BUNDLED, "") || "No file";
     byId("file-note").textContent = name.startsWith(BUNDLED) ? "a course file, to read" : "";
@@ -93,6 +94,11 @@ export class Editor {
     if (isText && /\.html?$/i.test(name)) this.viewer.show(name, contents);
     else this.viewer.close();
     this.opened.emit(name);
+  }
+
+  private keep(name: string): void {
+    if (this.isShowingText)
+      this.kept.set(name, { state: this.view.state, scroll: this.view.scrollSnapshot() });
   }
 
   focus(): void {
@@ -107,16 +113,17 @@ export class Editor {
       effects: EditorView.scrollIntoView(anchor, { y: "center" }),
     });
     this.focus();
+    reveal(byId("editor"));
   }
 
   private newState(text: string | null): EditorState {
     const { name } = this;
-    const isOwn = text !== null && !name.startsWith(BUNDLED);
+    const isWritable = text !== null && !name.startsWith(BUNDLED);
     const missing = name ? "This file is not text. You can download it from the File menu." : "";
     return EditorState.create({
       doc: text ?? missing,
       extensions: [
-        text !== null && isLisp(name) ? this.lispExtension(isOwn) : [],
+        text !== null && isLisp(name) ? this.lispExtension(isWritable) : [],
         [
           lineNumbers(),
           highlightActiveLineGutter(),
@@ -125,7 +132,7 @@ export class Editor {
           currentForm,
         ],
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-        EditorState.readOnly.of(!isOwn),
+        EditorState.readOnly.of(!isWritable),
         EditorView.contentAttributes.of({
           "aria-label": "Editor",
           "aria-describedby": "editor-keys",
@@ -136,61 +143,71 @@ export class Editor {
     });
   }
 
-  private lispExtension(isOwn: boolean): Extension {
+  private lispExtension(isWritable: boolean): Extension {
     const command = (key: string, action: () => void) => ({ key, run: () => (action(), true) });
     const writing = [
       command("Enter", () => this.language.newLine(this.view)),
       command("Tab", () => this.indentLine()),
     ];
     return [
-      this.language.extension(isOwn),
-      isOwn ? [this.findings.extension(this.name), keymap.of(writing)] : [],
+      this.language.extension(isWritable),
+      isWritable ? [this.findings.extension(() => this.name), keymap.of(writing)] : [],
       keymap.of([
         command("Mod-Enter", () => this.runForm()),
-        command("Mod-s", () => this.load()),
         command("Mod-Shift-Enter", () => this.load()),
-        command("F1", () => this.askAbout()),
       ]),
     ];
   }
 
   private updated({ docChanged, transactions, state, view }: ViewUpdate): void {
-    if (docChanged && !transactions.some((own) => own.annotation(fromFiles))) {
+    if (docChanged && !transactions.some((each) => each.annotation(fromFiles))) {
       this.bench.files.change([[this.name, state.doc.toString()]], "typed");
     }
     const isChecked = transactions.some(({ effects }) =>
-      effects.some((own) => own.is(setDiagnosticsEffect)),
+      effects.some((each) => each.is(setDiagnosticsEffect)),
     );
     if (isChecked) this.findings.list(view);
   }
 
-  /** The open file has been changed: here, by a program, or in another tab. */
-  private follow(): void {
-    const contents = this.read(this.name);
-    if (contents === null) this.open(this.bench.files.names()[0] ?? "");
-    else if (
-      typeof contents !== "string" ||
-      this.view.state.readOnly ||
-      this.viewer.title === this.name
+  /** These files have been changed: here, by a program, or in another tab. */
+  private follow(names: string[]): void {
+    const { files } = this.bench;
+    const [old, heir, contents] = [this.name, files.successor(this.name), this.read(this.name)];
+    const causeOf = (name: string) => files.history(name).at(-1)?.cause;
+    const isEdited = (name: string): boolean =>
+      causeOf(name) === "typed" || causeOf(name) === "folder";
+    // Once a whole text has been replaced, undoing what was typed in it would make nonsense.
+    for (const name of names.filter((name) => !isEdited(name))) this.kept.delete(name);
+    if (!names.includes(old)) return;
+    if (
+      typeof contents === "string" &&
+      this.isShowingText &&
+      isEdited(old) &&
+      this.viewer.title !== old
     )
-      this.open(this.name);
-    else this.catchUp();
+      return this.catchUp();
+    if (heir !== undefined && isLisp(heir) === isLisp(old)) this.keep(heir);
+    this.isShowingText = false;
+    if (contents === null && heir === undefined && this.view.hasFocus) {
+      // What is typed next was not meant for the file that takes its place.
+      this.view.contentDOM.blur();
+      announce(`${old} has been deleted elsewhere. It is under Deleted files.`);
+    }
+    this.open(contents !== null ? old : (heir ?? files.names()[0] ?? ""));
   }
 
+  /** Makes the smallest change, so that the cursor and this tab's own undoing keep their places. */
   private catchUp(): void {
     const [contents, { state }] = [this.read(this.name), this.view];
     if (typeof contents !== "string" || state.doc.eq(state.toText(contents))) return;
-    const insert = state.toText(contents);
-    const selection = { anchor: Math.min(state.selection.main.head, insert.length) };
     this.view.dispatch({
-      changes: { from: 0, to: state.doc.length, insert },
-      selection,
-      annotations: fromFiles.of(true),
+      changes: difference(state.doc.toString(), state.toText(contents).toString()),
+      annotations: [fromFiles.of(true), Transaction.addToHistory.of(false)],
     });
   }
 
-  private load(): void {
-    this.bench.session.run(loadForm(this.name));
+  load(): void {
+    if (isLisp(this.name)) this.bench.session.run(loadForm(this.name, this.bench.files));
   }
 
   /** Runs the selection, or else the form at the cursor. */
@@ -201,10 +218,11 @@ export class Editor {
     const range = empty ? this.bench.lisp.ask("form", around) : [from, to];
     const text = range ? state.sliceDoc(...range) : "";
     if (!range || !this.bench.lisp.ask("cursor", { before: text, margin: 0 }).isWhole) {
-      return announce("There is no whole form at the cursor.");
+      announce("There is no whole form at the cursor.");
+      return;
     }
     const point = pointAt(state.doc, range[0] + text.search(/\S|$/));
-    this.bench.session.run(text.trim(), { source: this.name, point });
+    this.bench.session.run(text.trim(), { origin: { source: this.name, point } });
   }
 
   private indent(): void {
@@ -239,24 +257,36 @@ export class Editor {
     this.view.dispatch({ changes, selection: { anchor } });
   }
 
-  private askAbout(): void {
-    const { state } = this.view;
-    const [from, to] = this.language.symbolAt(state, state.selection.main.head) ?? [0, 0];
-    this.askedAbout.emit(state.sliceDoc(from, to));
+  askAbout(): void {
+    this.askedAbout.emit(this.language.nameAtCursor(this.view.state));
+  }
+
+  /** Where the program has stopped, if it is waiting there. */
+  private stop(): Span | null {
+    const { state, prompt } = this.bench.session;
+    const span = state === "ready" ? prompt.stoppedAt : null;
+    return span && { ...span, source: span.source.replace(/^\.?\//, "") };
+  }
+
+  /** A new stop opens its file, unless the student is typing in another. */
+  private followStop(): void {
+    const name = this.stop()?.source;
+    const isNew = this.bench.session.prompt.isNewStop;
+    if (name && isNew && !this.view.hasFocus && typeof this.read(name) === "string")
+      this.open(name);
+    this.markStop(isNew && !this.view.hasFocus);
   }
 
   /** Marks the form at which the program has stopped, unless its line has been edited since. */
-  private markStop(span: Span | null): void {
-    const name = span?.source.replace(/^\.?\//, "") ?? "";
-    if (span && typeof this.read(name) === "string") {
-      this.open(name);
+  private markStop(isToBeSeen = false): void {
+    const span = this.stop();
+    if (span?.source === this.name) {
       const { doc } = this.view.state;
       const [from, to] = [offsetOf(doc, span.start), offsetOf(doc, span.end)];
       if (from < to && doc.lineAt(from).text.includes(span.first_line.trim())) {
         const marks = Decoration.set(Decoration.mark({ class: "current-form" }).range(from, to));
-        return this.view.dispatch({
-          effects: [markForm.of(marks), EditorView.scrollIntoView(from, { yMargin: 60 })],
-        });
+        const scroll = isToBeSeen ? [EditorView.scrollIntoView(from, { yMargin: 60 })] : [];
+        return this.view.dispatch({ effects: [markForm.of(marks), ...scroll] });
       }
     }
     if (this.view.state.field(currentForm, false)?.size)

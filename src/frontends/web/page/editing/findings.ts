@@ -5,7 +5,7 @@ import type { Extension, Text } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 
 import { button, byId, html, messageOf } from "../dom";
-import type { Finding } from "../interpreter/protocol";
+import type { Finding } from "../interpreter/messages";
 import { Helper } from "../interpreter/remote";
 import type { Workbench } from "../workbench";
 import { offsetOf } from "./places";
@@ -20,9 +20,9 @@ export class Findings {
     this.checker = new Helper(bench.module);
   }
 
-  extension(file: string): Extension {
+  extension(file: () => string): Extension {
     return [
-      linter((view) => this.check(file, view.state.doc), { delay: TYPING_PAUSE_MS }),
+      linter((view) => this.check(file(), view.state.doc), { delay: TYPING_PAUSE_MS }),
       lintGutter(),
     ];
   }
@@ -58,7 +58,9 @@ export class Findings {
   private async check(file: string, text: Text): Promise<Diagnostic[]> {
     try {
       const files = this.bench.files.programs();
-      return (await this.checker.ask("check", { files, file })).map((own) => diagnostic(own, text));
+      return (await this.checker.ask("check", { files, file })).map((found) =>
+        diagnostic(found, text),
+      );
     } catch (error) {
       return [
         {

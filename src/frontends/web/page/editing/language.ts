@@ -74,7 +74,8 @@ export class Language {
     const { state } = view;
     const { from, to } = state.selection.main;
     const { indentation } = this.bench.lisp.ask("cursor", {
-      before: state.sliceDoc(0, from),
+      // The later lines stand under the first, so they are as far in as it is.
+      before: state.sliceDoc(0, from).replaceAll("\n", `\n${" ".repeat(margin)}`),
       margin,
     });
     const blanks =
@@ -97,11 +98,16 @@ export class Language {
     return operators.map((name) => this.bench.session.names.get(name)).find(Boolean) ?? "";
   }
 
-  symbolAt(state: EditorState, offset: number): Token | undefined {
+  nameAtCursor(state: EditorState): string {
+    const [from, to] = this.symbolAt(state, state.selection.main.head) ?? [0, 0];
+    return state.sliceDoc(from, to);
+  }
+
+  private symbolAt(state: EditorState, offset: number): Token | undefined {
     const isName = (look: string): boolean => look === "symbol" || look === "operator";
     return state
-      .field(this.tokens)
-      .find(([from, to, look]) => from <= offset && offset <= to && isName(look));
+      .field(this.tokens, false)
+      ?.find(([from, to, look]) => from <= offset && offset <= to && isName(look));
   }
 
   private scan({ doc }: EditorState): Token[] {
@@ -112,10 +118,10 @@ export class Language {
 
   private pair(state: EditorState): DecorationSet {
     const [tokens, cursor] = [state.field(this.tokens), state.selection.main.head];
-    const own = tokens.find(([from, to, look]) =>
+    const token = tokens.find(([from, to, look]) =>
       look === "close" ? to === cursor : look === "open" && from === cursor,
     );
-    const pair = own && own[3] !== null ? [own, tokens[own[3]]] : [];
+    const pair = token && token[3] !== null ? [token, tokens[token[3]]] : [];
     return Decoration.set(
       pair.map(([from, to]) => Decoration.mark({ class: "matched" }).range(from, to)),
       true,

@@ -2,13 +2,13 @@
 
 import type { Text } from "@codemirror/state";
 
-import type { Point } from "../interpreter/protocol";
+import type { Point } from "../interpreter/messages";
 
 /** A point beyond the text, which may have changed since, is taken to be at its end. */
 export function offsetOf(text: Text, { line, column }: Point): number {
   if (line > text.lines) return text.length;
-  const own = text.line(Math.max(line, 1));
-  return own.from + [...own.text].slice(0, column - 1).join("").length;
+  const found = text.line(Math.max(line, 1));
+  return found.from + [...found.text].slice(0, column - 1).join("").length;
 }
 
 export function pointAt(text: Text, offset: number): Point {

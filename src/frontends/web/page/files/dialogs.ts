@@ -1,7 +1,8 @@
-// Asking for a file's name, and choosing among its earlier versions.
+// Asking for a file's name, choosing among its earlier versions, and offering to undo a change.
 
 import { announce, byId, setOptions } from "../dom";
-import type { Contents } from "../interpreter/protocol";
+import type { Contents } from "../interpreter/messages";
+import type { Changes } from "../interpreter/protocol";
 import type { Files } from "./files";
 import type { Cause } from "./storage";
 
@@ -13,19 +14,44 @@ const CAUSES: Record<Cause, string> = {
   renamed: "renamed",
   deleted: "deleted",
   restored: "restored",
+  folder: "changed in your folder",
 };
 
 /** A name with no extension gets `.lisp`. */
 const completed = (typed: string): string =>
   typed.trim().normalize() + (/\.[^/]+$/.test(typed.trim()) ? "" : ".lisp");
 
-function objection(name: string, files: Files): string {
-  const [own, taken] = [name.toLowerCase(), files.names().map((other) => other.toLowerCase())];
+/** The offer ends when one of the files changes again, since undoing would then discard that. */
+export function offerUndo(
+  files: Files,
+  text: string,
+  undoing: Changes,
+  undone = (): void => {},
+): void {
+  const stopListening = files.changed.listen((names) => {
+    if (undoing.some(([name]) => names.includes(name))) message.remove();
+    if (!message.isConnected) stopListening();
+  });
+  const message = announce(text, () => {
+    files.change(undoing, "restored");
+    undone();
+  });
+}
+
+/** A file that is being `renamed` may take the place of a starter that has no work in it. */
+function objection(name: string, files: Files, renamed?: string): string {
+  const isInTheWay = (other: string): boolean =>
+    renamed === undefined || (other !== renamed && (other !== name || files.isWork(other)));
+  const taken = files
+    .names()
+    .filter(isInTheWay)
+    .map((other) => other.toLowerCase());
+  const lowerCase = name.toLowerCase();
   if (/[\\:*?"<>|]/.test(name)) return 'A name cannot have any of \\ : * ? " < > | in it.';
   if (name.split("/").some((part) => !part || part.startsWith(".")))
     return "A name cannot start with a dot or a slash.";
   const clashes = (other: string): boolean =>
-    other === own || other.startsWith(`${own}/`) || own.startsWith(`${other}/`);
+    other === lowerCase || other.startsWith(`${lowerCase}/`) || lowerCase.startsWith(`${other}/`);
   return taken.some(clashes) ? `The name ${name} is taken.` : "";
 }
 
@@ -34,11 +60,13 @@ export function askForName(
   suggestion: string,
   files: Files,
   take: (name: string) => void,
+  renamed?: string,
 ): void {
   const [dialog, input] = [byId<HTMLDialogElement>("naming"), byId<HTMLInputElement>("new-name")];
   byId("naming-title").textContent = title;
   input.value = suggestion;
-  const judge = (): void => input.setCustomValidity(objection(completed(input.value), files));
+  const judge = (): void =>
+    input.setCustomValidity(objection(completed(input.value), files, renamed));
   input.oninput = judge;
   judge();
   dialog.returnValue = "";
@@ -51,7 +79,7 @@ export function askForName(
 export function showVersions(name: string, files: Files, open: (name: string) => void): void {
   const [dialog, list] = [byId<HTMLDialogElement>("versions"), byId<HTMLSelectElement>("version")];
   const versions = files
-    .history(name)
+    .lineage(name)
     .flatMap(({ time, cause, contents }): [string, Contents][] =>
       contents === null ? [] : [[`${new Date(time).toLocaleString()}, ${CAUSES[cause]}`, contents]],
     );
@@ -77,7 +105,7 @@ export function showVersions(name: string, files: Files, open: (name: string) =>
     if (!dialog.returnValue) return;
     const undoing = files.change([[name, chosen()]], "restored");
     open(name);
-    announce(`Restored ${name}.`, () => files.change(undoing, "restored"));
+    offerUndo(files, `Restored ${name}.`, undoing);
   };
   dialog.showModal();
 }

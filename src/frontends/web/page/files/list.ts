@@ -1,9 +1,10 @@
 // The list of files, and what can be done to the open one.
 
-import { announce, button, byId, html, onClick } from "../dom";
+import { button, byId, html, onClick, reveal } from "../dom";
 import type { Editor } from "../editing/editor";
 import { BUNDLED, type Workbench } from "../workbench";
-import { askForName, showVersions } from "./dialogs";
+import { askForName, offerUndo, showVersions } from "./dialogs";
+import type { Keeping } from "./keeping";
 import { download } from "./transfer";
 
 export class FileList {
@@ -13,6 +14,7 @@ export class FileList {
   constructor(
     private bench: Workbench,
     private editor: Editor,
+    keeping: Keeping,
   ) {
     const { files } = bench;
     files.changed.listen(() => this.draw());
@@ -28,8 +30,13 @@ export class FileList {
     onClick("copy", () =>
       askForName("Make a copy", plainName(), files, (name) => this.create(name, contents())),
     );
-    onClick("rename", () => askForName("Rename", editor.name, files, (name) => this.rename(name)));
-    onClick("download", () => download(plainName(), contents()));
+    onClick("rename", () =>
+      askForName("Rename", editor.name, files, (name) => this.rename(name), editor.name),
+    );
+    onClick("download", () => {
+      download(plainName(), contents());
+      keeping.noteDownload([editor.name]);
+    });
     onClick("show-versions", () => this.showVersions(editor.name));
     onClick("delete", () => this.delete());
     onClick("file-menu", () => byId("file-menu").hidePopover());
@@ -43,47 +50,40 @@ export class FileList {
 
   private rename(name: string): void {
     const [{ files }, old] = [this.bench, this.editor.name];
-    const undoing = files.change(
-      [
-        [name, files.read(old)],
-        [old, null],
-      ],
-      "renamed",
+    if (name === old) return;
+    offerUndo(files, `Renamed ${old} to ${name}.`, files.rename(old, name), () =>
+      this.editor.open(old),
     );
-    this.editor.open(name);
-    announce(`Renamed ${old} to ${name}.`, () => {
-      files.change(undoing, "restored");
-      this.editor.open(old);
-    });
   }
 
   private delete(): void {
     const [{ files }, { name }] = [this.bench, this.editor];
     const undoing = files.change([[name, null]], "deleted");
-    announce(`Deleted ${name}.`, () => {
-      files.change(undoing, "restored");
-      this.editor.open(name);
-    });
+    offerUndo(files, `Deleted ${name}.`, undoing, () => this.editor.open(name));
   }
 
   private showVersions(name: string): void {
-    showVersions(name, this.bench.files, (own) => this.editor.open(own));
+    showVersions(name, this.bench.files, (chosen) => this.editor.open(chosen));
   }
 
   private draw(): void {
     const { files, edition } = this.bench;
-    const [own, deleted] = [files.names(), files.deletedNames()];
+    const [listed, deleted] = [files.names(), files.deletedNames()];
     const item = (label: string, name: string, action: () => void): HTMLElement => {
       const element = button(label, action);
       element.value = name;
       return html("li", {}, element);
     };
     const opener = (label: string, name = label): HTMLElement =>
-      item(label, name, () => this.editor.open(name));
-    if (this.drawn !== JSON.stringify([own, deleted])) {
-      this.drawn = JSON.stringify([own, deleted]);
-      const supplied = edition.course.filter((file) => !own.includes(file.name));
-      byId("own-files").replaceChildren(...own.map((name) => opener(name)));
+      item(label, name, () => {
+        this.editor.open(name);
+        reveal(byId(byId("editor").hidden ? "viewer" : "editor"));
+      });
+    if (this.drawn !== JSON.stringify([listed, deleted])) {
+      this.drawn = JSON.stringify([listed, deleted]);
+      const supplied = edition.course.filter((file) => file.isUsed && !listed.includes(file.name));
+      byId("course").hidden = supplied.length === 0;
+      byId("own-files").replaceChildren(...listed.map((name) => opener(name)));
       byId("course-files").replaceChildren(
         ...supplied.map(({ name }) => opener(name, BUNDLED + name)),
       );

@@ -1,15 +1,16 @@
-// What the page keeps in the browser: the IndexedDB database "courselisp", at format 1.
+// What the page keeps in the browser: an IndexedDB database for each course, at format 1.
 //
 // A file is a series of versions, and nothing but an old version is ever taken away. So two tabs
 // cannot spoil each other's work, and whatever is done to a file can be undone.
 
-import type { Contents } from "../interpreter/protocol";
+import type { Contents } from "../interpreter/messages";
 import { Signal } from "../signal";
 
 /** The version of the database. A later format must upgrade this one in `onupgradeneeded`. */
 const FORMAT = 1;
 
-export type Cause = "typed" | "created" | "added" | "written" | "renamed" | "deleted" | "restored";
+export type Cause =
+  "typed" | "created" | "added" | "written" | "renamed" | "deleted" | "restored" | "folder";
 
 export interface Version {
   id: string;
@@ -19,13 +20,15 @@ export interface Version {
   /** Null if the file was deleted. */
   contents: Contents | null;
   cause: Cause;
+  /** The name that the file had, if this version has given it another. */
+  renamedFrom?: string;
 }
 
 interface Stores {
   versions: Version;
   /** What has been typed at the prompt. */
   history: { id: string; time: number; text: string };
-  settings: { id: string; value: string };
+  settings: { id: string; value: string | FileSystemDirectoryHandle };
 }
 
 const STORES = ["versions", "history", "settings"] satisfies (keyof Stores)[];
@@ -45,9 +48,16 @@ export class Storage {
   hasFailed = false;
   private database: IDBDatabase | null = null;
 
+  readonly name: string;
+
+  /** With no course, it is the database of the general page. */
+  constructor(course: string | null) {
+    this.name = course === null ? "courselisp" : `courselisp/${course}`;
+  }
+
   async open(): Promise<void> {
     try {
-      const request = indexedDB.open("courselisp", FORMAT);
+      const request = indexedDB.open(this.name, FORMAT);
       request.onupgradeneeded = () => {
         for (const name of STORES) request.result.createObjectStore(name, { keyPath: "id" });
       };
@@ -99,5 +109,31 @@ export class Storage {
     this.failed.emit(
       reasons[(error as Error | null)?.name ?? ""] ?? "The browser refuses storage to this page.",
     );
+  }
+}
+
+export class Settings {
+  private values = new Map<string, Stores["settings"]["value"]>();
+
+  constructor(private storage: Storage) {}
+
+  /** Takes in what other tabs have set. */
+  async refresh(): Promise<void> {
+    for (const { id, value } of await this.storage.all("settings")) this.values.set(id, value);
+  }
+
+  get(id: string): string | undefined {
+    const value = this.values.get(id);
+    return typeof value === "string" ? value : undefined;
+  }
+
+  get folder(): FileSystemDirectoryHandle | null {
+    const value = this.values.get("folder");
+    return typeof value === "object" ? value : null;
+  }
+
+  set(id: string, value: Stores["settings"]["value"]): void {
+    this.values.set(id, value);
+    this.storage.write("settings", [{ id, value }]);
   }
 }

@@ -1,10 +1,13 @@
 // Files on their way in, by the picker or a drop, and on their way out.
 
-import { announce, byId, countOf, html, messageOf, onClick } from "../dom";
-import type { Contents, Folder } from "../interpreter/protocol";
+import { announce, ask, byId, countOf, html, messageOf, onClick } from "../dom";
+import type { Contents } from "../interpreter/messages";
+import type { Folder } from "../interpreter/protocol";
 import { Helper } from "../interpreter/remote";
 import type { Workbench } from "../workbench";
-import { isLisp } from "./files";
+import { offerUndo } from "./dialogs";
+import { areSame, isLisp } from "./files";
+import type { Keeping } from "./keeping";
 
 const LARGEST_UPLOAD = 32 << 20;
 
@@ -19,6 +22,7 @@ export class Transfer {
 
   constructor(
     private bench: Workbench,
+    private keeping: Keeping,
     private open: (name: string) => void,
   ) {
     this.packer = new Helper(bench.module);
@@ -26,8 +30,7 @@ export class Transfer {
     picker.onchange = () =>
       void this.add([...(picker.files ?? [])]).finally(() => (picker.value = ""));
     onClick("add-files", () => picker.click());
-    onClick("download-zip", () => this.downloadZip());
-    onClick("rescue", () => this.downloadZip());
+    for (const id of ["download-zip", "rescue", "keep-safe"]) onClick(id, () => this.downloadZip());
     // Before the editor, which would paste a dropped file into the open one.
     for (const type of ["dragover", "drop"] as const)
       addEventListener(type, (event) => this.drag(event), { capture: true });
@@ -41,32 +44,63 @@ export class Transfer {
   }
 
   private async add(uploads: File[]): Promise<void> {
-    const [added, refusals] = [new Map<string, Contents>(), [] as string[]];
+    const { files } = this.bench;
+    const [added, remarks] = [new Map<string, Contents>(), [] as string[]];
     for (const upload of uploads) {
-      try {
-        const unpacked = await this.unpack(upload);
-        for (const [name, contents] of unpacked.files) added.set(name, contents);
-        refusals.push(...unpacked.refusals);
-      } catch (error) {
-        refusals.push(`${upload.name}: ${messageOf(error)}`);
+      const unpacked = await this.unpack(upload).catch((error: unknown) => ({
+        files: [],
+        refusals: [`${upload.name}: ${messageOf(error)}`],
+      }));
+      remarks.push(...unpacked.refusals.map((refusal) => `Left out ${refusal}.`));
+      for (const [path, contents] of unpacked.files) {
+        const name = await this.nameFor(path, contents, added, upload.name);
+        if (name === "") return void announce("Nothing was added.");
+        if (name !== null) added.set(name, contents);
       }
     }
-    const { files } = this.bench;
-    const undoing = files.change([...added], "added");
-    const replaced = undoing.filter(([, old]) => old !== null).map(([name]) => name);
-    const notText = [...added].filter(([name, own]) => isLisp(name) && typeof own !== "string");
+    const replaced = [...added.keys()].filter((name) => files.isWork(name));
+    const notText = [...added].filter(
+      ([name, contents]) => isLisp(name) && typeof contents !== "string",
+    );
     const sentences = [
       `Added ${countOf(added.size, "file")}.`,
-      replaced.length > 0 && `Replaced ${replaced.join(", ")}.`,
+      ...(replaced.length > 0 ? [`Replaced ${replaced.join(", ")}.`] : []),
       ...notText.map(([name]) => `${name} is not plain text, so it cannot be loaded.`),
-      ...refusals.map((refusal) => `Left out ${refusal}.`),
+      ...remarks,
     ];
-    const names = [...added.keys()];
-    if (names.length > 0) this.open(names.find(isLisp) ?? names[0]);
-    announce(
-      sentences.filter(Boolean).join(" "),
-      names.length > 0 ? () => void files.change(undoing, "restored") : undefined,
+    const [names, undoing] = [[...added.keys()], files.change([...added], "added")];
+    if (names.length === 0) return void announce(sentences.join(" "));
+    this.open(names.find(isLisp) ?? names[0]);
+    offerUndo(files, sentences.join(" "), undoing);
+  }
+
+  /** The name to add a file under. It is null to leave it out, and empty to add nothing at all. */
+  private async nameFor(
+    path: string,
+    contents: Contents,
+    added: Map<string, Contents>,
+    upload: string,
+  ): Promise<string | null> {
+    const { files } = this.bench;
+    const earlier = [...added.keys()].find((other) => other.toLowerCase() === path.toLowerCase());
+    const name = earlier ?? files.spelling(path);
+    const present = added.get(name) ?? files.read(name);
+    const isStarter = areSame(contents, files.starters.get(name) ?? null);
+    if (areSame(contents, present) || (isStarter && present !== null)) return null;
+    if (earlier === undefined && !files.isWork(name)) return name;
+    const source = upload === path ? "The one that you are adding" : `The one in ${upload}`;
+    const rival = earlier === undefined ? "yours" : "another that you are adding";
+    const text = html("p", {}, `${source} differs from ${rival}.`);
+    const answer = await ask(
+      `There is already a ${name}`,
+      [text],
+      ["Keep both", "Replace it", "Leave this one out"],
     );
+    if (answer !== "Keep both") return { "Replace it": name, "": "" }[answer] ?? null;
+    const copy = (number: number): string => name.replace(/(\.[^./]*)?$/, ` (${number})$1`);
+    let number = 2;
+    while (added.has(copy(number)) || files.read(copy(number)) !== null) number++;
+    return copy(number);
   }
 
   private async unpack(upload: File): Promise<{ files: Folder; refusals: string[] }> {
@@ -80,7 +114,11 @@ export class Transfer {
 
   private async downloadZip(): Promise<void> {
     try {
-      download("coursework.zip", await this.packer.ask("zip", { files: this.bench.files.all() }));
+      const { files, edition } = this.bench;
+      const [names, times] = [files.names(), files.names().map((name) => files.time(name))];
+      const stem = edition.title?.replace(/[^\p{L}\p{N}]+/gu, "-") ?? "coursework";
+      download(`${stem}.zip`, await this.packer.ask("zip", { files: files.all() }));
+      this.keeping.noteDownload(names.filter((name, index) => files.time(name) === times[index]));
     } catch (error) {
       announce(`The zip could not be made: ${messageOf(error)}.`);
     }

@@ -3,12 +3,14 @@
 // To wait, the interpreter unwinds its calls into a buffer and returns, and later winds them back
 // (Binaryen's Asyncify). That needs nothing of the browser, or of the server that the page is on.
 
+import type { Event as Posted } from "./messages";
 import {
   type Answer,
   type Arguments,
   type Event,
   fromJson,
   type Request,
+  tagged,
   toJson,
 } from "./protocol";
 
@@ -64,7 +66,7 @@ export class Machine {
     this.exports.serve();
     const [[outcome, answer]] = this.events.splice(0);
     if (outcome !== "answer") throw new Error(String(answer));
-    return answer as Answer<Kind>;
+    return tagged(answer)[1] as Answer<Kind>;
   }
 
   /** Answers requests until the interpreter traps. */
@@ -174,7 +176,8 @@ export class Machine {
           const [message] = this.inbox.splice(0, 1);
           bytes(start, message.length).set(message);
         },
-        post: (start: number, length: number) => this.events.push(fromJson(text(start, length))),
+        post: (start: number, length: number) =>
+          this.events.push(tagged(fromJson<Posted>(text(start, length)))),
         show: (start: number, length: number, isError: number) =>
           this.show(text(start, length), isError !== 0),
       },

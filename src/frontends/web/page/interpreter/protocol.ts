@@ -1,129 +1,31 @@
-// What the page and the interpreter say to each other. The other side is ../../mod.rs.
+// How the messages of messages.ts travel between the page and the interpreter.
 
-export type Contents = string | Uint8Array<ArrayBuffer>;
-export type Folder = [name: string, contents: Contents][];
+import type * as Declared from "./messages";
+import type { Contents } from "./messages";
+
+/** A message is an object with one key, which is its kind. */
+type Kinds<Message> = Message extends unknown ? keyof Message : never;
+type Body<Message, Kind extends PropertyKey> =
+  Message extends Record<Kind, infer Found> ? Found : never;
+/** The same as a pair, which is easier to tell apart. */
+export type Tagged<Message> = {
+  [Kind in Kinds<Message>]: [Kind, Body<Message, Kind>];
+}[Kinds<Message>];
+
+export const tagged = <Message extends object>(message: Message): Tagged<Message> =>
+  Object.entries(message)[0] as Tagged<Message>;
+
+export type Request = Kinds<Declared.Request>;
+export type Arguments<Kind extends Request> = Body<Declared.Request, Kind>;
+export type Answer<Kind extends Request> = Body<Declared.Answer, Kind>;
+export type Event = Tagged<Declared.Event>;
+export type EventBody<Kind extends Kinds<Declared.Event>> = Body<Declared.Event, Kind>;
+
+export type Folder = Arguments<"zip">["files"];
 /** A file with no contents has been removed. */
 export type Changes = [name: string, contents: Contents | null][];
-
-/** Both count from 1, and columns count characters. */
-export interface Point {
-  line: number;
-  column: number;
-}
-
-export interface Place {
-  source: string;
-  point: Point;
-}
-
-export interface Span {
-  source: string;
-  start: Point;
-  end: Point;
-  first_line: string;
-}
-
-export interface Finding {
-  severity: "Error" | "Warning" | "Note";
-  kind: string;
-  message: string;
-  span: Span | null;
-  hint: string | null;
-  mend: { numbers: { start: number; end: number }; lines: string[] }[];
-}
-
-export interface Report {
-  text: string;
-  calls: { line: string; variables: { name: string; value: string }[] }[];
-}
-
-export type Token = [from: number, to: number, look: string, partner: number | null];
-export type Description = { html: string } | { usage: string; text: string | null };
-export type Rows = { piece: string; wins: boolean }[][];
-
-export interface PublicChecks {
-  name: string;
-  submitted: string[];
-}
-
-export interface PartMarks {
-  name: string;
-  marks: number;
-  score: number;
-  isHidden: boolean;
-  isByHand: boolean;
-  examples: number;
-  passes: number;
-  unchecked: number;
-  forfeits: boolean;
-  remarks: string;
-  failures: string[];
-}
-
-export interface Marks {
-  notes: string[];
-  loading: string;
-  parts: PartMarks[];
-}
-
-export interface Rating {
-  /** The first row names the columns, as in `arena --csv`. */
-  table: string[][];
-  mistakes: { depth: number; remark: string; form: string }[];
-  failures: string;
-  page: string;
-}
-
-type Nothing = Record<string, never>;
-
-/** Each request's arguments, and its answer. */
-interface Requests {
-  tokens: [{ text: string }, Token[]];
-  cursor: [
-    { before: string; margin: number },
-    { isWhole: boolean; indentation: number | null; operators: string[] },
-  ];
-  form: [{ before: string; after: string }, [from: number, to: number] | null];
-  margins: [{ text: string }, [line: number, length: number, spaces: number][]];
-  complete: [
-    { before: string; names: string[]; files: string[]; texts: string[] },
-    { from: number; words: string[] },
-  ];
-  describe: [{ name: string; texts: string[] }, Description | null];
-  definitions: [{ text: string }, string[]];
-  reference: [Nothing, { names: string[]; html: string }[]];
-  board: [{ text: string }, Rows];
-  unpack: [{ name: string; contents: Contents }, { files: Folder; refusals: string[] }];
-  zip: [{ files: Folder }, Contents];
-  check: [{ files: Folder; file: string }, Finding[]];
-  mark: [{ files: Folder; checks: PublicChecks }, Marks];
-  rate: [{ files: Folder; file: string; deepest: number }, null];
-  prompt: [Nothing, null];
-}
-
-export type Request = keyof Requests;
-export type Arguments<Kind extends Request> = Requests[Kind][0];
-export type Answer<Kind extends Request> = Requests[Kind][1];
-
-/** What the prompt is given each time that it waits. No line is the end of input. */
-export interface Input {
-  line: string | null;
-  changes: Changes;
-  origin?: Place;
-}
-
-export type Event =
-  | ["answer", unknown]
-  | ["refusal", string]
-  | ["panic", string]
-  | ["output", { text: string; isError: boolean }]
-  | ["report", Report]
-  | ["names", [name: string, usage: string | null][]]
-  | ["prompt", { stoppedAt: Span | null; canStep: boolean }]
-  | ["waiting", { isForForm: boolean }]
-  | ["changes", Changes]
-  | ["progress", { depth: number; done: number; of: number }]
-  | ["rating", Rating];
+export type Token = Answer<"tokens">[number];
+export type Report = EventBody<"report">;
 
 export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const characters = atob(text);

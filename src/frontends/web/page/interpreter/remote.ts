@@ -1,6 +1,7 @@
 // A worker as the page sees it: it answers requests, or else is found to have died.
 
-import type { Answer, Arguments, Event, Input, Request } from "./protocol";
+import type { Input } from "./messages";
+import { type Answer, type Arguments, type Event, type Request, tagged } from "./protocol";
 import type { Order } from "./worker";
 
 /** The build puts the text of worker.ts here. */
@@ -77,7 +78,7 @@ export class Remote {
   private handle(event: Event): void {
     if (event[0] === "waiting") this.state = "idle";
     if (event[0] === "panic") this.end(event[1]);
-    else if (event[0] === "answer") this.pending.shift()?.resolve(event[1] as never);
+    else if (event[0] === "answer") this.pending.shift()?.resolve(tagged(event[1])[1] as never);
     else if (event[0] === "refusal") this.pending.shift()?.reject(new Error(event[1]));
     else this.hear(event);
   }

@@ -3,28 +3,57 @@
 
 import type { Files } from "../files/files";
 import { Signal } from "../signal";
-import type { Changes, Event, Place, Report, Span } from "./protocol";
+import type { GameEvent, Place } from "./messages";
+import {
+  type Changes,
+  type Event,
+  type EventBody,
+  type Report,
+  type Tagged,
+  tagged,
+} from "./protocol";
 import { Remote } from "./remote";
 
 /** `reading` is a program's wait for input, and `ready` the prompt's. */
 export type State = "running" | "reading" | "ready";
 
-interface Line {
+export interface Manner {
+  /** Where the form stands in a file. */
+  origin?: Place;
+  /** `start` brings the start of its output into view, and `nothing` leaves the view alone. */
+  shows?: "start" | "nothing";
+}
+
+/** A game that is waiting for a move can step aside, so that a form can run. */
+export interface Table {
+  readonly isWaiting: boolean;
+  /** Whether a move is never a list, so that a list must be a form. */
+  readonly takesColumns: boolean;
+  /** Returns the line that makes it step aside. */
+  pause(): string;
+}
+
+export interface Line extends Manner {
   /** Null is the end of input. */
   text: string | null;
   /** A form that the page types for the user must not be taken for a program's input. */
   isForPrompt?: boolean;
-  origin?: Place;
 }
+
+const AT_TOP = { isAtTop: true, isNewStop: false, stoppedAt: null, canStep: false };
 
 /** An interpreter that dies before its first prompt is tried only this often. */
 const MOST_FALSE_STARTS = 3;
+/** A learning system may forbid what the page needs. */
+export const ELSEWHERE = "Download this file, and open it from your own device.";
 
 export class Session {
   readonly printed = new Signal<{ text: string; isError: boolean }>();
   readonly reported = new Signal<Report>();
   /** A line has been handed over. */
-  readonly typed = new Signal<string>();
+  readonly typed = new Signal<Line>();
+  readonly played = new Signal<Tagged<GameEvent>>();
+  readonly restarted = new Signal();
   /** The page's own remarks. */
   readonly remarked = new Signal<string>();
   readonly stateChanged = new Signal<State>();
@@ -34,7 +63,8 @@ export class Session {
   state: State = "running";
   /** How each name is called, if it is an operator. */
   names = new Map<string, string | null>();
-  stop: { at: Span | null; canStep: boolean } = { at: null, canStep: false };
+  prompt: EventBody<"prompt"> = AT_TOP;
+  table: Table | null = null;
 
   private remote!: Remote;
   private queue: Line[] = [];
@@ -56,26 +86,24 @@ export class Session {
     this.feed();
   }
 
-  /** Evaluates a form at the prompt. A program that is waiting for input is ended first. */
-  run(form: string, origin?: Place): void {
-    if (this.state === "reading") this.abandonReading();
-    const lines = form.split("\n");
-    this.queue.push(
-      ...lines.map((text, index) => ({
-        text,
-        isForPrompt: true,
-        origin: index === 0 ? origin : undefined,
-      })),
-    );
+  /** Whether the prompt is waiting, with no program stopped under it and nothing left to type. */
+  get isIdle(): boolean {
+    return this.state === "ready" && this.prompt.isAtTop && this.queue.length === 0;
+  }
+
+  /** Evaluates forms at the prompt. A program that waits for input ends, but a game only pauses. */
+  run(forms: string, manner: Manner = {}): void {
+    if (this.state === "reading" && !this.table?.isWaiting) this.interrupt();
+    const [first, ...rest] = forms.split("\n");
+    const later: Manner = manner.shows ? { shows: "nothing" } : {};
+    this.queue.push({ text: first, isForPrompt: true, ...manner });
+    this.queue.push(...rest.map((text) => ({ text, isForPrompt: true, ...later })));
     this.feed();
   }
 
-  /** A game replaces this, since it has a quieter way to end. */
-  abandonReading = (): void => this.interrupt();
-
   interrupt(): void {
     this.queue = [];
-    if (this.state !== "running") this.typed.emit("");
+    if (this.state !== "running") this.typed.emit({ text: "" });
     this.remote.stop();
     this.setState("running");
   }
@@ -100,10 +128,11 @@ export class Session {
 
   private startAgain(remark: string): void {
     this.remote.end();
-    [this.queue, this.stop] = [[], { at: null, canStep: false }];
+    [this.queue, this.prompt] = [[], AT_TOP];
+    this.restarted.emit();
     this.setState("running");
     if (this.falseStarts >= MOST_FALSE_STARTS) {
-      return this.remarked.emit(`${remark} It cannot start in this browser. Restart tries again.`);
+      return this.remarked.emit(`${remark} It cannot start here. ${ELSEWHERE}`);
     }
     this.remarked.emit(`${remark} Your files are intact, but need loading again.`);
     this.start();
@@ -114,8 +143,8 @@ export class Session {
     else if (event[0] === "report") this.reported.emit(event[1]);
     else if (event[0] === "names") this.names = new Map(event[1]);
     else if (event[0] === "changes") this.keep(event[1]);
-    else if (event[0] === "prompt")
-      this.stop = { at: event[1].stoppedAt, canStep: event[1].canStep };
+    else if (event[0] === "prompt") this.prompt = event[1];
+    else if (event[0] === "game") this.played.emit(tagged(event[1]));
     else if (event[0] === "waiting") {
       this.falseStarts = 0;
       this.setState(event[1].isForForm ? "ready" : "reading");
@@ -137,13 +166,16 @@ export class Session {
 
   private feed(): void {
     if (this.state === "running") return;
-    const index = this.queue.findIndex((line) => this.state === "ready" || !line.isForPrompt);
+    const canBeTaken = (line: Line): boolean => this.state === "ready" || !line.isForPrompt;
+    if (this.queue.length > 0 && !this.queue.some(canBeTaken) && this.table?.isWaiting)
+      this.queue.unshift({ text: this.table.pause() });
+    const index = this.queue.findIndex(canBeTaken);
     if (index < 0) return;
-    const [{ text, origin }] = this.queue.splice(index, 1);
+    const [line] = this.queue.splice(index, 1);
     const changes: Changes = [...this.stale].map((name) => [name, this.files.read(name)]);
     this.stale.clear();
-    this.remote.type({ line: text, changes, origin });
-    if (text !== null) this.typed.emit(text);
+    this.remote.type({ line: line.text, changes, origin: line.origin ?? null });
+    if (line.text !== null) this.typed.emit(line);
     this.setState("running");
   }
 

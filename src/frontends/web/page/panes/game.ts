@@ -1,135 +1,216 @@
-// The game on a board. It is still the Lisp program's: the board is read from what that prints, and
-// a click types a column.
+// The game on a board. It is still the Lisp program's: that sends events, and a click types a
+// column.
 
-import { byId, onClick, setOptions } from "../dom";
+import { button, byId, html, onClick, setOptions } from "../dom";
+import type { Editor } from "../editing/editor";
 import type { Viewer } from "../editing/viewer";
-import type { State } from "../interpreter/session";
-import type { Workbench } from "../workbench";
-import { Board, type Score } from "./board";
+import type { GameEvent, Turn } from "../interpreter/messages";
+import type { Report, Tagged } from "../interpreter/protocol";
+import type { Table } from "../interpreter/session";
+import { withLinks } from "../prompt/reports";
+import { BUNDLED, type Workbench } from "../workbench";
+import { Board } from "./board";
 import { candidates, heuristics, setUp } from "./heuristics";
 import type { Tabs } from "./tabs";
 
-const ASKS_FOR_MOVE = /(Your move|Try again): $/;
-const RESULT = /^(You win|I win|Drawn|X win|O win|Game abandoned)\.$/m;
-const RESULTS: Record<string, string> = { "You win": "You win!", "I win": "The machine wins." };
-/** A row of the table that `:why` prints. */
-const SCORE_ROW = /^ +([0-6]) +(\S+)(?: {2}wins at once)?( {2}<- chosen)?$/gm;
+type Playing = Extract<GameEvent, { playing: unknown }>["playing"];
+/** A game that is `halted` has left the prompt free, and can go on. */
+type Phase = "off" | "starting" | "on" | "halted" | "over";
+
+const STATUSES: Record<Turn, string> = {
+  human: "Your move. Choose a column, or press 0 to 6.",
+  machine: "The machine is thinking…",
+  won: "You win!",
+  lost: "The machine wins.",
+  drawn: "Drawn.",
+  abandoned: "Game abandoned.",
+};
 /** Where `:tree` draws. */
 const TREE_FILE = "minimax-tree.html";
 /** The choice of opponent that is no file. */
 const MODEL = "";
-const MOST_REMEMBERED = 20_000;
 
-export class Game {
+export class Game implements Table {
   private board = new Board((column) => this.bench.session.type(`${column}`));
   private opponent = byId<HTMLSelectElement>("opponent");
   private chosenOpponent: string | null = null;
-  /** The last line that was typed, and what has been printed since. */
-  private typed = "";
-  private printed = "";
-  private isOn = false;
-  private isHumansTurn = false;
-  private wantsFocus = false;
+  private phase: Phase = "off";
+  private turn: Turn = "abandoned";
+  private playing: Playing | null = null;
+  /** The form that the page has typed to start a game, until that game is on. */
+  private starting = "";
+  /** Whether the page has paused the game, and is to take it up again. */
+  private isToResume = false;
+  private failure: Report | null = null;
 
   constructor(
     private bench: Workbench,
     private tabs: Tabs,
-    viewer: Viewer,
+    private viewer: Viewer,
+    private editor: Editor,
   ) {
     const { session } = bench;
-    session.typed.listen((line) => ([this.typed, this.printed] = [line.trim().toLowerCase(), ""]));
-    session.printed.listen(({ text }) => this.watch(text));
-    session.stateChanged.listen((state) => this.follow(state));
-    session.shownFiles.set(TREE_FILE, (page) =>
-      viewer.show("The search behind the machine's last move", page),
-    );
-    session.abandonReading = () => (this.isHumansTurn ? session.type(null) : session.interrupt());
+    session.table = this;
+    session.played.listen((event) => this.hear(event));
+    session.reported.listen((report) => (this.failure = report));
+    session.stateChanged.listen(() => this.follow());
+    session.restarted.listen(() => {
+      if (this.phase !== "off") this.say("The game has ended with the interpreter.");
+      [this.phase, this.isToResume, this.starting] = ["off", false, ""];
+    });
+    session.shownFiles.set(TREE_FILE, (page) => this.showTree(page));
     tabs.shown.listen((name) => name === "game" && this.listOpponents());
+    bench.files.changed.listen(() => byId("game-pane").hidden || this.listOpponents());
     this.opponent.onchange = () => (this.chosenOpponent = this.opponent.value);
     for (const id of ["play", "start-play", "new-game"]) onClick(id, () => this.start());
-    onClick("why", () => this.isHumansTurn && session.type(":why\n:tree"));
-    onClick("undo-move", () => this.isHumansTurn && session.type(":undo"));
-    onClick("hint", () => this.isHumansTurn && session.type(":hint"));
+    onClick("why", () => this.command("why", [":why", ":tree"]));
+    onClick("undo-move", () => this.command("undo-move", [":undo"]));
+    onClick("hint", () => this.command("hint", [":hint"]));
+    onClick("resume", () => this.resume());
+  }
+
+  get isWaiting(): boolean {
+    return this.phase === "on" && this.turn === "human" && this.bench.session.state === "reading";
+  }
+
+  get takesColumns(): boolean {
+    return this.board.columns.length > 0;
+  }
+
+  pause(): string {
+    [this.phase, this.isToResume] = ["halted", true];
+    return ":pause";
+  }
+
+  private resume(command = ""): void {
+    this.bench.session.run(`(${this.playing?.resumer.toLowerCase()}${command && " "}${command})`, {
+      shows: "nothing",
+    });
+  }
+
+  private command(id: string, commands: string[]): void {
+    if (byId(id).ariaDisabled === "true") return;
+    if (this.isWaiting) this.bench.session.type(commands.join("\n"));
+    else commands.forEach((command) => this.resume(command));
   }
 
   private listOpponents(): void {
     const options = candidates(this.bench).map((name): [string, string] => [name, `Your ${name}`]);
-    options.push([MODEL, "The model"]);
-    const [own] = heuristics(this.bench);
-    setOptions(this.opponent, options, this.chosenOpponent ?? own ?? MODEL);
-    byId("no-static").hidden = own !== undefined;
+    const [best] = heuristics(this.bench);
+    setOptions(
+      this.opponent,
+      [...options, [MODEL, "The model"]],
+      this.chosenOpponent ?? best ?? MODEL,
+    );
+    byId("no-static").hidden = best !== undefined;
   }
 
+  /** Whatever game is on, or is about to be, gives way to one with the settings that are shown. */
   private start(): void {
-    this.tabs.show("game");
-    const depth = byId<HTMLSelectElement>("depth").value;
+    const { session } = this.bench;
+    this.tabs.bring("game");
+    const depth = `(setq *max-depth* ${byId<HTMLSelectElement>("depth").value})`;
     const first = byId<HTMLInputElement>("machine-first").checked ? " t" : "";
-    const file = this.opponent.value;
-    this.wantsFocus = true;
-    this.bench.session.run(
-      file === MODEL
-        ? `(progn (load 'model-game) (setq *max-depth* ${depth}) (play-the-model${first}))`
-        : `(progn ${setUp(file, depth)} (play${first}))`,
-    );
+    const form =
+      this.opponent.value === MODEL
+        ? `(progn (load 'model-game) ${depth} (play-the-model${first}))`
+        : `(progn ${setUp(this.opponent.value, this.bench)} ${depth} (play${first}))`;
+    if (form === this.starting) return;
+    if (this.isWaiting) session.type(":quit");
+    else if (this.phase === "starting" || this.phase === "on") session.interrupt();
+    [this.phase, this.starting, this.isToResume, this.failure] = ["starting", form, false, null];
+    session.run(form);
   }
 
-  private watch(text: string): void {
-    this.printed = (this.printed + text).slice(-MOST_REMEMBERED);
-    // The human's piece is shown while the machine thinks.
-    if (this.isOn && /^\d$/.test(this.typed) && text.endsWith("\n")) this.drawBoard();
+  private hear(event: Tagged<GameEvent>): void {
+    if (event[0] === "playing") {
+      if (this.phase === "off" || this.phase === "over" || this.starting) this.tabs.bring("game");
+      if (this.starting) this.board.focus();
+      [this.phase, this.playing, this.starting] = ["on", event[1], ""];
+      [this.isToResume, this.failure, this.turn] = [false, null, "machine"];
+      byId("game-opponent").textContent = describe(event[1]);
+      byId("game-fault").replaceChildren();
+    } else if (event[0] === "position") {
+      const { columns, turn } = event[1];
+      const isNews =
+        turn !== this.turn || JSON.stringify(columns) !== JSON.stringify(this.board.columns);
+      this.board.draw(columns ?? []);
+      this.turn = turn;
+      if (this.phase === "on" && turn !== "human" && turn !== "machine") this.phase = "over";
+      if (isNews)
+        this.say(
+          turn === "human" && !columns ? "Your move. Type it at the prompt." : STATUSES[turn],
+        );
+      this.viewer.showNews();
+    } else if (event[0] === "scores") {
+      const chosen = event[1].find(({ chosen }) => chosen);
+      this.board.showScores(event[1]);
+      const move = `${this.takesColumns ? "column " : ""}${chosen?.name}`;
+      const next = this.turn === "human" ? "Your move." : STATUSES[this.turn];
+      this.say(`The machine chose ${move}, which scored ${chosen?.score}. ${next}`);
+    } else this.say(event[0] === "hint" ? `In your place I would play ${event[1]}.` : event[1]);
   }
 
-  /** Returns whether a Connect-4 board has been printed since the last line was typed. */
-  private drawBoard(): boolean {
-    const rows = this.bench.lisp.ask("board", { text: this.printed });
-    if (rows.length > 0) this.board.draw(rows);
-    return rows.length > 0;
-  }
-
-  private follow(state: State): void {
-    const asksForMove = state === "reading" && ASKS_FOR_MOVE.test(this.printed);
-    const result = RESULT.exec(this.printed)?.[1];
-    this.isHumansTurn = asksForMove && (this.drawBoard() || this.isOn);
-    if (this.isHumansTurn) this.offerMove();
-    else if (this.isOn && state === "running")
-      this.say(/^\d$/.test(this.typed) ? "The machine is thinking…" : null);
-    else if (this.isOn || (state === "ready" && result)) {
-      if (result) this.drawBoard();
-      this.isOn = false;
-      this.say(
-        result ? (RESULTS[result] ?? `${result}.`) : "The game has stopped. The output says why.",
-      );
+  private follow(): void {
+    const { session } = this.bench;
+    if (session.isIdle && this.isToResume) {
+      this.isToResume = false;
+      // The session is in the middle of saying that it is ready.
+      queueMicrotask(() => this.resume());
+    } else if (session.isIdle && (this.phase === "on" || this.phase === "starting")) {
+      [this.phase, this.starting] = [this.phase === "on" ? "halted" : "off", ""];
+      this.say(this.failure ? "The game has stopped." : "The game is paused.");
+      if (this.failure) this.showFailure(this.failure);
     }
-    if (state === "ready" && !this.isOn && !result) this.wantsFocus = false;
-    this.board.setEnabled(this.isHumansTurn);
-    for (const id of ["why", "undo-move", "hint"]) byId(id).ariaDisabled = `${!this.isOn}`;
+    const canLookBack = this.phase === "over" && this.turn !== "abandoned";
+    this.board.setEnabled(this.isWaiting);
+    byId("hint").ariaDisabled = `${!this.isWaiting}`;
+    byId("undo-move").ariaDisabled = `${!this.isWaiting && !(canLookBack && session.isIdle)}`;
+    byId("why").ariaDisabled =
+      `${!this.isWaiting && !(canLookBack && session.isIdle && this.turn === "lost")}`;
+    byId("game-controls").classList.toggle("on", this.phase === "on");
+    byId("resume").hidden = this.phase !== "halted" || !session.isIdle || this.isToResume;
   }
 
-  private offerMove(): void {
-    if (!this.isOn) this.tabs.show("game");
-    if (this.wantsFocus) this.board.focus();
-    [this.isOn, this.wantsFocus] = [true, false];
-    const scores = [...this.printed.matchAll(SCORE_ROW)].map(
-      ([, column, score, chosen]): Score => ({
-        column: Number(column),
-        score,
-        isChosen: Boolean(chosen),
-      }),
+  /** The message, without the calls of the search, and a way to the student's own function. */
+  private showFailure({ text, calls }: Report): void {
+    const lines = text.trimEnd().split("\n");
+    const end = lines.indexOf(calls[0]?.line ?? "");
+    const message = lines.slice(0, end > 0 ? end - 1 : undefined).join("\n");
+    const { file, line } = (this.phase === "halted" && this.playing) || {};
+    const open = (): void => this.editor.goTo(file ?? "", { line: line ?? 1, column: 1 });
+    byId("game-fault").replaceChildren(
+      html("pre", { class: "difference" }, ...withLinks(message, this.editor)),
+      ...(file && this.editor.read(file) !== null
+        ? [button(`Show STATIC, at ${file}:${line}`, open)]
+        : []),
     );
-    const chosen = scores.find((own) => own.isChosen);
-    const remark = /^(In your place .*|I have not moved yet.|There is no move of yours .*)$/m.exec(
-      this.printed,
-    );
-    if (chosen) {
-      this.board.showScores(scores);
-      this.say(
-        `The machine chose column ${chosen.column}, which scored ${chosen.score}. Your move.`,
-      );
-    } else if (remark) this.say(remark[1]);
-    else if (this.typed !== ":tree") this.say("Your move. Choose a column, or press 0 to 6.");
   }
 
-  private say(text: string | null): void {
-    if (text) byId("game-status").textContent = text;
+  private showTree(page: string): void {
+    const position = (): string => JSON.stringify(this.board.columns);
+    const [then, files] = [position(), this.bench.files.basis()];
+    const moves = this.board.columns.flat().filter(({ piece }) => piece === "O").length;
+    const title = `The search behind the machine's move${moves > 0 ? ` ${moves}` : ""}`;
+    this.viewer.show(title, page, () => (position() === then ? files() : "the game has moved on."));
   }
+
+  private say(text: string): void {
+    byId("game-status").textContent = text;
+  }
+}
+
+function describe({ file, constant, depth }: Playing): string {
+  const owner = file?.startsWith(BUNDLED)
+    ? file.slice(BUNDLED.length)
+    : file?.startsWith("<")
+      ? "the prompt"
+      : `your ${file}`;
+  const who =
+    file === null
+      ? "the model"
+      : constant === null
+        ? `the STATIC of ${owner}`
+        : `the stub of ${owner}, which scores every position ${constant}`;
+  return `Against ${who}${depth === null ? "" : `, at depth ${depth}`}.`;
 }

@@ -14,10 +14,12 @@ export function heuristics({ files, lisp }: Workbench): string[] {
 
 /** Those, with `q1.lisp` even before it has its `static`. */
 export function candidates(bench: Workbench): string[] {
-  return [...new Set([...heuristics(bench), "q1.lisp"])];
+  return [
+    ...new Set([...heuristics(bench), ...bench.files.names().filter((name) => name === "q1.lisp")]),
+  ];
 }
 
-/** The forms that make a heuristic ready to play at some depth. */
-export function setUp(file: string, depth: number | string): string {
-  return `(load 'minimax) (load 'connect-4) ${loadForm(file)} (setq *max-depth* ${depth})`;
+/** The forms that make a heuristic ready to play. */
+export function setUp(file: string, { files }: Workbench): string {
+  return `(load 'minimax) (load 'connect-4) ${loadForm(file, files)}`;
 }

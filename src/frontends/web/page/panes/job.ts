@@ -1,43 +1,55 @@
-// Work that takes a while, in a worker of its own, with a way to stop it.
+// Work on the files that takes a while, in a worker of its own. Its result says when it is stale.
 
 import { byId, messageOf, onClick } from "../dom";
 import type { Event } from "../interpreter/protocol";
 import { Helper } from "../interpreter/remote";
+import type { Workbench } from "../workbench";
 
-/** Its elements are `NAME-status`, `NAME-progress` and `NAME-stop`. */
+/** Its elements are `NAME-start`, `NAME-stop`, `NAME-status`, `NAME-progress` and `NAME-pane`. */
 export class Job {
   readonly helper: Helper;
-  private isRunning = false;
+  /** Says how the files differ from those of the last run. */
+  news = (): string => "";
+  private status = "";
+  private runs = 0;
 
   constructor(
     private name: string,
-    module: WebAssembly.Module,
+    private bench: Workbench,
     hear?: (event: Event) => void,
   ) {
-    this.helper = new Helper(module, hear);
-    onClick(`${name}-stop`, () => this.helper.end());
-  }
-
-  say(text: string): void {
-    byId(`${this.name}-status`).textContent = text;
-  }
-
-  /** `work` returns what to say when it is done. */
-  async run(work: () => Promise<string>): Promise<void> {
-    if (this.isRunning) return;
-    this.setRunning(true);
-    try {
-      this.say(await work());
-    } catch (error) {
-      this.say(`It did not finish: ${messageOf(error)}.`);
-    } finally {
+    this.helper = new Helper(bench.module, hear);
+    onClick(`${name}-stop`, () => {
       this.helper.end();
-      this.setRunning(false);
-    }
+      byId(`${name}-start`).focus();
+    });
+    bench.files.changed.listen(() => this.runs > 0 && this.say(this.status));
   }
 
-  private setRunning(isRunning: boolean): void {
-    this.isRunning = isRunning;
+  say(status: string): void {
+    const [news, element] = [this.news(), byId(`${this.name}-status`)];
+    const text = news ? `Out of date: ${news}` : status;
+    this.status = status;
+    if (element.textContent !== text) element.textContent = text;
+    byId(`${this.name}-pane`).classList.toggle("stale", news !== "");
+  }
+
+  /** `work` returns what to say when it is done. A run that is under way gives way to this one. */
+  async run(work: () => Promise<string>): Promise<void> {
+    const run = ++this.runs;
+    this.helper.end();
+    this.news = this.bench.files.basis();
+    this.showRunning(true);
+    const status = await work().catch(
+      (error: unknown) => `It did not finish: ${messageOf(error)}.`,
+    );
+    if (run !== this.runs) return;
+    this.say(status);
+    this.helper.end();
+    this.showRunning(false);
+  }
+
+  private showRunning(isRunning: boolean): void {
     byId(`${this.name}-progress`).hidden = byId(`${this.name}-stop`).hidden = !isRunning;
   }
 }

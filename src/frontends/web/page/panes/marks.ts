@@ -1,15 +1,12 @@
 // "Check my work": the assignment's public checks, part by part.
 
-import { byId, countOf, html, onClick, setOptions } from "../dom";
+import { button, byId, countOf, html, onClick, reveal, setOptions } from "../dom";
 import type { Editor } from "../editing/editor";
-import type { Marks, PartMarks } from "../interpreter/protocol";
-import { withLinks } from "../prompt/reports";
+import type { PartMarks } from "../interpreter/messages";
 import type { Workbench } from "../workbench";
+import { drawDifference, drawLoading } from "./differences";
 import { Job } from "./job";
 import type { Tabs } from "./tabs";
-
-/** How a line of a diff starts, and whose it is. */
-const SIDES: Record<string, string | undefined> = { "- ": "expected", "+ ": "yours", "  ": "" };
 
 const isWhole = (part: PartMarks): boolean =>
   !part.isHidden && !part.isByHand && part.unchecked === 0;
@@ -26,7 +23,7 @@ export class Checker {
     tabs: Tabs,
   ) {
     const { checks } = bench.edition;
-    this.job = new Job("check", bench.module);
+    this.job = new Job("check", bench);
     const labels = checks.map(({ name, submitted }, index): [string, string] => [
       `${index}`,
       `${name}: ${submitted.join(", ")}`,
@@ -38,10 +35,10 @@ export class Checker {
         this.choice.selectedIndex = index;
     });
     onClick("check", () => {
-      tabs.show("check");
+      tabs.bring("check");
       return this.job.run(() => this.check());
     });
-    onClick("check-again", () => this.job.run(() => this.check()));
+    onClick("check-start", () => this.job.run(() => this.check()));
   }
 
   private async check(): Promise<string> {
@@ -52,12 +49,10 @@ export class Checker {
     const firstFault = marks.parts.find((part) => isRun(part) && !passes(part));
     byId("marks").replaceChildren(
       ...marks.notes.map((note) => html("p", { class: "note" }, note)),
-      ...(marks.loading
-        ? [html("p", { class: "note" }, "Loading went wrong:"), this.drawText(marks.loading)]
-        : []),
+      ...drawLoading(marks.loading, this.editor),
       ...marks.parts.map((part) => this.drawPart(part, part === firstFault)),
     );
-    return `${checks.name}: ${summary(marks)}`;
+    return `${checks.name}: ${summary(marks.parts)}`;
   }
 
   private drawPart(part: PartMarks, isOpen: boolean): HTMLElement {
@@ -93,22 +88,18 @@ export class Checker {
         html("span", {}, result),
       ),
       ...remarks.map((remark) => remark && html("p", {}, remark)),
-      ...part.failures.map((failure) => this.drawText(failure)),
+      ...part.failures.flatMap(({ report, forms }) => [
+        drawDifference(report, this.editor),
+        button(
+          "Run it at the prompt",
+          () => (this.bench.session.run(forms), reveal(byId("console"))),
+        ),
+      ]),
     );
-  }
-
-  private drawText(text: string): HTMLElement {
-    const drawLine = (line: string): HTMLElement => {
-      const side = SIDES[line.slice(0, 2)];
-      const label = side === undefined ? [] : [html("b", {}, side.padEnd(9))];
-      const rest = withLinks(`${side === undefined ? line : line.slice(2)}\n`, this.editor);
-      return html("span", { class: side ?? "" }, ...label, ...rest);
-    };
-    return html("pre", { class: "difference" }, ...text.trimEnd().split("\n").map(drawLine));
   }
 }
 
-function summary({ parts }: Marks): string {
+function summary(parts: PartMarks[]): string {
   const sum = (figure: (part: PartMarks) => number): number =>
     Number(parts.reduce((total, part) => total + figure(part), 0).toFixed(2));
   if (parts.every(isWhole))

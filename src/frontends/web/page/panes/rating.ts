@@ -1,9 +1,12 @@
 // "Rate": a heuristic against perfect play, depth by depth.
 
 import { button, byId, html, onClick, setOptions } from "../dom";
+import type { Editor } from "../editing/editor";
 import type { Viewer } from "../editing/viewer";
-import type { Event, Rating } from "../interpreter/protocol";
+import type { Mistake } from "../interpreter/messages";
+import type { Event, EventBody } from "../interpreter/protocol";
 import type { Workbench } from "../workbench";
+import { drawLoading } from "./differences";
 import { candidates, setUp } from "./heuristics";
 import { Job } from "./job";
 import type { Tabs } from "./tabs";
@@ -19,8 +22,9 @@ export class Rater {
     private bench: Workbench,
     tabs: Tabs,
     private viewer: Viewer,
+    private editor: Editor,
   ) {
-    this.job = new Job("rate", bench.module, (event) => this.hear(event));
+    this.job = new Job("rate", bench, (event) => this.hear(event));
     tabs.shown.listen((name) => {
       if (name === "rate")
         setOptions(
@@ -29,20 +33,24 @@ export class Rater {
           this.choice.value,
         );
     });
-    onClick("rate", () => this.job.run(() => this.rate()));
+    onClick("rate-start", () => this.job.run(() => this.rate()));
   }
 
   private async rate(): Promise<string> {
     const deepest = Number(byId<HTMLSelectElement>("deepest").value);
     this.file = this.choice.value;
     byId("rating").replaceChildren();
+    byId("rating-loading").replaceChildren();
     byId("rate-progress").removeAttribute("value");
     this.job.say("Loading…");
-    await this.job.helper.ask("rate", { files: this.bench.files.all(), file: this.file, deepest });
-    return `${this.file} has been rated.`;
+    const files = this.bench.files.all();
+    const obstacle = await this.job.helper.ask("rate", { files, file: this.file, deepest });
+    return obstacle === null ? `${this.file} has been rated.` : `It cannot be rated: ${obstacle}.`;
   }
 
   private hear(event: Event): void {
+    if (event[0] === "loading")
+      byId("rating-loading").replaceChildren(...drawLoading(event[1], this.editor));
     if (event[0] === "rating") this.draw(event[1]);
     if (event[0] !== "progress") return;
     const { depth, done, of } = event[1];
@@ -50,7 +58,7 @@ export class Rater {
     byId<HTMLProgressElement>("rate-progress").value = done / of;
   }
 
-  private draw({ table: [heading, ...rows], mistakes, failures, page }: Rating): void {
+  private draw({ table: [heading, ...rows], mistakes, failures, page }: EventBody<"rating">): void {
     const drawRow = (cells: string[]): HTMLElement => {
       const row = Object.fromEntries(heading.map((name, index) => [name, cells[index]]));
       const [score, low, high] = [row.score, row.score_low, row.score_high].map(percent);
@@ -69,9 +77,13 @@ export class Rater {
         html("td", {}, row.evaluations_per_move),
       );
     };
-    const drawMistake = ({ depth, remark, form }: Rating["mistakes"][number]): HTMLElement => {
-      const explain = (): void =>
-        this.bench.session.run(`(progn ${setUp(this.file, depth)} (load 'explain) ${form})`);
+    const drawMistake = ({ depth, remark, form }: Mistake): HTMLElement => {
+      const explain = (): void => {
+        const heuristic = setUp(this.file, this.bench);
+        const loading = `(let ((*load-verbose* nil)) ${heuristic} (load 'explain))`;
+        const explaining = `(let ((*max-depth* ${depth})) (declare (special *max-depth*)) ${form})`;
+        this.bench.session.run(`(progn ${loading} ${explaining})`, { shows: "start" });
+      };
       return html("li", {}, `Depth ${depth}: ${remark} `, button("Explain", explain));
     };
     const titles = [
@@ -91,7 +103,9 @@ export class Rater {
         { class: "quiet" },
         "The thin line is the 95% interval. Cost is evaluations a move.",
       ),
-      button("Show the charts", () => this.viewer.show(`The rating of ${this.file}`, page)),
+      button("Show the charts", () =>
+        this.viewer.show(`The rating of ${this.file}`, page, this.job.news),
+      ),
       ...(failures ? [html("pre", { class: "difference" }, failures)] : []),
       html("h3", {}, "The simplest mistakes"),
       html("ul", { class: "mistakes" }, ...mistakes.map(drawMistake)),

@@ -1,6 +1,6 @@
 // The tabs of the side panel.
 
-import { byId } from "../dom";
+import { byId, reveal } from "../dom";
 import { Signal } from "../signal";
 
 const NAMES = ["start", "game", "check", "rate", "reference"] as const;
@@ -10,17 +10,26 @@ export class Tabs {
   readonly shown = new Signal<Name>();
 
   constructor() {
-    NAMES.forEach((name, index) => {
+    const names = NAMES.filter((name) => !byId(`${name}-tab`).hidden);
+    names.forEach((name, index) => {
       const tab = byId(`${name}-tab`);
       tab.onclick = () => this.show(name);
       tab.onkeydown = ({ key }) => {
         const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
         if (!step) return;
-        const next = NAMES[(index + step + NAMES.length) % NAMES.length];
+        const next = names[(index + step + names.length) % names.length];
         this.show(next);
         byId(`${next}-tab`).focus();
       };
     });
+  }
+
+  /** The same for an action elsewhere, which may be far from the panel. */
+  bring(chosen: Name): void {
+    this.show(chosen);
+    const { top } = byId("side").getBoundingClientRect();
+    if (top < 0) byId("side").scrollIntoView();
+    else reveal(byId(`${chosen}-tab`));
   }
 
   show(chosen: Name): void {

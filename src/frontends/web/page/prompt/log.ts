@@ -17,6 +17,8 @@ export class Log {
   private size = 0;
   private isFollowing = true;
   private isScrollDue = false;
+  /** A block that is not to scroll out of view, however much follows it. */
+  private anchor: HTMLElement | null = null;
 
   constructor() {
     this.element.append(this.tail);
@@ -47,8 +49,9 @@ export class Log {
   }
 
   /** Adds something on lines of its own. */
-  add(block: HTMLElement): void {
+  add(block: HTMLElement, staysInView = false): void {
     if (this.openLine) this.write("\n");
+    if (staysInView) this.keepInView();
     this.tail.append(block);
     this.closeTail();
     this.scroll();
@@ -60,8 +63,13 @@ export class Log {
     byId("dropped").hidden = true;
   }
 
+  /** Stops following the end once the open line has reached the top. */
+  keepInView(): void {
+    this.anchor = this.tail;
+  }
+
   follow(): void {
-    this.isFollowing = true;
+    [this.isFollowing, this.anchor] = [true, null];
     this.scroll();
   }
 
@@ -89,7 +97,13 @@ export class Log {
     this.isScrollDue = true;
     requestAnimationFrame(() => {
       this.isScrollDue = false;
-      if (this.isFollowing) this.scroller.scrollTop = this.scroller.scrollHeight;
+      if (!this.isFollowing) return;
+      this.scroller.scrollTop = this.scroller.scrollHeight;
+      const top = (element: HTMLElement): number => element.getBoundingClientRect().top;
+      const excess = this.anchor?.isConnected ? top(this.scroller) - top(this.anchor) : 0;
+      if (excess <= 0) return;
+      this.scroller.scrollTop -= excess;
+      [this.isFollowing, this.anchor] = [false, null];
     });
   }
 }

@@ -3,10 +3,11 @@
 import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
 import { EditorView, keymap, tooltips } from "@codemirror/view";
 
-import { byId, html, onClick } from "../dom";
+import { byId, html, onClick, reveal } from "../dom";
 import type { Editor } from "../editing/editor";
 import { Language } from "../editing/language";
-import type { State } from "../interpreter/session";
+import type { Line, State } from "../interpreter/session";
+import { Signal } from "../signal";
 import type { Workbench } from "../workbench";
 import { History } from "./history";
 import { Log } from "./log";
@@ -18,6 +19,8 @@ const LONGEST_QUESTION = 32;
 const BUSY_AFTER_MS = 150;
 
 export class Prompt {
+  /** The user wants to read about this name. */
+  readonly askedAbout = new Signal<string>();
   private log = new Log();
   private history: History;
   private language: Language;
@@ -40,15 +43,18 @@ export class Prompt {
       this.margin = 0;
       this.placeInput();
     });
-    session.reported.listen((report) => this.log.add(drawReport(report, editor)));
+    session.reported.listen((report) => this.log.add(drawReport(report, editor), true));
     session.remarked.listen((text) => this.log.add(html("div", { class: "remark" }, `${text}\n`)));
     session.typed.listen((line) => this.echo(line));
     session.stateChanged.listen((state) => this.showState(state));
-    onClick("stop", () => session.interrupt());
-    onClick("restart", () => session.restart());
+    onClick("stop", () => (session.interrupt(), this.focus()));
+    onClick("restart", () => (session.restart(), this.focus()));
     onClick("clear", () => this.log.clear());
     for (const element of byId("stepper").querySelectorAll("button"))
-      element.onclick = () => session.type(element.value);
+      element.onclick = () => {
+        if (session.state === "ready" && session.prompt.stoppedAt) session.type(element.value);
+        if (!byId("steps").contains(element)) this.focus();
+      };
     byId("screen").addEventListener("click", ({ target }) => {
       const isControl = target instanceof Element && target.closest("a, button");
       if (!isControl && getSelection()?.isCollapsed) this.view.focus();
@@ -57,6 +63,10 @@ export class Prompt {
 
   focus(): void {
     this.view.focus();
+  }
+
+  askAbout(): void {
+    this.askedAbout.emit(this.language.nameAtCursor(this.view.state));
   }
 
   private makeInput(): EditorView {
@@ -99,14 +109,18 @@ export class Prompt {
   private enter(): boolean {
     const { session, lisp } = this.bench;
     const text = this.view.state.doc.toString();
-    if (session.state !== "reading") {
+    const { table } = session;
+    const interruptsGame =
+      table?.isWaiting && table.takesColumns && text.trimStart().startsWith("(");
+    if (session.state !== "reading" || interruptsGame) {
       const { isWhole } = lisp.ask("cursor", { before: text, margin: 0 });
       if (!isWhole) return this.language.newLine(this.view, this.log.openLine.length);
       this.history.add(text.trimEnd());
     }
     this.setText("");
     this.log.follow();
-    session.type(text.replace(/\n$/, ""));
+    if (interruptsGame) session.run(text.trim());
+    else session.type(text.replace(/\n$/, ""));
     return true;
   }
 
@@ -133,11 +147,15 @@ export class Prompt {
   }
 
   /** The later lines of a form stand under its first, as they did while it was typed. */
-  private echo(line: string): void {
+  private echo({ text, shows }: Line): void {
     const indentation = this.log.openLine ? "" : " ".repeat(this.margin);
     if (this.log.openLine) this.margin = Math.min(this.log.openLine.length, LONGEST_QUESTION);
-    this.log.write(`${indentation}${line}\n`, "typed");
-    this.log.follow();
+    if (shows !== "nothing") this.log.follow();
+    if (shows === "start") {
+      this.log.keepInView();
+      reveal(byId("console"));
+    }
+    this.log.write(`${indentation}${text}\n`, "typed");
     this.placeInput();
   }
 
@@ -149,7 +167,7 @@ export class Prompt {
   }
 
   private showState(state: State): void {
-    const { at, canStep } = this.bench.session.stop;
+    const { stoppedAt: at, canStep } = this.bench.session.prompt;
     const show = (): void => {
       const words = {
         running: "Running…",
