@@ -129,9 +129,15 @@ impl Package {
 
     /// Every accessible symbol, each once.
     pub fn accessible(&self) -> Vec<(Value, Status)> {
-        let mut all = Vec::from_iter(self.present.borrow().iter().copied());
+        self.accessible_where(|_| true)
+    }
+
+    /// The same for some of them. Only those are sorted, and sorting is most of the cost.
+    pub fn accessible_where(&self, is_wanted: impl Fn(&Symbol) -> bool) -> Vec<(Value, Status)> {
+        let mut all: Vec<Present> = Vec::new();
+        all.extend(self.present.borrow().iter().filter(|member| is_wanted(&member.cells)));
         for used in self.used.borrow().iter() {
-            all.extend(used.present.borrow().iter());
+            all.extend(used.present.borrow().iter().filter(|member| is_wanted(&member.cells)));
         }
         all.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         all.dedup_by(|a, b| a.name() == b.name());

@@ -11,7 +11,7 @@ use super::backtrace;
 use crate::analysis::advice::Advice;
 use crate::compiler::scope::{Binding, Scope};
 use crate::data::error::{Fault, Incident};
-use crate::data::heap::{Value, sym};
+use crate::data::heap::{Symbol, Value, sym};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::runtime::function::Kind;
@@ -141,8 +141,16 @@ impl Unknown<'_> {
         self.find(word).is_some_and(|symbol| self.vm.is_library_symbol(symbol))
     }
 
+    /// The symbols that may mean something. Every earlier slip has left one that does not.
     fn accessible(&self) -> impl Iterator<Item = Value> {
-        self.vm.current_package().accessible().into_iter().map(|(symbol, _)| symbol)
+        let standard = self.vm.packages.lisp.value();
+        let has_meaning = |symbol: &Symbol| {
+            symbol.package.get() == standard
+                || symbol.function.get() != Value::UNBOUND
+                || symbol.value.get() != Value::UNBOUND
+        };
+        let found = self.vm.current_package().accessible_where(has_meaning);
+        found.into_iter().map(|(symbol, _)| symbol)
     }
 
     fn is_variable(&self, symbol: Value) -> bool {
