@@ -57,8 +57,8 @@ fn only_macros_run_and_they_can_do_no_harm() {
 #[test]
 fn a_macro_that_never_finishes_costs_only_the_forms_that_use_it() {
     let mut editor = Editor::start(json!({}));
-    let text = "(defmacro forever (x) (loop while x))\n(defun f (a) (forever a))\n(forever 2)\n\
-                (defun g (b) (lenght (f b)))";
+    let text = "(defmacro forever (x) (loop while (copy-tree x)))\n(defun f (a) (forever a))\n\
+                (forever 2)\n(defun g (b) (lenght (f b)))";
     let found = editor.open("a.lisp", text);
     let codes: Vec<&Json> = found.iter().map(|finding| &finding["code"]).collect();
     assert_eq!(codes, ["unfinished-check", "unfinished-check", "UndefinedFunction"]);

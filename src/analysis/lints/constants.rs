@@ -1,9 +1,14 @@
 //! `constant-changed`: a quoted list is a part of the code, so a change to it lasts.
 
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Warning;
 use super::forms::Form;
 use crate::analysis::meaning::{self, constant, standard};
-use crate::compiler::ir::{Expr, Node};
+use crate::compiler::ir::{Expr, Node, VarId};
+use crate::data::heap::Value;
 use crate::runtime::Vm;
 use crate::text::syntax::SyntaxNode;
 
@@ -52,17 +57,63 @@ fn warning(literal: &SyntaxNode, changer: &SyntaxNode) -> Warning {
     Warning::new("constant-changed", literal, message, advice)
 }
 
-pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {
-    let object = changed_by(vm, form).filter(|_| form.function.is_some())?;
-    let Some(id) = meaning::variable(object) else {
-        return Some(warning(&literal(vm, object)?, &form.syntax(vm)?));
-    };
-    let start = *meaning::starts(form.function?).get(&id)?;
+/// Whether the variable may have been given another value by the time that the form runs.
+fn is_replaced_before(form: &Form, id: VarId) -> bool {
     let is_assigned = |node: &Node| matches!(node.expr, Expr::SetLocal(assigned) if assigned == id);
     // `(setf x (sort x ...))` changes the list before it assigns.
     let holds_form = |node: &Node| node.descendants().any(|inner| std::ptr::eq(inner, form.node));
-    let is_replaced = form.neighbours().0.any(|node| is_assigned(node) && !holds_form(node));
-    (!is_replaced).then(|| Some(warning(&literal(vm, start.value)?, &form.syntax(vm)?)))?
+    form.neighbours().0.any(|node| is_assigned(node) && !holds_form(node))
+}
+
+/// The literal that a part of a form in a function is, or that it names as a variable.
+fn literal_behind(vm: &Vm, form: &Form, object: &Node) -> Option<SyntaxNode> {
+    let function = form.function?;
+    let Some(id) = meaning::variable(object) else { return literal(vm, object) };
+    let start = *meaning::starts(function).get(&id)?;
+    literal(vm, start.value).filter(|_| !is_replaced_before(form, id))
+}
+
+pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {
+    let literal = literal_behind(vm, form, changed_by(vm, form)?)?;
+    Some(warning(&literal, &form.syntax(vm)?))
+}
+
+/// The function that a form is in, and the position of the parameter that `object` is.
+fn parameter_behind(form: &Form, object: &Node) -> Option<(Value, usize)> {
+    let (id, lambda) = (meaning::variable(object)?, form.lambda()?);
+    let required = &lambda.parameters[..lambda.signature.required];
+    let position = required.iter().position(|parameter| *parameter == id)?;
+    (!is_replaced_before(form, id)).then_some((lambda.name.non_nil()?, position))
+}
+
+/// For a quoted list that is passed to a function which changes it, itself or through others.
+pub fn changed_by_helpers(vm: &Vm, forms: &[Form]) -> Vec<Warning> {
+    let mut calls: FxHashMap<Value, Vec<&Form>> = FxHashMap::default();
+    for form in forms.iter().filter(|form| meaning::callee(vm, form.node) == Some(form.list.car()))
+    {
+        calls.entry(form.list.car()).or_default().push(form);
+    }
+    let change =
+        |form: &Form| Some((parameter_behind(form, changed_by(vm, form)?)?, form.syntax(vm)?));
+    let mut pending: Vec<_> = forms.iter().rev().filter_map(change).collect();
+    let mut followed = FxHashSet::default();
+    let mut warnings = Vec::new();
+    while let Some(((function, position), changer)) = pending.pop() {
+        if !followed.insert((function, position)) {
+            continue;
+        }
+        for call in calls.get(&function).into_iter().flatten() {
+            let Some(argument) = meaning::arguments(call.node).get(position) else { continue };
+            if let Some(parameter) = parameter_behind(call, argument) {
+                pending.push((parameter, changer.clone()));
+            } else if let Some(literal) = literal_behind(vm, call, argument)
+                && Rc::ptr_eq(&literal.source, &changer.source)
+            {
+                warnings.push(warning(&literal, &changer).uncertain());
+            }
+        }
+    }
+    warnings
 }
 
 /// For a function that "resets" a global variable to a quoted list, which another changes.

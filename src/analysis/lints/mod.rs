@@ -13,6 +13,7 @@ mod discarded;
 mod format;
 mod forms;
 mod functions;
+mod loops;
 mod redefinition;
 pub mod review;
 mod variables;
@@ -72,6 +73,7 @@ pub fn in_program(vm: &mut Vm, trees: &[Tree], findings: &Findings) -> Vec<Warni
     let mut warnings = in_forms(vm, &forms);
     warnings.extend(assignments::lost_at_return(vm, &forms));
     warnings.extend(constants::changed_globals(vm, &forms));
+    warnings.extend(constants::changed_by_helpers(vm, &forms));
     warnings.extend(variables::misspelt(vm, &forms, findings));
     warnings.extend(trees.iter().flat_map(|tree| variables::unused(vm, tree, findings)));
     warnings
@@ -96,6 +98,7 @@ fn in_forms(vm: &mut Vm, forms: &[Form]) -> Vec<Warning> {
             discarded::value(vm, form, &mut known),
             functions::constant_result(vm, form, &mut known),
             functions::endless_recursion(vm, form, &mut known),
+            loops::endless(vm, form),
             clauses::unreachable(vm, form, &mut known),
             clauses::quoted_keys(vm, form),
             comparisons::by_identity(vm, form),

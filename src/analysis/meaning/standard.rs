@@ -82,6 +82,11 @@ pub fn takes_numbers(name: &str) -> bool {
     ARITHMETIC.contains(name) || COMPARISONS.contains(name)
 }
 
+/// Whether it always gives the same answer for the same objects, whatever is stored in them.
+pub fn looks_at_no_part(name: &str) -> bool {
+    takes_numbers(name) || Names("NOT NULL ENDP ATOM CONSP EQ EQL").contains(name)
+}
+
 /// The position of the function that it must be given.
 pub fn function_argument(name: &str) -> Option<usize> {
     let is_first = MAPPERS.contains(name) || name.ends_with("-IF") || name.ends_with("-IF-NOT");
