@@ -32,7 +32,10 @@
 (defun minimax-leaf-score (pos player)
   "Return the static score of POS for PLAYER, and count the evaluation."
   (incf *static-evaluations*)
-  (static pos player))
+  (let ((score (static pos player)))
+    (unless (realp score)
+      (error "STATIC must return a number, but it returned ~s for ~a." score player))
+    score))
 
 (defun minimax (pos depth player)
   "Search every line of play from POS, which is DEPTH moves ahead, with PLAYER to move.

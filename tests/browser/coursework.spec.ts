@@ -27,7 +27,7 @@ test("a first game is one click away, explains itself, and leaves no model behin
   await student.type(":quit");
   await expect(student.status).toHaveText("Game abandoned.");
   expect(await student.evaluate("(fboundp 'getline)")).toBe("NIL");
-  await expect(page.locator("#score-files li")).toHaveCount(4);
+  await expect(page.locator("#own-files li")).toHaveCount(4);
 });
 
 test("a game from the prompt is played by the keys, against the student's static", async ({

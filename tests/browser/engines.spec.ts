@@ -37,7 +37,8 @@ for (const [name, { driver, capabilities }] of Object.entries(ENGINES)) {
     });
     let base = `http://127.0.0.1:${port}`;
     const send = async (route: string, body?: object, method = body ? "POST" : "GET") => {
-      const response = await fetch(base + route, { method, body: JSON.stringify(body) });
+      const headers = { "Content-Type": "application/json" };
+      const response = await fetch(base + route, { method, headers, body: JSON.stringify(body) });
       const { value } = await response.json();
       if (!response.ok) throw new Error(`${route}: ${value.error}: ${value.message}`);
       return value;

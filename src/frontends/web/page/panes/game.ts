@@ -177,10 +177,13 @@ export class Game implements Table {
     const lines = text.trimEnd().split("\n");
     const end = lines.indexOf(calls[0]?.line ?? "");
     const message = lines.slice(0, end > 0 ? end - 1 : undefined).join("\n");
+    const linked = withLinks(message, this.editor);
+    // With no link, the only place is the form that started the game, which tells nobody anything.
+    const shown = linked.length > 1 ? linked : [lines[0]];
     const { file, line } = (this.phase === "halted" && this.playing) || {};
     const open = (): void => this.editor.goTo(file ?? "", { line: line ?? 1, column: 1 });
     byId("game-fault").replaceChildren(
-      html("pre", { class: "difference" }, ...withLinks(message, this.editor)),
+      html("pre", { class: "difference" }, ...shown),
       ...(file && this.editor.read(file) !== null
         ? [button(`Show STATIC, at ${file}:${line}`, open)]
         : []),
