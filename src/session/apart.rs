@@ -140,7 +140,10 @@ impl Renamer<'_> {
         }
         let private = self.private.0.borrow();
         let private = private.iter().copied().find(|symbol| vm.symbol(*symbol).name() == name);
+        if vm.symbol(atom).package.get() == vm.packages.lisp.value() {
+            return private.unwrap_or(atom);
+        }
         // The program may have shadowed a standard symbol.
-        private.or(vm.packages.lisp.external(name)).unwrap_or(atom)
+        private.or_else(|| vm.packages.lisp.external(name)).unwrap_or(atom)
     }
 }

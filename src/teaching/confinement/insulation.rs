@@ -164,7 +164,8 @@ impl Insulated {
     ) -> Result<Vec<String>, Failure> {
         let root = syntax::parse(text);
         // The student's definition may have failed to load, and other files need one.
-        for name in helper_names(&root).iter().filter(|name| self.contested.contains(*name)) {
+        let defined = if self.contested.is_empty() { Vec::new() } else { helper_names(&root) };
+        for name in defined.iter().filter(|name| self.contested.contains(*name)) {
             let sharing = format!(
                 "(unless (fboundp '{name})
                    (setf (fdefinition (car '({name})))
@@ -177,7 +178,8 @@ impl Insulated {
         if !loads_student && root.elements().all(|form| form.operator() == "load") {
             protected.clear();
         }
-        for name in root.names().filter(|name| name.starts_with('*')) {
+        for atom in root.descendants().filter(|node| node.is_atom() && node.text().ends_with('*')) {
+            let name = atom.name();
             protected.retain(|setting| *setting != name);
         }
         if !loads_student {

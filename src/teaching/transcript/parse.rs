@@ -108,7 +108,9 @@ impl Example {
 
     /// Whether the value shown is that of a call to `load`.
     pub fn ends_with_load(&self) -> bool {
-        self.syntax().last().is_some_and(|form| form.operator() == "load")
+        // Marking asks this of every random case, and most can be told without a tree.
+        self.forms.iter().any(|form| form.to_ascii_lowercase().contains("load"))
+            && self.syntax().last().is_some_and(|form| form.operator() == "load")
     }
 
     /// Its forms, as syntax trees.
