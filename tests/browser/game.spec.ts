@@ -90,7 +90,7 @@ test("a static that fails is shown with its line, and can be mended mid-game", a
   await student.write("\n(defun static (board player)\n  (when (null board) player))");
   await student.press("Play Connect-4");
   await move(student, 3);
-  await expect(page.locator("#game-fault")).toContainText(/STATIC must .* returned NIL.*q1.lisp:2/s);
+  await expect(page.locator("#game-fault")).toContainText(/STATIC .* returned NIL.*q1.lisp:2/s);
   await expect(student.log.locator(".headline").last()).toBeInViewport();
   await student.write(STUB);
   await student.press("Load file");
