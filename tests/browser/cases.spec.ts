@@ -48,7 +48,8 @@ async function run(name: string, program: Buffer, input: string, usesSolutions: 
       .join("");
   const report = events.find((each) => each[0] === "report")?.[1].text ?? "";
   // A game tells the terminal whose heuristic plays, which is no part of a script's output.
-  const output = text(false).replace(/^The machine plays with .*\n/gm, "");
+  // After an unfinished line, such as that of a PRINT, the notice begins with a newline too.
+  const output = text(false).replace(/((?<= )\n|^)The machine plays with .*\n/gm, "");
   return { output: output.replace(/^.*?START\n/s, ""), report, warnings: text(true) };
 }
 

@@ -19,6 +19,14 @@ fn a_seed_fixes_the_games_and_a_deeper_search_wins_more() {
 }
 
 #[test]
+fn copies_of_the_courses_files_in_the_folder_play_as_the_bundled_ones_do() {
+    let (alone, with_copies) = (Workspace::with_solutions(), Workspace::new());
+    with_copies.expect(0, "course copy --solutions .");
+    let arguments = "q1.lisp --depths 2 --games 4";
+    assert_eq!(standings(&with_copies, arguments), standings(&alone, arguments));
+}
+
+#[test]
 fn the_array_board_plays_exactly_as_the_list_board() {
     let table =
         standings(&Workspace::with_solutions(), "q1.lisp c4-array.lisp --depths 2 --games 6");

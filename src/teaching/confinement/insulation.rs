@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::sandbox::{File, Sandbox, top_level_forms};
+use crate::analysis::advice::{Edit, edited};
 use crate::analysis::outline::function_arguments;
 use crate::data::error::Failure;
 use crate::data::objects::package::is_standard_name;
@@ -173,24 +174,23 @@ impl Insulated {
             );
             session.eval_apart(&sharing, &self.private, &[])?;
         }
-        let loads_student = loads_any(&root, &sandbox.handed_in);
+        let loading: Vec<SyntaxNode> =
+            root.elements().filter(|form| loads_any(form, &sandbox.handed_in)).collect();
         let mut protected = SETTINGS.to_vec();
-        if !loads_student && root.elements().all(|form| form.operator() == "load") {
+        if loading.is_empty() && root.elements().all(|form| form.operator() == "load") {
             protected.clear();
         }
         for atom in root.descendants().filter(|node| node.is_atom() && node.text().ends_with('*')) {
             let name = atom.name();
             protected.retain(|setting| *setting != name);
         }
-        if !loads_student {
-            return session.eval_apart(text, &self.private, &protected);
-        }
-        // A student's own tests may draw random numbers while the file loads.
-        let kept = format!(
-            "(let ((%%state (make-random-state)))
-               (progv '(*random-state*) (list %%state) {text}\n))"
-        );
-        session.eval_apart(&kept, &self.private, &protected)
+        // A student's own tests may draw random numbers while the file loads. Only a form that
+        // loads is wrapped, because a definition beside it must stay at the top level.
+        let keeping = "(let ((%%state (make-random-state)))
+                         (progv '(*random-state*) (list %%state) ";
+        let edits: Vec<Edit> =
+            loading.iter().flat_map(|form| form.wrapped(keeping, "))")).collect();
+        session.eval_apart(&edited(text, 0..text.len(), &edits), &self.private, &protected)
     }
 }
 
