@@ -19,10 +19,8 @@ fn assigned_parameter(vm: &Vm, form: &Form) -> Option<(VarId, usize)> {
         Expr::SetLocal(id) if form.tree.variables[id].name == place => Some(id),
         _ => None,
     };
-    let (id, lambda) = (form.node.descendants().find_map(is_place)?, form.lambda()?);
-    let position = lambda.parameters[..lambda.signature.required]
-        .iter()
-        .position(|parameter| *parameter == id)?;
+    let id = form.node.descendants().find_map(is_place)?;
+    let position = form.position_of_parameter(id)?;
     let is_plain = !form.tree.variables[id].is_captured && !vm.symbol(place).has(Flag::Special);
     is_plain.then_some((id, position))
 }

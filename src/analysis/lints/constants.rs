@@ -80,10 +80,10 @@ pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {
 
 /// The function that a form is in, and the position of the parameter that `object` is.
 fn parameter_behind(form: &Form, object: &Node) -> Option<(Value, usize)> {
-    let (id, lambda) = (meaning::variable(object)?, form.lambda()?);
-    let required = &lambda.parameters[..lambda.signature.required];
-    let position = required.iter().position(|parameter| *parameter == id)?;
-    (!is_replaced_before(form, id)).then_some((lambda.name.non_nil()?, position))
+    let id = meaning::variable(object)?;
+    let position = form.position_of_parameter(id)?;
+    let function = form.lambda()?.name.non_nil()?;
+    (!is_replaced_before(form, id)).then_some((function, position))
 }
 
 /// For a quoted list that is passed to a function which changes it, itself or through others.

@@ -1,7 +1,7 @@
 //! The forms that the user wrote, each with what becomes of its value.
 
 use crate::analysis::meaning::{self, standard_name};
-use crate::compiler::ir::{Expr, Lambda, Node, Tree};
+use crate::compiler::ir::{Expr, Lambda, Node, Tree, VarId};
 use crate::data::heap::Value;
 use crate::runtime::Vm;
 use crate::text::syntax::SyntaxNode;
@@ -98,6 +98,12 @@ impl<'t> Form<'t> {
     pub fn lambda(&self) -> Option<&'t Lambda> {
         let Expr::Lambda(lambda) = &self.function?.expr else { return None };
         Some(lambda)
+    }
+
+    /// Which of its function's required parameters a variable is.
+    pub fn position_of_parameter(&self, id: VarId) -> Option<usize> {
+        let lambda = self.lambda()?;
+        lambda.parameters[..lambda.signature.required].iter().position(|parameter| *parameter == id)
     }
 
     /// The nodes of its top-level form that come before it, and those that come after it.
