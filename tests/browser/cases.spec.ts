@@ -1,4 +1,4 @@
-// The programs of tests/cases, in the WebAssembly build, each typed at a prompt of its each.
+// The programs of tests/cases, in the WebAssembly build, each typed at a prompt of its own.
 
 import { expect, test } from "@playwright/test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";

@@ -22,9 +22,11 @@ async function storeSample(page: Page) {
     request.onupgradeneeded = () => {
       for (const [name, records] of Object.entries(stores)) {
         const store = request.result.createObjectStore(name, { keyPath: "id" });
-        for (const own of records)
+        for (const record of records)
           store.put(
-            Array.isArray(own.contents) ? { ...own, contents: new Uint8Array(own.contents) } : own,
+            Array.isArray(record.contents)
+              ? { ...record, contents: new Uint8Array(record.contents) }
+              : record,
           );
       }
     };

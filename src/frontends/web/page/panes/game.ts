@@ -203,17 +203,18 @@ export class Game implements Table {
   }
 }
 
-function describe({ file, constant, depth }: Playing): string {
-  const owner = file?.startsWith(BUNDLED)
-    ? file.slice(BUNDLED.length)
-    : file?.startsWith("<")
-      ? "the prompt"
-      : `your ${file}`;
-  const who =
-    file === null
-      ? "the model"
-      : constant === null
-        ? `the STATIC of ${owner}`
-        : `the stub of ${owner}, which scores every position ${constant}`;
-  return `Against ${who}${depth === null ? "" : `, at depth ${depth}`}.`;
+function describe(playing: Playing): string {
+  const depth = playing.depth === null ? "" : `, at depth ${playing.depth}`;
+  return `Against ${opponentOf(playing)}${depth}.`;
+}
+
+function opponentOf({ file, constant }: Playing): string {
+  if (file === null) return "the model";
+  if (constant === null) return `the STATIC of ${ownerOf(file)}`;
+  return `the stub of ${ownerOf(file)}, which scores every position ${constant}`;
+}
+
+function ownerOf(file: string): string {
+  if (file.startsWith(BUNDLED)) return file.slice(BUNDLED.length);
+  return file.startsWith("<") ? "the prompt" : `your ${file}`;
 }
