@@ -1,6 +1,8 @@
 //! What to say about parentheses that balance, but not in the way that the indentation shows.
 
-use super::advice::{Advice, Edit, edited};
+use std::ops::Range;
+
+use super::advice::{Advice, Edit, insertion, removal};
 use super::indent::{self, Doubt};
 use crate::text::streams::column_after;
 use crate::text::syntax::SyntaxNode;
@@ -17,6 +19,17 @@ pub struct Misplaced {
 /// one needs other evidence too.
 pub fn find(node: &SyntaxNode) -> Vec<Misplaced> {
     indent::doubts(&SyntaxNode::root(&node.source)).into_iter().filter_map(Misplaced::of).collect()
+}
+
+/// What follows "the" when a sentence speaks of a list.
+pub fn name_of_list(list: &SyntaxNode) -> String {
+    match (list.operator().to_uppercase(), list.element(1)) {
+        (operator, _) if operator.is_empty() => format!("list {}", list.in_width(24)),
+        (operator, Some(name)) if operator.starts_with("DEF") => {
+            format!("{operator} of {}", name.excerpt().to_uppercase())
+        }
+        (operator, _) => operator,
+    }
 }
 
 fn column(form: &SyntaxNode) -> usize {
@@ -51,30 +64,21 @@ impl Misplaced {
     }
 
     fn edits(&self) -> Vec<Edit> {
-        let without_closer =
-            |list: &SyntaxNode| (list.range.end - 1..list.range.end, String::new());
-        let mut edits: Vec<Edit> = self.lists.iter().map(without_closer).collect();
-        edits.push((self.destination()..self.destination(), ")".repeat(self.lists.len())));
+        let mut edits: Vec<Edit> =
+            self.lists.iter().map(|list| removal(list.range.end - 1)).collect();
+        edits.push(insertion(self.destination(), &")".repeat(self.lists.len())));
         edits
     }
 
-    /// The top-level forms concerned: as they are written, and with the parentheses moved.
-    pub fn texts(&self) -> (String, String) {
-        let text = &self.lists[0].source.text;
-        let range = self.lists[0].top_level().range.start..self.last_stray().top_level().range.end;
-        (text[range.clone()].to_owned(), edited(text, range, &self.edits()))
+    /// The top-level forms concerned.
+    pub fn forms(&self) -> Range<usize> {
+        self.lists[0].top_level().range.start..self.last_stray().top_level().range.end
     }
 
     /// Such as "the COND on line 2 is closed too early, so line 4 is outside it".
     pub fn description(&self) -> String {
         let list = &self.lists[0];
-        let name = match (list.operator().to_uppercase(), list.element(1)) {
-            (operator, _) if operator.is_empty() => format!("list {}", list.in_width(24)),
-            (operator, Some(name)) if operator.starts_with("DEF") => {
-                format!("{operator} of {}", name.excerpt().to_uppercase())
-            }
-            (operator, _) => operator,
-        };
+        let name = name_of_list(list);
         let (when, side) =
             if self.is_closed_early { ("early", "outside") } else { ("late", "inside") };
         format!(

@@ -3,13 +3,13 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::data::error::Failure;
-use crate::data::error::diagnostic::{Diagnostic, MendedLines, Reading, Severity, Span, Step};
+use crate::data::error::diagnostic::{Diagnostic, Reading, Severity, Span, Step};
 use crate::host::Console;
 
 /// Values that fit in this many columns share a line.
 const WIDTH: usize = 80;
 const MOST_MENDED_LINES: usize = 8;
-const LONGEST_LINE: usize = 200;
+const LONGEST_LINE: usize = 400;
 
 /// How places are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ impl Style {
     }
 
     pub fn report(self, diagnostic: &Diagnostic) -> String {
-        format!("*** - {}{}", diagnostic.message, self.details(diagnostic))
+        self.opening(diagnostic) + &self.explanation(diagnostic)
     }
 
     /// A problem that was found without running the program.
@@ -51,12 +51,29 @@ impl Style {
 
     /// The lines under the message, each after a newline.
     pub fn details(self, diagnostic: &Diagnostic) -> String {
-        let Diagnostic { span, values, cause, hint, mend, backtrace, notes, .. } = diagnostic;
+        self.whereabouts(diagnostic) + &self.explanation(diagnostic)
+    }
+
+    /// The start of a report, which can be shown before the error is looked into.
+    pub fn opening(self, diagnostic: &Diagnostic) -> String {
+        format!("*** - {}{}", diagnostic.message, self.whereabouts(diagnostic))
+    }
+
+    fn whereabouts(self, diagnostic: &Diagnostic) -> String {
+        let Diagnostic { span, values, .. } = diagnostic;
         let parts = (span.iter().map(|span| self.snippet(span, diagnostic)))
-            .chain((!values.is_empty()).then(|| readings(values)))
-            .chain((!cause.is_empty()).then(|| format!("Cause: {}", cause.join(";\n       "))))
+            .chain((!values.is_empty()).then(|| readings(values)));
+        parts.map(|part| format!("\n{part}")).collect()
+    }
+
+    /// The rest of a report, each line after a newline.
+    pub fn explanation(self, diagnostic: &Diagnostic) -> String {
+        let Diagnostic { cause, hint, trial, backtrace, notes, .. } = diagnostic;
+        let cause = (!cause.is_empty()).then(|| format!("Cause: {}", cause.join(";\n       ")));
+        let parts = (cause.into_iter())
             .chain(hint.iter().map(|hint| format!("Hint: {hint}")))
-            .chain((!mend.is_empty()).then(|| mended(mend)))
+            .chain(mended(diagnostic))
+            .chain(trial.map(str::to_owned))
             .chain((!backtrace.is_empty()).then(|| self.backtrace(backtrace, false)))
             .chain(notes.iter().cloned());
         parts.map(|part| format!("\n{part}")).collect()
@@ -138,13 +155,18 @@ pub fn readings(values: &[Reading]) -> String {
     format!("Values: {}", each.join(if is_short { ", " } else { "\n        " }))
 }
 
-fn mended(mend: &[MendedLines]) -> String {
+/// `None` if there is too much to show whole, since a part of a mend would break the program.
+fn mended(Diagnostic { mend, mended_source, .. }: &Diagnostic) -> Option<String> {
     let lines: Vec<(usize, &String)> =
         mend.iter().flat_map(|mended| (*mended.numbers.start()..).zip(&mended.lines)).collect();
-    let width = lines.last().map_or(0, |(number, _)| number.to_string().len());
+    if lines.len() > MOST_MENDED_LINES || lines.iter().any(|(_, line)| line.len() > LONGEST_LINE) {
+        return None;
+    }
+    let width = lines.last()?.0.to_string().len();
     let show = |(number, line): &(usize, &String)| {
-        let line = line.replace('\t', "    ").replace(char::is_control, " ");
-        format!("\n{number:width$} | {:.LONGEST_LINE$}", line.trim_end())
+        let line = line.replace(|character: char| character.is_control() && character != '\t', " ");
+        format!("\n{number:width$} | {}", line.trim_end())
     };
-    "Mended:".to_owned() + &lines.iter().take(MOST_MENDED_LINES).map(show).collect::<String>()
+    let source = mended_source.as_ref().map_or(String::new(), |name| format!(", in {name}"));
+    Some(format!("Mended{source}:{}", lines.iter().map(show).collect::<String>()))
 }

@@ -30,10 +30,7 @@ pub fn withhold_last_failed_macro(vm: &Vm) {
 }
 
 /// The program must not be able to tell that `work` was done, so its handlers see nothing either.
-pub(super) fn without_users_macros<T>(
-    vm: &mut Vm,
-    work: impl FnOnce(&mut Vm) -> Result<T>,
-) -> Result<T> {
+pub fn without_users_macros<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<T>) -> Result<T> {
     let expanding = vm.plain_part::<Expanding>();
     let outer = expanding.withholds_users_macros.replace(true);
     let unseen = [

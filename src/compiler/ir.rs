@@ -79,6 +79,13 @@ pub enum Stride {
 pub enum Expr {
     /// what it means. Marks a form of the source, in a tree that is made to be looked at.
     Written(Value),
+    /// the code for it. Marks a call of this global function, for the instruments.
+    CallOf(Value),
+    /// what is recorded. The symbol's value is NIL until the record begins.
+    Probe {
+        probe: u32,
+        counter: Value,
+    },
     Const(Value),
     /// The first value of a variable that is always assigned before it is read.
     Unset,

@@ -8,6 +8,7 @@ mod analyze;
 pub mod counters;
 mod expand;
 mod generate;
+pub mod instruments;
 pub mod ir;
 pub mod macros;
 pub mod scope;
@@ -23,7 +24,7 @@ use analyze::Analyzer;
 pub use analyze::{Findings, LambdaList, Parameter, Use, list_path};
 pub use expand::{
     Macro, TopLevel, expand_fully, expand_once, is_surveying, macro_of, top_level_forms,
-    withhold_last_failed_macro,
+    withhold_last_failed_macro, without_users_macros,
 };
 use ir::Tree;
 
@@ -43,8 +44,11 @@ pub fn compile_form(
 
 /// Generates the code of a function that has none, or whose code is out of date.
 pub fn compile_function(vm: &mut Vm, function: Handle<Function>) -> Result<()> {
-    let (lambda, variables) =
+    let (mut lambda, variables) =
         Analyzer::new(vm, function.is_library, function.site).whole_function(&function)?;
+    if instruments::are_wanted(vm, &function) {
+        instruments::add(vm, &mut lambda, &variables)?;
+    }
     let code = generate::generate(vm, function, &lambda, &variables)?;
     vm.install_code(function, code)
 }

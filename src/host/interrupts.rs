@@ -49,6 +49,11 @@ impl Stopper {
         Stopper { stays_in_one_thread: true, ..Stopper::default() }
     }
 
+    /// A new one that runs work aside if this one does.
+    pub fn another(&self) -> Stopper {
+        Stopper { stays_in_one_thread: self.stays_in_one_thread, ..Stopper::default() }
+    }
+
     pub fn tripwire(&self) -> Tripwire {
         self.tripwire.clone()
     }

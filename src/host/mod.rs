@@ -9,6 +9,7 @@ mod clock;
 mod console;
 pub mod files;
 mod interrupts;
+pub mod journal;
 #[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
 pub mod platform;

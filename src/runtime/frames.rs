@@ -83,14 +83,6 @@ impl Call<'_> {
             .collect()
     }
 
-    /// The values that the running instruction works on, each with where it was computed.
-    pub fn operands(self) -> Vec<(Value, Site)> {
-        let Some((code, index)) = self.instruction() else { return Vec::new() };
-        code.supplies(index)
-            .filter_map(|(register, from)| Some((self.register(register), from.site?)))
-            .collect()
-    }
-
     /// `None` for a frame that stands for a call from Rust.
     pub fn function(self) -> Option<Handle<Function>> {
         self.0.function()

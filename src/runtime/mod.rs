@@ -54,6 +54,15 @@ pub enum Tiering {
     Always,
 }
 
+/// What the compiler adds to the user's functions, to watch a replay.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Instruments {
+    None,
+    Meter,
+    /// The meter, and a record of every value.
+    Record,
+}
+
 #[derive(Clone)]
 pub struct Options {
     /// The most live data, in bytes.
@@ -72,6 +81,9 @@ pub struct Options {
     pub has_debugger: bool,
     /// Keep the failed calls, with or without a debugger.
     pub keeps_failed_calls: bool,
+    /// Keep what is needed to repeat the session, so that an error can be looked into.
+    pub keeps_journal: bool,
+    pub instruments: Instruments,
 }
 
 impl Default for Options {
@@ -90,6 +102,8 @@ impl Default for Options {
             warns_of_clashes: false,
             has_debugger: false,
             keeps_failed_calls: false,
+            keeps_journal: false,
+            instruments: Instruments::None,
         }
     }
 }

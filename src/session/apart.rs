@@ -6,25 +6,43 @@
 //! Quoted data is left as it is. A name that starts with `%%` is the library's own with one `%`.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
 use super::{Outcome, Session, prompt, source_of};
 use crate::analysis::outline::function_position;
 use crate::data::error::Result;
-use crate::data::heap::{Root, Value, sym};
+use crate::data::heap::{Trace, Tracer, Value, sym};
 use crate::data::source::PROMPT;
 use crate::runtime::Vm;
 use crate::stdlib::loading::read_source_form;
 use crate::text::printer;
 
-/// An uninterned symbol for each of some names.
-pub struct PrivateNames(Root<RefCell<Vec<Value>>>);
+/// An uninterned symbol for each of some names: these are their indices among all such symbols.
+#[derive(Clone)]
+pub struct PrivateNames(Range<usize>);
+
+#[derive(Default)]
+struct PrivateSymbols(RefCell<Vec<Value>>);
+
+// SAFETY: every value is traced.
+unsafe impl Trace for PrivateSymbols {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+    }
+}
 
 impl Session {
-    pub fn private_names(&self, names: impl Iterator<Item = impl AsRef<str>>) -> PrivateNames {
-        let symbol = |name: &str| self.vm.make_symbol(name.to_uppercase(), Value::NIL);
-        PrivateNames(self.vm.root(RefCell::new(names.map(|name| symbol(name.as_ref())).collect())))
+    pub fn private_names(&mut self, names: impl Iterator<Item = impl AsRef<str>>) -> PrivateNames {
+        let names: Vec<String> = names.map(|name| name.as_ref().to_uppercase()).collect();
+        let first = self.vm.part::<PrivateSymbols>().0.borrow().len();
+        let indices = first..first + names.len();
+        self.configure(move |vm| {
+            let symbols = names.iter().map(|name| vm.make_symbol(name.clone(), Value::NIL));
+            vm.part::<PrivateSymbols>().0.borrow_mut().extend(symbols);
+        });
+        PrivateNames(indices)
     }
 
     /// Like `eval_at_prompt`. Whatever a form does to the `protected` standard variables is undone
@@ -33,11 +51,14 @@ impl Session {
         &mut self,
         text: &str,
         private: &PrivateNames,
-        protected: &[&str],
+        protected: Vec<&'static str>,
     ) -> Outcome<Vec<String>> {
         self.start_new_line()?;
-        self.run(|vm, top| {
-            let source = source_of(vm, PROMPT, text);
+        let (text, PrivateNames(indices)) = (text.to_owned(), private.clone());
+        self.run_and_remember(text.len(), move |vm, top| {
+            // Symbols do not move, and the part keeps these alive.
+            let private = &vm.part::<PrivateSymbols>().0.borrow()[indices.clone()].to_vec();
+            let source = source_of(vm, PROMPT, &text);
             let mut printed = Vec::new();
             while let Some(form) = read_standard_form(vm, source.get())? {
                 let form = Renamer { vm, private }.rename(form);
@@ -48,7 +69,7 @@ impl Session {
                     Ok(vm.all_values(first).to_vec())
                 })?;
                 // A definition returns its name, which must not give the private symbol away.
-                for value in values.iter_mut().filter(|value| private.0.borrow().contains(value)) {
+                for value in values.iter_mut().filter(|value| private.contains(value)) {
                     let name = vm.symbol(*value).name();
                     *value = vm.packages.intern(vm, name, vm.current_package());
                 }
@@ -83,7 +104,7 @@ enum Use {
 
 struct Renamer<'a> {
     vm: &'a Vm,
-    private: &'a PrivateNames,
+    private: &'a [Value],
 }
 
 impl Renamer<'_> {
@@ -138,8 +159,7 @@ impl Renamer<'_> {
         if name.starts_with("%%") {
             return vm.system_symbol(&name[1..]);
         }
-        let private = self.private.0.borrow();
-        let private = private.iter().copied().find(|symbol| vm.symbol(*symbol).name() == name);
+        let private = self.private.iter().copied().find(|symbol| vm.symbol(*symbol).name() == name);
         if vm.symbol(atom).package.get() == vm.packages.lisp.value() {
             return private.unwrap_or(atom);
         }

@@ -5,6 +5,8 @@
 
 pub mod apart;
 mod debugger;
+mod history;
+pub mod investigation;
 #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
 pub mod observer;
 mod profiler;
@@ -14,6 +16,7 @@ mod services;
 mod tests;
 
 use debugger::calls::Calls;
+use history::History;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,8 +24,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::analysis::digest::{self, Digest, Renaming};
-use crate::analysis::lints::review::{self, Review};
 use crate::analysis::mentions::{self, Meaning};
+use crate::analysis::review::{self, Review};
 use crate::analysis::{check, diagnostics};
 
 use crate::compiler::{macros, surroundings};
@@ -30,6 +33,7 @@ use crate::data::error::diagnostic::{Diagnostic, Place, Severity};
 use crate::data::error::{Failure, Fault, Result};
 use crate::data::heap::{Root, Value, sym};
 use crate::data::source::{PROMPT, Site};
+use crate::host::journal::Journal;
 use crate::host::{Host, Names};
 use crate::runtime::builtin::Builtin;
 use crate::runtime::function::{Function, Role, SlotAccess};
@@ -44,6 +48,7 @@ use crate::text::{printer, spans, streams};
 /// One interpreter. Make and use it on a large stack.
 pub struct Session {
     vm: Box<Vm>,
+    history: Option<History>,
     has_met_bug: bool,
     is_in_failed_call: bool,
 }
@@ -58,7 +63,13 @@ pub enum AfterError {
 }
 
 impl Session {
-    pub fn new(options: Options, host: Host) -> Session {
+    pub fn new(options: Options, mut host: Host) -> Session {
+        let mut history = None;
+        if options.keeps_journal {
+            let journal;
+            (host, journal) = Journal::attach(host);
+            history = Some(History::new(journal));
+        }
         let mut vm = Box::new(Vm::new(options, host, &services::UpperLayers));
         stdlib::install(&mut vm);
         debugger::stepper::install(&mut vm);
@@ -67,16 +78,19 @@ impl Session {
         macros::TOPICS.iter().chain(&upper_layers).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);
-        Session { vm, has_met_bug: false, is_in_failed_call: false }
+        Session { vm, history, has_met_bug: false, is_in_failed_call: false }
     }
 
     /// Adds files for `load` to fall back to, and the builtins that they call as `sys::name`.
     pub fn with_bundle(mut self, bundle: Bundle, topics: &[&'static [Builtin]]) -> Session {
-        bundle::installed(&self.vm).set(bundle);
-        topics.iter().for_each(|builtins| self.vm.define_builtins(builtins));
-        for builtin in topics.iter().copied().flatten() {
-            self.vm.packages.system.enter(&self.vm, self.vm.system_symbol(builtin.name), false);
-        }
+        let topics = topics.to_vec();
+        self.configure(move |vm| {
+            bundle::installed(vm).set(bundle.clone());
+            topics.iter().for_each(|builtins| vm.define_builtins(builtins));
+            for builtin in topics.iter().copied().flatten() {
+                vm.packages.system.enter(vm, vm.system_symbol(builtin.name), false);
+            }
+        });
         self
     }
 
@@ -95,8 +109,9 @@ impl Session {
     /// Evaluates each form of `text` and prints its values, as the prompt does.
     /// Error reports call the text `name`.
     pub fn eval_print(&mut self, name: &str, text: &str, after_error: AfterError) -> Outcome {
-        self.run(|vm, top| {
-            let source = source_of(vm, name, text);
+        let (name, text) = (name.to_owned(), text.to_owned());
+        self.run_and_remember(text.len(), move |vm, top| {
+            let source = source_of(vm, &name, &text);
             loop {
                 match each_form(vm, top, &source, || None, prompt::print_values)
                     .map_err(|error| vm.failure(error))
@@ -113,9 +128,10 @@ impl Session {
 
     /// Evaluates each form of `text`, and gives the last one's values as `prin1` prints them.
     pub fn eval(&mut self, text: &str) -> Outcome<Vec<String>> {
-        let (mut printed, is_in_failed_call) = (Vec::new(), self.is_in_failed_call);
-        self.run(|vm, top| {
-            let source = source_of(vm, PROMPT, text);
+        let (text, is_in_failed_call) = (text.to_owned(), self.is_in_failed_call);
+        self.run_and_remember(text.len(), move |vm, top| {
+            let mut printed = Vec::new();
+            let source = source_of(vm, PROMPT, &text);
             let calls = is_in_failed_call.then(|| Calls::of_last_error(vm));
             each_form(
                 vm,
@@ -130,9 +146,9 @@ impl Session {
                         .collect::<Result<_>>()?;
                     Ok(())
                 },
-            )
-        })?;
-        Ok(printed)
+            )?;
+            Ok(printed)
+        })
     }
 
     /// Like `eval`, for text typed after a prompt: on a new line, and with no input left over.
@@ -142,11 +158,9 @@ impl Session {
     }
 
     fn start_new_line(&mut self) -> Outcome {
-        self.run(|vm, _| {
-            let terminal = streams::terminal(vm);
-            let ahead = streams::lookahead(vm, terminal)?;
-            streams::advance(vm, terminal, ahead.text.len() - ahead.offset)?;
-            streams::fresh_line(vm, terminal).map(drop)
+        self.run_and_remember(0, |vm, _| {
+            prompt::drop_unread_input(vm)?;
+            streams::fresh_line(vm, streams::terminal(vm)).map(drop)
         })
     }
 
@@ -190,7 +204,8 @@ impl Session {
     }
 
     pub fn load(&mut self, path: &Path) -> Outcome {
-        self.run(|vm, top| {
+        let path = path.to_owned();
+        self.run_and_remember(0, move |vm, top| {
             let loader = vm.library_function(vm.system_symbol("%LOAD-FILE"))?;
             let name = vm.string(&path.to_string_lossy());
             note_loading(vm, name);
@@ -200,10 +215,10 @@ impl Session {
     }
 
     /// Loads a program that is also its own standard input.
-    pub fn load_input(&mut self, name: &str, text: String) -> Outcome {
-        self.run(|vm, top| {
+    pub fn load_input(&mut self, name: &'static str, text: String) -> Outcome {
+        self.run_and_remember(text.len(), move |vm, top| {
             let loader = vm.library_function(vm.system_symbol("%LOAD-STREAM"))?;
-            let stream = source_stream(vm, name, text);
+            let stream = source_stream(vm, name, text.clone());
             note_loading(vm, stream);
             vm.with_bindings(&[(sym::STANDARD_INPUT, stream)], |vm| {
                 vm.call_from(top, None, loader, &[stream, Value::NIL]).map(drop)
@@ -220,19 +235,26 @@ impl Session {
 
     /// Makes the package of this name current. False if there is none.
     pub fn enter_package(&mut self, name: &str) -> bool {
-        let package = self.vm.packages.find(name);
-        package.inspect(|package| self.vm.symbol(sym::PACKAGE).value.set(package.value())).is_some()
+        let (exists, name) = (self.vm.packages.find(name).is_some(), name.to_owned());
+        self.configure(move |vm| {
+            if let Some(package) = vm.packages.find(&name) {
+                vm.symbol(sym::PACKAGE).value.set(package.value());
+            }
+        });
+        exists
     }
 
     /// Has files read and written in this character set, unless the program names another.
     pub fn set_file_charset(&mut self, charset: Charset) {
-        let variable = stdlib::encodings::default_variable(&self.vm);
-        self.vm.symbol(variable).value.set(self.vm.keyword(&charset.name()));
+        self.configure(move |vm| {
+            let variable = stdlib::encodings::default_variable(vm);
+            vm.symbol(variable).value.set(vm.keyword(&charset.name()));
+        });
     }
 
     /// Has symbols printed in lower case.
     pub fn set_lower_case(&mut self) {
-        self.vm.symbol(sym::PRINT_CASE).value.set(self.vm.keyword("DOWNCASE"));
+        self.configure(|vm| vm.symbol(sym::PRINT_CASE).value.set(vm.keyword("DOWNCASE")));
     }
 
     /// Finds the mistakes in a program without running it. Its definitions stay in the session.
@@ -274,7 +296,7 @@ impl Session {
 
     /// Whether `load` prints its notices, as it does at the prompt.
     pub fn set_load_verbose(&mut self, is_verbose: bool) {
-        self.vm.symbol(sym::LOAD_VERBOSE).value.set(is_verbose.into());
+        self.configure(move |vm| vm.symbol(sym::LOAD_VERBOSE).value.set(is_verbose.into()));
     }
 
     /// Has `load` show the warnings that are certain, if someone is at a terminal to see them.
@@ -291,8 +313,11 @@ impl Session {
 
     /// Sets `*args*`.
     pub fn set_arguments(&mut self, arguments: &[String]) {
-        let list = self.vm.list_of(arguments.iter().map(|argument| self.vm.string(argument)));
-        self.vm.symbol(sym::ARGS).value.set(list);
+        let arguments = arguments.to_vec();
+        self.configure(move |vm| {
+            let list = vm.list_of(arguments.iter().map(|argument| vm.string(argument)));
+            vm.symbol(sym::ARGS).value.set(list);
+        });
     }
 
     /// Ends an unfinished line of output, and sends on all that has been written.

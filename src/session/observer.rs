@@ -9,6 +9,9 @@ use crate::data::error::diagnostic::{Place, Reading, Span, Step};
 use crate::runtime::Vm;
 
 pub trait Observer: Send {
+    /// Shows the start of a report, until the whole of it takes its place.
+    fn show_opening(&self, text: &str);
+
     /// Shows a report, in place of the console. Each of the `calls` is one of its lines.
     fn show_report(&self, text: &str, calls: Vec<FailedCall>);
 

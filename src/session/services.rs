@@ -1,5 +1,6 @@
 //! Answers the VM's upward calls, by handing each to the layer that can.
 
+use super::investigation::replay;
 use super::{debugger, profiler};
 use crate::analysis::diagnostics;
 use crate::analysis::render::Style;
@@ -8,7 +9,7 @@ use crate::data::error::diagnostic::Diagnostic;
 use crate::data::error::{Condition, Incident, Result};
 use crate::data::heap::{Handle, Value, sym};
 use crate::runtime::function::Function;
-use crate::runtime::{Services, Vm};
+use crate::runtime::{Instruments, Services, Vm};
 use crate::stdlib::library;
 use crate::text::{reader, streams};
 
@@ -44,11 +45,14 @@ impl Services for UpperLayers {
     }
 
     fn diagnose(&self, vm: &mut Vm, incident: &Incident) -> Diagnostic {
-        if (vm.options.has_debugger || vm.options.keeps_failed_calls) && !compiler::is_surveying(vm)
-        {
+        let is_debugged = vm.options.has_debugger && vm.options.instruments == Instruments::None;
+        if (is_debugged || vm.options.keeps_failed_calls) && !compiler::is_surveying(vm) {
             debugger::calls::keep(vm, incident);
         }
-        diagnostics::diagnose(vm, incident)
+        match vm.options.instruments {
+            Instruments::None => diagnostics::diagnose(vm, incident),
+            Instruments::Meter | Instruments::Record => replay::diagnose(vm, incident),
+        }
     }
 
     fn report(&self, vm: &mut Vm, diagnostic: &Diagnostic) -> Result<()> {

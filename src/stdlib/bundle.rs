@@ -19,7 +19,7 @@ pub struct BundledFile {
     pub is_assumed: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bundle {
     pub files: Vec<BundledFile>,
     /// What a hint calls one of the files, such as "an example".

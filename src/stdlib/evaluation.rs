@@ -28,14 +28,16 @@ builtins!(
         if let Some(value) = literal_value(vm, form).filter(|_| !form.is_cons()) {
             return Ok(value);
         }
-        let site = vm.sources.site_of(form).or(Site::decode(site));
-
+        let (written_at, outer_site) = (vm.sources.site_of(form), Site::decode(site));
+        let site = written_at.or(outer_site);
+        // An error is not blamed on an operator that a macro has written.
+        let operator = if written_at == site { form.car() } else { Value::NIL };
         Err(match top_level_forms(vm, form, site, false)? {
             TopLevel::Several(forms) => {
                 Error::delegate(sym::EVAL_FORMS, &[forms, Site::encode(site)])
             }
             TopLevel::One(expansion) => {
-                let form = vm.list(&[sym::AT, Site::encode(site), expansion, form.car()]);
+                let form = vm.list(&[sym::AT, Site::encode(site), expansion, operator]);
                 Error::delegate(compiler::compile_form(vm, form, site, false)?, &[])
             }
         })

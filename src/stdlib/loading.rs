@@ -1,5 +1,6 @@
 //! Finding and reading source files. `load` itself is in `lisp/lib/loading.lisp`.
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -116,7 +117,7 @@ impl SourceFile {
     }
 
     pub fn into_stream(self, vm: &mut Vm) -> Value {
-        let text = Rc::new(self.text);
+        let text = revised(vm, &self.name, self.text);
         let origin = vm.sources.add(&self.name, text.clone());
         let source = origin.and_then(|start| vm.sources.find(Site::at(start)));
         if let (Some((source, _)), Some(path)) = (source, self.path) {
@@ -189,9 +190,26 @@ fn full_pathname(vm: &mut Vm, path: &Path) -> Value {
     streams::pathname_from(vm, &folder.join(path))
 }
 
+/// A change to one source, which is made whenever that is read. It is how a mend is tried.
+pub struct Revision {
+    pub name: String,
+    pub original: String,
+    pub revised: String,
+}
+
+pub fn revise(vm: &Vm, revision: Revision) {
+    vm.plain_part::<OnceCell<Revision>>().get_or_init(|| revision);
+}
+
+fn revised(vm: &Vm, name: &str, text: String) -> Rc<String> {
+    let revision = vm.plain_part::<OnceCell<Revision>>();
+    let revision = revision.get().filter(|found| found.name == name && found.original == text);
+    Rc::new(revision.map_or(text, |revision| revision.revised.clone()))
+}
+
 /// A stream on source text, whose forms will be recorded with their positions.
 pub fn source_stream(vm: &mut Vm, name: &str, text: String) -> Value {
-    let text = Rc::new(text);
+    let text = revised(vm, name, text);
     let origin = vm.sources.add(name, text.clone());
     streams::from_text(vm, text, origin)
 }

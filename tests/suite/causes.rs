@@ -6,64 +6,71 @@ fn report(program: &str) -> String {
     Workspace::new().write("p.lisp", program).expect(1, "p.lisp").stderr
 }
 
+/// The sentences of the cause, on one line.
+fn cause(program: &str) -> String {
+    let report = report(program);
+    let lines = report.lines().skip_while(|line| !line.starts_with("Cause: ")).enumerate();
+    let lines = lines.take_while(|(index, line)| *index == 0 || line.starts_with("       "));
+    let sentences: Vec<&str> = lines.map(|(_, line)| line.trim()).collect();
+    sentences.join(" ").replace("Cause: ", "")
+}
+
+/// `causes.txt` has a program on one line, and on the next some words of its cause.
 #[test]
 fn a_wrong_value_is_followed_to_where_it_began() {
-    for (program, words) in [
-        (
-            "(defun sum (l) (cond ((null l) nil) (t (+ (car l) (sum (cdr l)))))) (sum '(1 2))",
-            "in (SUM NIL), the COND on line 1 gives NIL because (null l) is true",
-        ),
-        ("(defun f (l) (if l 1)) (+ 1 (f nil))", "the IF on line 1 gives NIL because its test"),
-        ("(defun f (x &optional y) (+ x y)) (f 1)", "Y on line 1 is NIL because the call leaves"),
-        (
-            "(defun f (&key depth) (> depth 1)) (f :depth (position 'z '(a b)))",
-            "because it does not find Z",
-        ),
-        (
-            "(defun good (l) (let ((n 0)) (dolist (x l n) (incf n x))))
-             (defun bad (l) (let ((n 0)) (dolist (x l) (incf n x))))
-             (+ (good '(1)) (bad '(1)) (good '(1)))",
-            "the NIL comes from (bad '(1))",
-        ),
-        (
-            "(defun score (m) (case m (a 1))) (apply #'max (mapcar #'score '(a b)))",
-            "in SCORE, the CASE on line 1 gives NIL if none",
-        ),
-        (
-            "(defstruct node cost) (sort (list (make-node) (make-node)) #'< :key #'node-cost)",
-            "the slot COST",
-        ),
-        ("(flet ((f (x) (when x 1))) (+ 1 (f nil)))", "the WHEN on line 1 gives NIL because"),
-        ("(defun f (l) (* 2 (third l))) (f '(1 2))", "(1 2) has only 2 elements"),
-        ("(defun f (q) (+ 1 (pop q))) (f nil)", "(pop q) on line 1 gives NIL if the list is empty"),
-        ("(let ((a (make-array 2))) (1+ (aref a 0)))", ":initial-element"),
-        ("(defun add (l x) (cons l x)) (mapcar #'print (add '(1) 3))", "gives a dotted list"),
-        ("(defun f (n) (let ((x 'n)) (* x 2))) (f 2)", "(let ((x n))"),
+    let lines: Vec<&str> = include_str!("causes.txt").lines().collect();
+    let mut wrong = Vec::new();
+    for [program, words] in lines.as_chunks().0 {
+        let cause = cause(program);
+        if !cause.contains(words.trim()) {
+            wrong.push(format!("{program}\n    {cause}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_test_is_described_as_it_was_and_not_as_it_has_become() {
+    let cause = cause(
+        "(defvar *mode* 'on)
+         (defun price () (cond ((eq *mode* 'off) nil) ((eq *mode* 'on) (setq *mode* 'off) nil)))
+         (+ 1 (price))",
+    );
+    assert!(cause.contains("it is written in (cond") && !cause.contains("because"), "{cause}");
+}
+
+#[test]
+fn arguments_that_have_been_changed_since_are_not_shown() {
+    let program = "(defun size (l) (when (cddr l) 3))
+                   (let* ((l (list 1 2)) (n (size l))) CHANGE (+ n 1))";
+    assert!(cause(&program.replace("CHANGE", "")).contains("in (SIZE (1 2)), the WHEN"));
+    assert!(cause(&program.replace("CHANGE", "(setf (car l) 9)")).contains("in SIZE, the WHEN"));
+}
+
+#[test]
+fn one_of_two_equal_values_is_not_taken_for_the_other() {
+    let definitions = "(defun a () nil) (defun b () nil) (defstruct p x y)\n";
+    for (form, wanted) in [
+        ("(let ((l (list (a) (b)))) (1+ (second l)))", "(b)"),
+        ("(let ((p (make-p :x (a) :y (b)))) (1+ (p-x p)))", "(a)"),
+        ("(let ((v (vector 1 2))) (setf (aref v 0) (a) (aref v 1) (b)) (1+ (aref v 0)))", "(A)"),
+        ("(labels ((f (x n) (if (> n 0) (progn (f (b) 0) (1+ x))))) (f (a) 1))", "(a)"),
     ] {
-        let report = report(program);
-        assert!(report.contains(words), "{program}\n{report}");
+        let cause = cause(&format!("{definitions}{form}")).to_lowercase();
+        let unwanted = if wanted == "(b)" { "in (a)" } else { "in (b)" };
+        assert!(!cause.is_empty() && !cause.contains(unwanted), "{form}: {cause}");
     }
 }
 
 #[test]
-fn a_function_that_has_changed_its_own_test_is_not_misjudged() {
-    let report = report(
-        "(defvar *seen* nil)
-         (defun visit (n) (unless (member n *seen*) (push n *seen*) (format t \"~a\" n)))
-         (+ 1 (visit 'a))",
+fn only_the_end_of_a_long_run_is_recorded() {
+    let cause = cause(
+        "(defun count-up (n) (let ((sum 0)) (dotimes (i n) (incf sum i))))
+         (+ 1 (count-up 200000))",
     );
-    assert!(report.contains("the NIL comes from (visit 'a)"), "{report}");
-    assert!(!report.contains("UNLESS"), "{report}");
-}
-
-#[test]
-fn looking_for_the_cause_runs_nothing_again() {
-    let program = "(defmacro loud (form) (princ 'expanded) form)
-                   (defun same (a b) (princ 'compared) (eql a b))
-                   (defun f (k) (princ 'called) (loud (cdr (assoc k '((1 . 2)) :test #'same))))
-                   (+ 1 (loud (f 3)))";
-    let finished = Workspace::new().write("p.lisp", program).expect(1, "p.lisp");
-    assert_eq!(finished.stdout, "EXPANDEDEXPANDEDCALLEDCOMPARED\n");
+    assert!(
+        cause.ends_with("in COUNT-UP, the DOTIMES on line 1 gives NIL because it runs to its end")
+    );
 }
 
 #[test]

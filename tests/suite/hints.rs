@@ -18,8 +18,10 @@ fn habits_from_other_languages_are_named() {
         ("// a note", "semicolon"),
         ("(list [1 2])", "square brackets"),
         ("(= 'x 'o)", "EQUAL"),
-        ("(nth '(a b) 1)", "index comes first"),
-        ("(aref '(a b) 1)", "(nth index list)"),
+        ("(nth '(a b) 1)", "wrong way round: 1 comes first"),
+        ("(nth '(a b) '(c))", "index comes first"),
+        ("(aref '(a b) 1)", "ELT takes a list too"),
+        ("(aref '(a b) 2)", "(nth index list)"),
     ] {
         let hint = hint(program).unwrap_or_default();
         assert!(hint.contains(words), "{program}: {hint}");
@@ -59,7 +61,7 @@ fn a_stray_comma_is_told_from_a_missing_backquote() {
 
 #[test]
 fn there_is_no_hint_without_evidence() {
-    for program in ["(= nil 1)", "(defun f (n) (step-2 n)) (f 1)", "(aref #(1) '(0))"] {
+    for program in ["(defun f (n) (step-2 n)) (f 1)", "(aref #(1) '(0))"] {
         assert_eq!(hint(program), None, "{program}");
     }
 }
@@ -68,7 +70,7 @@ fn there_is_no_hint_without_evidence() {
 fn only_real_code_is_evidence() {
     assert!(hint("(area 2)\n(defun area (x) x)").unwrap().contains("not defined until line 2"));
     assert_eq!(hint("(area 2)\n; (defun area (x) x)\n\"(defun area (x) x)\""), None);
-    let hint = hint("(defun print-map (x) x) (print-map rest)").unwrap();
+    let hint = hint("(defun print-map (x) (1+ x))\n(print-map rest)").unwrap();
     assert!(hint.contains("REST is a function"), "{hint}");
 }
 
@@ -76,8 +78,12 @@ fn only_real_code_is_evidence() {
 #[test]
 fn each_hint_is_given_for_its_mistake() {
     let lines: Vec<&str> = include_str!("hints.txt").lines().collect();
+    let mut wrong = Vec::new();
     for [program, words] in lines.as_chunks().0 {
         let hint = hint(program).unwrap_or_default();
-        assert!(hint.contains(words.trim()), "{program}: {hint}");
+        if !hint.contains(words.trim()) {
+            wrong.push(format!("{program}\n    {hint}"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

@@ -24,6 +24,7 @@ mod ledger;
 mod limits;
 mod lints;
 mod marking;
+mod mends;
 mod natives;
 mod portability;
 mod profiler;

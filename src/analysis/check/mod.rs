@@ -13,6 +13,8 @@ mod watchdog;
 use super::diagnostics::hints::Known;
 use super::lints;
 use super::meaning;
+use super::mends::recheck::Rechecker;
+use super::misuses;
 use super::outline::Outline;
 use super::render::Style;
 use crate::compiler;
@@ -25,6 +27,9 @@ use crate::text::streams;
 use names::LateMacroCalls;
 use neighbours::Neighbours;
 use reading::{Program, Purpose};
+
+/// How many mends are tried in one check.
+const MOST_RECHECKS: usize = 500;
 
 #[derive(Default)]
 pub struct Checked {
@@ -80,7 +85,7 @@ fn conclude(vm: &mut Vm, mut program: Program) -> Result<Checked> {
             program.problems.add_incident(vm, mistake, None, &Known::default());
         }
     }
-    let mut misuses = names::misuses(vm, &program.findings, &program.findings)?;
+    let mut misuses = misuses::find(vm, &program.findings, &program.findings)?;
     misuses.retain(|misuse| !late_calls.hold(misuse.usage.site));
     let files = std::mem::take(&mut program.files);
     let neighbours = Neighbours::of(&files);
@@ -89,15 +94,16 @@ fn conclude(vm: &mut Vm, mut program: Program) -> Result<Checked> {
     let trees = trees_to_lint(vm, &mut program, &late_calls);
     let mut warnings = lints::in_program(vm, &trees, &program.findings);
     let mut misplaced = Vec::new();
-    let context = indentation::Context { program: &program.findings, neighbours: &neighbours };
+    let mut rechecker = Rechecker::new(Some(&program.findings), MOST_RECHECKS);
     for file in &files {
         warnings.extend(lints::in_text(&file.root));
-        misplaced.extend(indentation::misleading(vm, file, &context)?);
+        misplaced.extend(indentation::misleading(vm, &file.root, &mut rechecker)?);
     }
     let mut misplaced = lints::without_allowed(misplaced);
     let diagnostics = misplaced.iter().map(lints::Warning::diagnostic).collect();
     warnings.append(&mut misplaced);
-    program.problems.add_warnings(warnings);
+    program.problems.seek_mends(vm, &mut rechecker)?;
+    program.problems.add_warnings(vm, warnings, &mut rechecker)?;
     vm.poll()?;
     Ok(Checked {
         misplaced: diagnostics,

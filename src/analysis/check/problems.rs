@@ -6,8 +6,10 @@ use super::Checked;
 use crate::analysis::advice::Advice;
 use crate::analysis::diagnostics::{self, hints};
 use crate::analysis::lints::{self, Warning};
+use crate::analysis::mends::recheck::Rechecker;
+use crate::analysis::mends::{Clues, Cost, Shortlist};
 use crate::data::error::diagnostic::{Diagnostic, Severity};
-use crate::data::error::{Fault, Incident};
+use crate::data::error::{Fault, Incident, Result};
 use crate::data::source::Site;
 use crate::runtime::Vm;
 use crate::stdlib::bundle;
@@ -15,25 +17,51 @@ use crate::text::spans::{self, Mark};
 
 /// A hint takes a search of the whole program, so only this many problems get one.
 const MOST_HINTS: usize = 100;
+/// The same for a search for a mend.
+const MOST_SEARCHES: usize = 10;
+/// With no run to confirm it, a mend must cure an error and be likely in itself.
+const DEAREST_MEND: Cost = -5;
 
 pub struct Problem {
     pub site: Option<Site>,
     pub diagnostic: Diagnostic,
     /// Whether an earlier problem has said the same of the same name.
     pub is_repeat: bool,
+    /// For an error, what a search for its mend would start from.
+    clues: Option<Clues>,
 }
 
 impl Problem {
     pub fn new(vm: &Vm, site: Option<Site>, mark: Mark, mut diagnostic: Diagnostic) -> Problem {
         diagnostic.span = site.and_then(|site| spans::span(vm, site, mark));
-        Problem { site, diagnostic, is_repeat: false }
+        Problem { site, diagnostic, is_repeat: false, clues: None }
     }
 
-    pub fn advised(mut self, advice: Option<Advice>) -> Problem {
-        if let Some(Advice { hint, mend }) = advice {
-            (self.diagnostic.hint, self.diagnostic.mend) = (Some(hint), mend);
+    pub fn advised(mut self, vm: &Vm, incident: &Incident, advice: Option<Advice>) -> Problem {
+        self.diagnostic.hint = advice.as_ref().map(|advice| advice.hint.clone());
+        Problem { clues: Some(Clues::at(vm, incident, self.site, advice)), ..self }
+    }
+
+    /// Shows the likeliest edit that cures the error, if no other is as likely.
+    fn seek_mend(&mut self, vm: &mut Vm, clues: &Clues, checker: &mut Rechecker) -> Result<()> {
+        if let Some(mend) = clues.advice.as_ref().and_then(|advice| advice.mend.as_ref()) {
+            if checker.does_no_harm(vm, mend)? {
+                mend.show_in(&mut self.diagnostic);
+                return Ok(());
+            }
+            self.diagnostic.hint = None;
         }
-        self
+        let mut shortlist = Shortlist::new(vm, clues, checker)?;
+        while let Some(best) = shortlist.next_within(vm, DEAREST_MEND)? {
+            if best.cures_error == Some(true) {
+                if shortlist.next_within(vm, best.cost)?.is_none() {
+                    self.diagnostic.hint = Some(best.hint);
+                    best.mend.show_in(&mut self.diagnostic);
+                }
+                break;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -70,7 +98,7 @@ impl Problems {
         }
         let diagnostic = error(incident.fault.kind(), diagnostics::message(vm, incident));
         let advice = self.within_budget(|| hints::for_mistake(vm, incident, site, known));
-        self.add(Problem::new(vm, site, Mark::Form, diagnostic).advised(advice));
+        self.add(Problem::new(vm, site, Mark::Form, diagnostic).advised(vm, incident, advice));
     }
 
     pub fn add_unchecked_form(&mut self, vm: &Vm, site: Option<Site>) {
@@ -79,20 +107,32 @@ impl Problems {
         self.add(Problem::new(vm, site, Mark::Form, diagnostic));
     }
 
+    pub fn seek_mends(&mut self, vm: &mut Vm, checker: &mut Rechecker) -> Result<()> {
+        let is_wanted = |problem: &&mut Problem| !problem.is_repeat && problem.clues.is_some();
+        for problem in self.all.iter_mut().filter(is_wanted).take(MOST_SEARCHES) {
+            let clues = problem.clues.take().unwrap_or_default();
+            problem.seek_mend(vm, &clues, checker)?;
+        }
+        Ok(())
+    }
+
     /// A warning is left out if a comment allows it, or if an error already shows its mend.
-    pub fn add_warnings(&mut self, warnings: Vec<Warning>) {
+    pub fn add_warnings(
+        &mut self,
+        vm: &mut Vm,
+        warnings: Vec<Warning>,
+        checker: &mut Rechecker,
+    ) -> Result<()> {
         let mends = self.all.iter().map(|problem| problem.diagnostic.mend.clone());
         let mut mends_shown: FxHashSet<_> = mends.collect();
         for warning in lints::without_allowed(warnings) {
-            let diagnostic = warning.diagnostic();
+            let diagnostic = checker.with_tried_mend(vm, &warning)?;
             if diagnostic.mend.is_empty() || mends_shown.insert(diagnostic.mend.clone()) {
-                self.add(Problem {
-                    site: Some(warning.place.site()),
-                    diagnostic,
-                    is_repeat: false,
-                });
+                let site = Some(warning.place.site());
+                self.add(Problem { site, diagnostic, is_repeat: false, clues: None });
             }
         }
+        Ok(())
     }
 
     /// Looks for a hint, unless too many have been looked for already.

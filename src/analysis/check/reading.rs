@@ -42,8 +42,6 @@ pub struct File {
     pub root: SyntaxNode,
     /// A bundled file has none.
     pub path: Option<PathBuf>,
-    /// The package that was current at its end.
-    pub package: Value,
 }
 
 /// What has been learnt of a program.
@@ -99,12 +97,9 @@ impl Walk {
         ];
         let stream = source_stream(vm, &file.name, file.text);
         let origin = streams::lookahead(vm, stream)?.origin;
-        let package = vm.with_bindings(&bindings, |vm| {
-            self.forms(vm, stream)?;
-            Ok(vm.variable(sym::PACKAGE))
-        })?;
+        vm.with_bindings(&bindings, |vm| self.forms(vm, stream))?;
         if let Some((source, _)) = origin.and_then(|start| vm.sources.find(Site::at(start))) {
-            self.program.files.push(File { root: SyntaxNode::root(&source), path, package });
+            self.program.files.push(File { root: SyntaxNode::root(&source), path });
         }
         Ok(())
     }

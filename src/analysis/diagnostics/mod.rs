@@ -1,7 +1,7 @@
 //! Diagnoses: what went wrong, where, what may fix it, and how the program got there.
 
 pub mod backtrace;
-mod cause;
+pub mod cause;
 pub mod hints;
 mod stale;
 pub mod values;
@@ -40,8 +40,8 @@ fn recursive_site(vm: &Vm) -> Option<Site> {
     recent.iter().copied().take(200).find(is_repeated)
 }
 
-/// Explains an incident in the calls that are running.
-pub fn diagnose(vm: &mut Vm, incident: &Incident) -> Diagnostic {
+/// The message and the place of an incident in the calls that are running.
+pub fn headline(vm: &mut Vm, incident: &Incident) -> (Diagnostic, Option<Site>) {
     let fault = &incident.fault;
     let is_overflow =
         matches!(fault, Fault::StackOverflow | Fault::DataTooDeep | Fault::LoadsTooDeep { .. });
@@ -58,20 +58,19 @@ pub fn diagnose(vm: &mut Vm, incident: &Incident) -> Diagnostic {
     };
     message.extend(incident.explanation.iter().flat_map(|explanation| [": ", explanation]));
     let span = site.and_then(|site| span(vm, site, mark));
-    let mut diagnostic = Diagnostic::new(Severity::Error, fault.kind(), message, span);
+    (Diagnostic::new(Severity::Error, fault.kind(), message, span), site)
+}
+
+/// All that those calls show. The cause and the mend need a replay.
+pub fn diagnose(vm: &mut Vm, incident: &Incident) -> Diagnostic {
+    let (diagnostic, site) = headline(vm, incident);
     if compiler::is_surveying(vm) {
         return diagnostic;
-    }
-    let advice = hints::for_incident(vm, incident, site);
-    let cause = advice.is_none().then(|| cause::of(vm, incident, site?)).flatten();
-    let (cause, remedy) = cause.map(|cause| (cause.sentences, cause.advice)).unwrap_or_default();
-    if let Some(advice) = advice.or(remedy) {
-        (diagnostic.hint, diagnostic.mend) = (Some(advice.hint), advice.mend);
     }
     let failing_form = site.filter(|_| incident.site.is_none());
     Diagnostic {
         values: failing_form.map(|site| values::in_running_form(vm, site)).unwrap_or_default(),
-        cause,
+        hint: hints::for_incident(vm, incident, site).map(|advice| advice.hint),
         backtrace: short_backtrace(vm),
         notes: stopped_load(vm)
             .or_else(|| resumed_load(vm, incident))
@@ -101,7 +100,10 @@ fn short_backtrace(vm: &mut Vm) -> Vec<Step> {
 fn stopped_load(vm: &Vm) -> Option<String> {
     let (source, offset) = vm.sources.find(Site::decode(vm.variable(sym::LOADING_SITE))?)?;
     let (name, (line, _)) = (&source.name, source.line_at(offset));
-    (!vm.options.keep_loading && vm.frames().any(|frame| is_loading(&frame))).then(|| {
+    // A `load` that has found no file has not begun, and the site is that of its caller.
+    let is_file = source.path.get().is_some() || source.is_bundled();
+    let is_loading = is_file && vm.frames().any(|frame| is_loading(&frame));
+    (is_loading && !vm.options.keep_loading).then(|| {
         format!(
             "Loading {name} stopped at line {line}: \
              the forms before it are loaded, and the rest are not."

@@ -25,8 +25,7 @@ fn changed_by<'t>(vm: &Vm, form: &Form<'t>) -> Option<&'t Node> {
     })?;
     let starts = meaning::starts(form.node);
     loop {
-        let temporary =
-            meaning::variable(object).and_then(|id| starts.get(&id)).map(|start| start.value);
+        let temporary = meaning::variable(object).and_then(|id| starts.get(&id)).copied();
         let part = standard::container_of(meaning::standard_callee(vm, object));
         match temporary.or_else(|| meaning::arguments(object).get(part?)) {
             Some(whole) => object = whole,
@@ -70,7 +69,7 @@ fn literal_behind(vm: &Vm, form: &Form, object: &Node) -> Option<SyntaxNode> {
     let function = form.function?;
     let Some(id) = meaning::variable(object) else { return literal(vm, object) };
     let start = *meaning::starts(function).get(&id)?;
-    literal(vm, start.value).filter(|_| !is_replaced_before(form, id))
+    literal(vm, start).filter(|_| !is_replaced_before(form, id))
 }
 
 pub fn changed(vm: &Vm, form: &Form) -> Option<Warning> {

@@ -18,7 +18,7 @@ pub fn constant_result(vm: &mut Vm, form: &Form, known: &mut Functions) -> Optio
         Expr::Lambda(lambda) => Some((node, lambda)),
         _ => None,
     })?;
-    let mut outcomes = meaning::outcomes(vm, &lambda.body, Value::NIL, |_, _| None);
+    let mut outcomes = meaning::outcomes(vm, &lambda.body);
     let count = outcomes.len();
     outcomes.retain(|outcome| meaning::callee(vm, outcome.node) != Some(lambda.name));
     let is_t = |outcome: &Outcome| meaning::constant(outcome.node) == Some(Value::T);

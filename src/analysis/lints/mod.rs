@@ -15,7 +15,6 @@ mod forms;
 mod functions;
 mod loops;
 mod redefinition;
-pub mod review;
 mod variables;
 
 use super::advice::Advice;
@@ -31,12 +30,12 @@ pub use forms::is_users_macro;
 
 pub struct Warning {
     /// The lint's name, by which a comment can allow what it finds.
-    name: &'static str,
+    pub name: &'static str,
     /// Whether the code is wrong whatever the rest of the program is, and whatever its data.
-    is_certain: bool,
+    pub is_certain: bool,
     pub place: SyntaxNode,
     pub message: String,
-    advice: Advice,
+    pub advice: Advice,
 }
 
 impl Warning {
@@ -59,11 +58,11 @@ impl Warning {
         Warning { is_certain: false, ..self }
     }
 
+    /// It has no mend, since that has not been tried.
     pub fn diagnostic(&self) -> Diagnostic {
-        let Advice { hint, mend } = self.advice.clone();
         let span = Some(self.place.span());
         let plain = Diagnostic::new(Severity::Warning, self.name, self.message.clone(), span);
-        Diagnostic { hint: Some(hint), mend, ..plain }
+        Diagnostic { hint: Some(self.advice.hint.clone()), ..plain }
     }
 }
 

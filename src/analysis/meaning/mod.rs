@@ -1,5 +1,5 @@
 //! What code means, as far as its analysed tree shows: what it calls, what it can return, and
-//! whether it does anything else. The lints and the search for an error's cause share this.
+//! whether it does anything else. The lints ask this.
 
 mod effects;
 mod outcomes;
@@ -78,19 +78,12 @@ fn lexical(target: &Target) -> Option<VarId> {
     Some(*id)
 }
 
-/// Where a variable gets its first value.
-#[derive(Clone, Copy)]
-pub struct Start<'t> {
-    pub value: &'t Node,
-    /// The `let` that binds it.
-    pub binder: &'t Node,
-}
-
-pub fn starts(root: &Node) -> FxHashMap<VarId, Start<'_>> {
+/// The node that gives each variable of a `let` its first value.
+pub fn starts(root: &Node) -> FxHashMap<VarId, &Node> {
     let mut starts = FxHashMap::default();
     for binder in root.descendants() {
         if let Expr::Let { targets, .. } = &binder.expr {
-            let start = |(target, value)| Some((lexical(target)?, Start { value, binder }));
+            let start = |(target, value)| Some((lexical(target)?, value));
             starts.extend(targets.iter().zip(&binder.parts).filter_map(start));
         }
     }

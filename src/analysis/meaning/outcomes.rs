@@ -11,10 +11,6 @@ pub struct Outcome<'t> {
     pub node: &'t Node,
     /// The innermost form of the source that it is a part of, or NIL.
     pub form: Value,
-    /// The last test on the way to it, and whether that is true.
-    pub test: Option<(&'t Node, bool)>,
-    /// It is an earlier part of an `or`, so it is the value only if it is not NIL.
-    pub is_true: bool,
 }
 
 impl Outcome<'_> {
@@ -24,27 +20,20 @@ impl Outcome<'_> {
     }
 }
 
-struct Search<'t, 'v, D> {
-    vm: &'v mut Vm,
-    decide: D,
+struct Search<'t, 'v> {
+    vm: &'v Vm,
     /// The blocks whose value would be that of the whole form.
     blocks: Vec<VarId>,
     found: Vec<Outcome<'t>>,
 }
 
-/// `decide` gives the truth of a test where that is known. `node` is a part of `form`.
-pub fn outcomes<'t>(
-    vm: &mut Vm,
-    node: &'t Node,
-    form: Value,
-    decide: impl FnMut(&mut Vm, &'t Node) -> Option<bool>,
-) -> Vec<Outcome<'t>> {
-    let mut search = Search { vm, decide, blocks: Vec::new(), found: Vec::new() };
-    search.follow(Outcome { node, form, test: None, is_true: false }, true);
+pub fn outcomes<'t>(vm: &Vm, node: &'t Node) -> Vec<Outcome<'t>> {
+    let mut search = Search { vm, blocks: Vec::new(), found: Vec::new() };
+    search.follow(Outcome { node, form: Value::NIL }, true);
     search.found
 }
 
-impl<'t, D: FnMut(&mut Vm, &'t Node) -> Option<bool>> Search<'t, '_, D> {
+impl<'t> Search<'t, '_> {
     /// Looks for outcomes in a node: all of them if it `is_result`, and otherwise those of its
     /// exits. Returns false if the code after it cannot be reached.
     fn follow(&mut self, here: Outcome<'t>, is_result: bool) -> bool {
@@ -57,26 +46,13 @@ impl<'t, D: FnMut(&mut Vm, &'t Node) -> Option<bool>> Search<'t, '_, D> {
             }
             (Expr::If, [test, then, otherwise]) => {
                 self.follow(at(test), false);
-                let (truth, mut goes_on) = ((self.decide)(self.vm, test), false);
-                for (branch, when) in [(then, true), (otherwise, false)] {
-                    let inside = Outcome { test: Some((test, when)), ..at(branch) };
-                    goes_on |= truth != Some(!when) && self.follow(inside, is_result);
-                }
-                goes_on
+                self.follow(at(then), is_result) | self.follow(at(otherwise), is_result)
             }
-            (Expr::Or, [earlier @ .., last]) => {
-                let mut goes_on = false;
-                for part in earlier {
-                    let truth = (self.decide)(self.vm, part);
-                    let may_be_result = is_result && truth != Some(false);
-                    self.follow(Outcome { is_true: true, ..at(part) }, may_be_result);
-                    goes_on |= truth != Some(false);
-                    if truth == Some(true) {
-                        return true;
-                    }
+            (Expr::Or, parts) => {
+                for part in parts {
+                    self.follow(at(part), is_result);
                 }
-                let inside = Outcome { test: earlier.last().map(|test| (test, false)), ..at(last) };
-                self.follow(inside, is_result) || goes_on
+                true
             }
             (
                 Expr::Progn | Expr::Let { .. } | Expr::Receive(_) | Expr::Protect,
@@ -111,7 +87,7 @@ impl<'t, D: FnMut(&mut Vm, &'t Node) -> Option<bool>> Search<'t, '_, D> {
 
     fn leave(&mut self, block: Option<VarId>, value: Outcome<'t>) -> bool {
         let is_result = block.is_some_and(|id| self.blocks.contains(&id));
-        self.follow(Outcome { is_true: false, ..value }, is_result);
+        self.follow(value, is_result);
         false
     }
 

@@ -43,6 +43,9 @@ pub const FINDERS_BY_TEST: Names = Names("ASSOC-IF MEMBER-IF FIND-IF FIND-IF-NOT
 /// These do nothing but call their first argument, and are often used for what that does.
 pub const MAPPERS: Names = Names("MAPCAR MAPC MAPLIST SOME EVERY NOTANY NOTEVERY REDUCE APPLY");
 
+/// The value of each is that of the last function that it has called.
+pub const RETURN_A_CALLS_VALUE: Names = Names("FUNCALL APPLY REDUCE EVAL");
+
 const OTHER_PURE: Names = Names(
     "LIST LIST* COPY-LIST COPY-TREE COPY-SEQ LAST NTH ELT AREF SVREF CHAR GETHASH GET GETF SEARCH
      COUNT-IF-NOT SYMBOL-NAME STRING CODE-CHAR IDENTITY VECTOR VALUES %LIST-HEAD %ADD-LAST",
@@ -93,10 +96,11 @@ pub fn function_argument(name: &str) -> Option<usize> {
     is_first.then_some(usize::from(name.starts_with("SUBSTITUTE")))
 }
 
-pub fn is_never_nil(name: &str) -> bool {
-    [ARITHMETIC, COUNTERS, NEW_STRINGS, Names("CONS RANDOM")]
-        .iter()
-        .any(|names| names.contains(name))
+/// The argument that it may give back: a printer always does, and most list functions do for NIL.
+pub fn passed_argument(name: &str) -> Option<usize> {
+    let is_first = Names("PRINT PRINC PRIN1 VALUES IDENTITY REVERSE NREVERSE COPY-LIST SORT");
+    let is_second = Names("MAPCAR REMOVE REMOVE-IF REMOVE-IF-NOT");
+    [is_first, is_second].iter().position(|names| names.contains(name)).or(container_of(name))
 }
 
 /// The argument that it takes apart to make its result.

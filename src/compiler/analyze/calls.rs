@@ -158,11 +158,7 @@ impl Analyzer<'_> {
                 &format!("in Lisp the operator comes first: {text}")
             }
             _ if is_infix => "in Lisp the operator comes first, as in (+ 1 2)",
-            _ if is_code && form.cdr().is_nil() => "remove the extra pair of parentheses",
-            _ if is_code => {
-                "to run several forms in turn, write (progn ...); \
-                 to call a form's result, use FUNCALL"
-            }
+            _ if is_code => "the first thing after a parenthesis must be the name of a function",
             _ => &format!("if this list is data, quote it: '{text}"),
         };
         error.with_hint(hint)
@@ -242,6 +238,8 @@ impl Analyzer<'_> {
                 self.with_parts(Expr::Call(link), arguments, scope)?
             }
         };
+        let node =
+            if self.is_instrumented { self.node(Expr::CallOf(symbol), vec![node]) } else { node };
         self.origin = outer;
         self.follows_unknown_call |= is_unknown;
         Ok(node)
@@ -270,7 +268,9 @@ impl Analyzer<'_> {
         scope: Scope,
     ) -> Result<Option<Node>> {
         if function == self.vm.symbol(symbol).original.get() {
-            if let Some(form) = self.inlined(symbol, arguments) {
+            if !self.is_instrumented
+                && let Some(form) = self.inlined(symbol, arguments)
+            {
                 return self.form(form, scope).map(Some);
             }
             if let Some(node) = self.primitive(symbol, arguments, scope)? {
@@ -286,7 +286,7 @@ impl Analyzer<'_> {
             (_, Some(Role::Reader(access)), 1) => Expr::Slot(access),
             (_, Some(Role::Writer(access)), 2) => Expr::SetSlot(access),
             (_, Some(Role::Predicate(class)), 1) => Expr::IsInstance(class.value()),
-            (_, Some(Role::Constructor(class)), _) => {
+            (_, Some(Role::Constructor(class)), _) if !self.is_instrumented => {
                 return self.construction(class, arguments, scope);
             }
             _ => return Ok(None),

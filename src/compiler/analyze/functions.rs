@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::bindings::Bindings;
 use super::expansions::Expansions;
 use super::{Analyzer, Captures, LambdaList, Parameter, is_users};
+use crate::compiler::instruments;
 use crate::compiler::ir::{Expr, Lambda, Node, Test, VarId, Variable};
 use crate::compiler::macros::destructuring::expander_source;
 use crate::compiler::scope::{Binding, Scope};
@@ -18,6 +19,7 @@ use crate::runtime::function::{Captured, Function, Kind, Recipe};
 
 impl Analyzer<'_> {
     pub fn whole_function(mut self, function: &Function) -> Result<(Lambda, Vec<Variable>)> {
+        self.is_instrumented = instruments::are_wanted(self.vm, function);
         let lambda = self.recipe(function)?;
         Ok((lambda, self.variables))
     }

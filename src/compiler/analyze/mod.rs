@@ -77,6 +77,8 @@ pub(super) struct Analyzer<'v> {
     is_library: bool,
     /// False if the tree will be thrown away, so that nothing is deferred, inlined or assumed.
     is_for_code: bool,
+    /// Whether instruments will be added, for which each form and each call must stay distinct.
+    is_instrumented: bool,
     findings: Option<Findings>,
     variables: Vec<Variable>,
     /// What each enclosing function captures, outermost first.
@@ -113,6 +115,7 @@ impl<'v> Analyzer<'v> {
             vm,
             is_library,
             is_for_code: true,
+            is_instrumented: false,
             findings: None,
             variables: Vec::new(),
             captures: Vec::new(),
@@ -182,8 +185,10 @@ impl<'v> Analyzer<'v> {
         self.captures.truncate(functions);
         let result = result.or_else(|error| self.postpone(error, form));
         let result = result.and_then(|node| match written {
-            Some(_) if self.findings.is_some() => Ok(self.node(Expr::Written(form), vec![node])),
             Some(_) if self.probes.are_wanted => self.probed(node, form, stops, scope),
+            Some(_) if self.findings.is_some() || self.is_instrumented => {
+                Ok(self.node(Expr::Written(form), vec![node]))
+            }
             _ => Ok(node),
         });
         self.nesting -= 1;

@@ -204,7 +204,7 @@ impl Analyzer<'_> {
         {
             let is_changed = scope.find(sym::CDR, Namespace::Function).is_some()
                 || self.vm.symbol(sym::CDR).has(Flag::Shadowed);
-            if is_changed || self.site_of(list).is_some() {
+            if is_changed || self.is_instrumented || self.site_of(list).is_some() {
                 break;
             }
             path.push('D');

@@ -2,6 +2,7 @@
 
 use super::assemble::Label;
 use super::{Generator, Want};
+use crate::compiler::instruments::record;
 use crate::compiler::ir::{Expr, Node, VarId};
 use crate::data::error::Result;
 use crate::data::heap::{Value, sym};
@@ -75,6 +76,9 @@ impl Generator<'_> {
                 }
                 self.deliver_all(a, want);
             }
+            (Expr::Probe { probe, counter }, [inner]) => {
+                self.probe(*probe, *counter, inner, want)?
+            }
             (Expr::Fail(mistake), _) => {
                 let index = self.code.mistake(mistake);
                 self.emit(Op::Fail { index });
@@ -112,6 +116,33 @@ impl Generator<'_> {
         self.code.place(found);
         self.deliver(dst, want);
         self.code.place(end);
+        Ok(())
+    }
+
+    /// Until the record begins, this costs two reads of the `counter` and a jump.
+    fn probe(&mut self, probe: u32, counter: Value, inner: &Node, want: Want) -> Result<()> {
+        let first = self.allocate(2);
+        let (result, inner_want) = self.stand_in(want);
+        let symbol = self.code.literal(counter);
+        let read_counter = |dst| Op::Global { dst, symbol, cell: std::ptr::null() };
+        let end = self.code.labels(1);
+        let began = first.wrapping_add(1);
+        self.emit(read_counter(began));
+        self.node(inner, inner_want)?;
+        // The record cannot have begun in the meantime, unless some Lisp code has run.
+        let is_leaf = matches!(inner.expr, Expr::Const(_) | Expr::Local(_) | Expr::Global(_));
+        if !is_leaf {
+            self.emit(read_counter(first));
+        }
+        self.emit(Op::IfIs { a: if is_leaf { began } else { first }, to: end, value: Value::NIL });
+        if !want.takes_all_values() {
+            self.emit(Op::OneValue);
+        }
+        self.emit(Op::ListValues { dst: result, a: result });
+        self.emit(Op::Const { dst: first, value: Value::fixnum(probe.into()) });
+        self.emit(Op::Builtin { dst: result, first, count: 3, run: record::add_step });
+        self.code.place(end);
+        self.deliver_all(result, want);
         Ok(())
     }
 

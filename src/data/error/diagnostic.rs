@@ -19,6 +19,12 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// The source as it would be with the hint followed.
     pub mend: Vec<MendedLines>,
+    /// The name of the source that those lines are in, if it is not the span's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mended_source: Option<String>,
+    /// What was seen when the program was run with them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial: Option<&'static str>,
     /// Innermost first.
     pub backtrace: Vec<Step>,
     pub notes: Vec<String>,
@@ -40,6 +46,8 @@ impl Diagnostic {
             cause: Vec::new(),
             hint: None,
             mend: Vec::new(),
+            mended_source: None,
+            trial: None,
             backtrace: Vec::new(),
             notes: Vec::new(),
         }
@@ -54,7 +62,7 @@ pub struct Reading {
     pub value: String,
 }
 
-/// What should stand in place of some whole lines of the span's source.
+/// What should stand in place of some whole lines of a source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MendedLines {

@@ -28,6 +28,6 @@ impl Effort {
     pub fn plan(&self) -> Plan {
         let limits =
             Limits { time: self.time_limit, memory: self.memory_limit, output: self.output_limit };
-        Plan { limits, jobs: batch::job_count(self.jobs), wants_findings: false }
+        Plan { limits, jobs: batch::job_count(self.jobs), wants_findings: false, explanations: 0 }
     }
 }

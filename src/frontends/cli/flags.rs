@@ -51,6 +51,7 @@ pub struct Flags {
     pub no_native: bool,
     pub no_jit: bool,
     pub wants_profile: bool,
+    pub wants_cause: bool,
     pub memory_limit: Option<usize>,
     pub time_limit: Option<Duration>,
 }
@@ -111,6 +112,8 @@ pub const OPTIONS: &[Declaration] = options! { flags, value:
     "--no-jit", "run all Lisp as bytecode, and none as machine code" => flags.no_jit = true;
     "--profile", "afterwards, list the functions by time and calls on standard error"
         => flags.wants_profile = true;
+    "--cause", "after an error, look for up to two minutes for its cause and a mend"
+        => flags.wants_cause = true;
     "--memory-limit" SIZE, "the most live data, such as 256M (default 1G)"
         => flags.memory_limit = Some(units::bytes(&value)?);
     "--time-limit" TIME, "the most time for a file or a form, such as 5s (default none)"

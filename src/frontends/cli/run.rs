@@ -9,10 +9,12 @@ use super::flags::{Flags, OnError, OtherTask};
 use super::help;
 use super::messages::{show, warn};
 use crate::data::error::Failure;
+use crate::data::error::diagnostic::Diagnostic;
 use crate::frontends::lsp;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, Silence, Stopper, SystemFiles};
 use crate::runtime::{Options, Tiering};
+use crate::session::investigation::{Budget, Investigator};
 use crate::session::{AfterError, Session};
 use crate::teaching::course;
 use crate::text::reader::decode::decode_as;
@@ -56,6 +58,7 @@ pub fn start(flags: &Flags, has_prompt: bool) -> Session {
         load_paths: flags.load_paths.clone(),
         warns_of_clashes: true,
         has_debugger: true,
+        keeps_journal: true,
         tiering: if flags.no_jit { Tiering::Never } else { defaults.tiering },
         ..defaults
     };
@@ -86,7 +89,15 @@ fn listen_for_signals(stopper: &Stopper, has_prompt: bool, has_editor: bool) {
 fn interpret(flags: &Flags) -> u8 {
     let mut session = start(flags, has_prompt(flags));
     let outcome = evaluate(&mut session, flags);
-    let status = conclude(&mut session, outcome);
+    let status = match outcome {
+        Err(Failure::Error(error)) => {
+            // The error matters more than any failure to save.
+            let _ = session.finish();
+            report_error(&session, flags, *error);
+            FAILED
+        }
+        outcome => conclude(&mut session, outcome),
+    };
     // The tests of the JIT ask for this, to be sure that machine code has run.
     if let Some(path) = std::env::var_os("COURSELISP_JIT_ENTRIES") {
         std::fs::write(path, session.machine_code_entries().to_string()).unwrap_or_else(warn);
@@ -131,6 +142,20 @@ fn report(failure: &Failure) {
     let _ = writeln!(io::stderr(), "{}", style().failure(failure));
 }
 
+/// Shows an error's message and place at once, and the rest when it has been looked into.
+fn report_error(session: &Session, flags: &Flags, mut error: Diagnostic) {
+    let _ = writeln!(io::stderr(), "{}", style().opening(&error));
+    let mut investigator = Investigator::new(Budget::THOROUGH);
+    if !flags.wants_cause {
+        investigator = Investigator::new(Budget::USUAL);
+        investigator.way_to_look_further = Some("Run it again with --cause to look further.");
+    }
+    session.investigate(&mut investigator, &mut error);
+    for line in style().explanation(&error).lines().skip(1) {
+        let _ = writeln!(io::stderr(), "{line}");
+    }
+}
+
 fn has_prompt(flags: &Flags) -> bool {
     flags.wants_repl || (flags.script.is_none() && flags.expressions.is_empty())
 }
@@ -151,7 +176,7 @@ fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     }
     match run_profiled(session, flags) {
         Err(failure) if failure.leaves_session_open() && goes_to_prompt => {
-            go_on_after(session, &failure)?;
+            go_on_after(session, flags, failure)?;
             has_prompt = true;
         }
         outcome => outcome?,
@@ -169,8 +194,13 @@ fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     Ok(())
 }
 
-fn go_on_after(session: &mut Session, failure: &Failure) -> Result<(), Failure> {
-    session.end_line().inspect(|()| report(failure))
+fn go_on_after(session: &mut Session, flags: &Flags, failure: Failure) -> Result<(), Failure> {
+    session.end_line()?;
+    match failure {
+        Failure::Error(error) => report_error(session, flags, *error),
+        other => report(&other),
+    }
+    Ok(())
 }
 
 fn run_profiled(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
@@ -186,7 +216,7 @@ fn run_profiled(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
 fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     let survive = |session: &mut Session, outcome| match outcome {
         Err(failure @ Failure::Error(_)) if flags.on_error == Some(OnError::Abort) => {
-            go_on_after(session, &failure)
+            go_on_after(session, flags, failure)
         }
         outcome => outcome,
     };

@@ -10,6 +10,7 @@ use super::units;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, SystemFiles};
 use crate::runtime::Options;
+use crate::session::investigation::Investigator;
 use crate::teaching::batch::count_of;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::tree;
@@ -152,7 +153,8 @@ fn run_checks(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result
     let folder = std::path::absolute(path).map_err(at_path(path))?.with_file_name("");
     let files = tree::read(&folder, &scheme.sources).map_err(at_path(&folder))?;
     let hand_ins = [HandIn { name: "this folder".into(), files, ..HandIn::default() }];
-    let plan = Plan { limits, jobs: 1, wants_findings: false };
+    let explanations = examiner::EXPLANATIONS_FOR_ONE;
+    let plan = Plan { limits, jobs: 1, wants_findings: false, explanations };
     let marks = &examiner::mark_all(&scheme, &hand_ins, &plan)?[0];
     marks.notes.iter().for_each(|note| show(&format!("{}: {note}\n", path.display())));
     let loading = report::describe_set_up(marks);
@@ -198,6 +200,7 @@ fn replay<'a>(
     let options = Options {
         memory_limit: arguments.memory_limit,
         keeps_failed_calls: true,
+        keeps_journal: true,
         load_paths: Vec::from_iter(path.parent().map(Path::to_owned)),
         ..Options::default()
     };
@@ -208,8 +211,12 @@ fn replay<'a>(
         };
         course::session(options, host, !arguments.no_native)
     });
+    let mut investigator = Investigator::for_batch();
     transcript.examples.iter().enumerate().map(move |(index, example)| {
         let mut outcome = replay.run(example, arguments.time_limit);
+        if outcome.is_unexpected_error(example) && !arguments.update {
+            outcome.ending = replay.explain_error(&mut investigator).unwrap_or(outcome.ending);
+        }
         // A recorded session may end with a program that exits.
         if outcome.ending == Ending::Exit
             && example.is_from_dribble

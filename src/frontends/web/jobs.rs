@@ -59,8 +59,15 @@ pub fn mark(files: Folder, checks: PublicChecks) -> Result<Answer, String> {
     let mut scheme =
         Scheme::of(Assignment::in_memory(&name, name.as_ref(), &text, as_bytes(supplied))?)?;
     preparation::prepare(&mut scheme, LIMITS, Inputs::ForMarking)?;
-    let (plan, hand_ins) =
-        (Plan { limits: LIMITS, jobs: 1, wants_findings: false }, [hand_in(files)]);
+    let (plan, hand_ins) = (
+        Plan {
+            limits: LIMITS,
+            jobs: 1,
+            wants_findings: false,
+            explanations: examiner::EXPLANATIONS_FOR_ONE,
+        },
+        [hand_in(files)],
+    );
     let marks = &examiner::mark_all(&scheme, &hand_ins, &plan)?[0];
     let parts = marks.parts.iter().map(|earned| part_marks(&scheme.papers[0], earned)).collect();
     Ok(Answer::Mark { notes: marks.notes.clone(), loading: report::describe_set_up(marks), parts })

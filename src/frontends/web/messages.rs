@@ -101,6 +101,8 @@ pub enum Event {
         text: String,
         is_error: bool,
     },
+    /// The start of a report, while the error is being looked into.
+    Opening(String),
     Report {
         text: String,
         calls: Vec<FailedCall>,

@@ -32,7 +32,12 @@ pub fn run() {
     let (clock, stopper) = (Box::new(SystemClock::default()), Stopper::default());
     platform::stop_when_pressed(stopper.clone());
     let host = Host { console: Box::new(console), files, clock, stopper };
-    let options = Options { warns_of_clashes: true, has_debugger: true, ..Options::default() };
+    let options = Options {
+        warns_of_clashes: true,
+        has_debugger: true,
+        keeps_journal: true,
+        ..Options::default()
+    };
     let mut session = course::session(options, host, true).with_observer(Watcher(origin));
     session.part::<Audience>().0.get_or_init(|| |event| channel::send(Event::Game(event)));
     session.review_loads();
@@ -133,6 +138,10 @@ impl Console for Page {
 struct Watcher(Origin);
 
 impl Observer for Watcher {
+    fn show_opening(&self, text: &str) {
+        channel::send(Event::Opening(text.into()));
+    }
+
     fn show_report(&self, text: &str, calls: Vec<FailedCall>) {
         channel::send(Event::Report { text: text.into(), calls });
     }

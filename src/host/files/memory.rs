@@ -62,7 +62,7 @@ enum Node {
 pub struct MemoryFiles {
     /// By absolute path.
     nodes: RefCell<BTreeMap<PathBuf, Node>>,
-    beneath: Option<Box<dyn Files>>,
+    beneath: Option<Rc<dyn Files>>,
     /// The current folder, if it is not that of the files beneath.
     folder: Option<PathBuf>,
     /// The room that the entries take.
@@ -72,13 +72,18 @@ pub struct MemoryFiles {
 
 impl MemoryFiles {
     pub fn over(beneath: impl Files + 'static) -> MemoryFiles {
-        MemoryFiles { beneath: Some(Box::new(beneath)), ..MemoryFiles::default() }
+        MemoryFiles { beneath: Some(Rc::new(beneath)), ..MemoryFiles::default() }
     }
 
     /// The same, with a current folder of its own. A device or a pipe reads as empty, since one of
     /// them may be the process's own input.
     pub fn in_folder(beneath: impl Files + 'static, folder: &Path) -> MemoryFiles {
-        MemoryFiles { folder: Some(folder.into()), ..MemoryFiles::over(beneath) }
+        MemoryFiles::sharing(Rc::new(beneath), folder)
+    }
+
+    /// The same, over files that something else is using too.
+    pub fn sharing(beneath: Rc<dyn Files>, folder: &Path) -> MemoryFiles {
+        MemoryFiles { beneath: Some(beneath), folder: Some(folder.into()), ..Default::default() }
     }
 
     /// These files and no others. They take none of the room.

@@ -1,19 +1,8 @@
 //! What the instructions say about how a frame came to hold its values, for reports.
 
-use super::liveness::Effects;
-use super::{Code, Home, Origin, Reg};
+use super::{Code, Home, Reg};
 
 impl Code {
-    /// Each register that an instruction reads, with the origin of the last one before it that
-    /// writes there. For a temporary, that is a part of the form whose value it holds.
-    pub fn supplies(&self, index: usize) -> impl Iterator<Item = (usize, Origin)> {
-        Effects::of(self.ops()[index]).reads.into_iter().filter_map(move |register| {
-            let writes =
-                |at: &usize| self.ways_on(*at).any(|(_, written)| written.contains(&register));
-            Some((register, self.origin((0..index).rfind(writes)?)))
-        })
-    }
-
     /// Whether a loop's variable has been given an element on every way to an instruction.
     pub fn has_element(&self, register: Reg, index: usize) -> bool {
         let is_outside = |at: &usize| {

@@ -16,6 +16,7 @@ const INTRODUCTION: &str =
 const HELP: &str = "
   :doc NAME                how to use a function or a macro, with examples
   (describe 'name)         what a name means; (apropos \"part\") finds names
+  :cause                   look longer for the cause of the last error, and for a mend
   :bt                      the calls that were running at the last error, numbered
   :locals [N]              the variables of one of those calls
   :debug [N]               a prompt inside one of them; :q leaves it
@@ -32,6 +33,8 @@ const HELP: &str = "
 pub enum Obeyed {
     NotACommand,
     Done,
+    /// Only the session can look into an error, since that takes another interpreter.
+    AsksForCause,
     Leaves(Leave),
 }
 
@@ -54,6 +57,7 @@ impl Prompt {
                 let start = bundle::installed(vm).bundle().help;
                 format!("{INTRODUCTION}\n  {start}{HELP}")
             }
+            ":cause" => return Ok(Obeyed::AsksForCause),
             ":doc" => documentation::of(vm, &self.typed.rest_of_line()),
             ":break" => breakpoints::set(vm, &self.typed.rest_of_line()),
             ":unbreak" => breakpoints::remove(vm, &self.typed.rest_of_line()),

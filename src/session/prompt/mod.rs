@@ -10,13 +10,14 @@ use std::cell::Cell;
 
 use super::debugger::calls::Calls;
 use super::debugger::stepper;
+use super::investigation::{Budget, Investigator};
 use super::observer::{self, Observed};
 use super::{AfterError, Outcome, Session, each_form, source_of};
 use crate::analysis::render::Style;
-use crate::data::error::diagnostic::{Place, Span};
+use crate::data::error::diagnostic::{Diagnostic, Place, Span};
 use crate::data::error::{Exit, Failure, Result};
 use crate::data::heap::{Value, sym};
-use crate::runtime::{Checkpoint, Vm};
+use crate::runtime::{Checkpoint, Instruments, Vm};
 use crate::text::{printer, streams};
 use commands::Obeyed;
 use typed::Typed;
@@ -49,6 +50,15 @@ pub(super) fn say(vm: &mut Vm, text: &str) -> Result<()> {
     streams::fresh_line(vm, terminal)?;
     streams::write(vm, terminal, text)
 }
+
+/// Throws away what is left of a line that the program has begun to read.
+pub(super) fn drop_unread_input(vm: &mut Vm) -> Result<()> {
+    let terminal = streams::terminal(vm);
+    let ahead = streams::lookahead(vm, terminal)?;
+    streams::advance(vm, terminal, ahead.text.len() - ahead.offset)
+}
+
+const NO_CAUSE_INSIDE: &str = "Errors are looked into only at the top. Type :q to go there.\n";
 
 /// How the user leaves a prompt that is inside a call.
 #[derive(Clone, Copy)]
@@ -119,22 +129,25 @@ impl Prompt {
         match self.obey(vm, top, text)? {
             Obeyed::Leaves(leave) => Ok(Some(leave)),
             Obeyed::Done => Ok(None),
+            Obeyed::AsksForCause => say(vm, NO_CAUSE_INSIDE).map(|()| None),
             Obeyed::NotACommand => self.evaluate(vm, top, text).map(|()| None),
         }
     }
 
+    /// The name and the text of the source that a typed form is to be.
+    fn as_source(&self, vm: &Vm, text: &str) -> (String, String) {
+        match vm.plain_part::<Observed>().0.get().and_then(|observer| observer.take_origin()) {
+            Some(Place { source, point }) => {
+                (source, "\n".repeat(point.line - 1) + &" ".repeat(point.column - 1) + text)
+            }
+            None if self.calls.is_none() => (format!("<prompt {}>", self.count), text.to_owned()),
+            None => (format!("<{}>", self.label.to_lowercase()), text.to_owned()),
+        }
+    }
+
     fn evaluate(&self, vm: &mut Vm, top: &Checkpoint, text: &str) -> Result<()> {
-        let source =
-            match vm.plain_part::<Observed>().0.get().and_then(|observer| observer.take_origin()) {
-                Some(Place { source, point }) => {
-                    let margin = "\n".repeat(point.line - 1) + &" ".repeat(point.column - 1);
-                    source_of(vm, &source, &(margin + text))
-                }
-                None if self.calls.is_none() => {
-                    source_of(vm, &format!("<prompt {}>", self.count), text)
-                }
-                None => source_of(vm, &format!("<{}>", self.label.to_lowercase()), text),
-            };
+        let (name, text) = self.as_source(vm, text);
+        let source = source_of(vm, &name, &text);
         let Some(calls) = &self.calls else {
             return each_form(vm, top, &source, || None, print_values);
         };
@@ -196,22 +209,45 @@ impl Prompt {
             self.typed = Typed::default();
             streams::clear_input(vm, streams::terminal(vm))?;
         }
-        let report = Style::of(&*vm.host.console).failure(&failure) + "\n";
         say(vm, "\n")?;
-        let observed = vm.plain_part::<Observed>();
-        let Some(observer) = observed.0.get() else { return say(vm, &report) };
-        streams::record(vm, &report);
-        observer.show_report(&report, observer::failed_calls(vm, &failure));
-        Ok(())
+        show_report(vm, &failure, "")
     }
+}
+
+/// Shows the report of a failure, whose `opening` has been shown already.
+fn show_report(vm: &mut Vm, failure: &Failure, opening: &str) -> Result<()> {
+    let report = Style::of(&*vm.host.console).failure(failure) + "\n";
+    let rest = &report[opening.len()..];
+    let observed = vm.plain_part::<Observed>();
+    let Some(observer) = observed.0.get() else { return say(vm, rest) };
+    streams::record(vm, rest);
+    observer.show_report(&report, observer::failed_calls(vm, failure));
+    Ok(())
+}
+
+fn show_opening(vm: &mut Vm, opening: &str) -> Result<()> {
+    say(vm, "\n")?;
+    match vm.plain_part::<Observed>().0.get() {
+        Some(observer) => {
+            streams::record(vm, opening);
+            observer.show_opening(opening);
+        }
+        None => say(vm, opening)?,
+    }
+    streams::flush(vm, streams::terminal(vm))
 }
 
 impl Session {
     /// Runs the prompt until the input ends. Fails if the program exits or output closes.
     pub fn repl(&mut self, after_error: AfterError) -> Outcome {
         // As in CLISP, warnings appear among the values.
-        self.vm.symbol(sym::ERROR_OUTPUT).value.set(streams::terminal(&self.vm));
+        self.configure(|vm| vm.symbol(sym::ERROR_OUTPUT).value.set(streams::terminal(vm)));
         let mut prompt = Prompt::top();
+        let mut investigator = match self.vm.host.console.is_terminal() {
+            true => Investigator::new(Budget::USUAL),
+            false => Investigator::for_batch(),
+        };
+        investigator.way_to_look_further = Some("Type :cause to look further.");
         loop {
             stepper::switch_off(&mut self.vm);
             // The time limit is for evaluating, not for typing.
@@ -220,15 +256,46 @@ impl Session {
             self.vm.options.time_limit = limit;
             let outcome = match form {
                 Ok(None) => return Ok(()),
-                Ok(Some(text)) => self.run(|vm, top| prompt.respond(vm, top, &text)).map(drop),
+                Ok(Some(text)) => self.respond(&mut prompt, &text),
                 Err(Failure::Interrupted(_)) => Ok(()),
                 Err(failure) => Err(failure),
             };
             match outcome {
                 Ok(()) => {}
                 Err(Failure::Error(_)) if after_error == AfterError::Stop => return outcome,
+                Err(Failure::Error(error)) => self.report(*error, &mut investigator)?,
                 Err(failure) => self.run(|vm, _| prompt.survive(vm, failure))?,
             }
         }
+    }
+
+    /// Obeys a command, or evaluates a form, at the top.
+    fn respond(&mut self, prompt: &mut Prompt, text: &str) -> Outcome {
+        match self.run(|vm, top| prompt.obey(vm, top, text))? {
+            Obeyed::Done | Obeyed::Leaves(_) => Ok(()),
+            Obeyed::AsksForCause => match self.last_error() {
+                Some(error) => self.report(error, &mut Investigator::new(Budget::THOROUGH)),
+                None => self.run(|vm, _| say(vm, "There is no error to look into.\n")),
+            },
+            Obeyed::NotACommand => {
+                let (name, text) = prompt.as_source(&self.vm, text);
+                self.run_and_remember(text.len(), move |vm, top| {
+                    // A replay has no prompt, to take the rest of a line that was partly read.
+                    if vm.options.instruments != Instruments::None {
+                        drop_unread_input(vm)?;
+                    }
+                    let source = source_of(vm, &name, &text);
+                    each_form(vm, top, &source, || None, print_values)
+                })
+            }
+        }
+    }
+
+    /// Shows an error's message and place at once, and the rest when it has been looked into.
+    fn report(&mut self, mut error: Diagnostic, investigator: &mut Investigator) -> Outcome {
+        let opening = Style::of(&*self.vm.host.console).opening(&error) + "\n";
+        self.run(|vm, _| show_opening(vm, &opening))?;
+        self.investigate(investigator, &mut error);
+        self.run(|vm, _| show_report(vm, &Failure::Error(error.into()), &opening))
     }
 }

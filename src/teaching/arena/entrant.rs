@@ -72,6 +72,7 @@ impl Program {
         let driver = Vec::from_iter(syntax::parse(DRIVER).elements());
         let insulation = Insulation::new(&driver, &BTreeSet::new(), &self.sandbox.handed_in);
         let mut room = Room::new(Terms {
+            keeps_journal: false,
             sandbox: self.sandbox.clone(),
             limits: Limits {
                 time: rules.time_per_move,

@@ -152,7 +152,7 @@ impl Insulated {
         let random = ["random", "*random-state*"].into_iter();
         let random = random.filter(|_| insulation.has_private_random);
         let private = session.private_names(insulation.names().map(String::as_str).chain(random));
-        session.eval_apart(&insulation.prelude(), &private, &[])?;
+        session.eval_apart(&insulation.prelude(), &private, Vec::new())?;
         Ok(Insulated { private, contested: insulation.contested.clone() })
     }
 
@@ -172,7 +172,7 @@ impl Insulated {
                    (setf (fdefinition (car '({name})))
                          (lambda (&rest %%all) (apply #'{name} %%all))))"
             );
-            session.eval_apart(&sharing, &self.private, &[])?;
+            session.eval_apart(&sharing, &self.private, Vec::new())?;
         }
         let loading: Vec<SyntaxNode> =
             root.elements().filter(|form| loads_any(form, &sandbox.handed_in)).collect();
@@ -190,7 +190,7 @@ impl Insulated {
                          (progv '(*random-state*) (list %%state) ";
         let edits: Vec<Edit> =
             loading.iter().flat_map(|form| form.wrapped(keeping, "))")).collect();
-        session.eval_apart(&edited(text, 0..text.len(), &edits), &self.private, &protected)
+        session.eval_apart(&edited(text, 0..text.len(), &edits), &self.private, protected)
     }
 }
 

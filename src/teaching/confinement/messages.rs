@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Sandbox;
 use super::insulation::Insulation;
 use crate::analysis::outline::Outline;
-use crate::teaching::transcript::outcome::Outcome;
+use crate::teaching::transcript::outcome::{Ending, Outcome};
 use crate::teaching::transcript::parse::Example;
 use crate::teaching::transcript::replay::Trust;
 
@@ -30,6 +30,8 @@ pub struct Terms {
     pub keeps_loading: bool,
     pub has_natives: bool,
     pub trust: Trust,
+    /// Whether an error may have to be looked into.
+    pub keeps_journal: bool,
     /// With none, examples are evaluated as if the student had typed them.
     pub insulation: Option<Insulation>,
 }
@@ -39,6 +41,8 @@ pub enum Request {
     Run(Example, Duration),
     /// Evaluate this text, with private names that are its alone.
     RunApart(String, Insulation),
+    /// Look into the error that the last example ended in.
+    Explain,
     /// Name the file that has defined this function.
     Locate(String),
     /// Check these files as one program.
@@ -48,6 +52,7 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Ran(Run),
+    Explained(Option<Ending>),
     Located(Option<String>),
     Inspected(Inspection),
     /// The time ran out in work that cannot be stopped, and the worker has ended itself.

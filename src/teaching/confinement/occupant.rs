@@ -11,6 +11,7 @@ use crate::analysis::render::Style;
 use crate::host::work_clock::WorkClock;
 use crate::host::{Host, Stopper};
 use crate::runtime::Options;
+use crate::session::investigation::{Budget, Investigator};
 use crate::teaching::batch::count_of;
 use crate::teaching::class::names;
 use crate::teaching::course;
@@ -20,6 +21,9 @@ use crate::teaching::transcript::replay::Replay;
 use crate::text::reader::decode::decode;
 use crate::text::syntax;
 
+/// Far less than at the prompt, since a class has many errors.
+const FOR_EACH_ERROR: Budget =
+    Budget { time: Duration::from_millis(200), replays: 8, ..Budget::USUAL };
 const MOST_FINDINGS: usize = 30;
 const MOST_LINES_LISTED: usize = 12;
 
@@ -28,15 +32,22 @@ pub struct Occupant {
     terms: Terms,
     /// It is set up by the first example.
     insulated: Option<Insulated>,
+    investigator: Investigator,
 }
 
 impl Occupant {
     pub fn new(terms: Terms) -> Occupant {
-        Occupant { replay: start(&terms), terms, insulated: None }
+        let sandbox = terms.sandbox.clone();
+        let investigator = Investigator {
+            is_users: Rc::new(move |name| sandbox.is_handed_in(name)),
+            keeps_secrets: true,
+            ..Investigator::new(FOR_EACH_ERROR)
+        };
+        Occupant { replay: start(&terms), terms, insulated: None, investigator }
     }
 
     pub fn answer(&mut self, request: &Request) -> Reply {
-        let Occupant { replay, terms, insulated } = self;
+        let Occupant { replay, terms, insulated, investigator } = self;
         let reply = match request {
             Request::Run(example, limit) => {
                 let insulation = terms.insulation.as_ref();
@@ -52,6 +63,11 @@ impl Occupant {
                     &mut None,
                     &terms.sandbox,
                 ))
+            }
+            Request::Explain => {
+                let place = replay.session.last_error().and_then(|error| error.span);
+                let is_students = place.is_some_and(|at| terms.sandbox.is_handed_in(&at.source));
+                Reply::Explained(is_students.then(|| replay.explain_error(investigator)).flatten())
             }
             Request::Locate(name) => {
                 Reply::Located(replay.session.place_of_function(name).map(|place| place.source))
@@ -90,6 +106,7 @@ fn start(terms: &Terms) -> Replay {
     let options = Options {
         keep_loading: terms.keeps_loading,
         memory_limit: limits.memory,
+        keeps_journal: terms.keeps_journal,
         ..Options::default()
     };
     Replay::new(limits.output, terms.trust, |console| {

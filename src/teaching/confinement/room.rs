@@ -25,6 +25,13 @@ impl Room {
         self.perform(Request::Run(example.clone(), time), time, example.ends_with_load())
     }
 
+    /// The error that the last example ended in, with its cause, if it is in the student's own
+    /// files. This is asked apart, so that whatever goes wrong in it, the example's outcome stands.
+    pub fn explain(&mut self) -> Option<Ending> {
+        let Ok(Reply::Explained(ending)) = self.ask_once(&Request::Explain) else { return None };
+        ending
+    }
+
     /// Evaluates a text whose private names are not those of the examples.
     pub fn run_apart(&mut self, text: String, names: Insulation) -> Result<Run, MachineFault> {
         self.perform(Request::RunApart(text, names), self.terms.limits.time, false)

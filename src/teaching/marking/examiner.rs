@@ -1,5 +1,7 @@
 //! Takes each hand-in through a scheme.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::marks::{Marks, PartMarks};
@@ -21,11 +23,16 @@ use crate::teaching::transcript::outcome::Ending;
 const PATIENCE: usize = 2;
 const IMPATIENT_DIVISOR: u32 = 10;
 
+/// How many errors are looked into for a student who is checking their own work.
+pub const EXPLANATIONS_FOR_ONE: usize = 5;
+
 pub struct Plan {
     pub limits: Limits,
     pub jobs: usize,
     /// Whether to find what `check` and `--fmt --check` say.
     pub wants_findings: bool,
+    /// How many errors of each hand-in are looked into, for each paper.
+    pub explanations: usize,
 }
 
 pub fn mark_all<'a>(
@@ -84,7 +91,8 @@ fn examine<'a>(paper: &'a Paper, marks: &mut Marks<'a>, plan: &Plan) -> Result<(
         return Ok(());
     }
     let work = marks.selection.copies();
-    let mut examiner = Examiner { paper, work, limits: plan.limits, overruns: 0 };
+    let explanations = Rc::new(Cell::new(plan.explanations));
+    let mut examiner = Examiner { paper, work, limits: plan.limits, overruns: 0, explanations };
     let mut script = examiner.sit_openly()?;
     examiner.sit_in_secret(&mut script)?;
     script.parts.iter_mut().for_each(PartMarks::require_agreement);
@@ -134,6 +142,7 @@ struct Examiner<'a> {
     limits: Limits,
     /// How often the hand-in has run out of time or memory.
     overruns: usize,
+    explanations: Rc<Cell<usize>>,
 }
 
 impl<'a> Examiner<'a> {
@@ -142,7 +151,9 @@ impl<'a> Examiner<'a> {
     }
 
     fn sitting(&self, access: Access) -> Sitting<'a> {
-        Sitting::new(self.paper, self.work.clone(), self.limits, access)
+        let mut sitting = Sitting::new(self.paper, self.work.clone(), self.limits, access);
+        sitting.explanations = Rc::clone(&self.explanations);
+        sitting
     }
 
     fn access_for(&self, part: usize) -> Access {

@@ -1,5 +1,7 @@
 //! One program in one interpreter, going through the steps of a paper in order.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::scheme::{Paper, Step, Task};
@@ -30,6 +32,8 @@ pub struct Sitting<'a> {
     paper: &'a Paper,
     access: Access,
     pub room: Room,
+    /// How many more errors are to be looked into, in all the sittings of one hand-in.
+    pub explanations: Rc<Cell<usize>>,
     /// The first step that has been neither run nor passed over.
     next: usize,
     /// What the last measure found.
@@ -45,6 +49,7 @@ pub fn terms(paper: &Paper, work: Vec<File>, limits: Limits, access: Access) -> 
         sandbox: paper.sandbox(work, access == Access::Closed),
         limits,
         keeps_loading: true,
+        keeps_journal: true,
         has_natives: false,
         trust: if paper.is_public { Trust::Full } else { Trust::AnswersOnly },
         insulation: Some(insulation),
@@ -54,7 +59,8 @@ pub fn terms(paper: &Paper, work: Vec<File>, limits: Limits, access: Access) -> 
 impl<'a> Sitting<'a> {
     pub fn new(paper: &'a Paper, work: Vec<File>, limits: Limits, access: Access) -> Sitting<'a> {
         let room = Room::new(terms(paper, work, limits, access));
-        Sitting { paper, access, room, next: 0, figure: None, teacher: None }
+        let explanations = Rc::default();
+        Sitting { paper, access, room, explanations, next: 0, figure: None, teacher: None }
     }
 
     fn omits(&self, step: &Step) -> bool {
@@ -127,7 +133,14 @@ impl<'a> Sitting<'a> {
     }
 
     fn try_example(&mut self, step: &Step, limit: Duration) -> Result<Verdict, MachineFault> {
-        let run: Run = self.room.run(&step.example, limit)?;
+        let mut run: Run = self.room.run(&step.example, limit)?;
+        if self.explanations.get() > 0
+            && run.outcome.is_unexpected_error(&step.example)
+            && let Some(explained) = self.room.explain()
+        {
+            self.explanations.update(|left| left - 1);
+            run.outcome.ending = explained;
+        }
         let verdict = Verdict::of(&step.example, &run);
         match self.missing_function(step, &run.outcome).filter(|_| verdict.passed) {
             Some(name) => Ok(verdict.lacking(&step.example, name)),

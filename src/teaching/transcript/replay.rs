@@ -14,6 +14,7 @@ use crate::analysis::render::Style;
 use crate::data::error::Failure;
 use crate::host::Console;
 use crate::session::Session;
+use crate::session::investigation::Investigator;
 
 /// How long to run an example that was recorded as ending in Ctrl-C, and so may be endless.
 const TIME_BEFORE_INTERRUPT: Duration = Duration::from_secs(2);
@@ -90,6 +91,20 @@ impl Replay {
             Err(failure) => Ending::from(failure),
         };
         outcome
+    }
+
+    /// How the last example ended, if that was in an error, with what can be found of its cause.
+    pub fn explain_error(&self, investigator: &mut Investigator) -> Option<Ending> {
+        let mut error = self.session.last_error()?;
+        self.session.investigate(investigator, &mut error);
+        Some(Ending::Error(Style::Plain.report(&error)))
+    }
+}
+
+impl Outcome {
+    /// Whether it is an error that the example does not show.
+    pub fn is_unexpected_error(&self, example: &Example) -> bool {
+        matches!(self.ending, Ending::Error(_)) && Expected::of(example).end != End::Error
     }
 }
 

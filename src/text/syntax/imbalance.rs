@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::lexer::lex;
-use super::{SyntaxNode, TokenKind, parse};
+use super::{SyntaxNode, Token, TokenKind, parse};
 use crate::data::error::{Condition, Fault, Incident};
 use crate::data::source::Site;
 use crate::data::source::SyntaxKind;
@@ -85,11 +85,16 @@ fn runaway_string(text: &str, end: usize) -> Option<usize> {
 
 /// The column that a node starts in, if tabs stop every `tab` columns.
 fn column(node: &SyntaxNode, tab: usize) -> usize {
-    let (_, line_start) = node.source.line_at(node.range.start);
+    column_at(node, node.range.start, tab)
+}
+
+/// The same for any offset in its source.
+fn column_at(node: &SyntaxNode, offset: usize, tab: usize) -> usize {
+    let (_, line_start) = node.source.line_at(offset);
     let advance = |column: usize, character| {
         if character == '\t' { (column / tab + 1) * tab } else { column + 1 }
     };
-    node.source.text[line_start..node.range.start].chars().take(1000).fold(0, advance)
+    node.source.text[line_start..offset].chars().take(1000).fold(0, advance)
 }
 
 /// For each usual width of a tab, whether `later` starts to the right of `earlier`.
@@ -97,8 +102,42 @@ fn is_indented_past(later: &SyntaxNode, earlier: &SyntaxNode) -> [bool; 2] {
     [4, 8].map(|tab| column(later, tab) > column(earlier, tab))
 }
 
-fn is_list_in_column_0(node: &SyntaxNode) -> bool {
+pub fn is_list_in_column_0(node: &SyntaxNode) -> bool {
     node.is_list() && column(node, 8) == 0
+}
+
+/// The lines inside a node that are indented as if they were outside their list, or inside the
+/// list before them, or that start with a `)` which is not under its partner.
+pub fn misfits(node: &SyntaxNode) -> impl Iterator<Item = usize> + use<> {
+    let is_misfit = |token: &Token| {
+        let (form, text) = (&token.node, &token.node.source.text);
+        let before = text[..token.range.start].trim_end_matches([' ', '\t']);
+        if !before.ends_with('\n') || token.kind == TokenKind::Comment {
+            return false;
+        }
+        if token.kind == TokenKind::Close {
+            let is_aligned = |tab| column_at(form, token.range.start, tab) == column(form, tab);
+            return !is_aligned(4) && !is_aligned(8);
+        }
+        let list = form.parent().filter(SyntaxNode::is_list);
+        let previous = form.previous_form().filter(SyntaxNode::is_list);
+        list.is_some_and(|list| is_indented_past(form, &list) == [false; 2])
+            || previous.is_some_and(|previous| is_indented_past(form, &previous) == [true; 2])
+    };
+    node.tokens().filter(is_misfit).map(|token| token.node.source.line_at(token.range.start).0)
+}
+
+/// The tokens from the list in column 0 that a top-level node follows or is, up to the next such
+/// list, and the [`misfits`] among their lines.
+pub fn meant_as_one_form(node: &SyntaxNode) -> (Vec<Token>, Vec<usize>) {
+    let all: Vec<SyntaxNode> = SyntaxNode::root(&node.source).children().collect();
+    let mut groups = all.chunk_by(|_, next| !is_list_in_column_0(next));
+    let nodes = groups.find(|group| group.contains(node)).unwrap_or_default();
+    let swallowed = node.descendants().skip(1).find(is_list_in_column_0);
+    let end = swallowed.filter(|_| !node.is_closed()).map_or(usize::MAX, |next| next.range.start);
+    let tokens = nodes.iter().flat_map(SyntaxNode::tokens);
+    let code = tokens.filter(|token| token.kind != TokenKind::Comment && token.range.start < end);
+    (code.collect(), nodes.iter().flat_map(misfits).collect())
 }
 
 /// Such as "(defun area ... from line 3".

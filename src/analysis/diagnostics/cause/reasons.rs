@@ -1,420 +1,271 @@
-//! The ways in which a wrong value comes about, and the words for each.
+//! The ways in which a wrong value begins, and the words for each. All that they say was recorded.
 
-use super::Cause;
-use super::replay::{Argument, Replay, Scene, View};
-use super::trail::Trail;
-use crate::analysis::advice::Advice;
-use crate::analysis::meaning::{self, Outcome, standard};
-use crate::analysis::misplaced;
-use crate::compiler::ir::{Expr, Node, Test, VarId};
-use crate::data::heap::{ListEnd, Value, sym};
-use crate::data::objects::equality;
+use super::ends_in;
+use super::story::Teller;
+use crate::analysis::diagnostics::backtrace::is_nameable;
+use crate::analysis::meaning::standard;
+use crate::compiler::instruments::record::Role;
+use crate::compiler::list_path;
+use crate::data::heap::{Handle, Value};
+use crate::data::objects::equality::Test;
 use crate::data::objects::table::Table;
-use crate::data::source::Site;
-use crate::runtime::Vm;
-use crate::runtime::function::{Function, Role};
-use crate::text::printer;
+use crate::runtime::function::{Function, Kind};
 use crate::text::syntax::SyntaxNode;
 
-const WIDTH: usize = 40;
-
-/// It reads "FORM, on line N, gives NIL because WHY".
+/// It reads "SUBJECT on line N WHAT".
 pub struct Reason {
     pub form: SyntaxNode,
-    /// What the form is called, if that is not its own text.
-    pub subject: Option<String>,
-    pub outcome: &'static str,
-    pub why: String,
-    /// The call that the form is in, if that is not the one which failed.
-    pub call: Option<String>,
-    /// False if this is only one of the ways in which it could have happened.
-    pub is_certain: bool,
-    pub is_lookup: bool,
-    pub advice: Option<Advice>,
-}
-
-impl Trail {
-    pub fn told(self, vm: &mut Vm, datum: Value, site: Site) -> Option<Cause> {
-        let here = SyntaxNode::at(vm, site)?;
-        let is_here = |form: &SyntaxNode| form.source.start == here.source.start;
-        let place = |form: &SyntaxNode| match is_here(form) {
-            true => format!("on line {}", form.line()),
-            false => format!("at {}:{}", form.source.name, form.line()),
-        };
-        let mut cause = Cause { sentences: Vec::new(), advice: None };
-        if let Some(call) = self.call.filter(|_| datum.is_nil() || self.reason.is_some()) {
-            let datum = printer::brief(vm, datum, WIDTH);
-            cause.sentences.push(format!(
-                "the {datum} comes from {}, {}",
-                call.excerpt(),
-                place(&call)
-            ));
-        }
-        if let Some(Reason { form, subject, outcome, why, call, is_certain, advice, .. }) =
-            self.reason
-        {
-            let within = call.map_or(String::new(), |call| format!("in {call}, "));
-            let (subject, joint) =
-                (subject.unwrap_or(form.excerpt()), if is_certain { "because" } else { "if" });
-            cause
-                .sentences
-                .push(format!("{within}{subject} {} {outcome} {joint} {why}", place(&form)));
-            cause.advice = advice.map(|own| if is_here(&form) { own } else { own.hint.into() });
-        }
-        (!cause.sentences.is_empty()).then_some(cause)
-    }
+    pub subject: String,
+    pub what: String,
+    pub hint: Option<String>,
 }
 
 impl Reason {
-    fn new(form: SyntaxNode, why: impl Into<String>) -> Reason {
-        let (why, outcome) = (why.into(), "gives NIL");
-        Reason {
-            form,
-            subject: None,
-            outcome,
-            why,
-            call: None,
-            is_certain: true,
-            is_lookup: false,
-            advice: None,
-        }
+    fn new(form: &SyntaxNode, what: String) -> Reason {
+        Reason { subject: form.excerpt(), form: form.clone(), what, hint: None }
+    }
+
+    fn nil(form: &SyntaxNode, why: &str) -> Reason {
+        Reason::new(form, format!("gives NIL because {why}"))
     }
 
     /// Calls the form by its operator, as "the COND".
     fn by_operator(self) -> Reason {
-        Reason { subject: Some(format!("the {}", self.form.operator().to_uppercase())), ..self }
+        Reason { subject: format!("the {}", self.form.operator().to_uppercase()), ..self }
     }
 
-    fn advising(self, advice: impl Into<Advice>) -> Reason {
-        Reason { advice: Some(advice.into()), ..self }
-    }
-
-    /// Says which function the form is in, with the arguments if they are known.
-    pub fn within(self, vm: &mut Vm, view: View) -> Reason {
-        let Expr::Lambda(lambda) = &view.scene.tree.root.expr else { return self };
-        if !std::ptr::eq(view.since, &lambda.body) || lambda.name.is_nil() {
-            return self;
-        }
-        let held = view.held();
-        let argument = |id: &VarId| held.iter().find(|own| own.0 == *id).map(|own| own.1);
-        let arguments: Option<Vec<Value>> = lambda.parameters.iter().map(argument).collect();
-        let call = arguments.map_or(lambda.name, |own| vm.cons(lambda.name, vm.list(&own)));
-        Reason { call: Some(printer::brief(vm, call, WIDTH + 20)), ..self }
-    }
-
-    /// For a conditional or a loop that comes to its end with no value to give.
-    pub fn of_fall(vm: &Vm, way: Outcome) -> Option<Reason> {
-        let form = SyntaxNode::of(vm, way.form).filter(|_| way.is_nil())?;
-        let operator = meaning::standard_name(vm, way.form.car())?;
-        let last_test = way.form.items().last()?.car();
-        let has_default = matches!(last_test, Value::T | sym::OTHERWISE);
-        let is_else = matches!(way.test, Some((_, false)));
-        let is_search = form.words().any(|own| own.is("return") || own.is("return-from"));
-        let (why, hint) = match operator {
-            "DOLIST" | "DOTIMES" | "DO" | "DO*" | "LOOP" if is_search => {
-                return Some(Reason::new(form, "it runs to its end, with no RETURN").by_operator());
-            }
-            "COND" if is_else && !has_default => {
-                ("none of its tests is true", "add a last clause, (t ...), for the other cases")
-            }
-            "CASE" | "TYPECASE" if is_else && !has_default => {
-                ("none of its clauses matches", "add a last clause, (otherwise ...)")
-            }
-            "WHEN" if is_else => ("its test is false", "use IF, with a value for the other case"),
-            "UNLESS" if is_else => ("its test is true", "use IF, with a value for the other case"),
-            "IF" if is_else && way.form.skip(3).is_nil() => {
-                ("its test is false", "give it a third part, with a value for that case")
-            }
-            "DOLIST" | "DOTIMES" if matches!(way.node.expr, Expr::Tagbody { .. }) => (
-                "it runs to its end",
-                "the values of a loop's body are not kept; put the result after the loop",
-            ),
-            "DO" | "DO*" if way.form.nth(2).cdr().is_nil() => {
-                ("it runs to its end", "put the result after the end test: ((test) result)")
-            }
-            "LOOP" => (
-                "it runs to its end",
-                "give it a result, with SUM, COLLECT or FINALLY (RETURN ...)",
-            ),
-            _ => return None,
-        };
-        let reason = Reason::new(form.clone(), why).by_operator();
-        let is_cut_short =
-            |own: &misplaced::Misplaced| own.lists[0].range.start == form.range.start;
-        Some(match misplaced::find(&form).into_iter().find(is_cut_short) {
-            Some(misplaced) => reason.advising(misplaced.advice()),
-            None => reason.advising(hint),
-        })
-    }
-
-    /// For the reader of a structure's slot.
-    pub fn of_slot(vm: &Vm, function: &Function, form: SyntaxNode) -> Option<Reason> {
-        let Role::Reader(access) = function.role() else { return None };
-        let slot = vm.name_of(*access.class.slot_names.borrow().get(usize::from(access.index))?)?;
-        let default = access.class.details.get().nth(access.index.into()).cdr();
-        let reason = Reason::new(form, format!("that is what the slot {slot} holds"));
-        let hint = format!(
-            "a slot that is never given a value is NIL; give one when the {} is made, or a default \
-             in the DEFSTRUCT: ({} value)",
-            vm.name_of(access.class.name.get())?,
-            slot.to_lowercase()
-        );
-        Some(if default.is_cons() && default.car().is_nil() {
-            reason.advising(hint)
-        } else {
-            reason
-        })
-    }
-
-    pub fn of_pop(vm: &Vm, node: &Node) -> Option<Reason> {
-        let Expr::Written(form) = node.expr else { return None };
-        (meaning::standard_name(vm, form.car()) == Some("POP")).then_some(())?;
-        Some(Reason {
-            is_certain: false,
-            ..Reason::new(SyntaxNode::of(vm, form)?, "the list is empty")
-        })
-    }
-
-    /// For a variable that is NIL from the start.
-    pub fn of_start(vm: &Vm, scene: &Scene, id: VarId) -> Option<Reason> {
-        let (start, variable) = (scene.starts.get(&id)?, &scene.tree.variables[id]);
-        let name = vm
-            .name_of(variable.name)
-            .filter(|_| super::backtrace::is_nameable(vm, variable.name))?;
-        let about = |why: &str| {
-            let reason = Reason::new(SyntaxNode::at(vm, variable.site?)?, why);
-            Some(Reason {
-                subject: Some(format!("the variable {name}")),
-                outcome: "is NIL",
-                ..reason
-            })
-        };
-        if let (Expr::If, [test, default, _]) = (&start.value.expr, &start.value.parts[..])
-            && let Expr::Test(Test::Eq) = test.expr
-        {
-            let register = meaning::variable(&test.parts[0])?;
-            let is_left_out = matches!(scene.argument(register)?, Argument::Missing);
-            (is_left_out && meaning::constant(default)?.is_nil()).then_some(())?;
-            let hint = format!("give it a default: ({} value)", name.to_lowercase());
-            return Some(about("the call leaves it out")?.advising(hint));
-        }
-        meaning::constant(start.value)?.is_nil().then_some(())?;
-        let may_be_nil = |node: &Node| {
-            let value = node
-                .parts
-                .first()
-                .filter(|_| matches!(node.expr, Expr::SetLocal(own) if own == id));
-            value.is_some_and(|value| !standard::is_never_nil(meaning::standard_callee(vm, value)))
-        };
-        let is_certain = !start.binder.descendants().any(may_be_nil);
-        let why = if variable.is_assigned {
-            "it still has its first value"
-        } else {
-            "it is given no other value"
-        };
-        let reason = Reason { is_certain, ..about(why)? };
-        let unwrapped = (reason.form.operator().starts_with("let"))
-            .then(|| misplaced::unwrapped_binding(&reason.form));
-        Some(Reason { advice: unwrapped.flatten().map(|(_, advice)| advice), ..reason })
+    fn hinting(self, hint: &str) -> Reason {
+        Reason { hint: (!hint.is_empty()).then(|| hint.to_owned()), ..self }
     }
 }
 
-impl Replay {
-    /// Why an outcome has the value `wanted`, if it is where that value begins.
-    pub(super) fn reason(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        way: Outcome,
-        wanted: Value,
-    ) -> Option<Reason> {
-        // The place of an `incf` has a site, but is not a form in the tree.
-        let form = SyntaxNode::at(vm, way.node.origin.site?)?;
-        match meaning::standard_callee(vm, way.node).to_owned().as_str() {
-            _ if way.is_nil() => {
-                Reason::of_fall(vm, way).or_else(|| self.chosen_nil(vm, view, way, form))
+/// For a key that is `equal` to others without being `eql` to them.
+fn about_eql(key: Value) -> Option<String> {
+    let kind = if key.is_cons() { "lists" } else { key.as_string().map(|_| "strings")? };
+    Some(format!("with EQL, which tells {kind} apart even if they look the same"))
+}
+
+impl Teller<'_> {
+    /// Why the last step of a trail has the value, if there is more to say than that it does.
+    pub fn reason(&mut self, trail: &[usize]) -> Option<Reason> {
+        let (&end, earlier) = trail.split_last()?;
+        let (steps, form) = (self.steps, self.form(end)?);
+        let is_nil = self.value.is_nil() && steps.gives(end, Value::NIL);
+        match steps.role(end) {
+            Role::Constant if form.prefix() == "'" => self.quoted(&form),
+            Role::Constant | Role::Other if is_nil => {
+                let previous = earlier.last().copied();
+                of_loop(&form).or_else(|| self.of_written_nil(previous?, earlier, &form))
             }
-            name @ ("APPEND" | "CONS") if wanted.is_true() => self.dotted(vm, name, form, wanted),
-            _ if wanted.is_true() => self.quoted(vm, view, way.node, form),
-            "FORMAT" => {
-                meaning::constant(way.node.parts.first()?).is_none_or(Value::is_true).then(|| {
-                    Reason::new(form, "it prints its text, and does not return it")
-                        .by_operator()
-                        .advising(
-                            "a function returns the value of its last form, so put the result last",
-                        )
-                })
-            }
-            name if standard::SILENT_PRINTERS.contains(name) => {
-                Some(Reason::new(form, "it only prints"))
-            }
-            "" => {
-                let function = vm.symbol(meaning::callee(vm, way.node)?).function.get();
-                Reason::of_slot(vm, &*Function::of(function)?, form)
-            }
-            name => self.lookup(vm, view, way.node, name, form),
+            Role::Call(_) if is_nil => self.of_call(end, &form),
+            Role::Call(_) if ends_in(steps.value(end), self.value) => self.dotted(end, &form),
+            Role::Call(_) if self.value.is_nil() => self.of_unfilled(end, *earlier.last()?, &form),
+            Role::Parameter(..) if steps.is_in_macro(end) => self.of_macro_argument(),
+            _ => None,
         }
-    }
-
-    /// For a NIL that is written as a result.
-    fn chosen_nil(&self, vm: &Vm, view: View, way: Outcome, form: SyntaxNode) -> Option<Reason> {
-        let is_choice =
-            matches!(meaning::standard_name(vm, way.form.car())?, "IF" | "COND" | "AND");
-        let (test, is_true) = way.test.filter(|_| is_choice)?;
-        let test = match test.expr {
-            Expr::Written(test) => SyntaxNode::of(vm, test)?.excerpt(),
-            _ => "its test".to_owned(),
-        };
-        let why = format!("{test} is {}", if is_true { "true" } else { "false" });
-        let reason = Reason::new(form, why).by_operator();
-        Some(match &*self.operator {
-            _ if !view.scene.tree.root.descendants().any(|node| view.calls_itself(vm, node)) => {
-                reason
-            }
-            "+" | "1+" => reason.advising("a sum of nothing is 0, not NIL"),
-            "*" => reason.advising("a product of nothing is 1, not NIL"),
-            _ => reason,
-        })
-    }
-
-    fn dotted(&self, vm: &mut Vm, name: &str, form: SyntaxNode, list: Value) -> Option<Reason> {
-        let (_, ListEnd::Dotted(end)) = list.measure() else { return None };
-        let last = form.elements().last()?;
-        let why = format!("its last argument, {}, is not a list", printer::brief(vm, end, WIDTH));
-        let advice = match name {
-            "APPEND" => form.advise(
-                "APPEND joins lists, so put the element in one",
-                last.wrapped("(list ", ")"),
-            ),
-            _ => "CONS takes an element and then a list; for two elements, use LIST".into(),
-        };
-        Some(Reason { outcome: "gives a dotted list", ..Reason::new(form, why).advising(advice) })
     }
 
     /// For `'x` or `'(x y)`, where `x` is a variable or a call that was meant to be evaluated.
-    fn quoted(&self, vm: &Vm, view: View, node: &Node, form: SyntaxNode) -> Option<Reason> {
-        let (constant, datum) = (meaning::constant(node)?, self.datum);
-        let is_code = match datum.is_cons() {
-            true => datum.car().is_symbol() && vm.symbol(datum.car()).function.get().is_function(),
-            false => view.scene.tree.variables.iter().any(|own| own.name == datum),
+    fn quoted(&self, form: &SyntaxNode) -> Option<Reason> {
+        let is_code = match self.vm.name_of(self.value) {
+            Some(name) => {
+                let is_global = self.vm.symbol(self.value).value.get().bound().is_some();
+                let definition = form.top_level();
+                let is_named = definition
+                    .words()
+                    .any(|word| word.is(name) && word.text() != definition.operator());
+                (is_global || is_named) && !self.vm.is_library_symbol(self.value)
+            }
+            None => {
+                let operator = self.value.car();
+                operator.is_symbol() && self.vm.symbol(operator).function.get().is_function()
+            }
         };
-        let text = form.text().strip_prefix('\'').filter(|_| is_code)?;
-        let (hint, mended) = match text.strip_prefix('(') {
-            _ if constant == datum => ("leave the quote out", text.to_owned()),
-            Some(rest) if constant.items().any(|own| own == datum) => {
-                ("to make a list of values, use LIST", format!("(list {rest}"))
+        let what = "stays as it is written because nothing is evaluated after a quote";
+        (is_code && !self.vm.is_keyword(self.value)).then(|| Reason::new(form, what.to_owned()))
+    }
+
+    /// For a NIL that is in the code, whether the user wrote it or a macro such as `when` did.
+    /// `user` is the step that took it, which is the last of the `trail`.
+    fn of_written_nil(&self, user: usize, trail: &[usize], form: &SyntaxNode) -> Option<Reason> {
+        let steps = self.steps;
+        let about_variable = |step: usize, why: &str| {
+            let Role::Bind(variable) = steps.role(step) else { return None };
+            let name =
+                self.vm.name_of(variable.name).filter(|_| is_nameable(self.vm, variable.name))?;
+            let reason = Reason::new(&self.form(step)?, format!("is NIL because {why}"));
+            Some((
+                Reason { subject: format!("the variable {name}"), ..reason },
+                name.to_lowercase(),
+            ))
+        };
+        match steps.role(user) {
+            Role::Bind(_) => Some(about_variable(user, "it still has its first value")?.0),
+            Role::Default => {
+                let binding = *trail.iter().nth_back(1)?;
+                let (reason, name) = about_variable(binding, "the call leaves it out")?;
+                Some(reason.hinting(&format!("give it a default: ({name} value)")))
+            }
+            Role::Choice => self.of_choice(*steps.parts(user).first()?, form),
+            _ => None,
+        }
+    }
+
+    /// For a conditional that has come to NIL, just after this test.
+    fn of_choice(&self, test: usize, form: &SyntaxNode) -> Option<Reason> {
+        let is_true = self.steps.value(test).is_true();
+        let last_key = form.elements().last()?.operator();
+        let has_default = last_key == "t" || last_key == "otherwise";
+        let (why, hint) = match (form.operator().as_str(), is_true) {
+            ("cond" | "case" | "typecase", false) if has_default => {
+                ("it takes its last clause", "")
+            }
+            ("cond", false) => {
+                ("none of its tests is true", "add a last clause, (t ...), for the other cases")
+            }
+            ("case" | "typecase", false) => {
+                ("none of its clauses matches", "add a last clause, (otherwise ...)")
+            }
+            ("when", false) => ("its test is false", "use IF, with a value for the other case"),
+            ("unless", false) => ("its test is true", "use IF, with a value for the other case"),
+            ("if", false) if form.element(3).is_none() => {
+                ("its test is false", "give it a third part, with a value for that case")
+            }
+            ("if" | "cond" | "and", _) => {
+                let written = self.form(test).filter(|test| test != form && form.holds(test));
+                let test = match (written, self.steps.role(test)) {
+                    (Some(written), _) => written.excerpt(),
+                    (None, Role::Read(variable)) => self.vm.name_of(variable.name)?.to_owned(),
+                    _ => return None,
+                };
+                (&*format!("{test} is {}", if is_true { "true" } else { "false" }), "")
             }
             _ => return None,
         };
-        let advice = form.advise(hint, form.replaced(mended));
-        let reason = Reason::new(form, "nothing is evaluated after a quote").advising(advice);
-        Some(Reason { outcome: "stays as it is written", ..reason })
+        Some(Reason::nil(form, why).by_operator().hinting(hint))
     }
 
-    fn lookup(
+    /// For a standard function that has returned NIL.
+    fn of_call(&mut self, call: usize, form: &SyntaxNode) -> Option<Reason> {
+        let (steps, name) = (self.steps, self.steps.operator(self.vm, call).to_owned());
+        let arguments = steps.parts(call);
+        let first = arguments.first().map_or(Value::NIL, |first| steps.value(*first));
+        let key = arguments.first().and_then(|first| self.shown_as_it_was(*first));
+        let key = key.unwrap_or("its key".to_owned());
+        Some(match name.as_str() {
+            "FORMAT" => Reason::nil(form, "it prints its text, and does not return it")
+                .by_operator()
+                .hinting("a function returns the value of its last form, so put the result last"),
+            _ if standard::SILENT_PRINTERS.contains(&name) => Reason::nil(form, "it only prints"),
+            _ if standard::FINDERS.contains(&name) => {
+                let is_by_eql = arguments.len() == 2;
+                let hint = about_eql(first).filter(|_| is_by_eql);
+                let hint = hint.map(|hint| format!("{name} compares {hint}; add :test #'equal"));
+                Reason { hint, ..Reason::nil(form, &format!("it does not find {key}")) }
+            }
+            _ if standard::FINDERS_BY_TEST.contains(&name) && !name.ends_with("-NOT") => {
+                Reason::nil(form, "no element passes its test")
+            }
+            _ => return self.past_the_end(&name, &arguments, form),
+        })
+    }
+
+    /// For `nth`, `third`, `cdr` and the like.
+    fn past_the_end(
         &mut self,
-        vm: &mut Vm,
-        view: View,
-        call: &Node,
         name: &str,
-        form: SyntaxNode,
+        arguments: &[usize],
+        form: &SyntaxNode,
     ) -> Option<Reason> {
-        let mut argument = |index: usize| self.value(vm, view, call.parts.get(index)?);
-        let (first, second) = (argument(0), argument(1));
-        let key = first.map_or("its key".to_owned(), |key| printer::brief(vm, key, WIDTH));
-        let container = standard::container_of(name).and_then(|index| [first, second][index]);
-        let reason = match name {
-            "GETHASH" => {
-                not_in_table(vm, form, &key, first, second.and_then(Value::foreign).as_deref())
-            }
-            _ if standard::FINDERS.contains(name) => {
-                let reason = Reason::new(form, format!("it does not find {key}"));
-                let has_test = meaning::keyword_argument(&call.parts, sym::KEY_TEST).is_some();
-                match first.and_then(unequal_kind).filter(|_| !has_test) {
-                    Some(kind) => {
-                        let hint = format!(
-                            "{name} compares with EQL, which tells {kind} apart even if they look \
-                             the same"
-                        );
-                        let advice =
-                            reason.form.advise(hint, reason.form.extended(" :test #'equal"));
-                        reason.advising(advice)
-                    }
-                    None => reason,
-                }
-            }
-            _ if standard::FINDERS_BY_TEST.contains(name) => {
-                Reason::new(form, "no element passes its test")
-            }
-            "GET" | "GETF" => Reason::new(form, "that property has not been given a value"),
-            "AREF" | "SVREF" => {
-                let hint = "an array is full of NIL unless MAKE-ARRAY is given an :initial-element";
-                return Some(Reason::new(form, "that is what the element holds").advising(hint));
-            }
-            _ => return past_the_end(vm, form, name, first, container?),
+        let (list, index) = match (list_path(name), arguments) {
+            (Some(path), [list]) if !path[1..].contains('A') => (*list, path.matches('D').count()),
+            (None, [index, list]) if name == "NTH" => (*list, self.steps.value(*index).as_index()?),
+            _ => return None,
         };
-        Some(Reason { is_lookup: true, ..reason })
+        let (length, _) = self.steps.value(list).measure();
+        let shown = self.shown_as_it_was(list).filter(|_| index >= length)?;
+        let count =
+            if length == 1 { "one element".to_owned() } else { format!("{length} elements") };
+        let reason = Reason::nil(form, &format!("{shown} has only {count}"));
+        let hint =
+            format!("NTH counts from 0, so the last element is number {}", length.max(1) - 1);
+        Some(if name == "NTH" && index == length { reason.hinting(&hint) } else { reason })
     }
-}
 
-/// What to call the objects that are `equal` to this one, if they need not be `eql` to it.
-fn unequal_kind(key: Value) -> Option<&'static str> {
-    key.is_cons().then_some("lists").or(key.as_string().map(|_| "strings"))
-}
-
-fn not_in_table(
-    vm: &Vm,
-    form: SyntaxNode,
-    shown: &str,
-    key: Option<Value>,
-    table: Option<&Table>,
-) -> Reason {
-    let Some((key, table)) = key.zip(table) else {
-        return Reason {
-            is_certain: false,
-            ..Reason::new(form, "the table has no entry for its key")
+    /// For a NIL that `reader` has found in what `maker` made, and that nothing has put there.
+    fn of_unfilled(&mut self, maker: usize, reader: usize, form: &SyntaxNode) -> Option<Reason> {
+        let (steps, data) = (self.steps, self.steps.value(maker));
+        let arguments = steps.parts(reader);
+        let reading = self.form(reader)?;
+        if let Some(table) = data.foreign::<Table>() {
+            let key = steps.value(*arguments.first()?);
+            table.get(self.vm, key).ok().filter(Option::is_none)?;
+            let why = format!("the table has no entry for {}", self.shown_as_it_was(arguments[0])?);
+            let hint = match about_eql(key).filter(|_| matches!(table.test, Test::Eq | Test::Eql)) {
+                Some(hint) => format!("the table compares keys {hint}; give it :test #'equal"),
+                None => "GETHASH takes a default for a missing key: (gethash key table 0)".into(),
+            };
+            return Some(Reason::nil(&reading, &why).hinting(&hint));
+        }
+        let has_keywords_only = |step: &usize| self.vm.is_keyword(steps.value(*step));
+        let is_by_keywords = steps.parts(maker).iter().step_by(2).all(has_keywords_only);
+        let (what, hint) = match self.steps.operator(self.vm, maker) {
+            "MAKE-ARRAY" if steps.parts(maker).len() == 1 => {
+                ("makes an array that is full of NIL", "give MAKE-ARRAY an :initial-element")
+            }
+            "" if data.as_instance().is_some() && is_by_keywords => (
+                "gives that slot no value, and so it is NIL",
+                "give the slot a value there, or a default in the DEFSTRUCT: (slot value)",
+            ),
+            _ => return None,
         };
-    };
-    if table.get(vm, key).is_ok_and(|found| found.is_some()) {
-        return Reason::new(form, format!("that is what the table holds for {shown}"));
+        Some(Reason::new(form, what.to_owned()).hinting(hint))
     }
-    let reason = Reason::new(form, format!("the table has no entry for {shown}"));
-    let by_identity = matches!(table.test, equality::Test::Eq | equality::Test::Eql);
 
-    match unequal_kind(key).filter(|_| by_identity) {
-        Some(kind) => reason.advising(format!(
-            "the table compares keys with EQL, which tells {kind} apart even if they look the \
-             same; make it with (make-hash-table :test #'equal)"
-        )),
-        None => reason.advising("GETHASH takes a default for a missing key: (gethash key table 0)"),
+    fn dotted(&mut self, call: usize, form: &SyntaxNode) -> Option<Reason> {
+        let last = *self.steps.parts(call).last()?;
+        let hint = match self.steps.operator(self.vm, call) {
+            _ if !self.steps.gives(last, self.value) => return None,
+            "APPEND" => "APPEND joins lists, so put the element in one",
+            "CONS" => "CONS takes an element and then a list; for two elements, use LIST",
+            _ => return None,
+        };
+        let end = self.shown(self.value);
+        let what = format!("gives a dotted list because its last argument, {end}, is not a list");
+        Some(Reason::new(form, what).hinting(hint))
+    }
+
+    fn of_macro_argument(&mut self) -> Option<Reason> {
+        let is_expander = |function: Handle<Function>| function.kind == Kind::Expander;
+        let expander = self.vm.frames().find(|frame| frame.function().is_some_and(is_expander))?;
+        let call = SyntaxNode::at(self.vm, expander.caller()?.origin().site?)?;
+        let argument = self.shown(self.value);
+        let what = format!("calls a macro, which gets {argument} as written, and not its value");
+        (self.is_users)(&call.source).then(|| Reason::new(&call, what))
     }
 }
 
-/// For `nth`, `third` and the like, on a list that is known.
-fn past_the_end(
-    vm: &mut Vm,
-    form: SyntaxNode,
-    name: &str,
-    first: Option<Value>,
-    list: Value,
-) -> Option<Reason> {
-    let path = crate::compiler::list_path(name).and_then(|path| path.strip_prefix('A'));
-    let index = match path {
-        Some(path) if !path.contains('A') => path.len(),
-        _ => first?.as_index().filter(|_| name == "NTH")?,
+/// For a loop whose own code has given NIL.
+fn of_loop(form: &SyntaxNode) -> Option<Reason> {
+    let is_search = form.words().any(|word| word.is("return") || word.is("return-from"));
+    let hint = match form.operator().as_str() {
+        "dolist" | "dotimes" if form.element(1)?.element(2).is_none() => {
+            "the values of a loop's body are not kept; put the result after the loop"
+        }
+        "do" | "do*" if form.element(2)?.element(1).is_none() => {
+            "put the result after the end test: ((test) result)"
+        }
+        "loop" if !form.elements().any(|word| word.is("nil") || word.name().ends_with("ing")) => {
+            let gathers = ["collect", "append", "nconc", "maximize", "minimize", "with", "always"];
+            if form.elements().any(|word| gathers.contains(&word.name().as_str())) {
+                return None;
+            }
+            "give it a result, with SUM, COLLECT or FINALLY (RETURN ...)"
+        }
+        _ => return None,
     };
-    let (length, shown) = (list.measure().0, printer::brief(vm, list, WIDTH));
-    let reason = match length {
-        0 => Reason::new(form, "the list is empty"),
-        _ if index < length => Reason::new(form, format!("that is the element of {shown}")),
-        1 => Reason::new(form, format!("{shown} has only one element")),
-        _ => Reason::new(form, format!("{shown} has only {length} elements")),
-    };
-    let hint =
-        format!("NTH counts from 0, so the last element is number {}", length.saturating_sub(1));
-    Some(if name == "NTH" && index == length && length > 0 {
-        reason.advising(hint)
-    } else {
-        reason
+    Some(match is_search {
+        true => Reason::nil(form, "it runs to its end, with no RETURN").by_operator(),
+        false => Reason::nil(form, "it runs to its end").by_operator().hinting(hint),
     })
 }

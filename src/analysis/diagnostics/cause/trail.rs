@@ -1,326 +1,308 @@
-//! Following a value back from the form that refused it.
+//! Following a value back through the record, to the step that made it.
+//!
+//! A value is *passed on* by a variable, a parameter, a branch or a return, or is *taken out* of
+//! some data. In that case the data is followed back in turn, to whatever put the value in.
 
-use super::Cause;
-use super::reasons::Reason;
-use super::replay::{Argument, Replay, Scene, View};
-use crate::analysis::meaning::{self, Outcome, standard};
-use crate::compiler::ir::{Expr, Node, VarId};
-use crate::data::heap::{ListEnd, Value, sym};
+use std::cell::RefCell;
+
+use super::steps::Steps;
+use crate::analysis::meaning::{standard, standard_name};
+use crate::compiler::instruments::record::Role;
+use crate::compiler::list_path;
+use crate::data::heap::{Value, sym};
 use crate::data::objects::equality::{eql, equal};
-use crate::data::source::Site;
 use crate::runtime::Vm;
-use crate::runtime::function::Function;
-use crate::text::syntax::SyntaxNode;
 
-/// How far a value could be followed.
-#[derive(Default)]
-pub struct Trail {
-    /// The first call of one of the user's functions that it came out of.
-    pub call: Option<SyntaxNode>,
-    pub reason: Option<Reason>,
+/// How many conses of a list are searched.
+const MOST_CONSES: usize = 10_000;
+/// What following one link counts for, in looks at the record.
+const LINK_LOOKS: usize = 200;
+
+/// Where some data has a value.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The step that gave the data.
+    pub container: usize,
+    /// The cons of that list, or else the array, the table or the structure itself.
+    pub holder: Value,
 }
 
-impl From<Reason> for Trail {
-    fn from(reason: Reason) -> Trail {
-        Trail { call: None, reason: Some(reason) }
-    }
+enum Link {
+    PassedOn(usize),
+    TakenFrom(Vec<Place>),
 }
 
-impl Replay {
-    /// Explains the error, if it is the node `view.since` that failed.
-    pub(super) fn failure(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        operands: &[(Value, Site)],
-    ) -> Option<Cause> {
-        let trail = match view.since.expr {
-            Expr::Next { cursor, .. } => {
-                let list = view.scene.starts.get(&cursor)?.value;
-                let value = self.value(vm, view, list).filter(|own| self.is_to_blame(*own))?;
-                self.follow(vm, view, list, value)
-            }
-            Expr::Call(_) => match self.culprit(vm, view, operands) {
-                Some((argument, value)) => self.follow(vm, view, argument, value),
-                None => self.mapped_element(vm, view),
-            },
-            _ => None,
-        }?;
-        trail.told(vm, self.datum, view.since.origin.site?)
+pub struct Tracker<'r> {
+    pub vm: &'r Vm,
+    pub steps: &'r Steps<'r>,
+    /// Every step that has been on some trail, since this was last emptied.
+    pub visited: RefCell<Vec<usize>>,
+}
+
+fn conses(list: Value) -> impl Iterator<Item = Value> {
+    let tails = std::iter::successors(Some(list), |tail| Some(tail.cdr()));
+    tails.take_while(|tail| tail.is_cons()).take(MOST_CONSES)
+}
+
+impl Tracker<'_> {
+    /// The steps by which a step came to have its value, from itself back. The last made the
+    /// value, or made some data that had it from the start.
+    pub fn trail(&self, start: usize) -> Vec<usize> {
+        self.extend(vec![start], self.link(start))
     }
 
-    /// Whether a value is the datum, or a list that ends in it.
-    fn is_to_blame(&self, value: Value) -> bool {
-        eql(value, self.datum)
-            || matches!(value.measure(), (_, ListEnd::Dotted(end)) if eql(end, self.datum))
+    /// The same for an `element` of a step's list or vector.
+    pub fn trail_of_element(&self, container: usize, element: Value) -> Vec<usize> {
+        let mut trail = vec![container];
+        let places = self.places_of(element, container);
+        let next = self.filler(&mut trail, &places, element);
+        self.extend(trail, next.map(Link::PassedOn))
     }
 
-    /// The argument of the failing call that was wrong, and its value.
-    fn culprit<'t>(
-        &mut self,
-        vm: &mut Vm,
-        view: View<'t>,
-        operands: &[(Value, Site)],
-    ) -> Option<(&'t Node, Value)> {
-        let (call, name) = (view.since, meaning::standard_callee(vm, view.since));
-        let takes_numbers = standard::takes_numbers(name);
-        // A macro's expansion makes other calls too, and those that only read cannot refuse NIL.
-        let is_operator =
-            meaning::callee(vm, call).is_some_and(|own| vm.name_of(own) == Some(&self.operator));
-        (is_operator || takes_numbers).then_some(())?;
-        let mut suspects = Vec::new();
-        for argument in &call.parts {
-            let written = view.unwrapped(argument);
-            let is_inside = |site: Site| {
-                Some(site) != call.origin.site
-                    && written.descendants().any(|own| own.origin.site == Some(site))
+    fn extend(&self, mut trail: Vec<usize>, mut link: Option<Link>) -> Vec<usize> {
+        while self.steps.may_look(LINK_LOOKS) && self.vm.check_depth().is_ok() {
+            let value = self.steps.value(trail[trail.len() - 1]);
+            let next = match link {
+                Some(Link::PassedOn(step)) => Some(step),
+                Some(Link::TakenFrom(places)) => self.filler(&mut trail, &places, value),
+                None => None,
             };
-            let held = operands.iter().find(|(_, site)| is_inside(*site)).map(|(value, _)| *value);
-            // A loop over a dotted list holds only its end by the time that it fails.
-            let whole = self.value(vm, view, argument);
-            let value =
-                whole.filter(|own| own.is_cons() && self.is_to_blame(*own)).or(held).or(whole);
-            suspects.extend(value.filter(|own| self.is_to_blame(*own)).map(|own| (argument, own)));
+            let Some(step) = next else { break };
+            trail.push(step);
+            link = self.link(step);
         }
-        (takes_numbers || suspects.len() == 1).then(|| suspects.first().copied())?
+        self.visited.borrow_mut().extend(&trail);
+        trail
     }
 
-    /// For a NIL that comes from a function which the failing call has had applied to a list.
-    fn mapped_element(&mut self, vm: &mut Vm, view: View) -> Option<Trail> {
-        let function = view.mapped_function(vm).filter(|_| self.datum.is_nil())?.bare();
-        let reason = match function.expr {
-            Expr::FunctionOf(link) => {
-                let function = Function::of(vm.symbol(vm.linked_symbol(link)).function.get())?;
-                match self.functions.tree(vm, function) {
-                    Some(tree) => {
-                        let scene = Scene::new(&tree, Vec::new(), None);
-                        self.follow(vm, scene.body(), scene.body().since, Value::NIL)?.reason
-                    }
-                    None => {
-                        Reason::of_slot(vm, &function, SyntaxNode::at(vm, view.since.origin.site?)?)
-                            .map(|own| Reason {
-                                subject: vm.name_of(function.name.get()).map(str::to_owned),
-                                ..own
-                            })
-                    }
-                }
+    fn link(&self, step: usize) -> Option<Link> {
+        let steps = self.steps;
+        let value = steps.value(step);
+        let source = match steps.role(step) {
+            Role::Constant | Role::Other => return None,
+            Role::Read(variable) => steps.last_write(step, variable)?,
+            Role::Element(_, cursor) => {
+                let sequence = steps.last_write(step, cursor)?;
+                return Some(Link::TakenFrom(self.places_of(value, sequence)));
             }
-            _ => self.follow(vm, view, function.children().first()?, Value::NIL)?.reason,
-        }?;
-        Some(Reason { is_certain: false, ..reason }.into())
-    }
-
-    /// Why a node had the value `wanted`.
-    pub(super) fn follow(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        node: &Node,
-        wanted: Value,
-    ) -> Option<Trail> {
-        self.spend(vm)?;
-        if let Some(reason) = Reason::of_pop(vm, view.unwrapped(node)).filter(|_| wanted.is_nil()) {
-            return Some(reason.into());
-        }
-        let mut ways = self.outcomes(vm, view, node, Value::NIL);
-        if ways.len() > 1 {
-            ways.retain(|way| self.may_give(vm, view, *way, wanted));
-            ways.dedup_by(|a, b| {
-                a.is_nil()
-                    && b.is_nil()
-                    && a.form == b.form
-                    && vm.name_of(a.form.car()) != Some("COND")
-            });
-        }
-        if let [only] = ways[..] {
-            return self.follow_outcome(vm, view, only, wanted);
-        }
-        // It is still worth saying that one of the ways gives NIL without its author asking for it.
-        ways.retain(|way| way.is_nil() || meaning::standard_callee(vm, way.node) == "FORMAT");
-        let [way] = ways[..] else { return None };
-        let reason = Reason::of_fall(vm, way).filter(|_| wanted.is_nil())?;
-        Some(Reason { is_certain: false, ..reason }.within(vm, view).into())
-    }
-
-    fn may_give(&mut self, vm: &mut Vm, view: View, way: Outcome, wanted: Value) -> bool {
-        if let Some(value) = self.value_of(vm, view, way) {
-            return equal(vm, value, wanted).unwrap_or(true) && !(way.is_true && wanted.is_nil());
-        }
-        if wanted.is_true() {
-            return true;
-        }
-        let is_recursion = view.calls_itself(vm, way.node);
-        let inside = |this: &mut Replay, vm: &mut Vm, body: View| {
-            this.spend(vm)?;
-            let ways = this.outcomes(vm, body, body.since, Value::NIL);
-            Some(ways.into_iter().any(|way| this.may_give(vm, body, way, wanted)))
+            Role::Parameter(_, index) => return self.link_to_argument(step, index),
+            Role::Call(_) => return self.link_of_call(step),
+            _ => *steps.parts(step).last()?,
         };
-        // What a function gets from itself, it must have made in one of its other ways.
-        !(way.is_true || standard::is_never_nil(meaning::standard_callee(vm, way.node)))
-            && self.inside(vm, view, way.node, inside).unwrap_or(!is_recursion)
+        steps.gives(source, value).then_some(Link::PassedOn(source))
     }
 
-    fn follow_outcome(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        way: Outcome,
-        wanted: Value,
-    ) -> Option<Trail> {
-        if let Expr::Local(id) = way.node.expr {
-            return self.follow_variable(vm, view, id, wanted);
+    fn link_to_argument(&self, parameter: usize, index: usize) -> Option<Link> {
+        let (steps, value) = (self.steps, self.steps.value(parameter));
+        let inputs = steps.inputs(parameter);
+        let callee = steps.callee(&inputs)?;
+        let position = match standard_name(self.vm, callee) {
+            None => Some(index),
+            Some("FUNCALL") => Some(index + 1),
+            Some(_) => None,
+        };
+        let by_position = position.and_then(|position| inputs.get(position).copied());
+        let argument = by_position.filter(|argument| steps.gives(*argument, value));
+        if let Some(argument) = argument.or_else(|| self.only_giver(&inputs, value)) {
+            return Some(Link::PassedOn(argument));
         }
-        // The data may have changed since, and then what is seen of it now would mislead.
-        if self.value_of(vm, view, way).is_some_and(|now| !equal(vm, now, wanted).unwrap_or(false))
-        {
+        Some(Link::TakenFrom(self.places_among(value, &inputs)))
+    }
+
+    fn link_of_call(&self, call: usize) -> Option<Link> {
+        let (steps, value) = (self.steps, self.steps.value(call));
+        let (name, inputs) = (self.steps.operator(self.vm, call), steps.parts(call));
+        if name.is_empty() || standard::RETURN_A_CALLS_VALUE.contains(name) {
+            let is_result = |part: &&usize| steps.is_function(**part) && steps.gives(**part, value);
+            if let Some(body) = inputs.iter().rfind(is_result) {
+                return Some(Link::PassedOn(*body));
+            }
+        }
+        if let Some(place) = self.place_read(name, &inputs) {
+            // The rest of a list is a part of that list, and nothing has put it there.
+            let is_tail = list_path(name).is_some_and(|path| path.starts_with('D'));
+            return (!is_tail || !value.is_list()).then(|| Link::TakenFrom(vec![place]));
+        }
+        // Two NILs or two numbers are often the same by chance.
+        let is_common = value.is_nil() || value == Value::T || value.is_number();
+        let passed = match standard::passed_argument(name) {
+            Some(position) => inputs.get(position).copied().filter(|at| steps.gives(*at, value)),
+            None if is_common => None,
+            None => self.only_giver(&inputs, value),
+        };
+        match passed {
+            Some(argument) => Some(Link::PassedOn(argument)),
+            None if is_common => None,
+            None => Some(Link::TakenFrom(self.places_among(value, &inputs))),
+        }
+    }
+
+    /// The place that an accessor reads, given these arguments. The name of a user's is empty.
+    pub fn place_read(&self, name: &str, arguments: &[usize]) -> Option<Place> {
+        let position = if matches!(name, "NTH" | "GETHASH") { 1 } else { 0 };
+        let container = *arguments.get(position)?;
+        let data = self.steps.value(container);
+        let index = |position: usize| self.steps.value(*arguments.get(position)?).as_index();
+        let holder = match (name, list_path(name)) {
+            (_, Some(path)) => {
+                let follow =
+                    |list: Value, letter| if letter == 'A' { list.car() } else { list.cdr() };
+                path[1..].chars().rev().fold(data, follow)
+            }
+            ("NTH", _) => conses(data).nth(index(0)?)?,
+            ("ELT", _) if data.is_list() => conses(data).nth(index(1)?)?,
+            ("AREF" | "SVREF" | "ELT" | "GETHASH" | "GET" | "SLOT-VALUE", _) => data,
+            ("", _) if data.as_instance().is_some() => data,
+            _ => return None,
+        };
+        (holder.is_cons() || list_path(name).is_none()).then_some(Place { container, holder })
+    }
+
+    /// The first few places in a step's list that have a value, or the only one in its vector.
+    pub fn places_of(&self, value: Value, container: usize) -> Vec<Place> {
+        let data = self.steps.value(container);
+        if let Some(elements) = data.as_vector() {
+            let count = elements.iter().take(MOST_CONSES).filter(|item| eql(*item, value)).count();
+            return Vec::from_iter((count == 1).then_some(Place { container, holder: data }));
+        }
+        let holders = conses(data).filter(|cons| self.steps.may_look(1) && eql(cons.car(), value));
+        holders.take(3).map(|holder| Place { container, holder }).collect()
+    }
+
+    fn places_among(&self, value: Value, containers: &[usize]) -> Vec<Place> {
+        containers.iter().flat_map(|step| self.places_of(value, *step)).take(3).collect()
+    }
+
+    /// The first of some steps to give a value, provided that no other form gave it too.
+    fn only_giver(&self, candidates: &[usize], value: Value) -> Option<usize> {
+        let mut givers = candidates.iter().filter(|step| self.steps.gives(**step, value));
+        let first = *givers.next()?;
+        givers
+            .all(|other| self.steps.all[*other].probe == self.steps.all[first].probe)
+            .then_some(first)
+    }
+
+    /// Adds the step that put a value in its place to a trail, and gives the step that had the
+    /// value for it. Where there are several places, one form must have filled them all.
+    fn filler(&self, trail: &mut Vec<usize>, places: &[Place], value: Value) -> Option<usize> {
+        let reader = trail[trail.len() - 1];
+        let found: Vec<_> = places.iter().map(|place| self.fill(*place, value, reader)).collect();
+        let (putter, giver) = (*found.first()?)?;
+        let probe_of =
+            |(putter, giver): (usize, Option<usize>)| self.steps.all[giver.unwrap_or(putter)].probe;
+        if found.iter().any(|other| other.map(probe_of) != Some(probe_of((putter, giver)))) {
             return None;
         }
-        if let Some(trail) = self.follow_container(vm, view, way, wanted) {
-            return Some(trail);
-        }
-        if let Some(reason) = self.reason(vm, view, way, wanted) {
-            return Some(reason.within(vm, view).into());
-        }
-        let inside = |this: &mut Replay, vm: &mut Vm, body: View| {
-            Some(this.follow(vm, body, body.since, wanted).unwrap_or_default())
-        };
-        let is_method = meaning::callee(vm, way.node)
-            .is_some_and(|own| vm.generic_of(vm.symbol(own).function.get()).is_some());
-        let trail = match way.node.expr {
-            Expr::Funcall { .. } => self.follow_local_call(vm, view, way.node, wanted)?,
-            _ if is_method => Trail::default(),
-            _ => self.inside(vm, view, way.node, inside)?,
-        };
-        Some(Trail { call: SyntaxNode::of(vm, way.form), ..trail })
+        trail.push(putter);
+        giver
     }
 
-    /// For a function of an `flet` or a `labels` in the same tree.
-    fn follow_local_call(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        call: &Node,
-        wanted: Value,
-    ) -> Option<Trail> {
-        let id = meaning::variable(&call.parts[0])?;
-        let start = view.scene.starts.get(&id)?;
-        let assigned = start
-            .binder
-            .descendants()
-            .find(|own| matches!(own.expr, Expr::SetLocal(own) if own == id));
-        let Expr::Lambda(lambda) = &assigned.map_or(start.value, |own| &own.parts[0]).expr else {
-            return None;
-        };
-        // A recursion in it would be taken for this call, whose variables it shares.
-        lambda.body.descendants().all(|own| !std::ptr::eq(own, call)).then_some(())?;
-        let required =
-            lambda.parameters.iter().zip(&call.parts[1..]).take(lambda.signature.required);
-        let mut seen = view.held();
-        seen.extend(required.filter_map(|(id, node)| Some((*id, self.value(vm, view, node)?))));
-        let scene = Scene::new(view.scene.tree, seen, None);
-        Some(
-            self.follow(vm, View { scene: &scene, since: &lambda.body }, &lambda.body, wanted)
-                .unwrap_or_default(),
-        )
-    }
-
-    /// A part of NIL is NIL, and any other wrong part was put there when its list was made.
-    fn follow_container(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        way: Outcome,
-        wanted: Value,
-    ) -> Option<Trail> {
-        let index = standard::container_of(meaning::standard_callee(vm, way.node))?;
-        let container = way.node.parts.get(index)?;
-        match self.value(vm, view, container) {
-            Some(value) if value.is_nil() || wanted.is_true() => {
-                self.follow(vm, view, container, value)
+    fn fill(
+        &self,
+        mut place: Place,
+        value: Value,
+        reader: usize,
+    ) -> Option<(usize, Option<usize>)> {
+        let steps = self.steps;
+        let mut time = reader;
+        loop {
+            let is_store = |step: &usize| self.is_store(*step, place, value, reader);
+            if let Some(store) = steps.before(time).find(is_store) {
+                let mut inputs = steps.parts(store).into_iter();
+                return Some((store, inputs.find(|input| steps.gives(*input, value))));
             }
-            None if wanted.is_nil() => {
-                let reason =
-                    self.follow(vm, view, container, wanted)?.reason.filter(|own| own.is_lookup)?;
-                Some(Reason { is_certain: false, ..reason }.into())
+            let (maker, inputs) = self.maker_of(place)?;
+            if let Some(giver) = self.giver_to(maker, &inputs, place.holder, value, reader) {
+                return Some((maker, Some(giver)));
             }
-            _ => None,
-        }
-    }
-
-    fn follow_variable(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        id: VarId,
-        wanted: Value,
-    ) -> Option<Trail> {
-        let (scene, variable) = (view.scene, &view.scene.tree.variables[id]);
-        if let Some(reason) = wanted.is_nil().then(|| Reason::of_start(vm, scene, id)).flatten() {
-            return Some(reason.into());
-        }
-        if variable.is_assigned {
-            return self.follow_assigned(vm, view, id, wanted);
-        }
-        match (scene.starts.get(&id), scene.argument(id)) {
-            (Some(start), _) => self.follow(vm, view.back_to(*start), start.value, wanted),
-            (_, Some(Argument::Given(caller, node))) => self.follow(vm, caller, node, wanted),
-            _ => None,
-        }
-    }
-
-    /// For a variable that only one form could have given the value.
-    fn follow_assigned(
-        &mut self,
-        vm: &mut Vm,
-        view: View,
-        id: VarId,
-        wanted: Value,
-    ) -> Option<Trail> {
-        let start = *view.scene.starts.get(&id)?;
-        let view = view.back_to(start);
-        let mut givers = vec![start.value];
-        for node in start.binder.descendants() {
-            match node.expr {
-                Expr::SetLocal(own) if own == id => givers.push(&node.parts[0]),
-                Expr::Next { element, cursor, .. } if element == id => {
-                    let list = view.scene.starts.get(&cursor)?.value;
-                    let value = self.value(vm, view, list).filter(|_| wanted.is_true())?;
-                    return self.follow(vm, view, list, value);
-                }
-                _ => {}
+            // A function such as `reverse` has copied the value from another list.
+            match self.places_among(value, &inputs)[..] {
+                [original] if place.holder.is_cons() => (place, time) = (original, maker),
+                _ => return Some((maker, None)),
             }
         }
-        givers.retain(|giver| {
-            let ways = self.outcomes(vm, view, giver, Value::NIL);
-            ways.into_iter().any(|way| self.may_give(vm, view, way, wanted))
-        });
-        let [giver] = givers[..] else { return None };
-        self.follow(vm, view, giver, wanted)
-    }
-}
-
-impl<'t> View<'t> {
-    /// The form that a node stands for, if it is a variable that a macro has made.
-    pub fn unwrapped(self, node: &'t Node) -> &'t Node {
-        let start = meaning::variable(node).and_then(|id| self.scene.starts.get(&id));
-        let is_made = |start: &&meaning::Start| start.binder.origin.site == node.origin.site;
-        start.filter(is_made).map_or(node, |start| start.value)
     }
 
-    /// The `f` of `(sort moves #'< :key #'f)`, or of `(apply #'max (mapcar #'f moves))`.
-    fn mapped_function(self, vm: &Vm) -> Option<&'t Node> {
-        if let Some(key) = meaning::keyword_argument(&self.since.parts, sym::KEY_KEY) {
-            return Some(key);
+    /// The step that made the holder of a place, and its inputs.
+    fn maker_of(&self, Place { mut container, holder }: Place) -> Option<(usize, Vec<usize>)> {
+        while self.steps.may_look(LINK_LOOKS) {
+            let maker = *self.trail(container).last()?;
+            let inputs = self.steps.inputs(maker);
+            let shares = |input: &&usize| conses(self.steps.value(**input)).any(|at| at == holder);
+            match inputs.iter().rfind(shares) {
+                Some(input) => container = *input,
+                None => return Some((maker, inputs)),
+            }
         }
-        let is_fold = matches!(meaning::standard_callee(vm, self.since), "APPLY" | "REDUCE");
-        let ([_, list], true) = (&self.since.parts[..], is_fold) else { return None };
-        let id = meaning::variable(list).filter(|id| !self.scene.tree.variables[*id].is_assigned);
-        let list = id.and_then(|id| self.scene.starts.get(&id)).map_or(list, |start| start.value);
-        meaning::arguments(list).first().filter(|_| meaning::standard_callee(vm, list) == "MAPCAR")
+        None
     }
 
-    pub fn calls_itself(self, vm: &Vm, node: &Node) -> bool {
-        let Expr::Lambda(lambda) = &self.scene.tree.root.expr else { return false };
-        meaning::callee(vm, node) == Some(lambda.name)
+    /// Which input of a call that made some data has become the value in it.
+    fn giver_to(
+        &self,
+        maker: usize,
+        inputs: &[usize],
+        holder: Value,
+        value: Value,
+        reader: usize,
+    ) -> Option<usize> {
+        let steps = self.steps;
+        let giver = match self.steps.operator(self.vm, maker) {
+            "CONS" if eql(holder.car(), value) => *inputs.first()?,
+            "LIST" => *inputs.get(conses(steps.value(maker)).position(|cons| cons == holder)?)?,
+            _ if holder.is_cons() => self.only_giver(inputs, value)?,
+            _ => {
+                let keyword_of = |step: &usize| self.vm.keyword_name(steps.value(*step));
+                let slot = self.slot_read(reader).unwrap_or("INITIAL-ELEMENT");
+                let is_for_slot = |pair: &&[usize]| {
+                    keyword_of(&pair[0]).is_some_and(|keyword| slot.ends_with(keyword))
+                };
+                inputs.windows(2).find(is_for_slot)?[1]
+            }
+        };
+        steps.gives(giver, value).then_some(giver)
+    }
+
+    /// The name of the accessor or the slot by which a step reads a structure or an instance.
+    pub fn slot_read(&self, reader: usize) -> Option<&str> {
+        let Role::Call(accessor) = self.steps.role(reader) else { return None };
+        let arguments = self.steps.parts(reader);
+        self.steps.value(*arguments.first()?).as_instance()?;
+        match self.steps.operator(self.vm, reader) {
+            "SLOT-VALUE" => self.vm.name_of(self.steps.value(*arguments.get(1)?)),
+            _ => self.vm.name_of(accessor),
+        }
+    }
+
+    /// Whether a step has put the value in the place that `reader` later found it in.
+    fn is_store(&self, step: usize, place: Place, value: Value, reader: usize) -> bool {
+        let steps = self.steps;
+        let Role::Call(symbol) = steps.role(step) else { return false };
+        if place.holder.is_cons() && steps.value(step) == place.holder {
+            let is_in_car = eql(place.holder.car(), value);
+            let putters = if is_in_car { ["RPLACA", "%ADD-LAST"] } else { ["RPLACD", "RPLACD"] };
+            return putters.contains(&self.steps.operator(self.vm, step));
+        }
+        if !steps.gives(step, value) {
+            return false;
+        }
+        let setter = self.vm.name_behind(symbol);
+        if setter.car() != sym::SETF {
+            return false;
+        }
+        let accessor = standard_name(self.vm, setter.nth(1)).unwrap_or_default();
+        let arguments = steps.parts(step).into_iter().skip(1).collect::<Vec<_>>();
+        if self.place_read(accessor, &arguments).is_none_or(|set| set.holder != place.holder) {
+            return false;
+        }
+        if place.holder.as_instance().is_some() && arguments.len() == 1 {
+            return steps.role(reader) == Role::Call(setter.nth(1));
+        }
+        // The subscripts or the keys must be the same too.
+        let is_same = |(stored, read): (&usize, usize)| {
+            equal(self.vm, steps.value(*stored), steps.value(read)).unwrap_or(false)
+        };
+        let is_by_accessor = matches!(steps.role(reader), Role::Call(_)) && !place.holder.is_cons();
+        !is_by_accessor || arguments.iter().zip(steps.parts(reader)).all(is_same)
     }
 }

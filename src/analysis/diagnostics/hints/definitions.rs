@@ -1,4 +1,4 @@
-//! Hints for a name whose definition exists, but has not been evaluated.
+//! Hints that point to a name's definition: one that has not been evaluated, or that does not fit.
 
 use std::cell::OnceCell;
 
@@ -9,6 +9,7 @@ use crate::analysis::advice::Advice;
 use crate::analysis::misplaced;
 use crate::data::heap::Value;
 use crate::runtime::Vm;
+use crate::runtime::function::Function;
 use crate::stdlib::bundle::{self, BundledFile};
 use crate::text::syntax::{self, DefinitionKind, SyntaxNode};
 
@@ -44,6 +45,15 @@ pub fn is_supplied(vm: &Vm, symbol: Value, is_wanted: IsWanted) -> bool {
     defining_files(vm, &name.to_lowercase(), is_wanted).iter().any(|file| file.is_assumed)
 }
 
+/// For a call that does not fit the parameters of a function that the user has defined.
+pub fn for_misfit_call(vm: &Vm, name: Value) -> Option<String> {
+    let function = Function::of(vm.symbol(vm.symbol_behind(name)?).function.get())?;
+    let definition = SyntaxNode::at(vm, function.site?)?;
+    let parameters = definition.element(2).filter(|_| definition.operator() == "defun")?;
+    let (source, line) = (&definition.source.name, parameters.line());
+    Some(format!("its parameters are {}, at {source}:{line}", parameters.excerpt()))
+}
+
 impl Unknown<'_> {
     pub(super) fn in_bundle(&self, is_wanted: IsWanted) -> Option<String> {
         let load = |file: &BundledFile| format!("(load '{})", file.name.trim_end_matches(".lisp"));
@@ -59,7 +69,7 @@ impl Unknown<'_> {
     /// a file which is not loaded.
     pub(super) fn in_source(&self, is_wanted: IsWanted) -> Option<Advice> {
         let here = self.form.as_ref()?;
-        if let Some(advice) = self.swallowed(here, is_wanted) {
+        if let Some(advice) = self.swallowed(is_wanted) {
             return Some(advice);
         }
         let mut definitions = self.definitions_in(&SyntaxNode::root(&here.source), is_wanted);
@@ -80,7 +90,7 @@ impl Unknown<'_> {
             .map(|found| found.form)
     }
 
-    fn swallowed(&self, here: &SyntaxNode, is_wanted: IsWanted) -> Option<Advice> {
+    fn swallowed(&self, is_wanted: IsWanted) -> Option<Advice> {
         let definition = (self.vm.sources.latest(MOST_SOURCES).iter())
             .filter(|source| !source.is_bundled())
             .find_map(|source| self.definitions_in(&SyntaxNode::root(source), is_wanted).next())?;
@@ -98,10 +108,7 @@ impl Unknown<'_> {
         let Some(misplaced) = suspects.find(|suspect| suspect.strays.contains(&definition)) else {
             return Some(hint.into());
         };
-        // A mend is shown as lines of the file that the error is in.
-        let Advice { hint: remedy, mend } = misplaced.advice();
-        let is_in_this_file = definition.source.start == here.source.start;
-        let mend = if is_in_this_file { mend } else { Vec::new() };
-        Some(Advice { hint: format!("{hint}; {remedy}"), mend })
+        let advice = misplaced.advice();
+        Some(Advice { hint: format!("{hint}; {}", advice.hint), ..advice })
     }
 }

@@ -3,7 +3,6 @@
 mod definitions;
 mod functions;
 mod habits;
-mod parentheses;
 mod recursion;
 mod variables;
 
@@ -54,7 +53,7 @@ struct Unknown<'a> {
 }
 
 /// For an incident in the calls that are running.
-pub(super) fn for_incident(vm: &mut Vm, incident: &Incident, site: Option<Site>) -> Option<Advice> {
+pub fn for_incident(vm: &mut Vm, incident: &Incident, site: Option<Site>) -> Option<Advice> {
     if let Some(hint) = recursion::for_exhaustion(vm, &incident.fault) {
         return Some(hint.into());
     }
@@ -88,15 +87,10 @@ pub fn for_mistake(
         let name = vm.name_of(symbol)?.to_lowercase();
         Some(Unknown { vm, symbol, name, form: form.clone(), known })
     };
-    if let Some(form) = &form {
-        let is_about_file =
-            matches!(incident.fault, Fault::MissingSource { .. } | Fault::BadFile { .. });
-        if is_about_file && let Some(advice) = habits::for_backslashes(form) {
-            return Some(advice);
-        }
-        if let Some(advice) = parentheses::for_misplaced(vm, incident, form) {
-            return Some(advice);
-        }
+    if let Fault::MissingSource { .. } | Fault::BadFile { .. } = incident.fault
+        && let Some(advice) = form.as_ref().and_then(habits::for_backslashes)
+    {
+        return Some(advice);
     }
     if let Some(hint) = &incident.hint {
         return Some(hint.clone().into());
@@ -114,6 +108,9 @@ pub fn for_mistake(
         Fault::MacroAsFunction { name } | Fault::SpecialOperatorAsFunction { name } => {
             Some(habits::for_macro_as_function(vm.name_of(name)?).into())
         }
+        Fault::TooFewArguments { .. } | Fault::TooManyArguments { .. } => {
+            definitions::for_misfit_call(vm, incident.operator?).map(Advice::from)
+        }
         Fault::WrongType { datum, ref expected } => {
             habits::for_argument(vm, incident.operator?, datum, expected).map(Advice::from)
         }
@@ -126,19 +123,9 @@ impl Unknown<'_> {
         self.name.to_uppercase()
     }
 
-    /// The elements of its form, in lower case.
-    fn words(&self) -> Vec<String> {
-        let elements = self.form.iter().flat_map(SyntaxNode::elements);
-        elements.map(|element| element.text().to_lowercase()).collect()
-    }
-
     /// The symbol that a word of source stands for, if it has been read before.
     fn find(&self, word: &str) -> Option<Value> {
         self.vm.current_package().find(&word.to_uppercase()).map(|(symbol, _)| symbol)
-    }
-
-    fn is_standard(&self, word: &str) -> bool {
-        self.find(word).is_some_and(|symbol| self.vm.is_library_symbol(symbol))
     }
 
     /// The symbols that may mean something. Every earlier slip has left one that does not.
@@ -179,7 +166,7 @@ impl Unknown<'_> {
     }
 }
 
-fn is_function(vm: &Vm, symbol: Value) -> bool {
+pub fn is_function(vm: &Vm, symbol: Value) -> bool {
     let is_in_library = vm.symbol(symbol).package.get() == vm.packages.lisp.value()
         && crate::stdlib::library::holds_operator(vm.symbol(symbol).name());
     vm.symbol(symbol).function.get() != Value::UNBOUND

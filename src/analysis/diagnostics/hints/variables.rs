@@ -2,7 +2,6 @@
 
 use super::{Unknown, habits, is_function};
 use crate::analysis::advice::Advice;
-use crate::analysis::outline;
 use crate::data::heap::{Flag, Value};
 use crate::runtime::function::Function;
 use crate::stdlib::bundle;
@@ -14,53 +13,19 @@ const NOUNS: &[&str] =
 
 impl Unknown<'_> {
     pub(super) fn as_variable(&self) -> Option<Advice> {
-        let by_place = self.form.as_ref().and_then(|form| {
-            (self.unquoted_file(form))
-                .or_else(|| self.sibling_binding(form))
-                .or_else(|| self.unwrapped_test(form))
-                .or_else(|| self.missing_comma(form))
-        });
+        let form = self.form.as_ref();
+        let by_place =
+            form.and_then(|form| self.unquoted_file(form).or_else(|| self.missing_comma(form)));
         (by_place.or_else(|| self.in_source(DefinitionKind::is_variable)))
             .or_else(|| self.by_name())
     }
 
     fn unquoted_file(&self, form: &SyntaxNode) -> Option<Advice> {
         let operator = form.operator();
-        let is_file = matches!(&*operator, "load" | "require" | "compile-file")
-            && form.element(1)?.is(&self.name);
-        is_file.then(|| format!("the name needs a quote: ({operator} '{})", self.name).into())
-    }
-
-    /// For a name that an earlier binding of the same `let` has.
-    fn sibling_binding(&self, form: &SyntaxNode) -> Option<Advice> {
-        let binds_earlier = |outer: &SyntaxNode| {
-            let bindings = outer.element(1).filter(|list| list.range.contains(&form.range.start));
-            let mut earlier = bindings.iter().flat_map(SyntaxNode::elements);
-            outer.operator() == "let"
-                && earlier.any(|binding| {
-                    binding.range.end <= form.range.start && binding.operator() == self.name
-                })
-        };
-        let hint = format!(
-            "the bindings of a LET cannot see each other; use LET* to refer to {} here",
-            self.shouted()
-        );
-        Some(form.advise(hint, form.enclosing().find(binds_earlier)?.element(0)?.replaced("let*")))
-    }
-
-    /// For `(> i limit)` where `((> i limit) ...)` is needed.
-    fn unwrapped_test(&self, form: &SyntaxNode) -> Option<Advice> {
-        let is_test = |clause: &SyntaxNode| clause.operator() == self.name;
-        let (clause, what) = match &*form.operator() {
-            _ if !is_function(self.vm, self.symbol) => return None,
-            "do" | "do*" => (form.element(2).filter(is_test)?, "the end test of a DO"),
-            "cond" => (form.elements().skip(1).find(is_test)?, "the test of a COND clause"),
-            _ => return None,
-        };
-        let hint = format!("{what} needs its own parentheses: (({} ...) result)", self.name);
-        // Where the test of a `cond` ends and its result starts cannot be told.
-        let edits = if form.operator() == "cond" { Vec::new() } else { clause.wrapped("(", ")") };
-        Some(form.advise(hint, edits))
+        let name = form.element(1).filter(|name| name.is(&self.name))?;
+        let hint = format!("the name needs a quote: ({operator} '{})", self.name);
+        let is_file = matches!(&*operator, "load" | "require" | "compile-file");
+        is_file.then(|| name.advise(hint, name.wrapped("'", "")))
     }
 
     /// For a macro's parameter that its template has with no comma.
@@ -85,8 +50,7 @@ impl Unknown<'_> {
             word.line(),
             self.name
         );
-        let is_here = definition.source.start == form.source.start;
-        Some(word.advise(hint, if is_here { word.wrapped(",", "") } else { Vec::new() }))
+        Some(word.advise(hint, word.wrapped(",", "")))
     }
 
     fn by_name(&self) -> Option<Advice> {
@@ -114,17 +78,11 @@ impl Unknown<'_> {
     }
 
     fn function_as_variable(&self) -> String {
-        let name = &self.name;
-        let operator = self.form.as_ref().map(SyntaxNode::operator).unwrap_or_default();
-        if outline::function_position(&operator.to_uppercase()).is_some()
-            && self.is_standard(&operator)
-        {
-            return format!("to pass the function, write #'{name}");
+        let (name, shouted) = (&self.name, self.shouted());
+        let call = format!("({name} ...), with the parenthesis first");
+        match self.vm.symbol(self.symbol).function.get().is_function() {
+            true => format!("{shouted} is a function: call it as {call}, or pass it as #'{name}"),
+            false => format!("{shouted} is an operator: write {call}"),
         }
-        format!(
-            "{} is a function: call it as ({name} ...), with the parenthesis first, or pass it as \
-             #'{name}",
-            self.shouted()
-        )
     }
 }

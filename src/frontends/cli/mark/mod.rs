@@ -37,6 +37,8 @@ pub fn run(arguments: Arguments) -> u8 {
 
 fn mark(arguments: &Arguments) -> Result<(), String> {
     let plan = Plan {
+        // Most of the later errors of a hand-in are the first one again.
+        explanations: 1,
         wants_findings: arguments.html.is_some() || arguments.review,
         ..arguments.effort.plan()
     };

@@ -15,7 +15,7 @@ line: string | null, changes: Array<[string, Contents | null]>,
  */
 origin: Place | null, };
 
-export type Event = { "answer": Answer } | { "refusal": string } | { "panic": string } | { "output": { text: string, isError: boolean, } } | { "report": { text: string, calls: Array<FailedCall>, } } | { "names": Array<[string, string | null]> } | { "prompt": { isAtTop: boolean, isNewStop: boolean, stoppedAt: Span | null, canStep: boolean, } } | { "waiting": { isForForm: boolean, } } | { "changes": Array<[string, Contents | null]> } | { "game": GameEvent } | { "loading": string } | { "progress": { depth: number, done: number, of: number, } } | { "rating": { table: Array<Array<string>>, mistakes: Array<Mistake>, failures: string, page: string, } };
+export type Event = { "answer": Answer } | { "refusal": string } | { "panic": string } | { "output": { text: string, isError: boolean, } } | { "opening": string } | { "report": { text: string, calls: Array<FailedCall>, } } | { "names": Array<[string, string | null]> } | { "prompt": { isAtTop: boolean, isNewStop: boolean, stoppedAt: Span | null, canStep: boolean, } } | { "waiting": { isForForm: boolean, } } | { "changes": Array<[string, Contents | null]> } | { "game": GameEvent } | { "loading": string } | { "progress": { depth: number, done: number, of: number, } } | { "rating": { table: Array<Array<string>>, mistakes: Array<Mistake>, failures: string, page: string, } };
 
 export type Description = { html: string, } | { usage: string, text: string | null, };
 

@@ -49,6 +49,7 @@ export const ELSEWHERE = "Download this file, and open it from your own device."
 
 export class Session {
   readonly printed = new Signal<{ text: string; isError: boolean }>();
+  readonly reportOpened = new Signal<string>();
   readonly reported = new Signal<Report>();
   /** A line has been handed over. */
   readonly typed = new Signal<Line>();
@@ -140,6 +141,7 @@ export class Session {
 
   private hear(event: Event): void {
     if (event[0] === "output") this.printed.emit(event[1]);
+    else if (event[0] === "opening") this.reportOpened.emit(event[1]);
     else if (event[0] === "report") this.reported.emit(event[1]);
     else if (event[0] === "names") this.names = new Map(event[1]);
     else if (event[0] === "changes") this.keep(event[1]);

@@ -57,6 +57,11 @@ export class Log {
     this.scroll();
   }
 
+  replace(added: HTMLElement, block: HTMLElement): void {
+    added.replaceWith(block);
+    this.scroll();
+  }
+
   clear(): void {
     for (const { element } of this.blocks.splice(0)) element.remove();
     this.size = 0;

@@ -28,6 +28,8 @@ export class Prompt {
   /** The column at which the form that is being read began. */
   private margin = 0;
   private statusTimer = 0;
+  /** The start of a report whose error is still being looked into. */
+  private opening: HTMLElement | null = null;
 
   constructor(
     private bench: Workbench,
@@ -43,7 +45,11 @@ export class Prompt {
       this.margin = 0;
       this.placeInput();
     });
-    session.reported.listen((report) => this.log.add(drawReport(report, editor), true));
+    session.reportOpened.listen((text) => {
+      this.opening = drawReport({ text, calls: [] }, editor);
+      this.log.add(this.opening, true);
+    });
+    session.reported.listen((report) => this.showReport(drawReport(report, editor)));
     session.remarked.listen((text) => this.log.add(html("div", { class: "remark" }, `${text}\n`)));
     session.typed.listen((line) => this.echo(line));
     session.stateChanged.listen((state) => this.showState(state));
@@ -164,6 +170,12 @@ export class Prompt {
     const { length } = this.log.openLine;
     const isBeside = length > 0 && length <= LONGEST_QUESTION;
     byId("input").style.margin = isBeside ? `-1lh 0 0 ${length}ch` : "";
+  }
+
+  private showReport(report: HTMLElement): void {
+    if (this.opening?.isConnected) this.log.replace(this.opening, report);
+    else this.log.add(report, true);
+    this.opening = null;
   }
 
   private showState(state: State): void {

@@ -7,11 +7,13 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Warning, in_text, in_tree, without_allowed};
+use super::lints::{Warning, in_text, in_tree, without_allowed};
+use super::mends::recheck::Rechecker;
 use crate::analysis::meaning;
 use crate::analysis::render::Style;
 use crate::compiler;
 use crate::data::error::Failure;
+use crate::data::error::diagnostic::Diagnostic;
 use crate::stdlib::prelude::*;
 use crate::text::streams;
 use crate::text::syntax::{DefinitionKind, SyntaxNode};
@@ -47,6 +49,16 @@ impl Review {
     }
 }
 
+/// The mended text is read with the standard syntax, so that none of the user's code runs.
+fn with_tried_mend(vm: &mut Vm, warning: &Warning) -> Result<Diagnostic> {
+    let standard = vm.call_library("COPY-READTABLE", &[Value::NIL])?;
+    vm.with_bindings(&[(sym::READTABLE, standard), (sym::READ_EVAL, Value::NIL)], |vm| {
+        compiler::without_users_macros(vm, |vm| {
+            Rechecker::new(None, 1).with_tried_mend(vm, warning)
+        })
+    })
+}
+
 builtins!(
     /// Warns of the mistakes in a form that is being loaded, if someone is at the prompt.
     #[lisp("%REVIEW")]
@@ -60,7 +72,8 @@ builtins!(
             let span = warning.place.span();
             if review.shown.borrow_mut().insert((warning.name, span.source, span.first_line)) {
                 streams::fresh_line(vm, streams::terminal(vm))?;
-                let text = Style::of(&*vm.host.console).finding(&warning.diagnostic());
+                let diagnostic = with_tried_mend(vm, &warning)?;
+                let text = Style::of(&*vm.host.console).finding(&diagnostic);
                 // Straight to the console, so that a dribble has only what a replay will print.
                 vm.host.console.write_error(&(text + "\n")).map_err(Failure::from)?;
             }
