@@ -233,7 +233,7 @@ fn a_replay_has_no_effect_outside_itself() {
 fn a_hand_ins_first_error_is_looked_into_and_no_other() {
     let workspace = Workspace::new();
     let scheme = ";;; @submit a.lisp\n> (load \"a.lisp\")\n...\nT\n\
-                  ;;; @part head 2\n> (head '(1 2))\n2\n> (head '(3))\n4\n> (+ 1 1)\n2\n";
+                  ;;; @part head: 2 marks\n> (head '(1 2))\n2\n> (head '(3))\n4\n> (+ 1 1)\n2\n";
     workspace
         .write("s.transcript", scheme)
         .write("class/ann/a.lisp", "(defun head (l) (1+ (cdr l)))");
