@@ -5,6 +5,7 @@
 
 (unless (fboundp 'minimax-why)
   (load 'minimax-why :verbose nil))
+(load 'run-picture :verbose nil)
 
 (defvar *search-picture-most-nodes* 250000
   "A bigger game tree loses its deepest levels, and a longer search for a path is stopped.")
@@ -233,16 +234,10 @@ Return NIL if that would be more than a million."
   (let ((data (typecase *search-picture*
                 (picture-tree-notes (picture-tree-page-data *search-picture*))
                 (picture-path-notes (picture-path-page-data *search-picture*))
-                (t (error "~s ran no search to draw. It must call MINIMAX or MINIMAX-A-B from ~
-                           minimax.lisp, or a search from heuristic-search.lisp."
-                          form))))
-        (title (let ((*print-pretty* nil) (*print-length* 10) (*print-level* 4))
-                 (format nil "~(~s~)" form))))
-    (let ((page #+courselisp (sys::search-page title data)
-                #-courselisp (error "Only courselisp can draw ~a." title data)))
-      (with-open-file (out file :direction :output :if-exists :supersede)
-        (write-string page out)))
-    (format t "~&;; Wrote ~a. Open it in a browser.~%" file)))
+                (t (error "~s ran none of the course's searches. To draw one of your own, add ~
+                           :SUCCESSORS and the name of the function that expands a state."
+                          form)))))
+    #+courselisp (run-picture-save file (sys::search-page (run-picture-title form) data))))
 
 (defun search-picture-run (function)
   "Call FUNCTION. If Connect-4 is loaded with no STATIC, it gets the one that PLAY would use."
@@ -252,9 +247,7 @@ Return NIL if that would be more than a million."
 
 (defun search-picture-of (file form function)
   "Call FUNCTION, which evaluates FORM. Draw its first search in FILE, and return its values."
-  (unless (and (typep file '(or string pathname))
-               (not (member (pathname-type file) '("lisp" "lsp" "cl") :test #'equalp)))
-    (error "The page needs a name such as \"tree.html\", and not ~s." file))
+  (run-picture-check file)
   (let ((*search-picture* nil)
         (*picture-tree-parent* nil)
         (*picture-tree-level* 0))
@@ -269,10 +262,13 @@ Return NIL if that would be more than a million."
                                    (lambda () (search-picture-run function))))
       (search-picture-save file form))))
 
-(defmacro search-picture (file form)
-  "Evaluate FORM, which may be quoted, and draw its first search as a web page in FILE."
-  (let ((form (if (and (consp form) (eq (first form) 'quote)) (second form) form)))
-    `(search-picture-of ,file ',form (lambda () ,form))))
+(defmacro search-picture (file form &key successors printer)
+  "Evaluate FORM, which may be quoted, and draw its search as a web page in FILE. Without
+SUCCESSORS, that is the first of the course's searches that it runs."
+  (let ((form (run-picture-form form)))
+    (if successors
+        `(run-picture-of-search ,file ',form (lambda () ,form) ,successors ,printer)
+        `(search-picture-of ,file ',form (lambda () ,form)))))
 
 (defun minimax-draw-move (pos player)
   "Draw the search for PLAYER's move from POS, as :TREE does in a game."

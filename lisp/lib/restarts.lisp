@@ -161,14 +161,34 @@ restart: invoking it leaves FORM and runs the clause."
   (let ((again (make-symbol "AGAIN")))
     `(tagbody ,again (unless ,test ,failure (go ,again)))))
 
-(defmacro assert (test &optional places datum &rest arguments)
+(defvar *asserted-values* '()
+  "While an assertion fails, an alist from the forms that it compared to their values.")
+
+(defun %compared-forms (test environment)
+  "Return the arguments of TEST that have to be computed, if it is a call of a function."
+  (when (and (consp test) (symbolp (first test)) (ignore-errors (list-length test))
+             (not (special-operator-p (first test)))
+             (not (macro-function (first test) environment))
+             (fboundp (first test))
+             (not (member (first test) '(not null))))
+    (remove-if (lambda (form) (or (atom form) (member (first form) '(quote function lambda))))
+               (rest test))))
+
+(defmacro assert (test &optional places datum &rest arguments &environment environment)
   "Signal an error, made from DATUM and ARGUMENTS, unless TEST is true."
   (declare (ignore places))
-  (%until-true test (if datum
-                        `(%assertion-failed ,datum ,@arguments)
-                        `(%assertion-failed "~S must evaluate to a non-NIL value." ',test))))
+  (let* ((forms (%compared-forms test environment))
+         (variables (mapcar (lambda (form) (cons form (make-symbol "VALUE"))) forms))
+         (noting (lambda (form)
+                   (if (member form forms) `(setq ,(cdr (assoc form variables)) ,form) form))))
+    `(let ,(mapcar #'cdr variables)
+       ,(%until-true (if forms (cons (first test) (mapcar noting (rest test))) test)
+                     `(%assertion-failed (mapcar #'cons ',forms (list ,@(mapcar #'cdr variables)))
+                                         ,@(if datum
+                                               (cons datum arguments)
+                                               `("~S must evaluate to a non-NIL value." ',test)))))))
 
-(defun %assertion-failed (datum &rest arguments)
+(defun %assertion-failed (*asserted-values* datum &rest arguments)
   (restart-case (error (%designated-condition 'assert datum arguments 'simple-error))
     (continue () :report "Retry the test.")))
 

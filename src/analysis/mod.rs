@@ -6,7 +6,7 @@ pub mod diagnostics;
 pub mod digest;
 pub mod indent;
 pub mod lints;
-mod meaning;
+pub mod meaning;
 pub mod mends;
 pub mod mentions;
 mod misplaced;

@@ -7,19 +7,29 @@ use std::fmt;
 use crate::data::heap::{Value, sym};
 use crate::runtime::Vm;
 
+#[derive(Clone)]
+pub struct Breakpoint {
+    pub place: BreakPlace,
+    /// The text of a form that must be true there, for the program to stop.
+    pub condition: String,
+}
+
+/// The condition of a breakpoint that was given none.
+pub const ALWAYS: &str = "t";
+
 #[derive(Clone, PartialEq)]
-pub enum Breakpoint {
+pub enum BreakPlace {
     /// The start of each function that has this name.
     Function(String),
     /// The first form on a line of the source that has this name.
     Line(String, usize),
 }
 
-impl fmt::Display for Breakpoint {
+impl fmt::Display for BreakPlace {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Breakpoint::Function(name) => write!(out, "{name}"),
-            Breakpoint::Line(source, line) => write!(out, "{source}:{line}"),
+            BreakPlace::Function(name) => write!(out, "{name}"),
+            BreakPlace::Line(source, line) => write!(out, "{source}:{line}"),
         }
     }
 }

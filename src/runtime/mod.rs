@@ -54,13 +54,23 @@ pub enum Tiering {
     Always,
 }
 
-/// What the compiler adds to the user's functions, to watch a replay.
+/// What the compiler adds to the user's functions, to watch them run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Instruments {
     None,
     Meter,
     /// The meter, and a record of every value.
     Record,
+    /// A spectator is told of each call, as it happens.
+    Calls,
+    /// A spectator is told of each call, form and variable.
+    Steps,
+}
+
+impl Instruments {
+    pub fn are_for_replay(self) -> bool {
+        matches!(self, Instruments::Meter | Instruments::Record)
+    }
 }
 
 #[derive(Clone)]

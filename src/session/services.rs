@@ -9,7 +9,7 @@ use crate::data::error::diagnostic::Diagnostic;
 use crate::data::error::{Condition, Incident, Result};
 use crate::data::heap::{Handle, Value, sym};
 use crate::runtime::function::Function;
-use crate::runtime::{Instruments, Services, Vm};
+use crate::runtime::{Services, Vm};
 use crate::stdlib::library;
 use crate::text::{reader, streams};
 
@@ -45,14 +45,12 @@ impl Services for UpperLayers {
     }
 
     fn diagnose(&self, vm: &mut Vm, incident: &Incident) -> Diagnostic {
-        let is_debugged = vm.options.has_debugger && vm.options.instruments == Instruments::None;
+        let is_replay = vm.options.instruments.are_for_replay();
+        let is_debugged = vm.options.has_debugger && !is_replay;
         if (is_debugged || vm.options.keeps_failed_calls) && !compiler::is_surveying(vm) {
             debugger::calls::keep(vm, incident);
         }
-        match vm.options.instruments {
-            Instruments::None => diagnostics::diagnose(vm, incident),
-            Instruments::Meter | Instruments::Record => replay::diagnose(vm, incident),
-        }
+        if is_replay { replay::diagnose(vm, incident) } else { diagnostics::diagnose(vm, incident) }
     }
 
     fn report(&self, vm: &mut Vm, diagnostic: &Diagnostic) -> Result<()> {

@@ -15,9 +15,22 @@ pub(super) fn in_running_form(vm: &mut Vm, site: Site) -> Vec<Reading> {
     let call =
         backtrace::calls(vm).take(1000).find(|call| call.running.origin().site == Some(site));
     match (call.map(|call| call.readings(vm)), SyntaxNode::at(vm, site)) {
-        (Some(locals), Some(form)) => in_form(vm, &form, &locals),
+        (Some(locals), Some(form)) => [asserted(vm, &form), in_form(vm, &form, &locals)].concat(),
         _ => Vec::new(),
     }
+}
+
+/// The values that `form` has compared, if it is an `assert` that has failed.
+fn asserted(vm: &mut Vm, form: &SyntaxNode) -> Vec<Reading> {
+    let pairs = vm.symbol(vm.system_symbol("*ASSERTED-VALUES*")).value.get();
+    let mut readings = Vec::new();
+    for pair in pairs.items() {
+        if let Some(part) = SyntaxNode::of(vm, pair.car()).filter(|part| form.holds(part)) {
+            let value = printer::brief(vm, pair.cdr(), WIDTH);
+            readings.push(Reading { name: part.excerpt(), value });
+        }
+    }
+    readings
 }
 
 /// `locals` are the lexical variables there, innermost first.

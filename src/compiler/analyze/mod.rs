@@ -178,14 +178,14 @@ impl<'v> Analyzer<'v> {
         self.nesting += 1;
         self.forms_seen += 1;
         let functions = self.captures.len();
-        let stops = written.is_some_and(|site| self.claims_breakpoint(form, site));
+        let stops_if = written.and_then(|site| self.claim_breakpoint(form, site));
         let result = self.check_nesting().and_then(|()| {
             if form.is_cons() { self.compound(form, scope) } else { self.variable(form, scope) }
         });
         self.captures.truncate(functions);
         let result = result.or_else(|error| self.postpone(error, form));
         let result = result.and_then(|node| match written {
-            Some(_) if self.probes.are_wanted => self.probed(node, form, stops, scope),
+            Some(_) if self.probes.are_wanted => self.probed(node, form, stops_if, scope),
             Some(_) if self.findings.is_some() || self.is_instrumented => {
                 Ok(self.node(Expr::Written(form), vec![node]))
             }

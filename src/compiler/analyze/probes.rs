@@ -6,7 +6,7 @@
 use super::Analyzer;
 use crate::compiler::ir::{Expr, Node, Target};
 use crate::compiler::scope::Scope;
-use crate::compiler::watch::{Breakpoint, Watch, is_a_step};
+use crate::compiler::watch::{BreakPlace, Breakpoint, Watch, is_a_step};
 use crate::data::error::Result;
 use crate::data::heap::Value;
 use crate::data::source::Site;
@@ -16,9 +16,10 @@ use crate::text::spans;
 #[derive(Default)]
 pub(super) struct Probes {
     pub are_wanted: bool,
-    /// The lines of this function that have a breakpoint, until a form on each has been met.
-    lines: Vec<usize>,
-    functions: Vec<String>,
+    /// The lines of this function that have a breakpoint, until a form on each has been met, and
+    /// the functions that have one. Each comes with the breakpoint's condition.
+    lines: Vec<(usize, String)>,
+    functions: Vec<(String, String)>,
 }
 
 impl Analyzer<'_> {
@@ -31,15 +32,15 @@ impl Analyzer<'_> {
             return;
         }
         let span = function.site.and_then(|site| spans::span(self.vm, site, spans::Mark::Form));
-        for breakpoint in watch.breakpoints.borrow().iter() {
-            match (breakpoint, &span) {
-                (Breakpoint::Function(name), _) => self.probes.functions.push(name.clone()),
-                (Breakpoint::Line(source, line), Some(span))
+        for Breakpoint { place, condition } in watch.breakpoints.borrow().iter().cloned() {
+            match (place, &span) {
+                (BreakPlace::Function(name), _) => self.probes.functions.push((name, condition)),
+                (BreakPlace::Line(source, line), Some(span))
                     if function.kind == Kind::Ordinary
-                        && *source == span.source
-                        && (span.start.line..=span.end.line).contains(line) =>
+                        && source == span.source
+                        && (span.start.line..=span.end.line).contains(&line) =>
                 {
-                    self.probes.lines.push(*line)
+                    self.probes.lines.push((line, condition))
                 }
                 _ => {}
             }
@@ -50,13 +51,14 @@ impl Analyzer<'_> {
             || (watch.is_stepping.get() && is_own && function.kind != Kind::TopLevel);
     }
 
-    /// Whether this is the form at which a line's breakpoint stops.
-    pub(super) fn claims_breakpoint(&mut self, form: Value, site: Site) -> bool {
+    /// The condition of a line's breakpoint, if this is the form at which it stops.
+    pub(super) fn claim_breakpoint(&mut self, form: Value, site: Site) -> Option<String> {
         if self.probes.lines.is_empty() || !is_a_step(form) {
-            return false;
+            return None;
         }
-        let line = spans::place(self.vm, site).map(|place| place.point.line);
-        self.probes.lines.extract_if(.., |wanted| Some(*wanted) == line).count() > 0
+        let line = spans::place(self.vm, site)?.point.line;
+        let index = self.probes.lines.iter().position(|(wanted, _)| *wanted == line)?;
+        Some(self.probes.lines.remove(index).1)
     }
 
     /// The probe at the start of a function. A breakpoint there has the rest probed too.
@@ -66,12 +68,13 @@ impl Analyzer<'_> {
         kind: Kind,
         scope: Scope,
     ) -> Result<Option<Node>> {
-        let stops = self.probes.functions.iter().any(|wanted| {
+        let breakpoint = self.probes.functions.iter().find(|(wanted, _)| {
             self.vm.symbol_behind(name).and_then(|symbol| self.vm.name_of(symbol)) == Some(wanted)
         });
-        self.probes.are_wanted |= stops;
+        let stops_if = breakpoint.map(|(_, condition)| condition.clone());
+        self.probes.are_wanted |= stops_if.is_some();
         let is_wanted = self.probes.are_wanted && kind == Kind::Ordinary && name.is_true();
-        is_wanted.then(|| self.probe("%STEP-CALL", stops, scope)).transpose()
+        is_wanted.then(|| self.probe("%STEP-CALL", stops_if, scope)).transpose()
     }
 
     /// Makes `(let ((*step-level* (%step-into ...))) (%step-out (%list-values form)))`.
@@ -79,7 +82,7 @@ impl Analyzer<'_> {
         &mut self,
         node: Node,
         form: Value,
-        stops: bool,
+        stops_if: Option<String>,
         scope: Scope,
     ) -> Result<Node> {
         // A form that was put off has its probes in the function around it.
@@ -87,15 +90,17 @@ impl Analyzer<'_> {
             return Ok(node);
         }
         let values = self.node(Expr::ListValues, vec![node]);
-        let parts = vec![self.probe("%STEP-INTO", stops, scope)?, self.hook("%STEP-OUT", [values])];
+        let parts =
+            vec![self.probe("%STEP-INTO", stops_if, scope)?, self.hook("%STEP-OUT", [values])];
         let targets = vec![Target::Special(self.vm.system_symbol("*STEP-LEVEL*"))];
         Ok(self.node(Expr::Let { targets, is_parallel: true }, parts))
     }
 
-    fn probe(&mut self, hook: &str, stops: bool, scope: Scope) -> Result<Node> {
+    fn probe(&mut self, hook: &str, stops_if: Option<String>, scope: Scope) -> Result<Node> {
         let nothing = self.vm.list(&[Value::NIL, Value::NIL]);
         let surroundings = self.defer(Value::NIL, nothing, Kind::Fragment, scope)?;
-        Ok(self.hook(hook, [surroundings, self.constant(stops.into())]))
+        let condition = stops_if.map_or(Value::NIL, |condition| self.vm.string(&condition));
+        Ok(self.hook(hook, [surroundings, self.constant(condition)]))
     }
 
     fn hook(&self, name: &str, arguments: impl Into<Vec<Node>>) -> Node {

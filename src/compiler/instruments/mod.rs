@@ -1,17 +1,24 @@
-//! Instruments: what is compiled into the user's functions when a run is being replayed.
+//! Instruments: what is compiled into the user's functions when a run is being watched.
 //!
-//! The [`meter`] counts the work done and marks the forms that are reached. The [`record`] has the
-//! value of every part of the program. Both are added to the tree between analysis and code
+//! In a replay, the [`meter`] counts the work done and marks the forms that are reached, and the
+//! [`record`] has the value of every part of the program. In an ordinary session, the same probes
+//! can report [`live`] to a spectator. All are added to the tree between analysis and code
 //! generation, so an ordinary run pays nothing for them, and the VM knows nothing of them.
 
+pub mod live;
 pub mod meter;
 pub mod record;
 
+use std::cell::RefCell;
 use std::mem::replace;
 
+use rustc_hash::FxHashSet;
+
 use super::ir::{Expr, Lambda, Node, Target, Test, VarId, Variable};
+use super::watch::is_a_step;
 use crate::data::error::Result;
 use crate::data::heap::{Root, Value, sym};
+use crate::data::source::Site;
 use crate::runtime::code::Origin;
 use crate::runtime::function::{Function, Role as FunctionRole};
 use crate::runtime::{Instruments, Vm};
@@ -26,14 +33,16 @@ pub(super) fn are_wanted(vm: &Vm, function: &Function) -> bool {
 }
 
 pub(super) fn add(vm: &Vm, lambda: &mut Lambda, variables: &[Variable]) -> Result<()> {
-    let record = (vm.options.instruments == Instruments::Record).then(|| vm.part::<Record>());
+    let instruments = vm.options.instruments;
+    let record = (instruments != Instruments::Meter).then(|| vm.part::<Record>());
     let fitter = Fitter {
         vm,
         variables,
         captured: lambda.captures.len(),
         first_number: record.as_ref().map_or(0, |record| record.number_variables(variables.len())),
-        meter: vm.part::<Meter>(),
+        meter: instruments.are_for_replay().then(|| vm.part::<Meter>()),
         record,
+        results: RefCell::default(),
     };
     fitter.function(lambda)
 }
@@ -45,8 +54,11 @@ struct Fitter<'a> {
     captured: usize,
     /// What the record calls the first of the variables.
     first_number: usize,
-    meter: Root<Meter>,
+    /// `None` if the probes report to a spectator.
+    meter: Option<Root<Meter>>,
     record: Option<Root<Record>>,
+    /// The forms whose value becomes that of the form or the function around them.
+    results: RefCell<FxHashSet<Site>>,
 }
 
 fn constant(value: Value, origin: Origin) -> Node {
@@ -58,6 +70,7 @@ impl Fitter<'_> {
         let origin = lambda.body.origin;
         let body = replace(&mut lambda.body, constant(Value::NIL, origin));
         let probe = self.probe(Role::Function(lambda.name, lambda.kind), origin, None);
+        self.note_results(&body);
         let mut parts = Vec::new();
         for (index, id) in lambda.parameters.iter().enumerate() {
             let role = Role::Parameter(self.identity(*id), index);
@@ -65,8 +78,56 @@ impl Fitter<'_> {
         }
         parts.push(self.node(body, probe)?);
         let body = self.probed(Node::new(Expr::Progn, parts, origin), probe);
-        lambda.body = Node::new(Expr::Progn, vec![self.meter.tick(self.vm, origin), body], origin);
+        lambda.body = Node::new(Expr::Progn, vec![self.tick(origin), body], origin);
         Ok(())
+    }
+
+    fn tick(&self, origin: Origin) -> Node {
+        match &self.meter {
+            Some(meter) => meter.tick(self.vm, origin),
+            None => constant(Value::NIL, origin),
+        }
+    }
+
+    /// Fits the `meaning` of a form that the user wrote.
+    fn written(
+        &self,
+        form: Value,
+        meaning: Node,
+        origin: Origin,
+        parent: Option<ProbeId>,
+    ) -> Result<Node> {
+        if let (Some(meter), None) = (&self.meter, &self.record) {
+            let parts = vec![meter.mark(self.vm, form, origin), self.node(meaning, parent)?];
+            return Ok(Node::new(Expr::Progn, parts, origin));
+        }
+        if self.meter.is_some() || !is_a_step(form) {
+            return self.node(meaning, parent);
+        }
+        let is_call = match meaning.expr {
+            Expr::CallOf(name) => name == form.car(),
+            Expr::Funcall { .. } => true,
+            _ => false,
+        };
+        let is_result = origin.site.is_some_and(|site| self.results.borrow().contains(&site));
+        let probe = self.probe(Role::Form { is_call, is_result }, origin, parent);
+        self.note_results(&meaning);
+        Ok(self.probed(self.node(meaning, probe)?, probe))
+    }
+
+    /// Finds the outermost written forms that can give a node its value.
+    fn note_results(&self, node: &Node) {
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            match node.expr {
+                Expr::Written(_) => self.results.borrow_mut().extend(node.origin.site),
+                Expr::If => pending.extend(&node.parts[1..]),
+                Expr::Or | Expr::Progn | Expr::Let { .. } | Expr::Receive(_) | Expr::Block(_) => {
+                    pending.extend(node.parts.last())
+                }
+                _ => {}
+            }
+        }
     }
 
     /// `parent` is the probe of the nearest node around this one that has one.
@@ -74,13 +135,8 @@ impl Fitter<'_> {
         self.vm.check_depth()?;
         let origin = node.origin;
         let role = match &mut node.expr {
-            Expr::Written(_) if self.record.is_some() => {
-                return self.node(node.parts.remove(0), parent);
-            }
             Expr::Written(form) => {
-                let mark = self.meter.mark(self.vm, *form, origin);
-                let parts = vec![mark, self.node(node.parts.remove(0), parent)?];
-                return Ok(Node::new(Expr::Progn, parts, origin));
+                return self.written(*form, node.parts.remove(0), origin, parent);
             }
             // The call that `funcall` stands for says more than its own name does.
             Expr::CallOf(sym::FUNCALL) => return self.node(node.parts.remove(0), parent),
@@ -90,7 +146,7 @@ impl Fitter<'_> {
                 Some(self.role_of_call(name, &node))
             }
             Expr::Tag(..) => {
-                let parts = vec![node, self.meter.tick(self.vm, origin)];
+                let parts = vec![node, self.tick(origin)];
                 return Ok(Node::new(Expr::Progn, parts, origin));
             }
             Expr::Next { element, cursor, .. } => {
@@ -183,13 +239,19 @@ impl Fitter<'_> {
         Identity { name: self.variables[id].name, number }
     }
 
-    /// `None` if nothing is being recorded.
+    /// `None` if nothing wants to hear of it.
     fn probe(&self, role: Role, origin: Origin, parent: Option<ProbeId>) -> Option<ProbeId> {
+        if self.meter.is_none() && !live::is_reported(self.vm, role) {
+            return None;
+        }
         Some(self.record.as_ref()?.add_probe(Probe { role, site: origin.site, parent }))
     }
 
     fn probed(&self, node: Node, probe: Option<ProbeId>) -> Node {
         let Some((record, probe)) = self.record.as_ref().zip(probe) else { return node };
+        if self.meter.is_none() {
+            return live::reporting(self.vm, node, probe, record.probe(probe).role);
+        }
         let origin = node.origin;
         Node::new(Expr::Probe { probe, counter: record.counter(self.vm) }, vec![node], origin)
     }

@@ -33,6 +33,7 @@ const DIGESTED_PARTS: usize = 48;
 
 pub type ProbeId = u32;
 
+#[derive(Clone, Copy)]
 pub struct Probe {
     pub role: Role,
     /// The innermost form that the user wrote.
@@ -61,6 +62,12 @@ pub enum Role {
     Default,
     /// Any other form whose value is that of its last part.
     Sequence,
+    /// A form that the user wrote. Only a spectator hears of these.
+    Form {
+        is_call: bool,
+        /// Whether its value becomes that of the form or the function around it.
+        is_result: bool,
+    },
     Other,
 }
 
@@ -126,7 +133,8 @@ unsafe impl Trace for Record {
                     tracer.update(&mut cursor.name);
                 }
                 Role::Call(name) | Role::Function(name, _) => tracer.update(name),
-                Role::Constant | Role::Choice | Role::Default | Role::Sequence | Role::Other => {}
+                Role::Constant | Role::Choice | Role::Default | Role::Sequence => {}
+                Role::Form { .. } | Role::Other => {}
             }
         }
     }
@@ -139,6 +147,10 @@ impl Record {
 
     pub(super) fn counter(&self, vm: &Vm) -> Value {
         variable(vm, &self.counter, Value::NIL)
+    }
+
+    pub fn probe(&self, id: ProbeId) -> Probe {
+        self.probes.borrow()[id as usize]
     }
 
     pub(super) fn add_probe(&self, probe: Probe) -> ProbeId {

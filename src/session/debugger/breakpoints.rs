@@ -5,23 +5,29 @@ use std::rc::Rc;
 
 use crate::compiler;
 use crate::compiler::ir::{Expr, Node};
-use crate::compiler::watch::{self, Breakpoint};
+use crate::compiler::watch::{self, BreakPlace, Breakpoint};
 use crate::data::heap::{Handle, Value};
 use crate::data::source::Source;
 use crate::runtime::Vm;
 use crate::runtime::function::{Function, Kind, Role};
 use crate::text::spans;
-use crate::text::syntax::SyntaxNode;
+use crate::text::syntax::{self, SyntaxNode};
 
-/// Sets a breakpoint or, with no `target`, lists them. Returns what to tell the user.
-pub fn set(vm: &mut Vm, target: &str) -> String {
+/// Sets a breakpoint or, with no `words`, lists them. Returns what to tell the user.
+pub fn set(vm: &mut Vm, words: &str) -> String {
     let mut all = watch::breakpoints(vm);
-    if !target.is_empty() {
-        match parse(vm, target) {
-            Ok(new) if all.contains(&new) => {}
-            Ok(new) => all.push(new),
-            Err(why) => return why,
+    if !words.is_empty() {
+        let (target, condition) = words.split_once(" if ").unwrap_or((words, watch::ALWAYS));
+        let forms: Vec<SyntaxNode> = syntax::parse(condition).children().collect();
+        if !matches!(&forms[..], [form] if form.is_form() && form.is_closed()) {
+            return format!("After IF comes one whole form, as in :break {target} if (= n 0)");
         }
+        let place = match parse(vm, target.trim()) {
+            Ok(place) => place,
+            Err(why) => return why,
+        };
+        all.retain(|breakpoint| breakpoint.place != place);
+        all.push(Breakpoint { place, condition: condition.trim().to_owned() });
         watch::set_breakpoints(vm, all.clone());
     }
     list(&all)
@@ -31,8 +37,8 @@ pub fn set(vm: &mut Vm, target: &str) -> String {
 pub fn remove(vm: &mut Vm, target: &str) -> String {
     let mut all = watch::breakpoints(vm);
     let meant = parse(vm, target).ok();
-    let is_meant = |breakpoint: &Breakpoint| {
-        Some(breakpoint) == meant.as_ref() || breakpoint.to_string().eq_ignore_ascii_case(target)
+    let is_meant = |Breakpoint { place, .. }: &Breakpoint| {
+        Some(place) == meant.as_ref() || place.to_string().eq_ignore_ascii_case(target)
     };
     if !target.is_empty() && !all.iter().any(is_meant) {
         return format!("There is no breakpoint at {target}.");
@@ -43,13 +49,17 @@ pub fn remove(vm: &mut Vm, target: &str) -> String {
 }
 
 fn list(all: &[Breakpoint]) -> String {
-    match all.iter().map(Breakpoint::to_string).collect::<Vec<_>>().join(", ") {
+    let describe = |Breakpoint { place, condition }: &Breakpoint| match condition.as_str() {
+        watch::ALWAYS => place.to_string(),
+        _ => format!("{place} if {condition}"),
+    };
+    match all.iter().map(describe).collect::<Vec<_>>().join(", ") {
         names if names.is_empty() => "There are no breakpoints.".to_owned(),
         names => format!("Breakpoints: {names}. :unbreak removes them."),
     }
 }
 
-fn parse(vm: &mut Vm, target: &str) -> Result<Breakpoint, String> {
+fn parse(vm: &mut Vm, target: &str) -> Result<BreakPlace, String> {
     match target.rsplit_once(':').map(|(file, line)| (file, line.parse())) {
         Some((file, Ok(line))) => at_line(vm, file.trim_matches('"'), line),
         _ => at_function(vm, &target.trim_start_matches(['#', '\'']).to_uppercase()),
@@ -63,7 +73,7 @@ fn functions(vm: &Vm) -> impl Iterator<Item = Handle<Function>> + use<> {
         .filter(|function| !function.is_library && function.kind == Kind::Ordinary)
 }
 
-fn at_function(vm: &mut Vm, name: &str) -> Result<Breakpoint, String> {
+fn at_function(vm: &mut Vm, name: &str) -> Result<BreakPlace, String> {
     let symbol = vm.current_package().find(name).map(|(symbol, _)| symbol);
     let is_named = |function: &Handle<Function>| {
         Some(function.name.get()) == symbol
@@ -81,10 +91,10 @@ fn at_function(vm: &mut Vm, name: &str) -> Result<Breakpoint, String> {
     }
     // A native version would answer without running the function's code.
     named.iter().for_each(|function| function.set_role(Role::Plain));
-    Ok(Breakpoint::Function(name.to_owned()))
+    Ok(BreakPlace::Function(name.to_owned()))
 }
 
-fn at_line(vm: &mut Vm, file: &str, line: usize) -> Result<Breakpoint, String> {
+fn at_line(vm: &mut Vm, file: &str, line: usize) -> Result<BreakPlace, String> {
     let is_meant = |source: &Rc<Source>| {
         let path = source.path.get().map_or(Path::new(&source.name), |path| path);
         source.name == file || path.ends_with(file) || path.with_extension("").ends_with(file)
@@ -110,13 +120,13 @@ fn at_line(vm: &mut Vm, file: &str, line: usize) -> Result<Breakpoint, String> {
                     .is_some_and(|place| place.point.line == line)
         };
         if tree.is_some_and(|tree| tree.is_ok_and(|tree| tree.root.descendants().any(is_here))) {
-            return Ok(Breakpoint::Line(source.name.clone(), line));
+            return Ok(BreakPlace::Line(source.name.clone(), line));
         }
         if let (true, Some(name)) = (
             span.start.line == line,
             vm.name_of(function.name.get()).filter(|_| function.name.get().is_true()),
         ) {
-            return Ok(Breakpoint::Function(name.to_owned()));
+            return Ok(BreakPlace::Function(name.to_owned()));
         }
     }
     Err(format!(

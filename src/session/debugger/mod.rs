@@ -1,14 +1,17 @@
-//! The debugger: the calls of the last error, breakpoints, and the stepper.
+//! The debugger: the calls of the last error, breakpoints, the stepper, and drawings in text.
 
 pub mod breakpoints;
+pub mod call_tree;
 pub mod calls;
+pub mod cells;
+mod past;
 pub mod stepper;
 
 use super::prompt::{Leave, Prompt, say};
 use crate::analysis::diagnostics;
 use crate::analysis::render::Style;
 use crate::data::error::Failure;
-use crate::data::error::diagnostic::{Diagnostic, Severity};
+use crate::data::error::diagnostic::{Diagnostic, Severity, Span};
 use crate::runtime::function::Kind;
 use crate::stdlib::prelude::*;
 use crate::text::spans::{self, Mark};
@@ -25,7 +28,7 @@ builtins!(
             caller.filter(|call| call.function().is_some_and(|code| code.kind == Kind::Fragment));
         let surroundings = fragment.map(|frame| frame.closure());
         announce(vm, message.trim_end(), "Type :c to go on, or :a to give up.")?;
-        stop(vm, "Break", None, surroundings, false).map(drop)
+        stop(vm, "Break", None, surroundings, here(vm), false).map(drop)
     }
 );
 
@@ -35,16 +38,21 @@ fn announce(vm: &mut Vm, message: &str, advice: &str) -> Result<()> {
     say(vm, &format!("** - Break: {message}{details}\n{advice}\n"))
 }
 
+/// The form that is running.
+fn here(vm: &Vm) -> Option<Span> {
+    spans::span(vm, vm.sites().next()?, Mark::Form)
+}
+
 /// Runs a prompt in the innermost call, until the user says how to go on.
 fn stop(
     vm: &mut Vm,
     label: &'static str,
     level: Option<usize>,
     surroundings: Option<Value>,
+    stopped_at: Option<Span>,
     can_step: bool,
 ) -> Result<Leave> {
     let calls = Calls::running(vm, surroundings);
-    let stopped_at = vm.sites().next().and_then(|site| spans::span(vm, site, Mark::Form));
     let prompt = Prompt { label, level, can_step, stopped_at, ..Prompt::inside(calls, 1) };
     match prompt.run_nested(vm)? {
         Leave::Abort => {

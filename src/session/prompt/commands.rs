@@ -1,12 +1,12 @@
 //! The words that start with a colon, and are not evaluated.
 
-use super::{Leave, Prompt, documentation, say};
+use super::{Leave, Prompt, documentation, print_values, remember, say};
 
 use crate::analysis::render::Style;
 use crate::data::error::Result;
 use crate::runtime::{Checkpoint, Vm};
-use crate::session::debugger::breakpoints;
 use crate::session::debugger::calls::Calls;
+use crate::session::debugger::{breakpoints, call_tree, cells};
 use crate::session::profiler::Profiler;
 use crate::stdlib::bundle;
 
@@ -20,10 +20,12 @@ const HELP: &str = "
   :bt                      the calls that were running at the last error, numbered
   :locals [N]              the variables of one of those calls
   :debug [N]               a prompt inside one of them; :q leaves it
-  (step form)              go through a form; :s steps in, :n over, :o out, and :c goes on
-  :break NAME, FILE:LINE   stop there from now on; :unbreak ends that
+  (step form)              go through a form: :s steps in, :n over, :o out, and :back back
+  :break NAME, FILE:LINE   stop there from now on, or add: if TEST; :unbreak ends that
   :c                       go on after a break; :a or :q gives up instead
   (trace name)             show each call of a function; (untrace) stops that
+  :calls FORM              the tree of the calls that a form makes
+  :cells FORM              the conses of its value, as boxes and arrows
   :profile FORM            which functions take the time; (time form) gives only the total
   (dribble \"file\")         record the session; (dribble) stops that
   Ctrl-C                   stop a computation
@@ -50,7 +52,8 @@ impl Prompt {
             ":s" | ":step" if self.can_step => return step(Leave::StepInto),
             ":n" | ":next" if self.can_step => return step(Leave::StepOver),
             ":o" | ":over" if self.can_step => return step(Leave::StepOut),
-            ":s" | ":n" | ":o" if is_nested => {
+            ":back" if self.can_step => return step(Leave::StepBack),
+            ":s" | ":n" | ":o" | ":back" if is_nested => {
                 "Stepping starts from (step form), or from a stop that :break has set.".to_owned()
             }
             ":h" | ":help" => {
@@ -72,6 +75,10 @@ impl Prompt {
                 Ok((calls, number)) => return self.debug(vm, calls, number),
                 Err(why) => why,
             },
+            ":calls" if self.typed.has_more() => return self.show_calls(vm, top),
+            ":calls" => "Say whose calls to show, as in :calls (fib 4)".to_owned(),
+            ":cells" if self.typed.has_more() => return self.show_cells(vm, top),
+            ":cells" => "Say what to draw, as in :cells '(a (b) . c)".to_owned(),
             ":profile" if self.typed.has_more() => return self.profile(vm, top),
             ":profile" => "Say what to profile, as in :profile (solve 8)".to_owned(),
             _ => return Ok(Obeyed::NotACommand),
@@ -117,10 +124,26 @@ impl Prompt {
         })
     }
 
+    fn show_calls(&mut self, vm: &mut Vm, top: &Checkpoint) -> Result<Obeyed> {
+        let form = self.typed.take_form(vm)?.unwrap_or_default();
+        let (outcome, tree) = call_tree::of(vm, |vm| self.evaluate(vm, top, &form, print_values));
+        say(vm, &tree).and(outcome).map(|()| Obeyed::Done)
+    }
+
+    fn show_cells(&mut self, vm: &mut Vm, top: &Checkpoint) -> Result<Obeyed> {
+        let form = self.typed.take_form(vm)?.unwrap_or_default();
+        self.evaluate(vm, top, &form, |vm, form, values| {
+            remember(vm, form, values);
+            let drawing = cells::draw(vm, values.first().copied().unwrap_or_default());
+            say(vm, &drawing)
+        })?;
+        Ok(Obeyed::Done)
+    }
+
     fn profile(&mut self, vm: &mut Vm, top: &Checkpoint) -> Result<Obeyed> {
         let form = self.typed.take_form(vm)?.unwrap_or_default();
         let profiler = Profiler::start(vm);
-        let outcome = self.evaluate(vm, top, &form);
+        let outcome = self.evaluate(vm, top, &form, print_values);
         let table = profiler.map_or("The profiler is running already.\n".to_owned(), |profiler| {
             profiler.finish(vm)
         });

@@ -17,7 +17,7 @@ use crate::analysis::render::Style;
 use crate::data::error::diagnostic::{Diagnostic, Place, Span};
 use crate::data::error::{Exit, Failure, Result};
 use crate::data::heap::{Value, sym};
-use crate::runtime::{Checkpoint, Instruments, Vm};
+use crate::runtime::{Checkpoint, Vm};
 use crate::text::{printer, streams};
 use commands::Obeyed;
 use typed::Typed;
@@ -68,6 +68,7 @@ pub(super) enum Leave {
     StepInto,
     StepOver,
     StepOut,
+    StepBack,
 }
 
 pub(super) struct Prompt {
@@ -130,7 +131,7 @@ impl Prompt {
             Obeyed::Leaves(leave) => Ok(Some(leave)),
             Obeyed::Done => Ok(None),
             Obeyed::AsksForCause => say(vm, NO_CAUSE_INSIDE).map(|()| None),
-            Obeyed::NotACommand => self.evaluate(vm, top, text).map(|()| None),
+            Obeyed::NotACommand => self.evaluate(vm, top, text, print_values).map(|()| None),
         }
     }
 
@@ -145,14 +146,21 @@ impl Prompt {
         }
     }
 
-    fn evaluate(&self, vm: &mut Vm, top: &Checkpoint, text: &str) -> Result<()> {
+    /// `show` is given each form with its values.
+    fn evaluate(
+        &self,
+        vm: &mut Vm,
+        top: &Checkpoint,
+        text: &str,
+        show: fn(&mut Vm, Value, &[Value]) -> Result<()>,
+    ) -> Result<()> {
         let (name, text) = self.as_source(vm, text);
         let source = source_of(vm, &name, &text);
         let Some(calls) = &self.calls else {
-            return each_form(vm, top, &source, || None, print_values);
+            return each_form(vm, top, &source, || None, show);
         };
         vm.with_bindings(&calls.specials(self.call), |vm| {
-            each_form(vm, top, &source, || calls.surroundings(self.call), print_values)
+            each_form(vm, top, &source, || calls.surroundings(self.call), show)
         })
     }
 
@@ -249,7 +257,7 @@ impl Session {
         };
         investigator.way_to_look_further = Some("Type :cause to look further.");
         loop {
-            stepper::switch_off(&mut self.vm);
+            stepper::finish(&mut self.vm);
             // The time limit is for evaluating, not for typing.
             let limit = self.vm.options.time_limit.take();
             let form = self.run(|vm, _| prompt.next_form(vm));
@@ -281,7 +289,7 @@ impl Session {
                 let (name, text) = prompt.as_source(&self.vm, text);
                 self.run_and_remember(text.len(), move |vm, top| {
                     // A replay has no prompt, to take the rest of a line that was partly read.
-                    if vm.options.instruments != Instruments::None {
+                    if vm.options.instruments.are_for_replay() {
                         drop_unread_input(vm)?;
                     }
                     let source = source_of(vm, &name, &text);

@@ -58,9 +58,10 @@ pub const BUNDLED: &[BundledFile] = &[
     bundled!(Supplied "connect-4.lisp", "the rules of Connect-4, on lists"),
     bundled!(Supplied "c4lines.lisp", "the 69 winning lines"),
     bundled!(Supplied "heuristic-search.lisp", "hill climbing and best-first search"),
-    bundled!(Tool "explain.lisp", "(why board player) and (draw-search file form)"),
+    bundled!(Tool "explain.lisp", "why, draw-search and draw-run"),
     bundled!(Tool "minimax-why.lisp", "the code of why, :why and :hint"),
     bundled!(Tool "search-picture.lisp", "the code of draw-search"),
+    bundled!(Tool "run-picture.lisp", "the code of draw-run"),
     bundled!(Tool "model-game.lisp", "(play-the-model), a game against the model heuristic"),
 ];
 

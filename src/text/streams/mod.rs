@@ -29,7 +29,7 @@ pub use output::{
     write_coloured, write_note,
 };
 use terminal::Terminal;
-pub use terminal::{note_sleep, own_time, record, run_time, set_dribble};
+pub use terminal::{note_sleep, own_time, record, run_time, set_dribble, take_copy};
 
 use crate::data::error::{Error, Fault, Result};
 use crate::data::heap::{self, Foreign, Handle, Tracer, Value, sym};

@@ -1,6 +1,6 @@
 //! The console, and the dribble file that records what passes through it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io::ErrorKind;
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ pub(super) struct Terminal {
     pub stream: Cell<Value>,
     pub error_stream: Cell<Value>,
     dribble: Cell<Option<Handle<Stream>>>,
+    /// What has passed since it was last taken, if anyone is taking it.
+    copy: RefCell<Option<String>>,
     slept: Cell<Duration>,
     /// The time spent waiting for input.
     waited: Cell<Duration>,
@@ -48,9 +50,19 @@ pub fn set_dribble(vm: &Vm, stream: Option<Handle<Stream>>) -> Option<Handle<Str
     vm.part::<Terminal>().dribble.replace(stream)
 }
 
-/// Copies text to the dribble, if there is one.
+/// Gives what has passed through the console since the last call, and says whether to go on
+/// keeping it.
+pub fn take_copy(vm: &Vm, goes_on: bool) -> String {
+    vm.part::<Terminal>().copy.replace(goes_on.then(String::new)).unwrap_or_default()
+}
+
+/// Copies text to the dribble, and to whoever else is keeping it.
 pub fn record(vm: &Vm, text: &str) {
-    if let Some(dribble) = vm.part::<Terminal>().dribble.get() {
+    let terminal = vm.part::<Terminal>();
+    if let Some(copy) = &mut *terminal.copy.borrow_mut() {
+        copy.push_str(text);
+    }
+    if let Some(dribble) = terminal.dribble.get() {
         // A dribble that can no longer be written must not stop the program.
         let _ = file::write_text(vm, dribble, text);
         dribble.column.set(column_after(dribble.column.get(), text));

@@ -1,8 +1,8 @@
 // Small helpers for the page's elements. Text always goes in as text.
 
-import { button, html } from "../../../teaching/course/picture/elements.js";
+import { button, html } from "../../../teaching/course/picture/page/elements.js";
 
-export { button, countOf, figure, html } from "../../../teaching/course/picture/elements.js";
+export { button, countOf, figure, html } from "../../../teaching/course/picture/page/elements.js";
 
 /** An element of index.html. */
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {

@@ -56,7 +56,7 @@ export class Editor {
 
   constructor(
     private bench: Workbench,
-    private viewer: Viewer,
+    readonly viewer: Viewer,
   ) {
     const others = (): string[] => bench.files.programs().map(([, text]) => text);
     this.language = new Language(bench, () => [this.view.state.doc.toString(), ...others()]);

@@ -17,6 +17,7 @@ import { drawReport } from "./reports";
 const LONGEST_QUESTION = 32;
 /** A moment's work does not change the status, which would flicker. */
 const BUSY_AFTER_MS = 150;
+const RUN_FILE = "courselisp-run.html";
 
 export class Prompt {
   /** The user wants to read about this name. */
@@ -28,6 +29,7 @@ export class Prompt {
   /** The column at which the form that is being read began. */
   private margin = 0;
   private statusTimer = 0;
+  private lastForm = "";
   /** The start of a report whose error is still being looked into. */
   private opening: HTMLElement | null = null;
 
@@ -53,6 +55,10 @@ export class Prompt {
     session.remarked.listen((text) => this.log.add(html("div", { class: "remark" }, `${text}\n`)));
     session.typed.listen((line) => this.echo(line));
     session.stateChanged.listen((state) => this.showState(state));
+    session.shownFiles.set(RUN_FILE, (page) =>
+      editor.viewer.show(`The run of ${this.lastForm}`, page, bench.files.basis()),
+    );
+    onClick("draw", () => this.draw());
     onClick("stop", () => (session.interrupt(), this.focus()));
     onClick("restart", () => (session.restart(), this.focus()));
     onClick("clear", () => this.log.clear());
@@ -122,12 +128,31 @@ export class Prompt {
       const { isWhole } = lisp.ask("cursor", { before: text, margin: 0 });
       if (!isWhole) return this.language.newLine(this.view, this.log.openLine.length);
       this.history.add(text.trimEnd());
+      if (text.trimStart().startsWith("(")) this.lastForm = text.trim();
     }
     this.setText("");
     this.log.follow();
     if (interruptsGame) session.run(text.trim());
     else session.type(text.replace(/\n$/, ""));
     return true;
+  }
+
+  /** Draws the run of the form that is being typed, or else of the last one. */
+  private draw(): void {
+    const { session, lisp } = this.bench;
+    const text = this.view.state.doc.toString().trim();
+    const form = text || this.lastForm;
+    if (!form.startsWith("(") || !lisp.ask("cursor", { before: form, margin: 0 }).isWhole) {
+      session.remarked.emit("Type a whole form at the prompt, such as (reverse '(a b)), to draw.");
+      return this.focus();
+    }
+    if (text) this.history.add(text);
+    this.lastForm = form;
+    this.setText("");
+    const load = "(load 'run-picture :verbose nil)";
+    // A comment at its end would hide the closing parentheses.
+    const end = form.includes(";") ? "\n))" : "))";
+    session.run(`(progn ${load} (run-picture "${RUN_FILE}" ${form}${end}`);
   }
 
   private interrupt(): boolean {

@@ -49,7 +49,7 @@ const withoutBlankEnds = (text) => text.replace(/^\s*\n/, "").trimEnd();
 export function drawBoard(text, before) {
   const rows = connectFourRows(text);
   if (rows) return connectFourPicture(rows, before === null ? null : connectFourRows(before));
-  const [now, then] = [text, before ?? ""].map((own) => [...withoutBlankEnds(own)]);
+  const [now, then] = [text, before ?? ""].map((board) => [...withoutBlankEnds(board)]);
   const isNew = (/** @type {number} */ at) => now.length === then.length && now[at] !== then[at];
   return html(
     "pre",
@@ -59,19 +59,13 @@ export function drawBoard(text, before) {
 }
 
 /**
- * The width in pixels that boards like this one need.
+ * The width in pixels of a card for boards like this one.
  * @param {string} text
  */
-export function boardWidth(text) {
-  if (connectFourRows(text)) return 7 * CELL;
-  return (
-    9.1 *
-    Math.max(
-      ...withoutBlankEnds(text)
-        .split("\n")
-        .map((line) => line.trimEnd().length),
-    )
-  );
+export function cardWidthFor(text) {
+  const lines = withoutBlankEnds(text).split("\n");
+  const letters = Math.max(...lines.map((line) => line.trimEnd().length));
+  return Math.min(Math.max(connectFourRows(text) ? 7 * CELL : 9.1 * letters, 90), 400) + 20;
 }
 
 /**
@@ -81,9 +75,9 @@ export function boardWidth(text) {
 function hanoiPegs(text) {
   const peg = "(NIL|\\(\\d(?: \\d)*\\))";
   const match = text.match(new RegExp(`^\\(${peg} ${peg} ${peg}\\)$`));
-  const pegs = match?.slice(1).map((own) => (own.match(/\d/g) ?? []).map(Number)) ?? [];
+  const pegs = match?.slice(1).map((discs) => (discs.match(/\d/g) ?? []).map(Number)) ?? [];
   const discs = pegs.flat().sort();
-  const isStacked = pegs.every((own) => own.every((disc, at) => at === 0 || own[at - 1] < disc));
+  const isStacked = pegs.every((pile) => pile.every((disc, at) => at === 0 || pile[at - 1] < disc));
   // The 8-puzzle's rows can look the same, but they hold a blank.
   return match && isStacked && discs.every((disc, at) => disc === at + 1) ? pegs : null;
 }

@@ -67,13 +67,6 @@ export class Position {
   prunedMoves() {
     return this.children.filter((child) => child.isPruned).length;
   }
-
-  /** This position and those above it. */
-  line() {
-    const line = [/** @type {Position} */ (this)];
-    for (let above = this.parent; above; above = above.parent) line.push(above);
-    return line;
-  }
 }
 
 export class Tree {

@@ -44,6 +44,16 @@ export function button(label, action) {
   return element;
 }
 
+/**
+ * @param {string} label
+ * @param {(isChecked: boolean) => void} action
+ */
+export function checkbox(label, action) {
+  const box = html("input", { type: "checkbox" });
+  box.addEventListener("change", () => action(box.checked));
+  return html("label", {}, box, ` ${label}`);
+}
+
 /** @param {number} number */
 export function figure(number) {
   if (!Number.isFinite(number)) return number < 0 ? "−∞" : "∞";

@@ -1,5 +1,6 @@
 // Scores in either of two conventions, and what happens at each step, in words.
 
+import { lineOf } from "./card-rows.js";
 import { countOf, figure } from "./elements.js";
 
 /** @typedef {import("./tree.js").Position} Position */
@@ -65,11 +66,10 @@ export class Narrator {
    * @param {number} step
    */
   describe(position, step) {
-    const moves = position
-      .line()
+    const moves = lineOf(position)
       .reverse()
       .slice(1)
-      .map((own) => this.name(own));
+      .map((above) => this.name(above));
     const where = moves.length > 0 ? `After ${moves.join(", ")}: ` : "At the start: ";
     if (step < position.arrives) return `${where}the search has not come here yet.`;
     if (position.isPruned && position.parent) return where + this.pruning(position.parent);

@@ -1,6 +1,6 @@
-// Where each visible position goes in its row. A unit is the width of one card and its gap.
+// Where each visible card goes in its row. A unit is the width of one card and its gap.
 
-/** @typedef {import("./tree.js").Position} Position */
+/** @typedef {{ parent: object | null }} Branch */
 
 /**
  * The places nearest to those wanted that keep their order, a unit apart, from 0 to `last`.
@@ -25,25 +25,28 @@ function spread(wanted, last) {
 
 /**
  * Centres the widest row. Those above sit over their children, and those below under their parents.
- * @param {Position[][]} rows
+ * @param {Branch[][]} rows
  * @param {number} room How many cards fit across the window.
  */
 export function layOut(rows, room) {
   const most = Math.max(...rows.map((row) => row.length));
   const [widest, width] = [rows.findIndex((row) => row.length === most), Math.max(most, room)];
-  const places = /** @type {Map<Position | null, number>} */ (new Map());
-  const placeOf = (/** @type {Position | null} */ position) => places.get(position) ?? NaN;
-  const put = (/** @type {Position[]} */ row, /** @type {number[]} */ wanted) =>
+  const places = /** @type {Map<object | null, number>} */ (new Map());
+  const placeOf = (/** @type {object | null | undefined} */ card) =>
+    places.get(card ?? null) ?? NaN;
+  const put = (/** @type {Branch[]} */ row, /** @type {number[]} */ wanted) =>
     spread(wanted, width - 1).forEach((place, index) => places.set(row[index], place));
+  const families = Map.groupBy(rows.flat(), (card) => card.parent);
 
   put(
     rows[widest],
     rows[widest].map((_, index) => index + (width - most) / 2),
   );
   for (const row of rows.slice(0, widest).reverse()) {
-    const middles = row.map(
-      ({ children }) => (placeOf(children[0]) + placeOf(children.at(-1) ?? null)) / 2,
-    );
+    const middles = row.map((card) => {
+      const children = families.get(card) ?? [];
+      return (placeOf(children[0]) + placeOf(children.at(-1))) / 2;
+    });
     const open = [...middles.keys()].filter((index) => !Number.isNaN(middles[index]));
     const nearestOpen = (/** @type {number} */ index) =>
       open.reduce((a, b) => (Math.abs(b - index) < Math.abs(a - index) ? b : a));
@@ -53,11 +56,11 @@ export function layOut(rows, room) {
     );
   }
   for (const row of rows.slice(widest + 1)) {
-    const offset = (/** @type {Position} */ own) => own.index - ((own.parent?.moves ?? 1) - 1) / 2;
-    put(
-      row,
-      row.map((position) => placeOf(position.parent) + offset(position)),
-    );
+    const wanted = row.map((card) => {
+      const siblings = families.get(card.parent) ?? [];
+      return placeOf(card.parent) + siblings.indexOf(card) - (siblings.length - 1) / 2;
+    });
+    put(row, wanted);
   }
   return { placeOf, width };
 }
