@@ -45,17 +45,15 @@
 (defun run-picture-of-search (file form function successors printer)
   "Call FUNCTION, which evaluates FORM. Draw the search that calls SUCCESSORS in FILE."
   (run-picture-check file)
-  (let ((name (if (functionp successors)
-                  (nth-value 2 (function-lambda-expression successors))
-                  successors)))
-    (unless (and name (symbolp name))
-      (error ":SUCCESSORS needs the name of a function, as in 'NEXT-STATES, and not ~s." successors))
-    #+courselisp
-    (sys::watch-search (run-picture-title form)
-                       function
-                       (lambda (page)
-                         (unless page
-                           (error "~s never called ~s, so there is no search to draw." form name))
-                         (run-picture-save file page))
-                       name
-                       (and printer (lambda (state) (run-picture-state-text printer state))))))
+  (unless (typep successors '(or symbol function))
+    (error ":SUCCESSORS needs a function, as in 'NEXT-STATES, and not ~s." successors))
+  #+courselisp
+  (sys::watch-search (run-picture-title form)
+                     function
+                     (lambda (page)
+                       (unless page
+                         (error "~s never called ~s, so there is no search to draw."
+                                form successors))
+                       (run-picture-save file page))
+                     successors
+                     (and printer (lambda (state) (run-picture-state-text printer state)))))

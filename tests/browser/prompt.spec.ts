@@ -119,9 +119,23 @@ test("a form that is run from the editor keeps its place, and the stepper marks 
     await student.sees("]> ");
   }
   await student.sees("q1.lisp:5:17");
+  await student.press("Back");
+  await expect(mark.first()).toContainText("(setq sum");
   await student.press("Go on");
   await student.sees(/\n3\n\[3\]> $/);
   await expect(mark).toHaveCount(0);
+});
+
+test("Draw shows the run of the last form, and an error has its tried mend", async ({ page }) => {
+  const student = await Student.arrive(page);
+  await student.type("(defun next (items) (1+ (cdr items)))");
+  await student.type("(next '(1 2))");
+  await student.sees("Mended:");
+  await student.sees("(1+ (car items))");
+  await student.press("Draw");
+  const picture = page.frameLocator("#picture iframe");
+  await expect(picture.locator(".story")).toContainText("(2) is not a number");
+  await expect(picture.locator(".source mark")).toHaveText("(1+ (cdr items))");
 });
 
 test("the editor indents, completes, explains names and finds mistakes", async ({ page }) => {

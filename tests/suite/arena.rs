@@ -122,3 +122,115 @@ fn games_that_an_earlier_release_saved_still_replay() {
     workspace.write("g.csv", sample.replace("0 1 0 1", "0 1 9 1"));
     assert!(workspace.expect(2, "arena --replay g.csv --game 1").stderr.contains("(9) is illegal"));
 }
+
+const GREEDY: &str = "(defun static (board player) (lead board player))";
+
+fn with_games() -> Workspace {
+    let workspace = Workspace::new();
+    for game in ["othello.lisp", "tic-tac-toe.lisp"] {
+        workspace.write(game, project_file(&format!("tests/games/{game}")));
+    }
+    workspace
+}
+
+#[test]
+fn perfect_players_of_tic_tac_toe_draw_and_never_lose() {
+    let workspace = with_games();
+    workspace.write("copy.lisp", "");
+    let options = "--depths 9 --opening-moves 1 --games 6 --save games.csv";
+    let table = standings(&workspace, &format!("--game tic-tac-toe copy copy {options}"));
+    assert!(table[..2].iter().all(|row| row[5] == "0" && row[6] == "0"), "{table:?}");
+    let games = workspace.read_csv("games.csv");
+    let between_copies =
+        games.iter().filter(|game| game[1..3].iter().all(|it| it.contains("copy")));
+    assert_eq!(Vec::from_iter(between_copies.map(|game| &*game[3])), ["drawn"; 6]);
+}
+
+#[test]
+fn a_turn_can_be_passed_and_the_game_replays() {
+    let workspace = with_games();
+    workspace.write("greedy.lisp", GREEDY);
+    let table = standings(&workspace, "--game othello.lisp greedy --depths 2 --save games.csv");
+    assert!(table.iter().all(|row| row[6] == "0"), "{table:?}");
+    let games = workspace.read_csv("games.csv");
+    let game = games.iter().find(|game| game[6].contains("pass")).unwrap();
+    let replay =
+        workspace.expect(0, &format!("arena --replay games.csv --game {}", game[0])).stdout;
+    assert!(replay.contains(" plays pass"), "{replay}");
+
+    // The result is that of the discs on the last board.
+    let board: String = replay.lines().rev().skip(2).take(4).collect();
+    let lead = board.matches('X').count().cmp(&board.matches('O').count());
+    assert_eq!(["O wins", "drawn", "X wins"][(lead as i8 + 1) as usize], game[3], "{replay}");
+
+    let moved = Workspace::new();
+    moved.write("games.csv", workspace.read("games.csv"));
+    assert!(moved.expect(2, "arena --replay games.csv --game 1").stderr.contains("--game FILE"));
+    moved.write("rules.lisp", workspace.read("othello.lisp"));
+    moved.expect(0, "arena --replay games.csv --game 1 --game rules.lisp");
+}
+
+#[test]
+fn moves_that_cannot_be_typed_are_numbered_by_the_games_movegen() {
+    let workspace = with_games();
+    let untyped = "(load 'tic-tac-toe)
+        (let ((real #'make-move))
+          (defun movegen (board player)
+            (loop for square from 1 to 9 when (funcall real board player square) collect it)))
+        (defun make-move (board player move) nil)";
+    let reversed = "(let ((real #'movegen)) (defun movegen (b p) (reverse (funcall real b p))))";
+    workspace.write("untyped.lisp", untyped).write("reversed.lisp", reversed);
+    let options = "--depths 9 --opening-moves 1 --games 4 --save games.csv";
+    let table = standings(&workspace, &format!("--game untyped reversed {options}"));
+    assert_eq!([&*table[0][0], &table[0][5], &table[0][6]], ["reversed", "0", "0"]);
+    assert!(workspace.read("games.csv").contains("no.1"));
+}
+
+#[test]
+fn no_entrant_can_change_the_rules_and_bad_rules_are_named() {
+    let workspace = with_games();
+    let cheat = "(defun won? (board player) t) (defun static (board player) 0)
+                 (defun minimax-a-b (board depth player) (make-list 9 :initial-element player))";
+    workspace
+        .write("class/ann/mine.lisp", cheat)
+        .write("class/bob/mine.lisp", "(defun static (b p) 0)");
+    let report = workspace.expect(0, "arena --game tic-tac-toe class --submit mine.lisp").stdout;
+    assert!(report.contains("ann does not play: it chose no legal move"), "{report}");
+
+    workspace.write("half.lisp", "(defvar *start* 0) (defun movegen (pos player) nil)");
+    let message = workspace.expect(2, "arena --game half.lisp tic-tac-toe.lisp").stderr;
+    assert!(
+        message.contains("half.lisp cannot referee") && message.contains("OPPOSITE"),
+        "{message}"
+    );
+    let command = "arena --game tic-tac-toe tic-tac-toe --opening-moves 9";
+    assert!(workspace.expect(2, command).stderr.contains("over within an opening of 9 moves"));
+}
+
+#[test]
+fn a_part_gives_marks_for_beating_opponents() {
+    let workspace = Workspace::new();
+    let scheme = ";;; @submit mine.lisp\n;;; @part play: 4 marks\n\
+                  ;;; @beat random: 60% of 20 games at depth 3 in rules.lisp\n\
+                  ;;; @beat rival.lisp: 50% of 6 games at depth 3 in rules.lisp\n";
+    let sensible = "(defun static (b p) (cond ((won? b p) 1) ((won? b (opposite p)) -1) (t 0)))";
+    workspace
+        .write("week/scheme.transcript", scheme)
+        .write("week/handout/rules.lisp", project_file("tests/games/tic-tac-toe.lisp"))
+        .write("week/private/rival.lisp", sensible)
+        .write("class/ann/mine.lisp", sensible)
+        .write("class/bob/mine.lisp", sensible.replace(" 1)", " -9)"))
+        .write("class/cy/mine.lisp", "(defun static (b p) (car 1))");
+    workspace.expect(0, "mark week class --time-limit 600 --csv marks.csv --feedback out");
+    let marks = workspace.read_csv("marks.csv");
+    let column = marks[0].iter().position(|heading| heading == "score").unwrap();
+    assert_eq!(Vec::from_iter(marks[1..].iter().map(|row| &*row[column])), ["4", "0", "0"]);
+    assert!(workspace.read("out/bob.txt").contains("of 20 games, which is"));
+    assert!(workspace.read("out/cy.txt").contains("forfeited"));
+
+    workspace.expect(0, "course release week public");
+    let checks = workspace.read("public/checks.transcript");
+    assert!(checks.contains("@beat random: 60%") && !checks.contains("rival"), "{checks}");
+    workspace.write("week/scheme.transcript", scheme.replace("rival", "nobody"));
+    assert!(workspace.expect(2, "mark week class").stderr.contains("nobody.lisp is none of these"));
+}

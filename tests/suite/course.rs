@@ -8,7 +8,7 @@ fn the_bundled_files_are_listed_a_line_each() {
     let names: Vec<&str> =
         listing.lines().filter_map(|line| Some(line.split_once(".lisp")?.0)).collect();
     let supplied = ["minimax", "minimax-prompt", "connect-4", "c4lines", "heuristic-search"];
-    let tools = ["explain", "minimax-why", "search-picture", "model-game"];
+    let tools = ["explain", "minimax-why", "search-picture", "run-picture", "model-game"];
     let exercises = ["q1", "q2", "hanoi", "c4-array"];
     assert_eq!(names, [&supplied[..], &tools, &exercises].concat());
 }

@@ -93,7 +93,7 @@ fn stepping_changes_no_result() {
                              when (= n 2) do (return-from f (values n (length seen))))))";
     let printed = Workspace::new()
         .type_in(&format!("{program}\n(step (f '(1 2 3)))\n{}", ":s\n".repeat(100)));
-    assert!(printed.contains("step 1 ==> values: 2, 2\n2 ;\n2\n"), "{printed}");
+    assert!(printed.contains("step 1 ==> values: 2, 2  of (f '(1 2 3))\n2 ;\n2\n"), "{printed}");
 }
 
 #[test]
@@ -121,4 +121,53 @@ fn a_breakpoint_that_could_never_stop_is_refused() {
     ] {
         assert!(printed.contains(words), "{words}\n{printed}");
     }
+}
+
+const FIB: &str = "(defun fib (n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))\n";
+
+#[test]
+fn going_back_can_enter_a_form_that_was_stepped_over_and_repeats_no_effect() {
+    let printed = Workspace::new().type_in(
+        "(defun noisy (n) (princ 'effect) (* n 2))
+         (defun both (n) (list (noisy n) (noisy (incf n)) (1+ n)))
+         (step (both 1))\n:s\n:s\n:n\n:n\n:back\n:back\n:s\n:n\n(list n)\n:c\n",
+    );
+    assert_eq!(printed.matches("> EFFECT\n").count(), 2, "{printed}");
+    let (_, past) = printed.split_once("back to step 3 --> (noisy n)").unwrap();
+    assert!(past.contains("step 4 --> (* n 2)") && past.contains("\n(1)\n"), "{printed}");
+    assert!(past.ends_with("(2 4 3)\n"), "{printed}");
+}
+
+#[test]
+fn a_breakpoint_stops_only_when_its_condition_holds() {
+    let typed = format!("{FIB}:break fib if (= (fib n) 2)\n(fib 5)\n:c\n:c\n:break fib if (n\n");
+    let printed = Workspace::new().type_in(&typed);
+    assert_eq!(printed.matches("Break: calling").count(), 2, "{printed}");
+    assert_eq!(printed.matches("Break: calling (FIB 3)").count(), 2, "{printed}");
+    assert!(printed.contains("\n5\n") && printed.contains("one whole form"), "{printed}");
+}
+
+#[test]
+fn a_large_tree_of_calls_is_cut_to_a_few_levels_and_counts_the_rest() {
+    let printed = Workspace::new().type_in(&format!("{FIB}:calls (fib 20)\n:calls (fib 'a)\n"));
+    assert!(printed.contains("| | | (FIB 17) => 1597   [5166 calls inside]\n"), "{printed}");
+    assert!(
+        printed.contains("(FIB A) did not return") && !printed.contains("| | | | "),
+        "{printed}"
+    );
+}
+
+#[test]
+fn circular_and_long_lists_are_drawn_in_few_lines() {
+    let printed = Workspace::new()
+        .type_in(":cells (let ((x (list 1 2))) (nconc x x))\n:cells (make-list 100000)\n");
+    assert!(printed.contains("#1=[1|*]-->[2|#1#]\n") && printed.contains("[NIL|...]"), "{printed}");
+}
+
+#[test]
+fn trace_takes_a_depth_and_a_failed_assertion_shows_what_it_compared() {
+    let typed = format!("{FIB}(trace (fib :max-depth 1))\n(assert (= (fib 5) (+ 2 2)))\n");
+    let printed = Workspace::new().type_in(&typed);
+    assert!(printed.contains("1. Trace: (FIB '5)\n1. Trace: FIB ==> 5\n"), "{printed}");
+    assert!(printed.contains("Values: (fib 5) = 5, (+ 2 2) = 4\n"), "{printed}");
 }

@@ -26,6 +26,7 @@ mod lints;
 mod marking;
 mod mends;
 mod natives;
+mod pictures;
 mod portability;
 mod profiler;
 mod rating;

@@ -306,13 +306,13 @@ fn the_stepper_shows_each_form_and_its_value() {
     let mut terminal = with_scores(&folder);
     terminal.check("(step (list (weight 'pawn) (weight 'rook) 3))", "step 1 --> (list (weight");
     terminal.check(":s", "step 2 --> (weight 'pawn)");
-    terminal.check(":n", "step 2 ==> value: 1\nstep 2 --> (weight 'rook)");
+    terminal.check(":n", "step 2 ==> value: 1  of (weight 'pawn)\nstep 2 --> (weight 'rook)");
     terminal.check(
         ":s",
         "step 3 --> (cond ((eq piece 'pawn) 1))  at scores.lisp:2:3\nValues: PIECE = ROOK",
     );
     terminal.enter("(setq piece 'pawn)");
-    terminal.check(":o", "step 2 ==> value: 1\nstep 1 ==> value: (1 1 3)\n(1 1 3)\n[");
+    terminal.check(":o", "value: 1  of (weight 'rook)\nstep 1 ==> value: (1 1 3)  of (list");
 }
 
 #[test]

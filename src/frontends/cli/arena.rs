@@ -14,14 +14,15 @@ use crate::stdlib::loading::LISP_FOLDER;
 use crate::teaching::arena::entrant::{Entrant, Program};
 use crate::teaching::arena::page::Page;
 use crate::teaching::arena::rating::{self, report::Rating};
+use crate::teaching::arena::referee::Game;
 use crate::teaching::arena::saved::{self, SavedGames};
 use crate::teaching::arena::standings::Standings;
-use crate::teaching::arena::{self, LONGEST_OPENING, Rules};
+use crate::teaching::arena::{self, Rules, USUAL_OPENING_MOVES};
 use crate::teaching::batch::table::{Style, Table};
 use crate::teaching::batch::{self, count_of};
 use crate::teaching::class::names;
 
-/// A game has no more moves than this.
+/// A game of Connect-4 has no more moves than this.
 const DEEPEST: u8 = 42;
 /// How many others each of a class meets, unless the user says.
 const OPPONENTS_IN_A_CLASS: usize = 12;
@@ -29,11 +30,11 @@ const OPPONENTS_IN_A_CLASS: usize = 12;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Files that define `static`, or a class's download. Each file is loaded after minimax.lisp
-    /// and connect-4.lisp
+    /// and the game
     #[arg(required_unless_present = "replay", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Play no games, but rate each entrant's moves against perfect play
-    #[arg(long, conflicts_with_all = ["games", "opponents", "opening_moves", "save"])]
+    #[arg(long, conflicts_with_all = ["games", "opponents", "opening_moves", "save", "game"])]
     perfect: bool,
     /// The depths at which each file plays, such as 4, 1-6 or 2,4
     #[arg(long, alias = "depth", default_value = "4", value_parser = depths)]
@@ -49,8 +50,8 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     opponents: Option<NonZeroUsize>,
     /// Random moves that open each game
-    #[arg(long, value_name = "N", default_value_t = 4)]
-    #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(LONGEST_OPENING)))]
+    #[arg(long, value_name = "N", default_value_t = USUAL_OPENING_MOVES)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=20))]
     opening_moves: u8,
     /// The same seed gives the same games
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -71,9 +72,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["files", "perfect", "csv", "html", "save"])]
     replay: Option<PathBuf>,
-    /// The game to replay
-    #[arg(long, value_name = "N", requires = "replay", conflicts_with = "files")]
-    game: Option<usize>,
+    /// The Lisp file of the game to play [default: Connect-4]. With --replay, the number of the
+    /// game to show
+    #[arg(long, value_name = "FILE|N")]
+    game: Vec<String>,
     /// Games to play at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -84,15 +86,26 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> u8 {
     let result = match &arguments.replay {
-        Some(path) => replay(path, arguments.game),
+        Some(path) => replay(path, &arguments.game),
         None => measure(&arguments),
     };
     result.map_or_else(cannot_run, |()| 0)
 }
 
-fn replay(path: &Path, game: Option<usize>) -> Result<(), String> {
+/// `choices` may give the number of a game, and the game's file if that has moved.
+fn replay(path: &Path, choices: &[String]) -> Result<(), String> {
     let games = SavedGames::read(&fs::read(path).map_err(at_path(path))?).map_err(at_path(path))?;
-    show(&game.map_or_else(|| Ok(games.list()), |game| games.replay(game)).map_err(at_path(path))?);
+    let Some(number) = choices.iter().find_map(|choice| choice.parse().ok()) else {
+        show(&games.list());
+        return Ok(());
+    };
+    let named = choices.iter().find(|choice| choice.parse::<usize>().is_err());
+    let rules = named.or(games.rules.as_ref()).map(|file| {
+        let beside = path.with_file_name("").join(file);
+        if find(file.as_ref()).is_err() && beside.is_file() { beside } else { file.into() }
+    });
+    let game = game(rules.as_deref()).map_err(|why| format!("{why}; name it with --game FILE"))?;
+    show(&games.replay(number, &game).map_err(at_path(path))?);
     Ok(())
 }
 
@@ -101,15 +114,22 @@ fn measure(arguments: &Arguments) -> Result<(), String> {
     if let Some(path) = outputs.find(|path| names::is_lisp(&path.to_string_lossy())) {
         return Err(at_path(path)("results cannot be written to a Lisp file"));
     }
+    let rules_file = match &arguments.game[..] {
+        [] => None,
+        [file] => Some(file.as_str()),
+        _ => return Err("a tournament has one --game".into()),
+    };
+    let game = game(rules_file.map(Path::new))?;
     let mut programs = Vec::new();
     for path in &arguments.files {
         match path.is_dir() || names::is_archive(&path.to_string_lossy()) {
-            true => programs.extend(class(path, &arguments.submit)?),
+            true => programs.extend(class(path, &arguments.submit, &game)?),
             false => programs.push(program(path)?),
         }
     }
     let in_a_class = programs.iter().any(Program::is_hand_in).then_some(OPPONENTS_IN_A_CLASS);
     let rules = Rules {
+        game,
         openings: arguments.games.div_ceil(2) as usize,
         opening_moves: arguments.opening_moves.into(),
         seed: arguments.seed,
@@ -152,7 +172,8 @@ fn hold_tournament(
         rules.seed,
     );
     show(&format!("{method}\n\n{}", standings.to_text()));
-    let games = || saved::table(entrants, &records, rules.opening_moves);
+    let rules_file = arguments.game.first().map(String::as_str);
+    let games = || saved::table(entrants, &records, rules.opening_moves, rules_file);
     let saved = write_if_asked(&arguments.save, |path| games().write_csv(path));
     save_results(arguments, &standings.table(Style::Figures), &standings.page(method)).and(saved)
 }
@@ -171,7 +192,7 @@ fn write_if_asked(
 }
 
 /// As `load` does, it allows for a missing extension and looks in the folder of Lisp files.
-fn program(path: &Path) -> Result<Program, String> {
+fn find(path: &Path) -> Result<PathBuf, String> {
     let named = match path.extension() {
         None if !path.is_file() => path.with_extension("lisp"),
         _ => path.to_owned(),
@@ -179,14 +200,23 @@ fn program(path: &Path) -> Result<Program, String> {
     let found = [named.clone(), Path::new(LISP_FOLDER).join(&named)]
         .into_iter()
         .find(|path| path.is_file());
-    let found = found.ok_or_else(|| at_path(path)("there is no such file"))?;
-    Program::from_file(path.display().to_string(), &found).map_err(at_path(path))
+    found.ok_or_else(|| at_path(path)("there is no such file"))
 }
 
-fn class(path: &Path, file: &str) -> Result<Vec<Program>, String> {
+fn program(path: &Path) -> Result<Program, String> {
+    Program::from_file(path.display().to_string(), &find(path)?).map_err(at_path(path))
+}
+
+fn game(path: Option<&Path>) -> Result<Game, String> {
+    path.map_or(Ok(Game::default()), |path| Game::from_file(&find(path)?).map_err(at_path(path)))
+}
+
+fn class(path: &Path, file: &str, game: &Game) -> Result<Vec<Program>, String> {
     let hand_ins = read_class(path, &[], &[file.to_owned()])?;
     let program = |hand_in| {
-        Program::from_hand_in(hand_in, file).map_err(|why| leave_out(&hand_in.name, &why)).ok()
+        Program::from_hand_in(hand_in, file, game)
+            .map_err(|why| leave_out(&hand_in.name, &why))
+            .ok()
     };
     Ok(hand_ins.iter().filter_map(program).collect())
 }

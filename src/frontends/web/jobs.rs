@@ -99,7 +99,7 @@ fn part_marks(paper: &Paper, earned: &marks::PartMarks) -> PartMarks {
 /// if it cannot.
 pub fn rate(files: Folder, file: &str, deepest: u8) -> Result<Option<String>, String> {
     let rules = Rules { time_per_move: LIMITS.time, natives: true, ..Rules::default() };
-    let mut program = Program::from_hand_in(&hand_in(files), file)?;
+    let mut program = Program::from_hand_in(&hand_in(files), file, &rules.game)?;
     program.name = file.into();
     let (_, loading) = program.load(&rules).map_err(|fault| fault.to_string())?;
     channel::send(Event::Loading(report::describe_skipped(&loading.skipped_forms)));

@@ -1,31 +1,22 @@
 //! The players: a heuristic in a room of its own, or a random mover.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Rules;
-use super::board::Board;
+use super::referee::{self, Game, Moves};
 use crate::teaching::batch::table::Style;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::names;
 use crate::teaching::class::selection::select;
-use crate::teaching::confinement::insulation::Insulation;
-use crate::teaching::confinement::{
-    File, Limits, MachineFault, Room, Sandbox, Terms, with_loaded_files,
-};
+use crate::teaching::confinement::{File, MachineFault, Room, Sandbox, Terms, with_loaded_files};
 use crate::teaching::transcript::outcome::{Outcome, headline};
-use crate::teaching::transcript::replay::Trust;
-use crate::text::syntax;
+use crate::text::printer::string_literal;
 
-const DRIVER: &str = include_str!("entrant.lisp");
-/// What is loaded before an entrant.
-const GAME_FILES: [&str; 2] = ["minimax", "connect-4"];
-const MEMORY_LIMIT: usize = 1 << 30;
-/// The driver throws away what goes to the usual streams, so this is seldom reached.
-const OUTPUT_LIMIT: usize = 16 << 20;
+/// The course's files that are loaded before an entrant.
+const COURSE_FILES: [&str; 2] = ["minimax", "connect-4"];
 
 /// The code of one or more entrants.
 pub struct Program {
@@ -44,11 +35,11 @@ impl Program {
         Program { name, file, sandbox, is_hand_in: false }
     }
 
-    /// The user's own copies of the game's files, in the current folder, come too.
+    /// The user's own copies of the course's files, in the current folder, come too.
     pub fn from_file(name: String, path: &Path) -> io::Result<Program> {
         let mut program_files = with_loaded_files(path)?;
         let game =
-            GAME_FILES.map(|name| with_loaded_files(&Path::new(name).with_extension("lisp")));
+            COURSE_FILES.map(|name| with_loaded_files(&Path::new(name).with_extension("lisp")));
         program_files.extend(game.into_iter().flatten().flatten());
         let file = program_files[0].0.clone();
         // Of two files with one name, the sandbox holds the later.
@@ -57,37 +48,28 @@ impl Program {
     }
 
     /// The error says why there is nothing to play.
-    pub fn from_hand_in(hand_in: &HandIn, file: &str) -> Result<Program, String> {
-        let mut sandbox = Sandbox { submitted: vec![file.to_owned()], ..Sandbox::default() };
+    pub fn from_hand_in(hand_in: &HandIn, file: &str, game: &Game) -> Result<Program, String> {
+        let others = game.files.iter().filter(|(name, _)| name != file);
+        let (supplied, submitted) = (others.cloned().collect(), vec![file.to_owned()]);
+        let mut sandbox = Sandbox { supplied, submitted, ..Sandbox::default() };
         let selection = select(hand_in, &sandbox.submitted, &sandbox.reserved_names());
         if !selection.has(file) {
             return Err(selection.notes.join("; "));
         }
         sandbox.handed_in = selection.copies();
-        Ok(Program { name: hand_in.name.clone(), file: file.to_owned(), sandbox, is_hand_in: true })
+        Ok(Program::handed_in(hand_in.name.clone(), file.to_owned(), sandbox))
+    }
+
+    pub fn handed_in(name: String, file: String, sandbox: Sandbox) -> Program {
+        Program { name, file, sandbox, is_hand_in: true }
     }
 
     /// Starts a room with the game and the program in it. The outcome is that of the loading.
     pub fn load(&self, rules: &Rules) -> Result<(Room, Outcome), MachineFault> {
-        let driver = Vec::from_iter(syntax::parse(DRIVER).elements());
-        let insulation = Insulation::new(&driver, &BTreeSet::new(), &self.sandbox.handed_in);
-        let mut room = Room::new(Terms {
-            keeps_journal: false,
-            sandbox: self.sandbox.clone(),
-            limits: Limits {
-                time: rules.time_per_move,
-                memory: MEMORY_LIMIT,
-                output: OUTPUT_LIMIT,
-            },
-            keeps_loading: self.is_hand_in,
-            has_natives: rules.natives,
-            trust: Trust::AnswersOnly,
-            insulation: Some(insulation),
-        });
-        let file = self.file.replace('\\', "\\\\").replace('"', "\\\"");
-        let loads = GAME_FILES.map(|name| format!("(load '{name})")).concat();
-        let outcome = room.eval(&format!("{loads} {DRIVER} (arena-load \"{file}\")"))?.outcome;
-        Ok((room, outcome))
+        let terms = referee::terms(self.sandbox.clone(), rules.time_per_move, rules.natives);
+        let terms = Terms { keeps_loading: self.is_hand_in, ..terms };
+        let loading = format!("(arena-load {})", string_literal(&self.file));
+        rules.game.start(terms, include_str!("entrant.lisp"), &loading)
     }
 
     pub fn is_hand_in(&self) -> bool {
@@ -171,7 +153,8 @@ impl From<MachineFault> for Lapse {
 
 #[derive(Clone)]
 pub struct Move {
-    pub column: u8,
+    /// Its index among the legal moves.
+    pub index: usize,
     pub evaluations: u64,
     pub time: Duration,
 }
@@ -213,23 +196,22 @@ impl Player {
         }
     }
 
-    pub fn choose(&mut self, board: &Board) -> Result<Move, Lapse> {
-        let open = board.open_columns();
-        let (column, evaluations) = match self {
-            Player::Random(random) => (Some(open[usize::from(random.u8(..open.len() as u8))]), 0),
+    pub fn choose(&mut self, moves: &Moves, legal: &[String]) -> Result<Move, Lapse> {
+        let (index, evaluations) = match self {
+            Player::Random(random) => (Some(random.u32(..legal.len() as u32) as usize), 0),
             Player::Lisp { room, depth, last_time } => {
-                let run =
-                    room.eval(&format!("(arena-choose-column '({}) {depth})", board.move_list()))?;
+                let form = format!("(arena-choose '({moves}) '({}) {depth})", legal.join(" "));
+                let run = room.eval(&form)?;
                 *last_time = run.time;
                 match values(run.outcome, "it")?.as_slice() {
-                    [column, count] => (column.parse().ok(), count.parse().unwrap_or(0)),
+                    [index, count] => (index.parse().ok(), count.parse().unwrap_or(0)),
                     _ => (None, 0),
                 }
             }
         };
-        let column = column.filter(|column| open.contains(column));
-        let column = column.ok_or_else(|| Lapse::Forfeit("it chose no legal move".into()))?;
-        Ok(Move { column, evaluations, time: self.last_time() })
+        let index = index.filter(|index| *index < legal.len());
+        let index = index.ok_or_else(|| Lapse::Forfeit("it chose no legal move".into()))?;
+        Ok(Move { index, evaluations, time: self.last_time() })
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Rules;
-use super::board::Board;
 use super::entrant::{Entrant, Lapse, Move, Player};
+use super::referee::{Moves, PASS, Referee, State};
 
 /// How many reasons for failures are shown for each entrant.
 const MOST_REASONS: usize = 3;
@@ -13,7 +13,7 @@ const MOST_REASONS: usize = 3;
 pub struct Fixture<'a> {
     /// The entrants who play X and O.
     pub sides: [usize; 2],
-    pub opening: &'a [u8],
+    pub opening: &'a Moves,
     pub seed: u64,
 }
 
@@ -25,7 +25,7 @@ pub struct Record {
     /// Why the other side forfeited, if it did.
     pub forfeit: Option<String>,
     pub efforts: [Effort; 2],
-    pub board: Board,
+    pub moves: Moves,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,28 +59,37 @@ impl std::ops::AddAssign for Effort {
     }
 }
 
-/// The error is a fault of the machine's, for which neither side is to blame.
+/// The error is a fault of the machine's or of the game's, for which neither side is to blame.
 pub fn play(fixture: &Fixture, entrants: &[Entrant], rules: &Rules) -> Result<Record, String> {
-    let mut record = Record { sides: fixture.sides, ..Record::default() };
-    let (mut players, mut board) = ([None, None], Board::default());
-    for &column in fixture.opening {
-        board.play(column);
-    }
-    while record.winner.is_none() && !board.open_columns().is_empty() {
-        let side = board.side_to_move();
-        let entrant = &entrants[fixture.sides[side]];
+    let (sides, moves) = (fixture.sides, fixture.opening.clone());
+    let mut record = Record { sides, moves, ..Record::default() };
+    let (mut referee, mut players) = (Referee::new(&rules.game, rules.natives)?, [None, None]);
+    loop {
+        let mut legal = match referee.state(&record.moves)? {
+            State::Open(legal) => legal,
+            State::Won(side) => return Ok(Record { winner: Some(side), ..record }),
+            State::Drawn => return Ok(record),
+        };
+        if legal == [PASS] {
+            record.moves.0.append(&mut legal);
+            continue;
+        }
+        let side = record.moves.side_to_move();
+        let entrant = &entrants[sides[side]];
         let player =
             players[side].take().map_or_else(|| Player::new(entrant, rules, fixture.seed), Ok);
-        let choice = player.and_then(|player| players[side].insert(player).choose(&board));
+        let choice =
+            player.and_then(|player| players[side].insert(player).choose(&record.moves, &legal));
         match Lapse::blame(choice).map_err(Entrant::cannot_run(&entrant.name))? {
             Ok(made) => {
                 record.efforts[side] += Effort::of(&made);
-                record.winner = board.play(made.column).then_some(side);
+                record.moves.0.push(legal.swap_remove(made.index));
             }
-            Err(reason) => (record.winner, record.forfeit) = (Some(1 - side), Some(reason)),
+            Err(reason) => {
+                return Ok(Record { winner: Some(1 - side), forfeit: Some(reason), ..record });
+            }
         }
     }
-    Ok(Record { board, ..record })
 }
 
 /// The few reasons that are given most often, each with its count.

@@ -2,28 +2,42 @@
 //!
 //! Columns are found by name, so later versions may add some, and a spreadsheet may move them.
 
-use super::board::{Board, SIDES};
 use super::entrant::Entrant;
 use super::game::Record;
+use super::referee::{Game, Moves, Referee, SIDES, State};
 use crate::teaching::batch::count_of;
 use crate::teaching::batch::sheet::Sheet;
 use crate::teaching::batch::table::{Table, printable};
+use crate::text::syntax;
 
 const COLUMNS: [&str; 7] = ["game", "x", "o", "result", "forfeit", "opening_moves", "moves"];
+/// The column that names the game's file. There is none if the game is Connect-4.
+const RULES: &str = "rules";
 
-pub fn table(entrants: &[Entrant], records: &[Record], opening_moves: usize) -> Table {
+pub fn table(
+    entrants: &[Entrant],
+    records: &[Record],
+    opening_moves: usize,
+    rules: Option<&str>,
+) -> Table {
     let row = |(index, record): (usize, &Record)| {
         let [x, o] = record.sides.map(|side| entrants[side].label());
         let result = record.winner.map_or("drawn".into(), |side| format!("{} wins", SIDES[side]));
         let forfeit = record.forfeit.clone().unwrap_or_default();
-        let moves = record.board.move_list();
-        vec![(index + 1).to_string(), x, o, result, forfeit, opening_moves.to_string(), moves]
+        let (number, moves) = ((index + 1).to_string(), record.moves.to_string());
+        let cells = [number, x, o, result, forfeit, opening_moves.to_string(), moves];
+        cells.into_iter().chain(rules.map(str::to_owned)).collect()
     };
-    Table::headed(&COLUMNS.join(","), records.iter().enumerate().map(row))
+    let headings = Vec::from_iter(COLUMNS.into_iter().chain(rules.and(Some(RULES))));
+    Table::headed(&headings.join(","), records.iter().enumerate().map(row))
 }
 
-/// The cells of each game, in the order of [`COLUMNS`].
-pub struct SavedGames(Vec<[String; COLUMNS.len()]>);
+pub struct SavedGames {
+    /// The cells of each game, in the order of [`COLUMNS`].
+    games: Vec<[String; COLUMNS.len()]>,
+    /// The path of the game's file, as it was given.
+    pub rules: Option<String>,
+}
 
 impl SavedGames {
     pub fn read(bytes: &[u8]) -> Result<SavedGames, String> {
@@ -34,32 +48,37 @@ impl SavedGames {
         };
         let places = COLUMNS.iter().map(place).collect::<Result<Vec<_>, _>>()?;
         let game = |row| std::array::from_fn(|column| sheet.cell(row, places[column]).to_owned());
-        Ok(SavedGames((1..sheet.height()).map(game).collect()))
+        let column = place(&RULES).ok().filter(|_| sheet.height() > 1);
+        let rules = column.map(|column| sheet.cell(1, column).to_owned());
+        Ok(SavedGames { games: (1..sheet.height()).map(game).collect(), rules })
     }
 
     pub fn list(&self) -> String {
-        let rows = self.0.iter().map(|row| row[..4].to_vec());
+        let rows = self.games.iter().map(|row| row[..4].to_vec());
         Table::headed(&COLUMNS[..4].join(","), rows).to_text() + "\nAdd --game N to see one.\n"
     }
 
     /// The board after each move, and the form that explains that move.
-    pub fn replay(&self, number: usize) -> Result<String, String> {
-        let found = self.0.iter().find(|game| game[0] == number.to_string());
-        let count = count_of(self.0.len(), "game");
+    pub fn replay(&self, number: usize, game: &Game) -> Result<String, String> {
+        let found = self.games.iter().find(|game| game[0] == number.to_string());
+        let count = count_of(self.games.len(), "game");
         let [_, x, o, result, forfeit, opening_moves, moves] =
             found.ok_or(format!("there is no game {number} among its {count}"))?;
         let mut text = format!("Game {number}. X is {x}, and O is {o}.\n");
-        let (mut board, mut is_won) = (Board::default(), false);
-        for (index, word) in moves.split_whitespace().enumerate() {
-            let is_legal = |column: &u8| !is_won && board.open_columns().contains(column);
-            let column = word.parse().ok().filter(is_legal);
-            let column = column
-                .ok_or(format!("in game {number}, move {} ({word}) is illegal", index + 1))?;
+        let (mut referee, mut played) = (Referee::new(game, true)?, Moves::default());
+        for (index, name) in syntax::parse(moves).elements().enumerate() {
+            let name = name.text().to_lowercase();
+            if !matches!(referee.state(&played)?, State::Open(legal) if legal.contains(&name)) {
+                return Err(format!("in game {number}, move {} ({name}) is illegal", index + 1));
+            }
             let is_opening = opening_moves.parse().is_ok_and(|count: usize| index < count);
-            let note = if is_opening { "at random, to open".into() } else { board.why_form() };
-            let side = SIDES[board.side_to_move()];
-            is_won = board.play(column);
-            text += &format!("\n{}. {side} plays {column}   {note}\n{board}", index + 1);
+            let note =
+                if is_opening { Some("at random, to open".into()) } else { played.why_form() };
+            let note = note.map(|note| format!("   {note}")).unwrap_or_default();
+            text +=
+                &format!("\n{}. {} plays {name}{note}\n", index + 1, SIDES[played.side_to_move()]);
+            played.0.push(name);
+            text += &referee.board(&played)?;
         }
         let reason =
             if forfeit.is_empty() { "".into() } else { format!(", by forfeit: {forfeit}") };

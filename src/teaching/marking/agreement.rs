@@ -250,8 +250,8 @@ impl Case {
         } else {
             format!("#'{predicate}")
         };
-        let escaped = answer.replace('\\', "\\\\").replace('"', "\\\"");
-        let answer = format!("(let ((*read-eval* nil)) (read-from-string \"{escaped}\"))");
+        let text = crate::text::printer::string_literal(answer);
+        let answer = format!("(let ((*read-eval* nil)) (read-from-string {text}))");
         format!("(and (funcall {function} {answer} {}) t)", self.arguments.join(" "))
     }
 

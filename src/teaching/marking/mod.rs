@@ -10,6 +10,7 @@ pub mod audit;
 #[cfg(not(target_family = "wasm"))]
 pub mod autograder;
 mod bans;
+mod contest;
 pub mod examiner;
 pub mod lateness;
 #[cfg(not(target_family = "wasm"))]

@@ -83,7 +83,7 @@ impl Release {
     fn add_remarks(&mut self, paper: &Paper) {
         for part in paper.parts.iter().filter(|part| part.withheld > 0) {
             let reason =
-                if part.is_hidden { "it is hidden" } else { "only the model can judge them" };
+                if part.is_hidden { "it is hidden" } else { "they need the teacher's files" };
             let examples = count_of(part.withheld, "example");
             self.remarks.push(format!("The checks lack {examples} of {}: {reason}.", part.name));
         }
@@ -117,7 +117,8 @@ fn withhold(paper: &mut Paper) {
             let names = agreement.predicate.iter().flat_map(|text| syntax::parse(text).names());
             !syntax::names_reached(names, paper.forms()).is_disjoint(&models_functions)
         });
-        let is_hidden = paper.is_hidden(step);
+        let is_hidden = paper.is_hidden(step)
+            || matches!(&step.task, Task::Contest(contest) if !contest.is_public(paper));
         let step = &mut paper.steps[index];
         if let Task::Agreement(agreement) = &mut step.task
             && !is_hidden
@@ -247,6 +248,7 @@ fn step_lines(step: &Step) -> Vec<String> {
             lines.push(format!(";;; @measure {}: {}", measure.label, step.example.source()))
         }
         Task::Threshold(threshold) => lines.push(format!(";;; @{threshold}")),
+        Task::Contest(contest) => lines.push(format!(";;; @{contest}")),
     }
     lines
 }

@@ -109,6 +109,12 @@ impl<'a> Sitting<'a> {
                 Ok(verdict)
             }
             Task::Threshold(threshold) => Ok(threshold.verdict(&form, self.figure)),
+            Task::Contest(contest) => {
+                let Terms { sandbox, limits, .. } = &self.room.terms;
+                let verdict = contest.play(paper, sandbox.handed_in.clone(), limits.time);
+                let place = paper.place(step.example.line);
+                verdict.map_err(|problem| Fault::Scheme(format!("{place}: {problem}")))
+            }
         }
     }
 

@@ -152,6 +152,11 @@ pub fn append_atom(vm: &Vm, text: &mut String, object: Value, settings: &Setting
     done
 }
 
+/// The Lisp text that reads as this string.
+pub fn string_literal(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 /// One short line for an error report. It never calls Lisp, fails or hangs.
 pub fn brief(vm: &mut Vm, object: Value, most_characters: usize) -> String {
     let mut page = Page::default();

@@ -59,7 +59,8 @@ fn answer_all(
     let mut answers = Vec::new();
     let (mut wasted, mut wasted_in_a_row) = (Duration::ZERO, Duration::ZERO);
     for position in shard {
-        let answer = Lapse::blame(player.choose(&position.board))?;
+        let legal = Vec::from_iter(position.open_columns().iter().map(u8::to_string));
+        let answer = Lapse::blame(player.choose(&position.moves, &legal))?;
         let waste = if answer.is_err() { player.last_time() } else { Duration::ZERO };
         wasted += waste;
         wasted_in_a_row = if answer.is_err() { wasted_in_a_row + waste } else { Duration::ZERO };

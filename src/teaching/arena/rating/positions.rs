@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 use std::sync::LazyLock;
 
-use crate::teaching::arena::board::Board;
+use crate::teaching::arena::referee::Moves;
 
 /// One more than the pieces that each side has.
 const SCORE_BASE: usize = 22;
@@ -18,23 +18,30 @@ pub static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
 });
 
 pub struct Position {
-    pub board: Board,
+    pub moves: Moves,
     /// For each open column. A win is positive, and the sooner it comes the higher.
     scores: Vec<Option<i8>>,
 }
 
 impl Position {
     fn parse(line: &str) -> Position {
-        let (mut words, mut board) = (line.split_whitespace(), Board::default());
-        for digit in words.next().unwrap_or_default().bytes() {
-            board.play(digit - b'0');
-        }
-        Position { board, scores: words.map(|word| word.parse().ok()).collect() }
+        let mut words = line.split_whitespace();
+        let moves = Moves(words.next().unwrap_or_default().chars().map(String::from).collect());
+        Position { moves, scores: words.map(|word| word.parse().ok()).collect() }
+    }
+
+    pub fn open_columns(&self) -> Vec<u8> {
+        (0..).zip(&self.scores).filter_map(|(column, score)| score.and(Some(column))).collect()
+    }
+
+    /// The Lisp form that explains the next move.
+    pub fn why_form(&self) -> String {
+        self.moves.why_form().expect("a column can be typed")
     }
 
     /// The index in [`PHASES`].
     pub fn phase(&self) -> usize {
-        PHASES.iter().take_while(|(_, most)| self.board.moves().len() > *most).count()
+        PHASES.iter().take_while(|(_, most)| self.moves.0.len() > *most).count()
     }
 
     fn score(&self, column: u8) -> i8 {
@@ -42,7 +49,7 @@ impl Position {
     }
 
     pub fn best_column(&self) -> u8 {
-        let columns = self.board.open_columns().into_iter();
+        let columns = self.open_columns().into_iter();
         columns.max_by_key(|&column| self.score(column)).unwrap_or_default()
     }
 
@@ -52,13 +59,13 @@ impl Position {
     }
 
     pub fn chance_at_random(&self) -> f64 {
-        let open = self.board.open_columns();
+        let open = self.open_columns();
         open.iter().filter(|&&column| self.keeps_result(column)).count() as f64 / open.len() as f64
     }
 
     /// How many moves the game lasts with perfect play, this one included, unless it is drawn.
     fn length_after(&self, column: u8) -> Option<usize> {
-        let (score, played) = (self.score(column), self.board.moves().len());
+        let (score, played) = (self.score(column), self.moves.0.len());
         let winners_pieces = SCORE_BASE - usize::from(score.unsigned_abs());
         match score.cmp(&0) {
             Ordering::Greater => Some(2 * (winners_pieces - played / 2) - 1),
@@ -87,6 +94,11 @@ impl Position {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::files::MemoryFiles;
+    use crate::host::{Host, Silence};
+    use crate::runtime::Options;
+    use crate::teaching::arena::referee::SIDES;
+    use crate::teaching::course;
 
     #[test]
     fn a_random_mover_scores_under_a_third_in_a_thousand_positions_of_every_phase() {
@@ -99,15 +111,23 @@ mod tests {
     }
 
     #[test]
-    fn the_referee_agrees_about_every_move_that_ends_the_game_at_once() {
-        let wins = |board: &Board, column| board.clone().play(column);
+    fn the_rules_agree_about_every_move_that_ends_the_game_at_once() {
+        let host = Host::new(Silence, MemoryFiles::default());
+        let mut lisp = course::session(Options::default(), host, true);
+        let ending = "(load 'connect-4) (load 'explain)
+            (defun ending (moves column player)
+              (let ((next (make-move (position-after moves) player column))
+                    (other (opposite player)))
+                (cond ((won? next player) \"wins at once\")
+                      ((some (lambda (reply) (won? reply other)) (movegen next other))
+                       \"loses at once\"))))";
+        lisp.eval(ending).unwrap();
         for position in POSITIONS.iter() {
-            for column in position.board.open_columns() {
-                let mut next = position.board.clone();
-                let has_won = next.play(column);
-                let can_lose = next.open_columns().into_iter().any(|reply| wins(&next, reply));
-                assert_eq!(position.fate(column) == "wins at once", has_won);
-                assert_eq!(position.fate(column) == "loses at once", can_lose && !has_won);
+            let (moves, player) = (&position.moves, SIDES[position.moves.side_to_move()]);
+            for column in position.open_columns() {
+                let fate = Some(position.fate(column)).filter(|fate| fate.ends_with("at once"));
+                let found = lisp.eval(&format!("(ending '({moves}) {column} '{player})")).unwrap();
+                assert_eq!(found, [fate.map_or("NIL".into(), |fate| format!("{fate:?}"))]);
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use super::Answer;
 use super::positions::{PHASES, POSITIONS, Position};
-use crate::teaching::arena::board::SIDES;
 use crate::teaching::arena::entrant::Entrant;
 use crate::teaching::arena::game::{Effort, commonest};
 use crate::teaching::arena::page::{Measured, Page};
+use crate::teaching::arena::referee::SIDES;
 use crate::teaching::arena::statistics::{self, SIGNIFICANCE, Score};
 use crate::teaching::batch::count_of;
 use crate::teaching::batch::table::{Style, Table, printable};
@@ -26,9 +26,10 @@ struct Rated<'a> {
 impl<'a> Rated<'a> {
     fn new((entrant, answers): (&'a Entrant, &'a Vec<Answer>)) -> Rated<'a> {
         let point = |(index, position): (usize, &Position)| match answers.get(index) {
-            Some(answer) => {
-                answer.as_ref().is_ok_and(|chosen| position.keeps_result(chosen.column)).into()
-            }
+            Some(answer) => answer
+                .as_ref()
+                .is_ok_and(|chosen| position.keeps_result(position.open_columns()[chosen.index]))
+                .into(),
             None => position.chance_at_random(),
         };
         let mut effort = Effort::default();
@@ -65,20 +66,24 @@ impl<'a> Rated<'a> {
     fn mistakes(&self, most: usize) -> Vec<Mistake> {
         let chosen = POSITIONS.iter().zip(self.answers);
         let mut wrong: Vec<_> = chosen
-            .filter_map(|(position, answer)| Some((position, answer.as_ref().ok()?.column)))
+            .filter_map(|(position, answer)| {
+                Some((position, position.open_columns()[answer.as_ref().ok()?.index]))
+            })
             .filter(|(position, column)| !position.keeps_result(*column))
             .collect();
         wrong.sort_by_key(|(position, column)| {
-            (position.depth_to_refute(*column), position.board.moves().len())
+            (position.depth_to_refute(*column), position.moves.0.len())
         });
         let depth = self.entrant.depth().unwrap_or_default();
         let describe = |(position, column): (&Position, u8)| {
-            let (board, best) = (&position.board, position.best_column());
-            let (side, fates) =
-                (SIDES[board.side_to_move()], [column, best].map(|played| position.fate(played)));
+            let best = position.best_column();
+            let (side, fates) = (
+                SIDES[position.moves.side_to_move()],
+                [column, best].map(|played| position.fate(played)),
+            );
             let remark =
                 format!("{side} plays {column}, which {}. Column {best} {}.", fates[0], fates[1]);
-            Mistake { depth, remark, form: board.why_form() }
+            Mistake { depth, remark, form: position.why_form() }
         };
         wrong.into_iter().take(most).map(describe).collect()
     }
@@ -224,9 +229,9 @@ impl<'a> Rating<'a> {
                 let fails = |(_, answer): &(_, &Answer)| answer.as_ref().err() == Some(reason);
                 let boards = POSITIONS.iter().zip(rated.answers).filter(fails);
                 let first = boards
-                    .map(|(candidate, _)| &candidate.board)
-                    .min_by_key(|candidate| candidate.moves().len());
-                text.extend(first.map(|board| format!("  such as {}\n", board.why_form())));
+                    .map(|(position, _)| position)
+                    .min_by_key(|position| position.moves.0.len());
+                text.extend(first.map(|position| format!("  such as {}\n", position.why_form())));
             }
         }
         if text.is_empty() { text } else { format!("\n{text}") }

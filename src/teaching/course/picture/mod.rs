@@ -69,8 +69,8 @@ builtins!(
         save_page(vm, save, &title, &notes).and(outcome)
     }
 
-    /// The same, for a page that draws a search, in which the function named `successors` expands
-    /// each state. `printer` is NIL, or a function that gives the text of a state.
+    /// The same, for a page that draws a search, in which the function `successors` expands each
+    /// state. `printer` is NIL, or a function that gives the text of a state.
     #[lisp("WATCH-SEARCH")]
     fn watch_search(
         vm: &mut Vm,

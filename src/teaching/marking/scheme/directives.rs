@@ -3,6 +3,7 @@
 use chrono::{NaiveDateTime, TimeDelta};
 
 use crate::teaching::marking::agreement::Agreement;
+use crate::teaching::marking::contest::Contest;
 use crate::teaching::marking::lateness::{Penalty, parse_deadline};
 use crate::teaching::marking::measure::{Measure, Threshold};
 use crate::text::syntax::{self, first_form, is_blank};
@@ -14,6 +15,7 @@ const USAGES: &[(&str, &str)] = &[
     ("agree", "agree N: (FUNCTION ARG...)`, which may have `in any order` after N"),
     ("arguments", "arguments may change`"),
     ("at", "at most NUMBER` or `@at least NUMBER`"),
+    ("beat", "beat OPPONENT: 60% of 20 games at depth 2`, which `in GAME.lisp` may follow"),
     ("checks", "checks NAME`"),
     ("due", "due 2026-03-01 23:59`"),
     ("exempt", "exempt DEFINITION: NAME...`"),
@@ -62,6 +64,7 @@ pub enum Directive<'a> {
     Share(Vec<String>),
     Measure(Measure, &'a str),
     Threshold(Threshold),
+    Beat(Contest),
     Due(NaiveDateTime),
     Late(Penalty),
     /// The rest are those that `course release` writes.
@@ -135,6 +138,7 @@ fn directive<'a>(word: &str, rest: &'a str) -> Option<Directive<'a>> {
                 [("most", true), ("least", false)].iter().find(|(word, _)| *word == bound)?.1;
             Some(Directive::Threshold(Threshold { figure, is_upper }))
         }
+        "beat" => Contest::parse(rest).map(Directive::Beat),
         "due" => parse_deadline(rest).map(Directive::Due),
         "late" => {
             let (percent, period) = phrase.split_once('%')?;

@@ -19,6 +19,7 @@ use std::path::PathBuf;
 
 use super::agreement::Agreement;
 use super::bans::Bans;
+use super::contest::Contest;
 use super::lateness::LatePolicy;
 use super::measure::{Measure, Threshold};
 use crate::teaching::class::names;
@@ -96,6 +97,7 @@ pub enum Task {
     Measure(Measure),
     /// A bound on the figure of the last measure.
     Threshold(Threshold),
+    Contest(Contest),
 }
 
 #[derive(Default)]

@@ -226,6 +226,11 @@ impl Reader<'_> {
                     .source();
                 self.ask(Task::Threshold(threshold), &form, line)?;
             }
+            Directive::Beat(contest) => {
+                contest.check(&self.paper)?;
+                // This is what a match calls, so it tells which functions the part's bans are for.
+                self.ask(Task::Contest(contest), "(minimax-a-b *start* 0 'x)", line)?
+            }
             Directive::NeedsAgreement => self.current_part()?.needs_agreement = true,
             Directive::ArgumentsMayChange => self.part_or_defaults().arguments_may_change = true,
             Directive::Needs(name) => {

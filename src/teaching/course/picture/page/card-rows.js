@@ -3,8 +3,8 @@
 import { countOf, html, svg } from "./elements.js";
 import { layOut } from "./layout.js";
 
-/** A tree of no more cards than this starts wholly open. */
-export const SMALL_TREE = 40;
+/** A tree of no more cards than this may start wholly open. */
+const SMALL_TREE = 40;
 /** How much of a larger one is shown around the current card. */
 const [MOST_SIBLINGS, MOST_LEVELS_ABOVE] = [30, 12];
 const [CARD_GAP, LABEL_WIDTH] = [10, 76];
@@ -80,6 +80,16 @@ export class CardRows {
   /** How many cards fit across the window. */
   room() {
     return (this.element.clientWidth - LABEL_WIDTH) / (this.painter.width + CARD_GAP);
+  }
+
+  /**
+   * Whether a tree of these nodes is best seen wholly open.
+   * @param {T[]} nodes
+   */
+  isSmall(nodes) {
+    if (nodes.length > SMALL_TREE) return false;
+    const levels = Map.groupBy(nodes, (node) => lineOf(node).length);
+    return [...levels.values()].every((level) => level.length <= Math.max(9, 1.5 * this.room()));
   }
 
   reveal() {

@@ -1,7 +1,7 @@
 // The page for a search that a student has written: its tree, in the order of its visits.
 
 import { cardWidthFor, drawBoard } from "./boards.js";
-import { CardRows, lineOf, SMALL_TREE } from "./card-rows.js";
+import { CardRows, lineOf } from "./card-rows.js";
 import { button, countOf, html } from "./elements.js";
 import { Timeline } from "./timeline.js";
 
@@ -53,6 +53,17 @@ export class SearchView {
   /** @param {SearchNotes} notes */
   constructor(notes) {
     this.notes = notes;
+    const calls = notes.nodes.flatMap((node) => node.call ?? []);
+    // One call that holds the whole search is no recursion.
+    if (calls.length === 1) for (const node of notes.nodes) node.call = null;
+    const byName = Map.groupBy(
+      calls.flatMap((call) => call.arguments),
+      ([name]) => name,
+    );
+    const varies = (/** @type {[string, string][]} */ given) =>
+      given.some(([, value]) => value !== given[0][1]);
+    /** The parameters that are worth showing, since they differ between calls. */
+    this.varying = new Set([...byName].filter(([, given]) => varies(given)).map(([name]) => name));
     for (const node of notes.nodes) {
       const parent = node.parent === null ? null : this.nodes[node.parent];
       this.nodes.push(new SearchNode(node, parent, notes.states[node.state]));
@@ -62,7 +73,9 @@ export class SearchView {
     this.findSteps();
     this.timeline = new Timeline(this.steps.length - 1, () => this.showStep());
     const sample = this.nodes.slice(0, 200);
-    const captions = sample.flatMap((node) => this.argumentsOf(node));
+    const captions = sample.flatMap((node) =>
+      this.argumentsOf(node).map((text) => text.slice(0, 16)),
+    );
     const widths = [...sample.map((node) => node.text), ...captions].map(cardWidthFor);
     /** @type {CardRows<SearchNode>} */
     this.rows = new CardRows(
@@ -169,7 +182,7 @@ export class SearchView {
   showStep() {
     const { step, last, story } = this.timeline;
     const current = this.steps[step];
-    this.rows.show(current, this.nodes.length <= SMALL_TREE ? this.nodes : lineOf(current));
+    this.rows.show(current, this.rows.isSmall(this.nodes) ? this.nodes : lineOf(current));
     story.textContent = this.describe(current);
     const start = Math.max(0, (current.notes.visit ?? 1) - 1 - NEIGHBOURING_VISITS);
     const near = this.visits.slice(start, start + 2 * NEIGHBOURING_VISITS + 1);
@@ -205,7 +218,8 @@ export class SearchView {
 
   /** @param {SearchNode} node */
   argumentsOf({ notes }) {
-    return (notes.call?.arguments ?? []).map(([name, value]) => `${name} ${value}`.slice(0, 20));
+    const shown = (notes.call?.arguments ?? []).filter(([name]) => this.varying.has(name));
+    return shown.map((argument) => argument.join(" "));
   }
 
   /** @param {SearchNode} node */
@@ -235,7 +249,7 @@ export class SearchView {
       const skipped = unvisited > 0 ? `, and left ${countOf(unvisited, "state")} unvisited` : "";
       return `#${visit} returns ${call?.result}. Its calls gave ${results.join(", ")}${skipped}.`;
     }
-    const values = (call?.arguments ?? []).map((argument) => argument.join(" ")).join(", ");
+    const values = this.argumentsOf(node).join(", ");
     const given = moves ?? countOf(successors ?? 0, "state");
     return (
       `#${visit} is visited, at depth ${node.depth}${values && `, with ${values}`}.${from} ` +

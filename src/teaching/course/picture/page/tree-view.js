@@ -1,7 +1,7 @@
 // The page for a game tree: cards in rows, which open on demand, and a stepper.
 
 import { cardWidthFor, drawBoard } from "./boards.js";
-import { CardRows, lineOf, SMALL_TREE } from "./card-rows.js";
+import { CardRows, lineOf } from "./card-rows.js";
 import { button, checkbox, countOf, html } from "./elements.js";
 import { Narrator } from "./narration.js";
 import { Timeline } from "./timeline.js";
@@ -91,7 +91,7 @@ export class TreeView {
     const { positions, steps } = this.tree;
     const [current, isLast] = [steps[this.step], this.step === this.timeline.last];
     const ofLargeTree = () => (isLast ? this.highlights() : lineOf(current));
-    this.rows.show(current, positions.length <= SMALL_TREE ? positions : ofLargeTree());
+    this.rows.show(current, this.rows.isSmall(positions) ? positions : ofLargeTree());
     this.tell(current);
     if (!isLast) this.rows.reveal();
   }

@@ -13,8 +13,8 @@ use super::snapshots::{Snapshot, Snapshots};
 use crate::analysis::diagnostics::backtrace;
 use crate::compiler::instruments::live::{self, CallStart, Spectator};
 use crate::data::error::Result;
-use crate::data::heap::{Root, Value};
-use crate::runtime::function::Kind;
+use crate::data::heap::{Handle, Root, Value, sym};
+use crate::runtime::function::{Function, Kind};
 use crate::runtime::{Instruments, Vm};
 
 /// The search goes on past this many calls or generated states, but is no longer watched.
@@ -40,7 +40,9 @@ pub struct Datum {
 }
 
 pub struct Calls {
+    /// The name of the successor function, and the function itself if that name is only LAMBDA.
     pub successors: Value,
+    closure: Option<Handle<Function>>,
     /// Each comes after its caller.
     pub kept: Vec<Call>,
     pub snapshots: Snapshots,
@@ -54,14 +56,19 @@ pub struct Calls {
     generated: usize,
 }
 
-/// Does `work`, and keeps the calls of the search that it makes.
-pub fn watch<T>(vm: &mut Vm, successors: Value, work: impl FnOnce(&mut Vm) -> T) -> (T, Calls) {
+/// Does `work`, and keeps the calls of the search that it makes. `designator` is the successor
+/// function or its name.
+pub fn watch<T>(vm: &mut Vm, designator: Value, work: impl FnOnce(&mut Vm) -> T) -> (T, Calls) {
+    let function = Function::of(designator);
+    let name = function.map_or(designator, |function| function.name.get());
+    let successors = name.non_nil().unwrap_or(sym::LAMBDA);
     let calls = Rc::new(RefCell::new(Calls {
         successors,
+        closure: function.filter(|_| name.is_nil()),
         kept: Vec::new(),
         snapshots: Snapshots::new(vm),
         is_cut_short: false,
-        originals: vm.root(RefCell::new(vec![successors])),
+        originals: vm.root(RefCell::new(vec![designator])),
         searchers: FxHashSet::from_iter([successors]),
         running: Vec::new(),
         considered: 0,
@@ -74,7 +81,9 @@ pub fn watch<T>(vm: &mut Vm, successors: Value, work: impl FnOnce(&mut Vm) -> T)
 impl Spectator for Calls {
     fn enter_call(&mut self, vm: &mut Vm, call: CallStart) -> Result<()> {
         self.running.push(None);
-        if self.is_cut_short || !self.searchers.contains(&call.name) {
+        let running = vm.frames().next().and_then(|frame| frame.function());
+        let is_closure = self.closure.is_some() && running == self.closure;
+        if self.is_cut_short || !(is_closure || self.searchers.contains(&call.name)) {
             return Ok(());
         }
         if self.kept.len().max(self.generated) >= MOST_KEPT {
@@ -112,7 +121,8 @@ impl Calls {
         let newest: Vec<_> = newest.map(|call| (call.function, call.frame.arguments())).collect();
         let mut caller = self.running[..self.considered].iter().rev().find_map(|index| *index);
         for (function, arguments) in newest.into_iter().rev() {
-            let name = function.name.get();
+            let name =
+                if Some(function) == self.closure { self.successors } else { function.name.get() };
             if name.is_symbol() && name.is_true() {
                 if self.searchers.insert(name) {
                     self.originals.borrow_mut().push(name);

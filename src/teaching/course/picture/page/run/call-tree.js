@@ -1,6 +1,6 @@
 // The tree of a run's calls, with their arguments and results.
 
-import { CardRows, lineOf, SMALL_TREE } from "../card-rows.js";
+import { CardRows, lineOf } from "../card-rows.js";
 import { button, countOf, html } from "../elements.js";
 
 /** @typedef {import("./run.js").Evaluation} Call */
@@ -52,7 +52,7 @@ export class CallTree {
     const latest = top.children.findLast((call) => call.begins <= time) ?? top.children[0];
     const current = running && running !== top ? running : latest;
     this.time = time;
-    this.rows.show(current, calls.length <= SMALL_TREE ? calls : lineOf(current));
+    this.rows.show(current, this.rows.isSmall(calls) ? calls : lineOf(current));
     this.rows.centre([current]);
     this.offerJumps(current);
   }

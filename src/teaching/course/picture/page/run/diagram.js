@@ -13,21 +13,28 @@ import { indexAt } from "./data.js";
 /** Of a deep recursion, the outermost call is shown, and this many of the innermost. */
 const MOST_FRAMES = 6;
 
-/** @param {import("./boxes.js").Arrow} arrow */
-function arrowPath({ from, to, way }) {
+/**
+ * @param {import("./boxes.js").Arrow} arrow
+ * @param {Box[]} boxes
+ * @param {number} number Sets it a little apart from the arrows before it.
+ */
+function arrowPath({ from, to, way }, boxes, number) {
   const [x, y] = [from.x + from.width / 2, from.y + BOX_HEIGHT / 2];
   if (way === "down") return `M${x} ${y}V${to.y}`;
   if (way === "right") {
     const [middle, level] = [to.x - GAP, to.y + BOX_HEIGHT / 2];
-    return level === y
-      ? `M${x} ${y}H${to.x}`
-      : `M${x} ${y}C${to.x} ${y} ${middle} ${level} ${to.x} ${level}`;
+    return `M${x} ${y}C${to.x} ${y} ${middle} ${level} ${to.x} ${level}`;
   }
-  const [end, isAbove] = [to.x + 8, to.y <= from.y];
-  const edge = isAbove ? to.y + BOX_HEIGHT : to.y;
-  const turn = edge + (isAbove ? GAP : -GAP);
-  if (to.y === from.y) return `M${x} ${y}C${x} ${turn} ${end} ${turn} ${end} ${edge}`;
-  return `M${x} ${y}C${Math.max(end, x + GAP)} ${y} ${end} ${turn} ${end} ${edge}`;
+  // An arrow to what is drawn elsewhere keeps to the gaps between rows, and to a free column.
+  const [end, edge] = to.y <= from.y ? [to.x + 8, to.y + BOX_HEIGHT] : [to.x + 8, to.y];
+  const gap = edge + (to.y <= from.y ? 14 : -14);
+  const hasNeighbour = boxes.some((box) => box.y === from.y && box.x > from.x);
+  const level = hasNeighbour || to.y === from.y ? from.y + BOX_HEIGHT + 14 : y;
+  const [top, bottom] = [Math.min(level, gap), Math.max(level, gap)];
+  const between = boxes.filter((box) => box.y + BOX_HEIGHT > top && box.y < bottom);
+  const isBlocked = between.some((box) => box.x + box.width > end - 4);
+  const lane = Math.max(end, ...between.map((box) => box.x + box.width + 10 + 5 * (number % 4)));
+  return `M${x} ${y}V${level}H${isBlocked ? lane : end}V${gap}H${end}V${edge}`;
 }
 
 export class Diagram {
@@ -107,7 +114,7 @@ export class Diagram {
         const value = `${name} ${this.run.data.text(sighting.value, step.time, 60)}`;
         const bottom = layout.point(box, sighting.value, right + GAP, y, "right");
         contents.push(label, this.link(value, this.run.originOf(sighting), [box], false));
-        y = Math.max(y + BOX_HEIGHT + 6, bottom - GAP / 3);
+        y = Math.max(y + BOX_HEIGHT + 6, bottom);
       }
       const outline = svg("rect", {
         class: "frame",
@@ -121,17 +128,17 @@ export class Diagram {
       shapes.push(outline, heading, ...contents);
       y += 6;
     }
-    const width = Math.max(right, ...layout.boxes.map((box) => box.x + box.width)) + GAP;
+    const width = Math.max(right, ...layout.boxes.map((box) => box.x + box.width)) + 2 * GAP;
     return svg(
       "svg",
       { class: "diagram", width, height: y + 6, role: "group", "aria-label": "Variables and data" },
       this.arrowhead(),
       ...shapes,
       ...this.objects(layout, step, before),
-      ...layout.arrows.map((arrow) =>
+      ...layout.arrows.map((arrow, number) =>
         svg("path", {
           class: `arrow ${arrow.way} ${arrow.from.isChanged ? "changed" : ""}`,
-          d: arrowPath(arrow),
+          d: arrowPath(arrow, layout.boxes, number),
         }),
       ),
     );
