@@ -99,3 +99,11 @@ They come from PACKAGE if it is given, and otherwise from all packages."
   "Print the symbols whose names contain TEXT, each with what it names."
   (dolist (symbol (apropos-list text package) (values))
     (format t "~&~s~@[~43t~{~a~^ ~}~]~%" symbol (%roles symbol))))
+
+(defun arglist (name)
+  "Return the lambda list of a function or a macro."
+  (let* ((macro (and (symbolp name) (macro-function name)))
+         (source (function-lambda-expression (or macro (coerce name 'function)))))
+    (if (and source (not macro))
+        (second source)
+        (rest (read-from-string (or (%usage name) "()"))))))

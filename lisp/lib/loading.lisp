@@ -91,3 +91,29 @@ first called, so the result is a copy of the source."
     (format t "~&Disassembly of function ~S~%~
                ~:[It is built in, and has no instructions.~%~;~:*~{~A~%~}~]"
             (nth-value 2 (function-lambda-expression function)) (%instructions function))))
+
+;;; Folders and projects
+
+(defun default-directory ()
+  "Return the folder in which files are looked for."
+  (truename (make-pathname :name nil :type nil :defaults (merge-pathnames ""))))
+
+(defun cd (&optional folder)
+  "Have files looked for in FOLDER from now on, if it is given. Return the folder that is in use."
+  (when folder
+    (let ((folder (if (pathname-name folder) (format nil "~a/" (namestring folder)) folder)))
+      (unless (probe-directory folder)
+        (%fail 'file-error (list :pathname folder) "CD: Directory ~S does not exist"
+               (pathname folder)))
+      (setq *default-pathname-defaults* (truename folder))))
+  (default-directory))
+
+(defvar *posix-argv* (cons "courselisp" *args*)
+  "The command line, as SBCL gives it to a script.")
+
+(defun %files-of-project (file definitions)
+  "Return the files of the systems that FILE belongs to, in order, with their libraries loaded."
+  (%call-asdf "FILES-AROUND" (truename file) definitions))
+
+(defun %files-of-system (name)
+  (%call-asdf "FILES-LOADED-WITH" name))

@@ -117,7 +117,22 @@ its package, or NIL at the end."
   (pushnew (string module) *modules* :test #'equal))
 
 (defun require (module &optional pathnames)
-  "Load PATHNAMES, or else the file called MODULE, unless MODULE has been provided."
-  (unless (member (string module) *modules* :test #'equal)
-    (dolist (file (if (consp pathnames) pathnames (list (or pathnames module))) t)
-      (load file))))
+  "Load PATHNAMES, unless MODULE has been provided. With none, load what is called MODULE: ASDF
+or UIOP, or a file, or else a system."
+  (let ((name (string-downcase module)))
+    (cond ((member (string module) *modules* :test #'equal) nil)
+          (pathnames (dolist (file (if (consp pathnames) pathnames (list pathnames)) t)
+                       (load file)))
+          ((member name '("asdf" "uiop" "quicklisp") :test #'equal) (%load-module name))
+          ((load module :if-does-not-exist nil))
+          ((%call-asdf "FIND-SYSTEM" name nil) (%call-asdf "LOAD-SYSTEM" name))
+          (t (load module)))))
+
+(defun %call-asdf (name &rest arguments)
+  (apply (find-symbol name "ASDF") arguments))
+
+(defun %require-module (name)
+  "Load one of lisp/lib/modules. A library that is installed is preferred to our version of it."
+  (if (member name '("fiveam" "lisp-unit") :test #'equal)
+      (%call-asdf "LOAD-SYSTEM" name)
+      (%load-module name)))

@@ -12,8 +12,9 @@ use super::function::Function;
 use super::links::{Link, Links};
 use crate::data::Image;
 use crate::data::error::{Error, Fault, Result};
-use crate::data::heap::{Flag, Root, Value, sym};
+use crate::data::heap::{Flag, Handle, Root, Value, sym};
 use crate::data::objects::equality::Test;
+use crate::data::objects::package::Package;
 
 const MOST_MISSING_FUNCTIONS: usize = 100;
 
@@ -122,6 +123,15 @@ impl Vm {
         }
         self.symbol(symbol).set(Flag::Searched, true);
         self.services.load_library(self, symbol)
+    }
+
+    /// The package with this name. One that the library has is loaded when it is first named.
+    pub fn package_named(&mut self, name: &str) -> Result<Option<Handle<Package>>> {
+        self.services.load_package(self, name)
+    }
+
+    pub fn missing_symbol(&self, package: Handle<Package>, name: &str) -> Option<Value> {
+        self.services.missing_symbol(self, package, name)
     }
 
     fn function_named(&mut self, symbol: Value, for_library: bool) -> Result<Value> {

@@ -8,6 +8,7 @@ use super::function::Function;
 use crate::data::error::diagnostic::Diagnostic;
 use crate::data::error::{Incident, Result};
 use crate::data::heap::{Handle, Value};
+use crate::data::objects::package::Package;
 
 pub trait Services {
     /// Gives code to a function that has none, or whose code is out of date.
@@ -15,6 +16,12 @@ pub trait Services {
 
     /// Defines whatever the library has under this name. It is asked once for each.
     fn load_library(&self, vm: &mut Vm, name: Value) -> Result<()>;
+
+    /// The package with this name, which the library may have to define first.
+    fn load_package(&self, vm: &mut Vm, name: &str) -> Result<Option<Handle<Package>>>;
+
+    /// A stand-in for a symbol that one of the library's packages leaves out.
+    fn missing_symbol(&self, vm: &Vm, package: Handle<Package>, name: &str) -> Option<Value>;
 
     /// Makes a condition and signals it. Returns if no handler takes it.
     fn offer_to_handlers(&self, vm: &mut Vm, incident: &Incident) -> Result<()>;

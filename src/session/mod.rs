@@ -14,6 +14,7 @@ mod prompt;
 mod services;
 #[cfg(test)]
 mod tests;
+mod unit_tests;
 
 use debugger::calls::Calls;
 use history::History;
@@ -73,8 +74,13 @@ impl Session {
         let mut vm = Box::new(Vm::new(options, host, &services::UpperLayers));
         stdlib::install(&mut vm);
         debugger::stepper::install(&mut vm);
-        let upper_layers =
-            [check::BUILTINS, review::BUILTINS, debugger::BUILTINS, debugger::stepper::BUILTINS];
+        let upper_layers = [
+            check::BUILTINS,
+            review::BUILTINS,
+            debugger::BUILTINS,
+            debugger::stepper::BUILTINS,
+            unit_tests::BUILTINS,
+        ];
         macros::TOPICS.iter().chain(&upper_layers).for_each(|topic| vm.define_builtins(topic));
         streams::install(&mut vm);
         printer::install(&mut vm);

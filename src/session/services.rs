@@ -8,6 +8,7 @@ use crate::compiler;
 use crate::data::error::diagnostic::Diagnostic;
 use crate::data::error::{Condition, Incident, Result};
 use crate::data::heap::{Handle, Value, sym};
+use crate::data::objects::package::Package;
 use crate::runtime::function::Function;
 use crate::runtime::{Services, Vm};
 use crate::stdlib::library;
@@ -22,6 +23,14 @@ impl Services for UpperLayers {
 
     fn load_library(&self, vm: &mut Vm, name: Value) -> Result<()> {
         library::load(vm, name)
+    }
+
+    fn load_package(&self, vm: &mut Vm, name: &str) -> Result<Option<Handle<Package>>> {
+        library::modules::load_package(vm, name)
+    }
+
+    fn missing_symbol(&self, vm: &Vm, package: Handle<Package>, name: &str) -> Option<Value> {
+        library::modules::missing_symbol(vm, package, name)
     }
 
     fn offer_to_handlers(&self, vm: &mut Vm, incident: &Incident) -> Result<()> {

@@ -204,10 +204,10 @@ builtins!(
         Ok(object.is_function())
     }
 
-    /// Ends the program with this exit status, or else 0.
+    /// Ends the program with this exit status, or else 0. SBCL's `(exit :code 1)` works too.
     #[lisp("EXIT")]
-    fn exit(_vm: &mut Vm, status: Option<Value>) -> Result<()> {
-        let status = status.unwrap_or_default();
+    fn exit(_vm: &mut Vm, status: Option<Value>, code: Option<Value>) -> Result<()> {
+        let status = code.or(status).unwrap_or_default();
         Err(crate::data::error::Failure::Exit(
             status.as_fixnum().map_or(status.is_true().into(), |status| status as i32),
         )

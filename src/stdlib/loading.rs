@@ -50,6 +50,11 @@ impl SourceFile {
     ) -> Result<Option<SourceFile>> {
         let charset = external_format(vm, format)?.charset;
         let name = file_name(vm, designator)?;
+        // Scripts start by loading Quicklisp, whose own code needs the network.
+        if name.trim_end_matches(".lisp").ends_with("quicklisp/setup") {
+            let (name, text) = (format!("{BUNDLED_PREFIX}setup.lisp"), "(require \"quicklisp\")");
+            return Ok(Some(SourceFile { name, path: None, text: text.into(), fingerprint: 0 }));
+        }
         match SourceFile::find_named(vm, &name, charset)? {
             None if vm.options.keep_loading => SourceFile::find_away_from_home(vm, &name, charset),
             found => Ok(found),
@@ -77,7 +82,7 @@ impl SourceFile {
         let folders = beside
             .into_iter()
             .chain(vm.options.load_paths.iter().cloned())
-            .chain([LISP_FOLDER.into()]);
+            .chain([Pathname::typed(vm, &format!("{LISP_FOLDER}/")).path(vm)?]);
         let mut candidates = [merged].into_iter().chain(folders.map(|folder| folder.join(name)));
         if let Some(path) = candidates.find_map(|path| find_variant(vm, &path)) {
             return SourceFile::read(vm, path, charset).map(Some);

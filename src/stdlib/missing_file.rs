@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::bundle;
+use crate::data::pathname::Pathname;
 use crate::host::files::{Entry, normalised};
 use crate::runtime::Vm;
 use crate::text::spelling;
@@ -13,7 +14,8 @@ const MOST_FOLDERS: usize = 200;
 /// Names the folder that `wanted` should be in, and the file that was probably meant.
 pub fn hint(vm: &Vm, wanted: &str) -> String {
     let path = Path::new(wanted);
-    let folder = path.parent().unwrap_or(Path::new(""));
+    let merged = Pathname::typed(vm, wanted).path(vm).unwrap_or_else(|_| path.into());
+    let folder = merged.parent().unwrap_or(Path::new(""));
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = if name.contains('.') { name } else { format!("{name}.lisp") };
     let full_folder = normalised(&vm.host.files.current_folder().unwrap_or_default(), folder);

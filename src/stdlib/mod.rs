@@ -98,6 +98,7 @@ static TOPICS: &[&[Builtin]] = &[
     classes::BUILTINS,
     slots::BUILTINS,
     generics::BUILTINS,
+    library::modules::BUILTINS,
     packages::BUILTINS,
     packages_symbols::BUILTINS,
 ];

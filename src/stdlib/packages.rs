@@ -13,7 +13,12 @@ pub struct PackageDesignator(pub Handle<Package>);
 
 impl FromValue for PackageDesignator {
     fn from_value(vm: &mut Vm, value: Value) -> Result<PackageDesignator> {
-        let error = match find_package(vm, value)? {
+        let mut found = find_package(vm, value)?;
+        if found.is_none() {
+            let name = StringDesignator::from_value(vm, value)?.to_text();
+            found = vm.package_named(&name)?;
+        }
+        let error = match found {
             Some(package) if !package.is_deleted() => return Ok(PackageDesignator(package)),
             Some(_) => Fault::DeletedPackage.raise(),
             None => {

@@ -8,3 +8,4 @@ pub mod course;
 pub mod edition;
 pub mod marking;
 pub mod transcript;
+pub mod unit_tests;

@@ -184,3 +184,10 @@ test("each file keeps its scroll, and the prompt indents every line", async ({ p
   await student.prompt.pressSequentially("(defun f (n)\n(if n\n1\n2))\n");
   await student.sees("(if n\n           1\n           2))");
 });
+
+test("unit tests run at the prompt", async ({ page }) => {
+  const student = await Student.arrive(page);
+  await student.type("(5am:test sums (5am:is (= 5 (+ 2 2))))");
+  await student.type("(5am:run!)");
+  await student.sees(/Expected: 5\s+Actual: +4/);
+});

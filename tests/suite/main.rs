@@ -29,6 +29,7 @@ mod natives;
 mod pictures;
 mod portability;
 mod profiler;
+mod projects;
 mod rating;
 mod reference;
 mod saving;

@@ -8,6 +8,7 @@ mod names;
 mod neighbours;
 mod problems;
 mod reading;
+pub mod systems;
 mod watchdog;
 
 use super::diagnostics::hints::Known;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 
 use super::problems::Problems;
+use super::systems;
 use super::watchdog::Watchdog;
 use crate::analysis::diagnostics::hints::Known;
 use crate::analysis::outline::{self, Outline};
@@ -76,13 +77,61 @@ impl Program {
             watchdog: time_limit.map(|limit| Watchdog::start(vm, limit)),
         };
         for file in files {
-            walk.file(vm, *file, None)?;
+            walk.file_in_project(vm, *file)?;
         }
         Ok(walk.program)
     }
 }
 
 impl Walk {
+    /// A file that belongs to a system is read with the whole of it, in the system's order.
+    fn file_in_project(&mut self, vm: &mut Vm, designator: Value) -> Result<()> {
+        let path = PathBuf::from(designator.to_text().unwrap_or_default());
+        let is_wanted = self.purpose == Purpose::Analysis && vm.host.files.is_file(&path);
+        let definitions =
+            if is_wanted { systems::definitions_around(vm, &path) } else { Vec::new() };
+        if !definitions.is_empty() {
+            let names = definitions.iter().map(|path| vm.string(&path.to_string_lossy()));
+            let files = vm.call_library("%FILES-OF-PROJECT", &[designator, vm.list_of(names)]);
+            // A broken definition nearby is no fault of a file that may have nothing to do with it.
+            if files.is_ok() || systems::is_definition(&path) {
+                self.files_of_system(vm, files, None)?;
+            }
+        }
+        if is_wanted && systems::is_definition(&path) {
+            Ok(())
+        } else {
+            self.file(vm, designator, None)
+        }
+    }
+
+    fn files_of_system(
+        &mut self,
+        vm: &mut Vm,
+        files: Result<Value>,
+        site: Option<Site>,
+    ) -> Result<()> {
+        let Some(files) = self.noting_errors(vm, files, site)? else {
+            self.program.findings.has_unknown_loads = true;
+            return Ok(());
+        };
+        vm.with_bindings(&[(sym::PACKAGE, vm.packages.user.value())], |vm| {
+            files.items().try_for_each(|file| self.file(vm, file, site))
+        })
+    }
+
+    fn follow_systems(&mut self, vm: &mut Vm, argument: Value, site: Option<Site>) -> Result<()> {
+        let Some(names) = literal_value(vm, argument) else {
+            self.program.findings.has_unknown_loads = true;
+            return Ok(());
+        };
+        for name in if names.is_list() { names.items().collect() } else { vec![names] } {
+            let files = vm.call_library("%FILES-OF-SYSTEM", &[name]);
+            self.files_of_system(vm, files, site)?;
+        }
+        Ok(())
+    }
+
     fn file(&mut self, vm: &mut Vm, designator: Value, loaded_at: Option<Site>) -> Result<()> {
         let Some(file) = self.find_file(vm, designator, loaded_at)? else { return Ok(()) };
         let path = file.path.as_ref().and_then(|path| vm.host.files.canonical(path).ok());
@@ -161,7 +210,18 @@ impl Walk {
         let expanded = vm.check_depth().and_then(|()| top_level_forms(vm, form, site, false));
         match self.noting_errors(vm, expanded, site)? {
             Some(TopLevel::Several(forms)) => {
-                forms.items().try_for_each(|form| self.form(vm, form, site))?
+                let situations =
+                    if form.car() == sym::EVAL_WHEN { form.nth(1) } else { Value::NIL };
+                let is_for_macros = situations.items().any(|situation| {
+                    matches!(vm.name_of(situation), Some("COMPILE-TOPLEVEL" | "COMPILE"))
+                });
+                for form in forms.items() {
+                    // What is assigned at compile time is there for later macros to use.
+                    match is_for_macros && matches!(form.car(), sym::SETF | sym::SETQ) {
+                        true => self.define(vm, form, site)?,
+                        false => self.form(vm, form, site)?,
+                    }
+                }
             }
             Some(TopLevel::One(expansion)) => {
                 self.has_skipped = true;
@@ -200,6 +260,9 @@ impl Walk {
         for (argument, site) in std::mem::take(&mut self.program.findings.loads) {
             self.follow_load(vm, argument, site)?;
         }
+        for (argument, site) in std::mem::take(&mut self.program.findings.systems) {
+            self.follow_systems(vm, argument, site)?;
+        }
         Ok(is_whole)
     }
 
@@ -208,6 +271,14 @@ impl Walk {
             argument = argument.nth(1);
         }
         if let Some(file) = literal_value(vm, argument) {
+            // What is required may be a system, if it is no file.
+            let form = site.and_then(|site| SyntaxNode::at(vm, site));
+            if form.is_some_and(|form| form.operator() == "require")
+                && SourceFile::find(vm, file, None).is_ok_and(|found| found.is_none())
+                && let Ok(files) = vm.call_library("%FILES-OF-SYSTEM", &[file])
+            {
+                return self.files_of_system(vm, Ok(files), site);
+            }
             return self.file(vm, file, site);
         }
         // An undefined variable there is a name that lacks its quote, and loads nothing.

@@ -69,6 +69,7 @@ impl Analyzer<'_> {
         let quoted = |index: usize| {
             arguments.get(index).filter(|form| form.car() == sym::QUOTE).map(|form| form.nth(1))
         };
+        let is_librarys = vm.symbol(symbol).original.get().bound().is_some();
         match &**self.vm.symbol(symbol).name() {
             "LOAD" | "REQUIRE"
                 if arguments
@@ -76,6 +77,12 @@ impl Analyzer<'_> {
                     .all(|key| vm.keyword_name(*key) != Some("IF-DOES-NOT-EXIST")) =>
             {
                 findings.loads.extend(arguments.first().map(|file| (*file, self.origin.site)))
+            }
+            "QUICKLOAD" | "LOAD-SYSTEM" if is_librarys => {
+                findings.systems.extend(arguments.first().map(|name| (*name, self.origin.site)))
+            }
+            "OOS" | "OPERATE" if is_librarys => {
+                findings.systems.extend(arguments.get(1).map(|name| (*name, self.origin.site)))
             }
             "SET" => findings.variables.extend(quoted(0)),
             "(SETF SYMBOL-VALUE)" => findings.variables.extend(quoted(1)),

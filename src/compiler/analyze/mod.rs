@@ -70,6 +70,8 @@ pub struct Findings {
     pub has_unknown_loads: bool,
     /// The arguments of `load`.
     pub loads: Vec<(Value, Option<Site>)>,
+    /// The arguments of `quickload` and its kin.
+    pub systems: Vec<(Value, Option<Site>)>,
 }
 
 pub(super) struct Analyzer<'v> {

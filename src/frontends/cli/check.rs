@@ -46,9 +46,12 @@ pub fn run_as_clisp(flags: Flags) -> u8 {
         if let Some(charset) = flags.file_charset {
             session.set_file_charset(charset);
         }
-        if !flags.init_files.is_empty() {
+        if !flags.preliminaries.is_empty() {
             session = super::run::start(&flags, false);
-            let loaded = flags.init_files.iter().try_for_each(|file| session.load(file));
+            let loaded = flags
+                .preliminaries
+                .iter()
+                .try_for_each(|step| super::run::prepare(&mut session, step));
             if let failed @ 1.. = super::run::conclude(&mut session, loaded) {
                 return failed;
             }

@@ -31,12 +31,20 @@ pub enum OtherTask {
     Manual,
 }
 
+/// What is done before the script or the prompt.
+pub enum Preliminary {
+    Load(PathBuf),
+    Eval(String),
+}
+
 #[derive(Default)]
 pub struct Flags {
     pub script: Option<PathBuf>,
     pub arguments: Vec<String>,
     pub expressions: Vec<String>,
-    pub init_files: Vec<PathBuf>,
+    pub preliminaries: Vec<Preliminary>,
+    /// Whether to end after those, where the prompt would otherwise start.
+    pub quits: bool,
     /// Each with its `-o`.
     pub files_to_check: Vec<(PathBuf, Option<PathBuf>)>,
     pub load_paths: Vec<PathBuf>,
@@ -84,7 +92,13 @@ macro_rules! options {
 pub const OPTIONS: &[Declaration] = options! { flags, value:
     "-x" FORMS, "evaluate FORMS and print their values; arguments follow --"
         => flags.expressions.push(value);
-    "-i" FILE, "load FILE first" => flags.init_files.push(value.into());
+    "-i" | "--load" FILE, "load FILE first"
+        => flags.preliminaries.push(Preliminary::Load(value.into()));
+    "--eval" FORM, "evaluate FORM first, in turn with --load, and print nothing"
+        => flags.preliminaries.push(Preliminary::Eval(value));
+    "--non-interactive" | "--quit", "start no prompt after those" => flags.quits = true;
+    "--script", "as in SBCL: the same as giving FILE alone" => flags.quits = true;
+    "--noinform", "no banner" => flags.quietness = flags.quietness.max(1);
     "-repl", "start the prompt after FILE or -x" => flags.wants_repl = true;
     "-c" FILE, "check files without running them"
         => flags.files_to_check.push((value.into(), None));
@@ -132,6 +146,9 @@ pub const OPTIONS: &[Declaration] = options! { flags, value:
     "-C" | "-ansi" | "-traditional" | "-I" | "-w" | "-l" | "-disable-readline", "" => {};
     "-Epathname" | "-Emisc" | "-Eforeign" ENCODING, "" => {};
     "-m" | "-B" | "-K" | "-L" | "-N" SETTING, "" => {};
+    // These mean something only to SBCL.
+    "--no-userinit" | "--no-sysinit" | "--disable-debugger" | "--end-runtime-options", "" => {};
+    "--dynamic-space-size" | "--control-stack-size" SIZE, "" => {};
 };
 
 fn charset(name: &str) -> Result<Charset, String> {
@@ -186,7 +203,9 @@ impl Flags {
                     (declared.apply)(&mut flags, value)
                         .map_err(|why| format!("{option}: {why}"))?;
                 }
-                None if option == "--" => flags.arguments.extend(words.by_ref()),
+                None if matches!(option, "--" | "--end-toplevel-options") => {
+                    flags.arguments.extend(words.by_ref())
+                }
                 None if option.starts_with('-') && option != "-" => {
                     return Err(format!("there is no option {option}; see courselisp --help"));
                 }

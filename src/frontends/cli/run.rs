@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::console::{Stdio, style};
 use super::editor::Screen;
-use super::flags::{Flags, OnError, OtherTask};
+use super::flags::{Flags, OnError, OtherTask, Preliminary};
 use super::help;
 use super::messages::{show, warn};
 use crate::data::error::Failure;
@@ -157,7 +157,7 @@ fn report_error(session: &Session, flags: &Flags, mut error: Diagnostic) {
 }
 
 fn has_prompt(flags: &Flags) -> bool {
-    flags.wants_repl || (flags.script.is_none() && flags.expressions.is_empty())
+    flags.wants_repl || (flags.script.is_none() && flags.expressions.is_empty() && !flags.quits)
 }
 
 fn evaluate(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
@@ -213,6 +213,13 @@ fn run_profiled(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     outcome.and(ended)
 }
 
+pub fn prepare(session: &mut Session, preliminary: &Preliminary) -> Result<(), Failure> {
+    match preliminary {
+        Preliminary::Load(file) => session.load(file),
+        Preliminary::Eval(form) => session.eval(form).map(drop),
+    }
+}
+
 fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(), Failure> {
     let survive = |session: &mut Session, outcome| match outcome {
         Err(failure @ Failure::Error(_)) if flags.on_error == Some(OnError::Abort) => {
@@ -220,12 +227,12 @@ fn run_files_and_expressions(session: &mut Session, flags: &Flags) -> Result<(),
         }
         outcome => outcome,
     };
-    session.set_load_verbose(flags.quietness < 2 && flags.script.is_none());
+    session.set_load_verbose(flags.quietness < 2 && flags.script.is_none() && !flags.quits);
     if flags.is_modern {
         session.set_lower_case();
     }
-    for file in &flags.init_files {
-        let outcome = session.load(file);
+    for preliminary in &flags.preliminaries {
+        let outcome = prepare(session, preliminary);
         survive(session, outcome)?;
     }
     if let Some(name) = flags.package.as_ref().filter(|name| !session.enter_package(name)) {

@@ -1,5 +1,6 @@
-//! `courselisp test`: replays transcripts, and shows or mends their differences.
+//! `courselisp test`: replays transcripts and shows or mends their differences, and runs unit tests.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,10 +8,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::messages::{CANNOT_RUN, at_path, cannot_run, show, warn};
 use super::units;
+use crate::analysis::check::systems::is_definition;
 use crate::host::capacity::on_large_stack;
 use crate::host::{Host, SystemFiles};
 use crate::runtime::Options;
 use crate::session::investigation::Investigator;
+use crate::stdlib::loading::has_lisp_extension;
 use crate::teaching::batch::count_of;
 use crate::teaching::class::handins::HandIn;
 use crate::teaching::class::tree;
@@ -28,10 +31,13 @@ use crate::teaching::transcript::outcome::{Ending, Outcome};
 use crate::teaching::transcript::parse::{Example, Transcript};
 use crate::teaching::transcript::replay::{Replay, Trust};
 use crate::teaching::transcript::update::updated_lines;
+use crate::teaching::unit_tests;
+use crate::text::reader::decode::decode;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Transcripts, Markdown files with `transcript` blocks, or folders of either
+    /// Transcripts, Markdown files with `transcript` blocks, Lisp files of unit tests, .asd files,
+    /// or folders of these
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Rewrite the expected text to what comes out
@@ -66,7 +72,11 @@ pub fn run(arguments: Arguments) -> u8 {
     let Totals { passed, failed, updated, is_incomplete } = totals;
     let count = passed + failed + updated;
     if count == 0 {
-        return if is_incomplete { CANNOT_RUN } else { cannot_run("no transcript was found") };
+        return if is_incomplete {
+            CANNOT_RUN
+        } else {
+            cannot_run("no transcript or unit test was found")
+        };
     }
     let updates = if arguments.update { format!(", {updated} updated") } else { String::new() };
     show(&format!("{}: {passed} passed{updates}, {failed} failed\n", count_of(count, "example")));
@@ -82,11 +92,12 @@ fn visit(path: &Path, arguments: &Arguments, totals: &mut Totals) {
     }
 }
 
-/// The file `top`, or the transcripts and Markdown files under the folder `top`, in order.
+/// The file `top`, or the transcripts and unit tests under the folder `top`, in order.
 fn documents(top: &Path) -> impl Iterator<Item = Result<PathBuf, String>> {
     let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
     let is_document = move |path: &Path| {
-        !path.is_dir() && (path == top || has_extension(path, "transcript") || is_markdown(path))
+        let is_transcript = has_extension(path, "transcript") || is_markdown(path);
+        !path.is_dir() && (path == top || is_transcript || holds_unit_tests(path, top))
     };
     let walk = WalkDir::new(top).sort_by_file_name().into_iter();
     let visible = walk.filter_entry(move |entry| entry.depth() == 0 || !is_hidden(entry));
@@ -96,7 +107,68 @@ fn documents(top: &Path) -> impl Iterator<Item = Result<PathBuf, String>> {
     })
 }
 
+/// A file with an `.asd` file beside or above it is left to that, since it may need its system.
+fn holds_unit_tests(path: &Path, top: &Path) -> bool {
+    let has_system = |folder: &Path| {
+        let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.any(|entry| is_definition(&entry.path()))
+    };
+    let text = || decode(&fs::read(path).ok()?).ok();
+    is_definition(path)
+        || has_lisp_extension(path)
+            && text().is_some_and(|text| unit_tests::is_test_file(&text))
+            && !path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| folder.starts_with(top))
+                .any(has_system)
+}
+
+/// Each test is an example, with its own time limit.
+fn run_unit_tests(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {
+    let mut replay = start(path, None, arguments);
+    let mut run = |form: String| replay.run(&Example::of_form(&form), arguments.time_limit);
+    let loading = run(unit_tests::collecting(&path.to_string_lossy())).ending;
+    // A file may end by running its tests and leaving.
+    if !matches!(loading, Ending::Returned | Ending::Exit) {
+        let ending = replay.explain_error(&mut Investigator::for_batch()).unwrap_or(loading);
+        let report =
+            if let Ending::Error(report) = &ending { report } else { &format!("It {ending}.") };
+        show(&format!("{}: loading failed\n{report}\n\n", path.display()));
+        totals.failed += 1;
+        return Ok(());
+    }
+    let count = run(unit_tests::counting()).values.concat().parse().unwrap_or(0);
+    if count == 0 && arguments.paths.iter().any(|named| named == path) {
+        return Err(at_path(path)("it defines no test with FiveAM or lisp-unit"));
+    }
+    for number in 0..count {
+        let outcome = run(unit_tests::running(number));
+        if outcome.values == ["T"] {
+            totals.passed += 1;
+            continue;
+        }
+        totals.failed += 1;
+        match outcome.ending.trouble() {
+            None => show(&outcome.printed),
+            Some(trouble) => {
+                show(&format!("{} {trouble}\n\n", run(unit_tests::describing(number)).printed))
+            }
+        }
+    }
+    Ok(())
+}
+
 fn test_file(path: &Path, arguments: &Arguments, totals: &mut Totals) -> Result<(), String> {
+    let holds_transcript = || {
+        Document::read(path).is_ok_and(|document| {
+            document.transcripts.iter().any(|transcript| !transcript.examples.is_empty())
+        })
+    };
+    if is_definition(path) || has_lisp_extension(path) && !holds_transcript() {
+        fs::metadata(path).map_err(at_path(path))?;
+        return run_unit_tests(path, arguments, totals);
+    }
     let document = Document::read(path).map_err(|error| error.to_string())?;
     let has = |directive| {
         document
@@ -191,12 +263,7 @@ fn models_sandbox(path: &Path) -> Result<Option<Sandbox>, String> {
     Ok(paper.map(|paper| paper.sandbox(paper.teachers_work(), true)))
 }
 
-fn replay<'a>(
-    transcript: &'a Transcript,
-    path: &Path,
-    sandbox: Option<&Sandbox>,
-    arguments: &Arguments,
-) -> impl Iterator<Item = (&'a Example, Outcome)> {
+fn start(path: &Path, sandbox: Option<&Sandbox>, arguments: &Arguments) -> Replay {
     let options = Options {
         memory_limit: arguments.memory_limit,
         keeps_failed_calls: true,
@@ -204,13 +271,22 @@ fn replay<'a>(
         load_paths: Vec::from_iter(path.parent().map(Path::to_owned)),
         ..Options::default()
     };
-    let mut replay = Replay::new(arguments.output_limit, Trust::Full, |console| {
+    Replay::new(arguments.output_limit, Trust::Full, |console| {
         let host = match sandbox {
             Some(sandbox) => Host::new(console, sandbox.files()),
             None => Host::new(console, SystemFiles),
         };
         course::session(options, host, !arguments.no_native)
-    });
+    })
+}
+
+fn replay<'a>(
+    transcript: &'a Transcript,
+    path: &Path,
+    sandbox: Option<&Sandbox>,
+    arguments: &Arguments,
+) -> impl Iterator<Item = (&'a Example, Outcome)> {
+    let mut replay = start(path, sandbox, arguments);
     let mut investigator = Investigator::for_batch();
     transcript.examples.iter().enumerate().map(move |(index, example)| {
         let mut outcome = replay.run(example, arguments.time_limit);

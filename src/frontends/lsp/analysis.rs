@@ -60,10 +60,13 @@ pub fn load_order(files: &Documents, folder: &Path) -> Vec<PathBuf> {
 
 impl Analysis {
     pub fn new(workspace: &Workspace, document: Rc<Document>) -> Analysis {
-        let (files, folder) = (workspace.around(&document), document.folder());
+        let (mut files, folder) = (workspace.around(&document), document.folder());
         let open_files = workspace.open_files().cloned().collect();
         let mut session = session_over(files_as_edited(folder, &open_files));
         let outcome = session.check(&load_order(&files.loaders, folder));
+        // Only the check knows the files of the system that this one may belong to.
+        let read = session.loaded_files().into_iter().map(|name| normalised(folder, name.as_ref()));
+        workspace.add_to_program(&mut files, read);
         let has_finished = outcome.is_ok();
         let Checked { problems, repeats, mut misplaced, .. } = outcome.unwrap_or_else(|failure| {
             let reason = failure.to_string().replace("*** - ", "");

@@ -155,6 +155,13 @@ impl Workspace {
         Surroundings { loaders, program, all }
     }
 
+    pub fn add_to_program(&self, files: &mut Surroundings, paths: impl Iterator<Item = PathBuf>) {
+        let more = Vec::from_iter(paths.filter_map(|path| self.at(&path)));
+        for list in [&mut files.program, &mut files.all] {
+            *list = closure([&list[..], &more].concat(), |_| Vec::new());
+        }
+    }
+
     /// The user's files that a file loads by name. Letter case is ignored within the `project`.
     fn loads(&self, file: &Document, project: &HashMap<String, &Rc<Document>>) -> Documents {
         let find = |name: &String| {

@@ -9,6 +9,7 @@ use crate::session::debugger::calls::Calls;
 use crate::session::debugger::{breakpoints, call_tree, cells};
 use crate::session::profiler::Profiler;
 use crate::stdlib::bundle;
+use crate::text::printer::string_literal;
 
 const INTRODUCTION: &str =
     "Type a form to evaluate it. * is the last value, ** the one before, and + the last form.";
@@ -27,13 +28,15 @@ const HELP: &str = "
   :calls FORM              the tree of the calls that a form makes
   :cells FORM              the conses of its value, as boxes and arrows
   :profile FORM            which functions take the time; (time form) gives only the total
+  :pwd, :cd FOLDER         the folder in which files are looked for
   (dribble \"file\")         record the session; (dribble) stops that
   Ctrl-C                   stop a computation
   (exit) or Ctrl-D         leave
 ";
 
 pub enum Obeyed {
-    NotACommand,
+    /// The text of a form to evaluate: what was typed, unless that was short for something.
+    StandsFor(String),
     Done,
     /// Only the session can look into an error, since that takes another interpreter.
     AsksForCause,
@@ -61,6 +64,13 @@ impl Prompt {
                 format!("{INTRODUCTION}\n  {start}{HELP}")
             }
             ":cause" => return Ok(Obeyed::AsksForCause),
+            ":pwd" | ":cd" => {
+                let folder = self.typed.rest_of_line();
+                return Ok(Obeyed::StandsFor(match folder.trim_matches('"') {
+                    "" => "(ext:cd)".to_owned(),
+                    folder => format!("(ext:cd {})", string_literal(folder)),
+                }));
+            }
             ":doc" => documentation::of(vm, &self.typed.rest_of_line()),
             ":break" => breakpoints::set(vm, &self.typed.rest_of_line()),
             ":unbreak" => breakpoints::remove(vm, &self.typed.rest_of_line()),
@@ -81,7 +91,7 @@ impl Prompt {
             ":cells" => "Say what to draw, as in :cells '(a (b) . c)".to_owned(),
             ":profile" if self.typed.has_more() => return self.profile(vm, top),
             ":profile" => "Say what to profile, as in :profile (solve 8)".to_owned(),
-            _ => return Ok(Obeyed::NotACommand),
+            _ => return Ok(Obeyed::StandsFor(word.to_owned())),
         };
         say(vm, &format!("{}\n", answer.trim_end())).map(|()| Obeyed::Done)
     }

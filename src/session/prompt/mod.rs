@@ -131,7 +131,7 @@ impl Prompt {
             Obeyed::Leaves(leave) => Ok(Some(leave)),
             Obeyed::Done => Ok(None),
             Obeyed::AsksForCause => say(vm, NO_CAUSE_INSIDE).map(|()| None),
-            Obeyed::NotACommand => self.evaluate(vm, top, text, print_values).map(|()| None),
+            Obeyed::StandsFor(form) => self.evaluate(vm, top, &form, print_values).map(|()| None),
         }
     }
 
@@ -285,8 +285,8 @@ impl Session {
                 Some(error) => self.report(error, &mut Investigator::new(Budget::THOROUGH)),
                 None => self.run(|vm, _| say(vm, "There is no error to look into.\n")),
             },
-            Obeyed::NotACommand => {
-                let (name, text) = prompt.as_source(&self.vm, text);
+            Obeyed::StandsFor(form) => {
+                let (name, text) = prompt.as_source(&self.vm, &form);
                 self.run_and_remember(text.len(), move |vm, top| {
                     // A replay has no prompt, to take the rest of a line that was partly read.
                     if vm.options.instruments.are_for_replay() {

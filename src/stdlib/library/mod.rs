@@ -3,6 +3,7 @@
 //! Start-up has no time to read thousands of lines. Instead, a name that is undefined is
 //! looked up in an index of the embedded files, which `build.rs` makes.
 
+pub mod modules;
 pub mod usage;
 
 use std::cell::RefCell;
@@ -71,12 +72,16 @@ pub fn load(vm: &mut Vm, symbol: Value) -> Result<()> {
         vm.symbol(symbol).set(Flag::LeftOut, is_in_clisp(vm, symbol));
         return Ok(());
     }
-    // A half-loaded file could never be finished, so nothing may stop this part way.
+    as_library(vm, |vm| load_entries(vm, entries))
+}
+
+/// A half-loaded file could never be finished, so nothing may stop `loading` part way.
+fn as_library<T>(vm: &mut Vm, loading: impl FnOnce(&mut Vm) -> Result<T>) -> Result<T> {
     vm.with_reserves(|vm| {
         let was_loading = std::mem::replace(&mut vm.definitions.is_loading_library, true);
         let bindings =
             [(sym::PACKAGE, vm.packages.library.value()), (sym::HANDLER_CLUSTERS, Value::NIL)];
-        let outcome = vm.with_bindings(&bindings, |vm| load_entries(vm, entries));
+        let outcome = vm.with_bindings(&bindings, loading);
         vm.definitions.is_loading_library = was_loading;
         outcome
     })

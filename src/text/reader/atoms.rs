@@ -87,20 +87,17 @@ impl Reader<'_, '_> {
         if prefix.is_empty() {
             return Ok(self.vm.keyword(name));
         }
-        let Some(package) = packages.find(prefix) else {
+        let Some(package) = self.vm.package_named(prefix)? else {
             let error = Fault::UnknownPackagePrefix { name: prefix.into() }.raise();
             return Err(if name.is_empty() {
                 error.with_hint(format!(
                     "a colon marks a package; write |{text}| for a symbol that ends in one"
                 ))
-            } else if ["QL", "ASDF", "UIOP", "QUICKLISP"].contains(&prefix) {
-                error.with_hint(
-                    "courselisp has no Quicklisp or ASDF; LOAD the source files that you need",
-                )
             } else {
                 error
             });
         };
+        let packages = &self.vm.packages;
         if is_internal || package == packages.keyword {
             return Ok(packages.intern(self.vm, name, package));
         }
@@ -108,7 +105,9 @@ impl Reader<'_, '_> {
             Some(symbol) => Ok(symbol),
             // One of CLISP's extensions that we lack is an error only if it is used.
             None if package == packages.ext => Ok(packages.intern(self.vm, name, package)),
-            None => Err(Fault::NotExternal { package: package.name(), name: name.into() }.raise()),
+            None => self.vm.missing_symbol(package, name).ok_or_else(|| {
+                Fault::NotExternal { package: package.name(), name: name.into() }.raise()
+            }),
         }
     }
 

@@ -19,5 +19,12 @@ pub use parser::{Reader, Start};
 
 /// Reads text that is part of the interpreter, in the SYSTEM package and the standard syntax.
 pub fn read_library_form(vm: &mut Vm, text: &str) -> Result<Value> {
-    Ok(Reader::for_library(vm, text).read(Start::Anywhere)?.unwrap_or_default())
+    let package = vm.packages.library;
+    Ok(Reader::for_library(vm, text, package).read(Start::Anywhere)?.unwrap_or_default())
+}
+
+/// The same, in the current package.
+pub fn read_module_form(vm: &mut Vm, text: &str) -> Result<Value> {
+    let package = vm.current_package();
+    Ok(Reader::for_library(vm, text, package).read(Start::Anywhere)?.unwrap_or_default())
 }

@@ -114,8 +114,12 @@ pub struct Reader<'a, 't> {
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    pub(super) fn for_library(vm: &'a mut Vm, text: &'t str) -> Reader<'a, 't> {
-        Reader::standard(vm, Input::fixed(text))
+    pub(super) fn for_library(
+        vm: &'a mut Vm,
+        text: &'t str,
+        package: Handle<Package>,
+    ) -> Reader<'a, 't> {
+        Reader { package, ..Reader::standard(vm, Input::fixed(text)) }
     }
 
     fn standard(vm: &'a mut Vm, input: Input<'t>) -> Reader<'a, 't> {

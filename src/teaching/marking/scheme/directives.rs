@@ -2,6 +2,7 @@
 
 use chrono::{NaiveDateTime, TimeDelta};
 
+use crate::teaching::class::names;
 use crate::teaching::marking::agreement::Agreement;
 use crate::teaching::marking::contest::Contest;
 use crate::teaching::marking::lateness::{Penalty, parse_deadline};
@@ -35,6 +36,7 @@ const USAGES: &[(&str, &str)] = &[
     ("share", "share NAME...`"),
     ("submit", "submit FILE...`"),
     ("supply", "supply FILE...`"),
+    ("tests", "tests FILE.lisp`"),
     ("trial", "trial NAME: no marks`"),
     ("withheld", "withheld N`"),
 ];
@@ -52,6 +54,7 @@ pub enum Directive<'a> {
         is_by_hand: bool,
     },
     Trial(&'a str),
+    Tests(&'a str),
     /// An `agree` or a `judge`, and its form.
     Agree(Agreement, &'a str),
     NeedsAgreement,
@@ -105,6 +108,7 @@ fn directive<'a>(word: &str, rest: &'a str) -> Option<Directive<'a>> {
         "model" => Some(Directive::Model(rest)),
         "include" => Some(Directive::Include(rest)),
         "part" => part(rest),
+        "tests" => names::is_lisp(rest).then_some(Directive::Tests(rest)),
         "trial" => rest.strip_suffix(": no marks").map(Directive::Trial),
         "agree" | "judge" => {
             let (count, call) = rest.split_once(':')?;

@@ -88,6 +88,8 @@ pub struct Step {
     pub hint: Option<String>,
     /// Whether it runs only where nothing of the run is shown to the student.
     pub is_secret: bool,
+    /// The definition of the unit test that it runs, if it runs one.
+    pub unit_test: Option<String>,
 }
 
 pub enum Task {
@@ -229,12 +231,11 @@ impl Paper {
 }
 
 impl Step {
-    /// All of its code, which includes the predicate of a judge.
+    /// All of its code, which includes the predicate of a judge, and a unit test.
     pub fn forms(&self) -> impl Iterator<Item = SyntaxNode> {
         let predicate = self.agreement().and_then(|agreement| agreement.predicate.as_deref());
-        self.example
-            .syntax()
-            .chain(predicate.into_iter().flat_map(|text| syntax::parse(text).elements()))
+        let others = predicate.into_iter().chain(self.unit_test.as_deref());
+        self.example.syntax().chain(others.flat_map(|text| syntax::parse(text).elements()))
     }
 
     pub fn agreement(&self) -> Option<&Agreement> {

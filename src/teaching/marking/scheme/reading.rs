@@ -21,6 +21,8 @@ use crate::teaching::marking::agreement::Case;
 use crate::teaching::marking::secrecy;
 use crate::teaching::transcript::document::has_extension;
 use crate::teaching::transcript::parse::{Comment, Example, Transcript};
+use crate::teaching::unit_tests;
+use crate::text::reader::decode::decode;
 
 impl Scheme {
     /// Reads an assignment's folder or a lone scheme, or else the bundled assignment of that name.
@@ -175,6 +177,7 @@ impl Reader<'_> {
                 let defined: Vec<String> = defined.flatten().collect();
                 names.iter().all(|name| defined.contains(name))
             }
+            Directive::Tests(file) => is_one_word(file),
             Directive::Checks(_) | Directive::Exempt(..) => false,
             _ => true,
         }
@@ -210,6 +213,7 @@ impl Reader<'_> {
                 self.paper.trials.push(Trial { name: name.to_owned(), examples: Vec::new() });
                 self.is_in_trial = true;
             }
+            Directive::Tests(file) => self.add_unit_tests(file, line)?,
             Directive::Agree(agreement, form) => {
                 self.ask(Task::Agreement(agreement), form, line)?
             }
@@ -293,6 +297,28 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Makes an example of each test in a file.
+    fn add_unit_tests(&mut self, file: &str, line: usize) -> Result<(), String> {
+        let is_hidden = self.current_part()?.is_hidden;
+        self.supply(file)?;
+        let Paper { supplied, private, .. } = &self.paper;
+        let mut files = supplied.iter().chain(private.iter().filter(|_| is_hidden));
+        let (_, bytes) = (files.find(|(name, _)| name == file))
+            .ok_or(format!("{file} is in {PRIVATE}/, so only a hidden part can use it"))?;
+        let tests = unit_tests::defined_in(&decode(bytes).map_err(|why| format!("{file}: {why}"))?);
+        if tests.is_empty() {
+            return Err(format!("{file} has no TEST, DEF-TEST or DEFINE-TEST at its top level"));
+        }
+        for test in tests {
+            let form = unit_tests::running_by_name(file, &test.name);
+            let expected = vec!["T".to_owned()];
+            self.add_step(Task::Example, Example { line, expected, ..Example::of_form(&form) });
+            let step = self.paper.steps.last_mut().expect("a step has just been added");
+            step.unit_test = Some(test.definition.text().to_owned());
+        }
+        Ok(())
+    }
+
     /// Adds the step that a directive stands for.
     fn ask(&mut self, task: Task, form: &str, line: usize) -> Result<(), String> {
         self.current_part()?;
@@ -303,7 +329,14 @@ impl Reader<'_> {
     fn add_step(&mut self, task: Task, example: Example) {
         let (part, hint) = (self.paper.parts.len().checked_sub(1), self.hint.take());
         let hint = hint.map(|(text, _)| text);
-        self.paper.steps.push(Step { example, task, part, hint, is_secret: false });
+        self.paper.steps.push(Step {
+            example,
+            task,
+            part,
+            hint,
+            is_secret: false,
+            unit_test: None,
+        });
     }
 
     fn warn(&mut self, line: usize, warning: &str) {
