@@ -173,8 +173,8 @@
 
 (defun merge (result-type sequence1 sequence2 predicate &key key)
   "Return a sequence of RESULT-TYPE that interleaves two sorted ones. Ties favour SEQUENCE1."
-  (let ((list1 (concatenate 'list sequence1))
-        (list2 (concatenate 'list sequence2))
+  (let ((list1 (if (listp sequence1) sequence1 (concatenate 'list sequence1)))
+        (list2 (if (listp sequence2) sequence2 (concatenate 'list sequence2)))
         (merged '()))
     (do ()
         ((or (null list1) (null list2)))
@@ -182,5 +182,5 @@
                 (pop list2)
                 (pop list1))
             merged))
-    (let ((result (nreconc merged (or list1 list2))))
+    (let ((result (nreconc merged (concatenate 'list (or list1 list2)))))
       (if (eq result-type 'list) result (concatenate result-type result)))))

@@ -162,7 +162,9 @@ pub enum Expr {
     FirstValue(BuiltinFn, fn(Reg, &[Reg]) -> Op),
     /// An instruction, given its `dst` and a register for each part.
     Instruction(fn(Reg, &[Reg]) -> Op),
-    /// new value, other operands. An instruction that stores, given a register for each part.
+    /// An instruction, given its `dst` and the first and the number of its parts' registers.
+    OnRun(fn(Reg, Reg, u16) -> Op),
+    /// An instruction that stores, given a register for each part. Its value is the first part's.
     Store(fn(&[Reg]) -> Op),
     List,
     Slot(SlotAccess),

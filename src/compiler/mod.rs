@@ -12,6 +12,7 @@ pub mod instruments;
 pub mod ir;
 pub mod macros;
 pub mod scope;
+pub mod shapes;
 pub mod surroundings;
 pub mod watch;
 
@@ -35,11 +36,20 @@ pub fn compile_form(
     site: Option<Site>,
     is_library: bool,
 ) -> Result<Value> {
-    let source = vm.list(&[Value::NIL, form]);
+    top_level_function(vm, Value::NIL, form, site, is_library).map(|function| function.closure(vm))
+}
+
+fn top_level_function(
+    vm: &mut Vm,
+    parameters: Value,
+    form: Value,
+    site: Option<Site>,
+    is_library: bool,
+) -> Result<Handle<Function>> {
+    let source = vm.list(&[parameters, form]);
     let function =
         vm.foreign(Function::new(Value::NIL, source, Kind::TopLevel, site, is_library, 0));
-    compile_function(vm, function)?;
-    Ok(function.closure(vm))
+    compile_function(vm, function).map(|()| function)
 }
 
 /// Generates the code of a function that has none, or whose code is out of date.

@@ -61,6 +61,16 @@ pub fn affordable_stack() -> usize {
     STACK.get().map_or_else(|| affordable(LARGEST_STACK), |(_, size)| size)
 }
 
+/// Has every thread allocate from the first one's memory. Otherwise glibc gives the interpreter's
+/// thread an arena that grows by a system call for each page, which is a tenth of start-up.
+pub fn keep_to_one_arena() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this only changes a setting, which may be done at any time.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// Runs `work` on a thread with enough stack to print or compare deeply nested lists.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let size = affordable(LARGEST_STACK);

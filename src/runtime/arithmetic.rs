@@ -90,6 +90,16 @@ pub fn truncate(a: Value, b: Value) -> Option<(Value, Value)> {
     Some((Value::fixnum(x / y), Value::from_doubled(x % y)))
 }
 
+/// Lisp's `ash`, from fixnums to a fixnum.
+#[inline(always)]
+pub fn shift(integer: Value, count: Value) -> Option<Value> {
+    match (integer.as_fixnum()?, count.as_fixnum()?) {
+        (integer, count @ ..=0) => Some(Value::fixnum(integer >> (-count).min(63))),
+        (integer, count @ ..63) => Value::checked_fixnum(integer.checked_mul(1 << count)?),
+        _ => None,
+    }
+}
+
 #[inline(always)]
 pub fn negate(heap: &Heap, a: Value) -> Option<Value> {
     match a.as_fixnum() {

@@ -27,7 +27,7 @@ pub struct Definitions {
     /// The symbols behind `(setf aref)` and `(setf svref)`.
     pub(super) set_aref: Value,
     pub(super) set_svref: Value,
-    /// How many times a global function or a constant has been defined.
+    /// How many times a global function or a constant has been defined, or code has been outdated.
     pub redefinitions: u64,
     /// True while library code is being evaluated.
     pub is_loading_library: bool,
@@ -252,6 +252,7 @@ impl Vm {
 
     /// Has each of the user's functions compiled again when it is next called.
     pub fn outdate_code(&mut self) {
+        self.definitions.redefinitions += 1;
         for function in self.all_foreign::<Function>() {
             if function.recipe.is_some() && !function.is_library {
                 function.invalidate();

@@ -12,11 +12,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::call::{is_instance, result_register};
 use super::code::{Check, Op};
+use super::dynamic::Dynamic;
 use super::execute::{Break, ONE_INSTRUCTION, WHOLE, WITHOUT_WAITING};
 use super::function::{Function, SlotAccess};
 use super::jit::{self, Seen};
 use super::stack::Frame;
-use super::unwind::Dynamic;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
 use crate::data::error::{Error, Result};
 use crate::data::heap::{Instance, Value, sym};
@@ -109,7 +109,10 @@ impl Vm {
         // Gives the JIT type feedback for the instruction being run.
         macro_rules! note {
             ($seen:expr) => {
-                jit::note(Frame { registers: fp, pc }, $seen)
+                // Machine code asks for one instruction only where it already knows of other cases.
+                if MODE != ONE_INSTRUCTION {
+                    jit::note(Frame { registers: fp, pc }, $seen)
+                }
             };
         }
         macro_rules! jump_if {
@@ -124,12 +127,15 @@ impl Vm {
         // Stores the quick result if there is one, and otherwise asks the builtin.
         macro_rules! compute {
             ($dst:expr, $quick:expr, $builtin:expr, $($argument:expr),+) => {
+                compute!($dst, $quick, $builtin; &[$($argument),+])
+            };
+            ($dst:expr, $quick:expr, $builtin:expr; $arguments:expr) => {
                 match $quick {
                     Some(value) => r!($dst) = value,
                     None => {
                         note!(Seen::OTHER);
                         slowly!();
-                        r!($dst) = self.fall_back($builtin, &[$($argument),+])?;
+                        r!($dst) = self.fall_back($builtin, $arguments)?;
                         poll!(OPEN_ENDED_WORK);
                     }
                 }
@@ -144,12 +150,18 @@ impl Vm {
                 compute!($dst, arithmetic::$quick(self, a, b), $builtin, a, b)
             }};
         }
+        macro_rules! bitwise {
+            ($dst:expr, $operator:tt, $builtin:expr, $a:expr, $b:expr) => {{
+                let quick = $a.doubled_pair($b).map(|(x, y)| Value::from_doubled(x $operator y));
+                compute!($dst, quick, $builtin, $a, $b)
+            }};
+        }
         macro_rules! element {
             ($array:expr, $index:expr) => {{
                 if r!($array).as_simple_vector().is_none() {
                     note!(Seen::VARIANT);
                 }
-                r!($array).general_element([r!($index)])
+                r!($array).general_element(&[r!($index)])
             }};
         }
         macro_rules! compare {
@@ -504,6 +516,12 @@ impl Vm {
                         r!(a),
                         r!(b)
                     ),
+                    Op::Logand { dst, a, b } => bitwise!(dst, &, sym::LOGAND, r!(a), r!(b)),
+                    Op::Logior { dst, a, b } => bitwise!(dst, |, sym::LOGIOR, r!(a), r!(b)),
+                    Op::Logxor { dst, a, b } => bitwise!(dst, ^, sym::LOGXOR, r!(a), r!(b)),
+                    Op::Ash { dst, a, b } => {
+                        compute!(dst, arithmetic::shift(r!(a), r!(b)), sym::ASH, r!(a), r!(b))
+                    }
 
                     Op::Car { dst, a } => r!(dst) = list_step!(r!(a), car),
                     Op::Cdr { dst, a } => r!(dst) = list_step!(r!(a), cdr),
@@ -573,7 +591,7 @@ impl Vm {
                     Op::Aref2 { dst, a, b, c } => {
                         compute!(
                             dst,
-                            r!(a).general_element([r!(b), r!(c)]).map(|place| place.get()),
+                            r!(a).general_element(&[r!(b), r!(c)]).map(|place| place.get()),
                             sym::AREF,
                             r!(a),
                             r!(b),
@@ -588,7 +606,7 @@ impl Vm {
                         }
                     },
                     Op::SetAref2 { value, a, b, c } => {
-                        match r!(a).general_element([r!(b), r!(c)]) {
+                        match r!(a).general_element(&[r!(b), r!(c)]) {
                             Some(place) => place.set(r!(value)),
                             None => {
                                 slowly!();
@@ -598,6 +616,15 @@ impl Vm {
                                 )?;
                             }
                         }
+                    }
+                    Op::ArefN { dst, first, count } => {
+                        let place = r!(first).general_element(run_of!(first + 1, count - 1));
+                        compute!(dst, place.map(|place| place.get()), sym::AREF; run_of!(first, count))
+                    }
+                    Op::SetArefN { dst, first, count } => {
+                        let place = r!(first + 1).general_element(run_of!(first + 2, count - 2));
+                        let stored = place.map(|place| place.set(r!(first))).map(|()| r!(first));
+                        compute!(dst, stored, self.definitions.set_aref; run_of!(first, count))
                     }
                     Op::Svref { dst, a, b } => compute!(
                         dst,

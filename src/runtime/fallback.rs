@@ -12,9 +12,8 @@ impl Vm {
     #[inline(never)]
     pub(super) fn fall_back(&mut self, builtin: Value, arguments: &[Value]) -> Result<Value> {
         let function = self.symbol(builtin).original.get();
-        // The report names the operator that the user wrote, such as `1+` or `>`.
-        self.call_at(None, function, arguments)
-            .map_err(|error| error.amend(|incident| incident.operator = None))
+        let builtin = self.builtin(function).expect("an instruction stands only for a builtin");
+        (builtin.run)(self, arguments)
     }
 
     /// Orders two numbers. With `is_equality`, which allows complexes, only `Equal` or not counts.
@@ -22,6 +21,12 @@ impl Vm {
     pub(super) fn compare(&mut self, a: Value, b: Value, is_equality: bool) -> Result<Ordering> {
         if let Some(ordering) = arithmetic::compare_floats(a, b) {
             return Ok(ordering);
+        }
+        if let (Some(a), Some(b)) = (&a.as_number(), &b.as_number())
+            && a.is_real()
+            && b.is_real()
+        {
+            return Ok(a.compare(b));
         }
         if !is_equality && self.fall_back(sym::LESS, &[a, b])?.is_true() {
             return Ok(Ordering::Less);

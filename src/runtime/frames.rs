@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::Vm;
 use super::code::{Code, Home, Origin};
+use super::dynamic::Dynamic;
 use super::function::{Function, Kind};
 use super::stack::Frame;
-use super::unwind::Dynamic;
 use crate::data::heap::{Handle, Value, sym};
 use crate::data::source::Site;
 

@@ -7,13 +7,14 @@
 //! Nothing here reads, prints or compiles. For those, the VM asks its [`Services`].
 
 pub mod arguments;
-mod arithmetic;
+pub mod arithmetic;
 pub mod builtin;
 mod call;
 mod callback;
 pub mod code;
 mod definitions;
 mod dispatch;
+mod dynamic;
 mod execute;
 mod fallback;
 mod frames;
@@ -138,7 +139,7 @@ pub struct Vm {
     frame: stack::Frame,
     /// The end of the arguments of a call that is starting, which may lie beyond the frame.
     arguments_end: *mut Value,
-    dynamic: Vec<unwind::Dynamic>,
+    dynamic: dynamic::DynamicStack,
     returned: values::Returned,
     /// Room for sorting keyword arguments. It is empty between calls.
     scratch: Vec<Value>,
@@ -180,7 +181,7 @@ impl Vm {
             frame: stack.outermost_frame(),
             stack,
             arguments_end: std::ptr::null_mut(),
-            dynamic: Vec::new(),
+            dynamic: dynamic::DynamicStack::default(),
             returned: values::Returned::new(),
             scratch: Vec::new(),
             frozen: None,

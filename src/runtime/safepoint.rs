@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Vm;
 use super::code::Registers;
+use super::dynamic::Dynamic;
 use super::function::Function;
 use super::stack::{Frame, LINK_WORDS};
-use super::unwind::Dynamic;
 use crate::data::error::{Error, Exit, Fault, Result};
 use crate::data::heap::{Heap, Tracer, Value};
 use crate::host::platform;
@@ -159,7 +159,7 @@ impl Vm {
     /// read. Returns whether that let go of an object.
     fn clear_dead_registers(&mut self) -> bool {
         let mut for_catches: FxHashMap<*mut Value, Vec<Frame>> = FxHashMap::default();
-        for entry in &self.dynamic {
+        for entry in self.dynamic.iter() {
             if let Dynamic::Catch { landing, .. } = entry {
                 for_catches.entry(landing.registers).or_default().push(*landing);
             }

@@ -26,7 +26,7 @@ const MOST_WORDS: usize = 32 << 20;
 const RESERVE_WORDS: usize = 256 << 10;
 /// Room for frames that start just under a limit, before the limit is next checked.
 const SLACK_WORDS: usize = 4 * Reg::MAX as usize;
-/// How far the watermark is raised at a time.
+/// The least by which the watermark is raised.
 const STEP_WORDS: usize = 4096;
 
 pub(super) struct Stack {
@@ -103,7 +103,9 @@ impl Stack {
         }
         let limit =
             self.base.wrapping_add(self.words + if self.overflowed { RESERVE_WORDS } else { 0 });
-        self.watermark = top.wrapping_add(STEP_WORDS).min(limit).max(self.watermark);
+        // Machine code exits each time, so a deep recursion must not come here often.
+        let step = STEP_WORDS.max(self.bytes_below(top) / size_of::<Value>());
+        self.watermark = top.wrapping_add(step).min(limit).max(self.watermark);
         self.make_ready();
         top <= limit
     }
@@ -150,6 +152,7 @@ impl Drop for Stack {
 
 /// A call, which is valid only while it is running.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Frame {
     pub(super) registers: *mut Value,
     /// The next instruction to run.

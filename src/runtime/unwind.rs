@@ -1,47 +1,12 @@
-//! The dynamic stack: special bindings, catches and cleanups.
+//! Making special bindings, and leaving dynamic extents, in order or by a throw.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
-use super::code::Reg;
+use super::dynamic::Dynamic;
 use super::stack::Frame;
 use super::{Checkpoint, Vm};
 use crate::data::error::{Error, Exit, Fault, Result};
-use crate::data::heap::{Flag, Inside, Tracer, Value};
-
-pub(super) enum Dynamic {
-    Binding {
-        symbol: Value,
-        cell: Inside<Cell<Value>>,
-        outer: Value,
-    },
-    /// Sits on top of the bindings of one `progv`, so that they count as one entry.
-    Group(usize),
-    Catch {
-        tag: Value,
-        landing: Frame,
-        dst: Reg,
-        live: Reg,
-    },
-    Cleanup {
-        function: Value,
-        frame: Frame,
-    },
-}
-
-impl Dynamic {
-    pub fn trace(&mut self, tracer: &mut Tracer) {
-        match self {
-            Dynamic::Binding { symbol, outer, .. } => {
-                tracer.keep(*symbol);
-                tracer.update(outer);
-            }
-            Dynamic::Catch { tag: value, .. } | Dynamic::Cleanup { function: value, .. } => {
-                tracer.update(value)
-            }
-            Dynamic::Group(_) => {}
-        }
-    }
-}
+use crate::data::heap::{Flag, Value};
 
 impl Vm {
     #[inline(always)]
@@ -162,10 +127,30 @@ impl Vm {
         }
     }
 
-    pub(super) fn land(&mut self, values: &[Value]) {
+    /// Does a whole throw, if no cleanup is in the way and the catch's frame is at or above
+    /// `lowest`. The caller knows that no Rust code is waiting there.
+    #[cfg(jit)]
+    pub(super) fn throw_at_once(&mut self, wanted: Value, first: Value, lowest: usize) -> bool {
+        let stops = |entry: &Dynamic| match entry {
+            Dynamic::Catch { tag, .. } => *tag == wanted,
+            other => matches!(other, Dynamic::Cleanup { .. }),
+        };
+        let is_near = |index: &usize| {
+            matches!(self.dynamic[*index], Dynamic::Catch { landing, .. }
+                if landing.registers.addr() >= lowest && !self.stack.overflowed)
+        };
+        let Some(target) = self.dynamic.iter().rposition(stops).filter(is_near) else {
+            return false;
+        };
+        self.unbind_to(target + 1);
+        self.land(first);
+        true
+    }
+
+    /// Goes on after the catch on top. Any values after the `first` have been set.
+    pub(super) fn land(&mut self, first: Value) {
         let Some(Dynamic::Catch { landing, dst, live, .. }) = self.dynamic.pop() else { return };
         self.return_to(landing);
-        let first = self.set_values(values);
         // SAFETY: these are registers of the landing frame. The dead ones are cleared
         // because they may be all that holds on to the data that exhausted the heap.
         unsafe {

@@ -245,8 +245,11 @@ builtins!(
 
     /// Returns the character whose Unicode number is `code`, or NIL if there is none.
     #[lisp("CODE-CHAR")]
-    fn code_char(_vm: &mut Vm, code: Integer) -> Result<Option<char>> {
-        Ok(u32::try_from(&*code).ok().and_then(char::from_u32))
+    fn code_char(_vm: &mut Vm, code: Value) -> Result<Option<char>> {
+        if !code.is_integer() {
+            return Err(Error::wrong_type(code, "integer"));
+        }
+        Ok(code.as_natural().and_then(|code| char::from_u32(code.try_into().ok()?)))
     }
 
     /// Returns the name of `character`, such as "Space", or NIL if it prints as itself.

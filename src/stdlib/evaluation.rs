@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::compiler::macros::places::Place;
 use crate::compiler::macros::{form, literal_value};
 use crate::compiler::scope::Scope;
-use crate::compiler::{self, TopLevel, top_level_forms};
+use crate::compiler::{self, TopLevel, shapes, top_level_forms};
 use crate::data::error::Incident;
 use crate::data::heap::Flag;
 use crate::data::source::Site;
@@ -27,6 +27,11 @@ builtins!(
     fn eval_at(vm: &mut Vm, form: Value, site: Value) -> Result<Value> {
         if let Some(value) = literal_value(vm, form).filter(|_| !form.is_cons()) {
             return Ok(value);
+        }
+        if site.is_nil()
+            && let Some((function, constants)) = shapes::call_for(vm, form)?
+        {
+            return Err(Error::delegate(function, &constants));
         }
         let (written_at, outer_site) = (vm.sources.site_of(form), Site::decode(site));
         let site = written_at.or(outer_site);

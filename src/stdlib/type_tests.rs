@@ -52,6 +52,12 @@ builtins!(
     /// function.
     #[lisp("COERCE")]
     fn coerce(vm: &mut Vm, object: Value, result_type: Value) -> Result<Value> {
+        // Any real fits the name of a float's type once it is converted, so nothing needs testing.
+        if let Some(format) = standard_name(vm, result_type).and_then(float_format)
+            && let Some(real) = object.as_number().filter(|number| number.is_real())
+        {
+            return Ok(vm.number(real.to_float(format)?));
+        }
         if is_of_type(vm, object, result_type)? {
             return Ok(object);
         }
@@ -89,6 +95,10 @@ fn convert(vm: &mut Vm, object: Value, specifier: Value) -> Result<Option<Value>
         ("FUNCTION", _) if object.is_symbol() => Some(vm.designated_function(object)?),
         ("FUNCTION", _) if matches!(object.car(), sym::LAMBDA | sym::SETF) => {
             return Err(Error::delegate(sym::EVAL, &[vm.list(&[sym::FUNCTION, object])]));
+        }
+        ("LIST", _) if let Some(elements) = object.as_vector() => Some(vm.list_of(elements.iter())),
+        ("VECTOR" | "SIMPLE-VECTOR", _) if object.is_list() && specifier.is_symbol() => {
+            Some(vm.vector(&object.to_vec()?))
         }
         ("AND", _) if specifier.cdr().is_cons() => Some(coerce(vm, object, specifier.nth(1))?),
         _ if (object.is_list() || object.as_vector().is_some())

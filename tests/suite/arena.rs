@@ -219,7 +219,7 @@ fn a_part_gives_marks_for_beating_opponents() {
         .write("week/handout/rules.lisp", project_file("tests/games/tic-tac-toe.lisp"))
         .write("week/private/rival.lisp", sensible)
         .write("class/ann/mine.lisp", sensible)
-        .write("class/bob/mine.lisp", sensible.replace(" 1)", " -9)"))
+        .write("class/bob/mine.lisp", sensible.replace("(cond", "(- (cond") + ")")
         .write("class/cy/mine.lisp", "(defun static (b p) (car 1))");
     workspace.expect(0, "mark week class --time-limit 600 --csv marks.csv --feedback out");
     let marks = workspace.read_csv("marks.csv");

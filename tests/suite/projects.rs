@@ -111,7 +111,8 @@ fn an_error_or_an_endless_loop_costs_one_test() {
 fn a_part_can_be_a_file_of_unit_tests() {
     let workspace = Workspace::new();
     let scheme = ";;; @submit work.lisp\n;;; @part open: 3 marks\n;;; @forbid ash\n\
-                  ;;; @tests tests.lisp\n;;; @part closed: 1 mark, hidden\n;;; @tests secret.lisp\n";
+                  ;;; @tests tests.lisp\n;;; @part closed: 1 mark, hidden\n\
+                  ;;; @tests secret.lisp\n";
     let secret = "(load \"work\") (5am:test big (5am:is (= 24690 (twice 12345))))";
     let twice = "(defun twice (n) (* 2 n))";
     workspace

@@ -106,10 +106,10 @@
   (let* ((file (and *load-truename* (file-exists-p *load-truename*)))
          (folder (if file (pathname-directory-pathname file) (getcwd)))
          (system (make-instance 'system :name (coerce-name name) :options options
-                                        :pathname (subpathname folder (getf options :pathname "")
-                                                               :type :directory)
-                                        :source-file file
-                                        :source-text (and file (%source-text file :default)))))
+                                :pathname (subpathname folder (getf options :pathname "")
+                                                       :type :directory)
+                                :source-file file
+                                :source-text (and file (%source-text file :default)))))
     (complete-component system)
     (setf (gethash (component-name system) *systems*) system)))
 
@@ -128,8 +128,8 @@
                            (getf options :type "lisp")))))
     (complete-component
      (make-instance class :name (coerce-name name) :options options
-                          :pathname (subpathname (component-pathname parent) path
-                                                 :type extension)))))
+                    :pathname (subpathname (component-pathname parent) path
+                                           :type extension)))))
 
 (defun complete-component (component)
   "Give COMPONENT its children, and the methods that its :PERFORM options stand for."
@@ -148,7 +148,7 @@
   "DEFINITION is (operation-class qualifier... (operation component) form...)."
   (destructuring-bind ((operation subject) &rest body) (member-if #'consp definition)
     (eval `(defmethod perform ,@(loop for word in (rest definition) while (atom word) collect word)
-               ((,operation ,(first definition)) (,subject (eql ,component)))
+             ((,operation ,(first definition)) (,subject (eql ,component)))
              ,@body))))
 
 (defun in-order (children parent)
@@ -228,7 +228,7 @@
                                   ".local/share/common-lisp/source/")
                   collect (merge-pathnames folder (user-homedir-pathname)))
             (loop for folder in (listed "XDG_DATA_DIRS" #+unix "/usr/local/share:/usr/share"
-                                                        #-unix "")
+                                        #-unix "")
                   collect (subpathname (ensure-directory-pathname folder) "common-lisp/source/")))))
 
 (defun library-file-p (file)
@@ -271,7 +271,7 @@
            (let ((*load-truename* nil))
              (define-system name `(:perform (load-op (o c) (%load-module ,name))))))
           (t (if-let (file (locate-definition name))
-               (load-asd file))))
+                     (load-asd file))))
     (or (gethash name *systems*)
         (and must-exist (error 'missing-component :name name)))))
 
@@ -290,7 +290,7 @@
 
 (defun component-loaded-p (name)
   (if-let (system (gethash (coerce-name name) *systems*))
-    (and (loaded-at system) t)))
+          (and (loaded-at system) t)))
 
 (defun already-loaded-systems ()
   (remove-if-not #'component-loaded-p (registered-systems)))

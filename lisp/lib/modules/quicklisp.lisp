@@ -18,9 +18,9 @@
   "Load a system, or a list of them, with ASDF. Nothing is downloaded."
   (declare (ignore verbose silent prompt explain))
   (let ((asdf:*central-registry*
-          (append asdf:*central-registry*
-                  *local-project-directories*
-                  (mapcan #'uiop:subdirectories *local-project-directories*))))
+         (append asdf:*central-registry*
+                 *local-project-directories*
+                 (mapcan #'uiop:subdirectories *local-project-directories*))))
     (mapc #'asdf:load-system (uiop:ensure-list systems))))
 
 (defun register-local-projects ()

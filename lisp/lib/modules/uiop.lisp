@@ -165,7 +165,7 @@ is all that remains."
   (let ((bytes (with-open-file (in from :element-type '(unsigned-byte 8))
                  (loop for byte = (read-byte in nil) while byte collect byte))))
     (with-open-file (out to :direction :output :element-type '(unsigned-byte 8)
-                            :if-exists :supersede)
+                     :if-exists :supersede)
       (write-sequence bytes out)
       (values))))
 
@@ -252,7 +252,7 @@ is all that remains."
                  unless (eq option :reexport)
                    collect (cons (if (eq option :use-reexport) :use option) rest)))
        (dolist (source ',(append (packages :reexport) (packages :use-reexport))
-                       (find-package ',name))
+                (find-package ',name))
          (do-external-symbols (symbol source)
            (import (list symbol) ',name)
            (export (list symbol) ',name))))))

@@ -369,6 +369,13 @@ fn member_of_constants(vm: &Vm, item: Value, list: Value) -> Option<Value> {
 }
 
 fn type_test(vm: &Vm, object: Value, name: Value) -> Option<Value> {
+    let (least, most) = (name.nth(1), name.nth(2));
+    let is_range = least.is_fixnum() && most.is_fixnum() && name.skip(3).is_nil();
+    if is_range && name.car() == vm.system_symbol("INTEGER") {
+        let template =
+            "(let (($object ,object)) (and (integerp $object) (<= ,least $object ,most)))";
+        return Some(form!(vm, template, object, least, most));
+    }
     let text = vm.name_of(name).filter(|_| vm.is_library_symbol(name))?;
     let predicate = match text {
         "NULL" | "ATOM" => name,

@@ -4,8 +4,8 @@ use super::Analyzer;
 use crate::compiler::ir::{Expr, Node, Target, Test, VarId};
 use crate::compiler::scope::{Namespace, Scope};
 use crate::data::error::Result;
-use crate::data::heap::{Flag, Value, sym};
-use crate::data::objects::class::structure_class;
+use crate::data::heap::{Flag, Handle, Value, sym};
+use crate::data::objects::class::{Class, structure_class};
 use crate::runtime::code::{Check, Op, Reg};
 
 const CAR: Expr = Expr::Instruction(|dst, r| Op::Car { dst, a: r[0] });
@@ -48,7 +48,13 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("MAX", 2) => Expr::Instruction(|dst, r| Op::Max { dst, a: r[0], b: r[1] }),
         ("MOD", 2) => Expr::Instruction(|dst, r| Op::Mod { dst, a: r[0], b: r[1] }),
         ("REM", 2) => Expr::Instruction(|dst, r| Op::Rem { dst, a: r[0], b: r[1] }),
+        ("LOGAND", 2) => Expr::Instruction(|dst, r| Op::Logand { dst, a: r[0], b: r[1] }),
+        ("LOGIOR", 2) => Expr::Instruction(|dst, r| Op::Logior { dst, a: r[0], b: r[1] }),
+        ("LOGXOR", 2) => Expr::Instruction(|dst, r| Op::Logxor { dst, a: r[0], b: r[1] }),
+        ("ASH", 2) => Expr::Instruction(|dst, r| Op::Ash { dst, a: r[0], b: r[1] }),
         ("CONS", 2) => CONS,
+        ("RPLACA", 2) => Expr::Store(|r| Op::SetCar { a: r[0], b: r[1] }),
+        ("RPLACD", 2) => Expr::Store(|r| Op::SetCdr { a: r[0], b: r[1] }),
         ("LIST", 2) => Expr::Instruction(|dst, r| Op::List2 { dst, a: r[0], b: r[1] }),
         ("LIST", 3) => Expr::Instruction(|dst, r| Op::List3 { dst, a: r[0], b: r[1], c: r[2] }),
         ("LIST", 1..) => Expr::List,
@@ -70,6 +76,8 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("(SETF AREF)", 4) => {
             Expr::Store(|r| Op::SetAref2 { value: r[0], a: r[1], b: r[2], c: r[3] })
         }
+        ("AREF", 4..) => Expr::OnRun(|dst, first, count| Op::ArefN { dst, first, count }),
+        ("(SETF AREF)", 5..) => Expr::OnRun(|dst, first, count| Op::SetArefN { dst, first, count }),
         ("CHAR", 2) => {
             Expr::Instruction(|dst, r| Op::Char { dst, a: r[0], b: r[1], is_simple: false })
         }
@@ -125,11 +133,7 @@ impl Analyzer<'_> {
         Ok(Some(match (name, arguments) {
             ("FUNCALL", [function, others @ ..]) => self.funcall(*function, others, scope)?,
             ("%MAKE-STRUCTURE", [name, values @ ..]) => {
-                let class = name
-                    .nth(1)
-                    .non_nil()
-                    .filter(|quoted| name.car() == sym::QUOTE && quoted.is_symbol())
-                    .and_then(|name| structure_class(self.vm, name).ok());
+                let class = self.quoted_structure(*name);
                 let Some(class) =
                     class.filter(|class| class.slot_names.borrow().len() == values.len())
                 else {
@@ -137,6 +141,13 @@ impl Analyzer<'_> {
                 };
                 self.assume(class.name.get(), Flag::AssumedDefinition);
                 self.with_parts(Expr::NewInstance(class.value()), values, scope)?
+            }
+            ("TYPEP", [object, name])
+                if let Some(class) = self.quoted_structure(*name)
+                    && !self.vm.is_library_symbol(class.name.get()) =>
+            {
+                self.assume(class.name.get(), Flag::AssumedDefinition);
+                self.with_parts(Expr::IsInstance(class.value()), &[*object], scope)?
             }
             ("1+", [number]) => self.with_parts(Expr::Add, &[*number, one], scope)?,
             ("1-", [number]) => self.with_parts(Expr::Subtract, &[*number, one], scope)?,
@@ -165,7 +176,9 @@ impl Analyzer<'_> {
                 let pair = self.with_parts(CONS, &[*key, *value], scope)?;
                 self.form(*list, scope).map(|list| self.node(CONS, vec![pair, list]))?
             }
-            ("+" | "-" | "*" | "MIN" | "MAX", _) if (3..=16).contains(&arguments.len()) => {
+            ("+" | "-" | "*" | "MIN" | "MAX" | "LOGAND" | "LOGIOR" | "LOGXOR", _)
+                if (3..=16).contains(&arguments.len()) =>
+            {
                 self.fold(name, arguments, scope)?
             }
             ("LIST*", [items @ .., tail]) if items.len() < 16 && !items.is_empty() => {
@@ -179,6 +192,12 @@ impl Analyzer<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// The class of a form such as `'node`, if that names a structure.
+    fn quoted_structure(&self, form: Value) -> Option<Handle<Class>> {
+        let name = Some(form.nth(1)).filter(|name| form.car() == sym::QUOTE && name.is_symbol())?;
+        structure_class(self.vm, name).ok()
     }
 
     /// Combines the arguments two at a time. All are evaluated first, since a step can fail.

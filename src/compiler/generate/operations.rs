@@ -58,6 +58,10 @@ impl Generator<'_> {
             Expr::Add | Expr::Subtract | Expr::Multiply => self.arithmetic(node, want)?,
             Expr::Instruction(op) | Expr::FirstValue(_, op) => self.computing(parts, want, op)?,
             Expr::Store(op) => self.storing(parts, want, op)?,
+            Expr::OnRun(op) => {
+                let first = self.consecutive(parts)?;
+                self.produce(want, |dst| op(dst, first, count));
+            }
             Expr::List => {
                 let first = if count == 1 {
                     self.operand(&parts[0], &[])?

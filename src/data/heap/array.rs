@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 
+use super::bits::Bits;
 use super::object::Kind;
 use super::{Cells, Heap, Inside, Tracer, Value};
 
@@ -18,6 +19,7 @@ pub enum ElementType {
 }
 
 impl ElementType {
+    /// The most that one element takes.
     pub fn bytes(self) -> usize {
         match self {
             ElementType::Any => size_of::<Value>(),
@@ -42,19 +44,18 @@ impl ElementType {
 pub enum Elements {
     Any(Cells<Value>),
     Characters(Cells<char>),
-    Bits(Cells<u8>),
+    Bits(Bits),
     Bytes(Cells<u8>),
 }
 
 impl Elements {
-    #[inline]
+    #[inline(always)]
     fn of(vector: Value) -> Option<Elements> {
-        // SAFETY: both kinds hold bytes.
-        let bytes = |kind| unsafe { vector.elements::<u8>(kind) };
         (vector.as_simple_vector().map(Elements::Any))
             .or_else(|| vector.as_simple_string().map(Elements::Characters))
-            .or_else(|| bytes(Kind::Bits).map(Elements::Bits))
-            .or_else(|| bytes(Kind::Bytes).map(Elements::Bytes))
+            .or_else(|| Bits::of(vector).map(Elements::Bits))
+            // SAFETY: this kind holds bytes.
+            .or_else(|| unsafe { vector.elements(Kind::Bytes) }.map(Elements::Bytes))
     }
 
     #[inline]
@@ -62,7 +63,8 @@ impl Elements {
         match self {
             Elements::Any(cells) => cells.len(),
             Elements::Characters(cells) => cells.len(),
-            Elements::Bits(cells) | Elements::Bytes(cells) => cells.len(),
+            Elements::Bits(bits) => bits.len(),
+            Elements::Bytes(cells) => cells.len(),
         }
     }
 
@@ -83,33 +85,50 @@ impl Elements {
         match self {
             Elements::Any(cells) => Elements::Any(cells.slice(range)),
             Elements::Characters(cells) => Elements::Characters(cells.slice(range)),
-            Elements::Bits(cells) => Elements::Bits(cells.slice(range)),
+            Elements::Bits(bits) => Elements::Bits(bits.slice(range)),
             Elements::Bytes(cells) => Elements::Bytes(cells.slice(range)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, index: usize) -> Option<Value> {
         Some(match self {
             Elements::Any(cells) => cells.get(index)?.get(),
             Elements::Characters(cells) => cells.get(index)?.get().into(),
-            Elements::Bits(cells) | Elements::Bytes(cells) => {
-                usize::from(cells.get(index)?.get()).into()
-            }
+            Elements::Bits(bits) => usize::from(bits.get(index)?).into(),
+            Elements::Bytes(cells) => usize::from(cells.get(index)?.get()).into(),
         })
     }
 
     /// `None` if the index is out of range or the value has the wrong type.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, index: usize, value: Value) -> Option<()> {
         let byte = || u8::try_from(value.as_index()?).ok();
         match self {
             Elements::Any(cells) => cells.get(index)?.set(value),
             Elements::Characters(cells) => cells.get(index)?.set(value.as_char()?),
-            Elements::Bits(cells) => cells.get(index)?.set(byte().filter(|bit| *bit < 2)?),
+            Elements::Bits(bits) => bits.set(index, byte()?.try_into().ok()?)?,
             Elements::Bytes(cells) => cells.get(index)?.set(byte()?),
         }
         Some(())
+    }
+
+    /// Makes every element the same as the first.
+    pub fn repeat_first(self) {
+        fn repeat<T: Copy>(cells: &[Cell<T>]) {
+            if let Some(first) = cells.first().map(Cell::get) {
+                cells.iter().for_each(|cell| cell.set(first));
+            }
+        }
+        match self {
+            Elements::Any(cells) => repeat(&cells),
+            Elements::Characters(cells) => repeat(&cells),
+            Elements::Bytes(cells) => repeat(&cells),
+            Elements::Bits(bits) => {
+                let word = if bits.get(0) == Some(true) { u64::MAX } else { 0 };
+                bits.combine(bits, bits, |_, _| word);
+            }
+        }
     }
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
@@ -190,6 +209,7 @@ impl Array {
     }
 
     /// Does nothing to a simple vector.
+    #[inline]
     pub fn set_fill_pointer(self, fill_pointer: usize) {
         if let Some(header) = self.header() {
             header[FILL_POINTER].set(fill_pointer.into());
@@ -210,31 +230,29 @@ impl Array {
     }
 
     /// Every element. There are fewer than the total size if a displaced array's target has shrunk.
-    #[inline]
+    #[inline(always)]
     pub fn elements(self) -> Elements {
-        let (mut target, mut start) = (self.0, 0);
-        loop {
-            match target.fields(Kind::Array) {
-                Some(header) => {
-                    start += header[OFFSET].get().as_index().unwrap_or(0);
-                    target = header[TARGET].get();
-                }
-                None => {
-                    let all = Elements::of(target).unwrap_or(Elements::Any(Cells::EMPTY));
-                    return if target == self.0 {
-                        all
-                    } else {
-                        all.slice(start, start.saturating_add(self.total_size()))
-                    };
-                }
-            }
+        let vector = match self.header() {
+            None => self.0,
+            Some(header) if header[OFFSET].get().is_nil() => header[TARGET].get(),
+            Some(_) => return self.displaced_elements(),
+        };
+        Elements::of(vector).unwrap_or(Elements::Any(Cells::EMPTY))
+    }
+
+    fn displaced_elements(self) -> Elements {
+        let (mut target, mut start) = (self, 0);
+        while let Some((next, offset)) = target.displacement() {
+            (target, start) = (Array(next), start + offset);
         }
+        target.elements().slice(start, start.saturating_add(self.total_size()))
     }
 
     /// The elements before the fill pointer.
     #[inline]
     pub fn active(self) -> Elements {
-        self.fill_pointer().map_or(self.elements(), |end| self.elements().slice(0, end))
+        let elements = self.elements();
+        self.fill_pointer().map_or(elements, |end| elements.slice(0, end))
     }
 
     pub fn element_type(self) -> ElementType {
@@ -261,7 +279,7 @@ impl From<Array> for Value {
 }
 
 impl Value {
-    #[inline]
+    #[inline(always)]
     pub fn as_array(self) -> Option<Array> {
         (self.fields(Kind::Array).is_some() || Elements::of(self).is_some()).then_some(Array(self))
     }
@@ -300,16 +318,15 @@ impl Value {
 
     /// The place at these subscripts, if this is a general array that is not displaced.
     #[inline(always)]
-    pub fn general_element<const RANK: usize>(
-        self,
-        subscripts: [Value; RANK],
-    ) -> Option<Inside<Cell<Value>>> {
-        if let (1, Some(items)) = (RANK, self.as_simple_vector()) {
-            return items.place(subscripts[0].as_index()?);
+    pub fn general_element(self, subscripts: &[Value]) -> Option<Inside<Cell<Value>>> {
+        if let ([index], Some(items)) = (subscripts, self.as_simple_vector()) {
+            return items.place(index.as_index()?);
         }
-        let header = self.fields(Kind::Array).filter(|header| header.len() == DIMENSIONS + RANK)?;
+        let header = self
+            .fields(Kind::Array)
+            .filter(|header| header.len() == DIMENSIONS + subscripts.len())?;
         let mut index = 0;
-        for (subscript, dimension) in subscripts.into_iter().zip(&header[DIMENSIONS..]) {
+        for (subscript, dimension) in subscripts.iter().zip(&header[DIMENSIONS..]) {
             // Compared unsigned, a negative subscript is too large.
             if !subscript.is_fixnum() || subscript.0 >= dimension.get().0 {
                 return None;
@@ -335,8 +352,8 @@ impl Heap {
         Array(match element_type {
             ElementType::Any => self.vector_with(length, |_| Value::NIL),
             ElementType::Character => self.string_with(length, |_| '\0'),
-            // SAFETY: both kinds hold bytes.
-            ElementType::Bit => unsafe { self.object(Kind::Bits, length, |_| 0u8) },
+            ElementType::Bit => self.zero_bits(length),
+            // SAFETY: this kind holds bytes.
             ElementType::Byte => unsafe { self.object(Kind::Bytes, length, |_| 0u8) },
         })
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::foreign::{Foreign, ForeignBox};
+use super::foreign::sweep;
 use super::object::{Header, extent};
 use super::space::{CHUNK_WORDS, Space};
 use super::symbol::SymbolTable;
@@ -271,7 +271,7 @@ impl Heap {
         self.space.take_back(position, large);
         self.symbols.sweep();
         // SAFETY: whatever can still be used has been marked.
-        let foreign_bytes = unsafe { sweep(self.foreigns.get_mut()) };
+        let foreign_bytes = unsafe { sweep(self.foreigns.get_mut(), self.spare_numbers.get_mut()) };
         if self.stress {
             for Range { start, end } in ranges {
                 // SAFETY: the range is dead, and its chunk is still allocated.
@@ -287,23 +287,4 @@ impl Heap {
         self.space.recycle(emptied, (3 * survived).max(self.threshold()).min(64 << 20));
         self.plan_next_collection(survived, allocation);
     }
-}
-
-/// Drops the unmarked boxes, and returns the bytes of the others.
-///
-/// # Safety
-/// Each box came from `Box::into_raw`, and no unmarked one will be used again.
-pub(super) unsafe fn sweep(boxes: &mut Vec<*mut ForeignBox<dyn Foreign>>) -> usize {
-    let mut bytes = 0;
-
-    boxes.retain(|&whole| unsafe {
-        let alive = (*whole).header.marked.replace(false);
-        if alive {
-            bytes += (*whole).bytes();
-        } else {
-            drop(Box::from_raw(whole));
-        }
-        alive
-    });
-    bytes
 }

@@ -184,9 +184,14 @@ impl Heap {
             marked: Cell::new(false),
             whole: Cell::new(None),
         };
-        let pointer = Box::into_raw(Box::new(ForeignBox { header, object }));
+        self.adopt(Box::new(ForeignBox { header, object }))
+    }
+
+    #[inline]
+    fn adopt<T: Foreign>(&self, boxed: Box<ForeignBox<T>>) -> Handle<T> {
+        let pointer = Box::into_raw(boxed);
         let whole: *mut ForeignBox<dyn Foreign> = pointer;
-        // SAFETY: just allocated, and freed only by a sweep.
+        // SAFETY: it was a box, and is freed only by a sweep.
         let boxed = unsafe { &*whole };
         boxed.header.whole.set(Some(whole));
         self.note_growth(boxed.bytes());
@@ -213,7 +218,7 @@ impl Heap {
     #[inline]
     pub fn integer(&self, integer: i64) -> Value {
         Value::checked_fixnum(integer)
-            .unwrap_or_else(|| self.foreign(Number::Integer(IBig::from(integer))).value())
+            .unwrap_or_else(|| self.boxed_number(Number::Integer(IBig::from(integer))))
     }
 
     #[inline]
@@ -224,6 +229,47 @@ impl Heap {
             Number::Double(double) => Some(self.double(*double)),
             _ => None,
         };
-        unboxed.unwrap_or_else(|| self.foreign(number).value())
+        unboxed.unwrap_or_else(|| self.boxed_number(number))
     }
+
+    #[inline]
+    fn boxed_number(&self, number: Number) -> Value {
+        let Some(mut spare) = self.spare_numbers.borrow_mut().pop() else {
+            return self.foreign(number).value();
+        };
+        spare.object = number;
+        self.adopt(spare).value()
+    }
+}
+
+/// The boxes of small dead numbers. Arithmetic uses them again, which is quicker than making new
+/// ones. Each one's digits are freed only then, just in time to be those of the next result.
+pub(super) type SpareNumbers = Vec<Box<ForeignBox<Number>>>;
+
+const MOST_SPARE_NUMBERS: usize = 1 << 16;
+const MOST_SPARE_DIGIT_BYTES: usize = 512;
+
+/// Drops the objects that are not marked, and returns the bytes of the others.
+///
+/// # Safety
+/// Each box came from `Box::into_raw`, and no unmarked one will be used again.
+pub(super) unsafe fn sweep(
+    boxes: &mut Vec<*mut ForeignBox<dyn Foreign>>,
+    spare: &mut SpareNumbers,
+) -> usize {
+    let mut bytes = 0;
+    boxes.retain(|&whole| unsafe {
+        let is_alive = (*whole).header.marked.replace(false);
+        let number = Value::pointer(whole.cast(), tag::FOREIGN).foreign::<Number>();
+        let is_small = |number: Handle<Number>| number.owned_bytes() <= MOST_SPARE_DIGIT_BYTES;
+        if is_alive {
+            bytes += (*whole).bytes();
+        } else if number.is_some_and(is_small) && spare.len() < MOST_SPARE_NUMBERS {
+            spare.push(Box::from_raw(whole.cast()));
+        } else {
+            drop(Box::from_raw(whole));
+        }
+        is_alive
+    });
+    bytes
 }

@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 /// A part of a Lisp object.
+#[repr(transparent)]
 pub struct Inside<T: ?Sized>(*const T);
 
 /// The elements of a vector, or the slots of an instance.

@@ -17,6 +17,7 @@
 //! verifies the new.
 
 mod array;
+mod bits;
 mod budget;
 mod collector;
 mod foreign;
@@ -60,6 +61,7 @@ pub struct Heap {
     space: space::Space,
     symbols: symbol::SymbolTable,
     foreigns: RefCell<Vec<*mut foreign::ForeignBox<dyn Foreign>>>,
+    spare_numbers: RefCell<foreign::SpareNumbers>,
     roots: roots::Roots,
     budget: budget::Budget,
     /// The size of the VM's stack, which a collection must scan as well.
@@ -77,6 +79,7 @@ impl Heap {
             space: space::Space::new(),
             symbols: symbol::SymbolTable::default(),
             foreigns: RefCell::default(),
+            spare_numbers: RefCell::default(),
             roots: roots::Roots::default(),
             budget: budget::Budget::default(),
             stack_bytes: 0,
@@ -117,6 +120,6 @@ impl Heap {
 impl Drop for Heap {
     fn drop(&mut self) {
         // SAFETY: no box is marked outside a collection, and nothing will use one again.
-        unsafe { collector::sweep(self.foreigns.get_mut()) };
+        unsafe { foreign::sweep(self.foreigns.get_mut(), self.spare_numbers.get_mut()) };
     }
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::slice_from_raw_parts;
 
+use super::bits::WORD_BITS;
 use super::value::tag;
 use super::{Cells, Heap, Inside, Value};
 
@@ -58,6 +59,8 @@ impl Header {
             self.length()
         } else if self.is(Kind::String) {
             self.length().div_ceil(2)
+        } else if self.is(Kind::Bits) {
+            self.length().div_ceil(WORD_BITS)
         } else {
             self.length().div_ceil(8)
         };
@@ -114,6 +117,18 @@ impl Value {
     pub fn as_simple_string(self) -> Option<Cells<char>> {
         // SAFETY: a string holds characters.
         unsafe { self.elements(Kind::String) }
+    }
+
+    /// The words of a simple bit vector, and its length in bits.
+    #[inline(always)]
+    pub(super) fn packed_bits(self) -> Option<(Cells<u64>, usize)> {
+        let words = self.words(tag::OBJECT)?;
+        // SAFETY: an object has a header, and a bit vector has this many words after it.
+        unsafe {
+            let length = Some(Header(*words)).filter(|header| header.is(Kind::Bits))?.length();
+            let body = slice_from_raw_parts(words.add(1).cast(), length.div_ceil(WORD_BITS));
+            Some((Inside::new(body), length))
+        }
     }
 
     /// A structure, a condition or an instance of a standard class.
@@ -240,6 +255,17 @@ impl Heap {
             }
         }
         Value::pointer(words, if kind == Kind::Closure { tag::CLOSURE } else { tag::OBJECT })
+    }
+
+    pub(super) fn zero_bits(&self, length: usize) -> Value {
+        let header = Header::new(Kind::Bits, length);
+        let words = self.allocate(header.words());
+        // SAFETY: these words have just been allocated.
+        unsafe {
+            words.write_bytes(0, header.words());
+            words.write(header.0);
+        }
+        Value::pointer(words, tag::OBJECT)
     }
 
     pub fn vector(&self, items: &[Value]) -> Value {

@@ -1,10 +1,12 @@
 //! The four operations, across every kind of number.
 
+use std::ops::{Add, Div, Mul, Sub};
+
 use dashu_base::BitTest;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::{FloatFormat, MAX_INTEGER_BITS, Number, NumberError, Result};
+use super::{Complex, FloatFormat, MAX_INTEGER_BITS, Number, NumberError, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {
@@ -15,7 +17,14 @@ enum Operation {
 }
 
 impl Operation {
-    fn on_rationals(self, a: &RBig, b: &RBig) -> RBig {
+    /// One of the two may be an integer, which saves looking for common factors.
+    fn on_rationals<A, B>(self, a: A, b: B) -> RBig
+    where
+        A: Add<B, Output = RBig>
+            + Sub<B, Output = RBig>
+            + Mul<B, Output = RBig>
+            + Div<B, Output = RBig>,
+    {
         match self {
             Operation::Add => a + b,
             Operation::Subtract => a - b,
@@ -24,7 +33,19 @@ impl Operation {
         }
     }
 
+    /// The divisor is not zero.
+    fn on_small_fractions(self, (a, b): (i64, i64), (c, d): (i64, i64)) -> Number {
+        let (top, bottom) = match self {
+            Operation::Add => (a * d + c * b, b * d),
+            Operation::Subtract => (a * d - c * b, b * d),
+            Operation::Multiply => (a * c, b * d),
+            Operation::Divide => (a * d * c.signum(), b * c.abs()),
+        };
+        RBig::from_parts(top.into(), bottom.unsigned_abs().into()).into()
+    }
+
     /// Works in double precision, which has the digits to round singles correctly too.
+    #[inline]
     fn on_machine_floats(self, a: f64, b: f64, format: FloatFormat) -> Result {
         let result = match self {
             Operation::Add => a + b,
@@ -39,14 +60,33 @@ impl Operation {
         Number::from_f64(result, format)
     }
 
+    #[inline(always)]
+    fn on_reals(self, a: &Number, b: &Number) -> Result {
+        match (a, b) {
+            (Number::Double(a), Number::Double(b)) => {
+                self.on_machine_floats(*a, *b, FloatFormat::Double)
+            }
+            (Number::Single(a), Number::Single(b)) => {
+                self.on_machine_floats((*a).into(), (*b).into(), FloatFormat::Single)
+            }
+            _ => self.on_other_reals(a, b),
+        }
+    }
+
     /// A rational takes the format of the float that it meets. Two floats are
     /// combined in the longer format, and the result has the shorter.
-    fn on_reals(self, a: &Number, b: &Number) -> Result {
+    fn on_other_reals(self, a: &Number, b: &Number) -> Result {
         match (a.float_format(), b.float_format()) {
             (None, None) => {
                 let exact = match (a, b) {
+                    (Number::Ratio(a), Number::Integer(b)) => self.on_rationals(a, b),
+                    (Number::Integer(a), Number::Ratio(b)) => self.on_rationals(a, b),
+                    _ if let (Some(a), Some(b)) =
+                        (a.as_small_fraction(), b.as_small_fraction()) =>
+                    {
+                        return Ok(self.on_small_fractions(a, b));
+                    }
                     (Number::Ratio(a), Number::Ratio(b)) => self.on_rationals(a, b),
-                    (Number::Ratio(a), b) => self.on_rationals(a, &b.to_rational()),
                     _ => self.on_rationals(&a.to_rational(), &b.to_rational()),
                 };
                 check_bits(exact.numerator().bit_len().max(exact.denominator().bit_len()))?;
@@ -65,12 +105,46 @@ impl Operation {
     }
 }
 
+impl Complex {
+    /// The product, if all the parts are machine floats of one format and stay well in range.
+    #[inline]
+    fn float_product(&self, other: &Complex) -> Option<Complex> {
+        macro_rules! product {
+            ($variant:path, $a:ident $b:ident $c:ident $d:ident) => {{
+                let terms = [$a * $c, $b * $d, $a * $d, $b * $c];
+                let (real, imaginary) = (terms[0] - terms[1], terms[2] + terms[3]);
+                let is_usual =
+                    terms.iter().chain([&real, &imaginary]).all(|float| float.is_normal());
+                is_usual.then(|| Complex { real: $variant(real), imaginary: $variant(imaginary) })
+            }};
+        }
+        use Number::{Double, Single};
+        match (&self.real, &self.imaginary, &other.real, &other.imaginary) {
+            (Single(a), Single(b), Single(c), Single(d)) => product!(Single, a b c d),
+            (Double(a), Double(b), Double(c), Double(d)) => product!(Double, a b c d),
+            _ => None,
+        }
+    }
+}
+
 /// Refuses to make an integer of `bits` bits if that is past the limit.
 pub(super) fn check_bits(bits: usize) -> Result<()> {
     if bits > MAX_INTEGER_BITS { Err(NumberError::TooLarge) } else { Ok(()) }
 }
 
 impl Number {
+    /// The numerator and the denominator of a rational, if any sum of two of their products with
+    /// another's is sure to fit in a word.
+    #[inline]
+    pub(super) fn as_small_fraction(&self) -> Option<(i64, i64)> {
+        let (top, bottom) = match self {
+            Number::Integer(integer) => (integer, 1),
+            Number::Ratio(ratio) => (ratio.numerator(), i32::try_from(ratio.denominator()).ok()?),
+            _ => return None,
+        };
+        Some((i32::try_from(top).ok()?.into(), bottom.into()))
+    }
+
     pub fn add(&self, other: &Number) -> Result {
         match (self, other) {
             (Number::Integer(a), Number::Integer(b)) => Ok(Number::Integer(a + b)),
@@ -100,6 +174,9 @@ impl Number {
                 Ok(Number::Integer(a * b))
             }
             _ if self.is_exact_zero() || other.is_exact_zero() => Ok(Number::ZERO),
+            (Number::Complex(z), Number::Complex(w)) if let Some(product) = z.float_product(w) => {
+                Ok(Number::Complex(Box::new(product)))
+            }
             (Number::Complex(_), _) | (_, Number::Complex(_)) => {
                 let ((a, b), (c, d)) = (self.parts(), other.parts());
                 let real = a.multiply(c)?.subtract(&b.multiply(d)?)?;
@@ -166,7 +243,15 @@ impl Number {
         match self {
             Number::Complex(z) if z.real.is_exact_zero() => z.imaginary.abs(),
             Number::Complex(_) if self.is_exact() => self.squared_magnitude()?.sqrt(),
-            Number::Complex(_) => self.with_extra_precision(|z| z.squared_magnitude()?.sqrt()),
+            Number::Complex(z) => match (&z.real, &z.imaginary) {
+                (Number::Single(a), Number::Single(b)) => {
+                    Number::from_f64(f64::hypot((*a).into(), (*b).into()), FloatFormat::Single)
+                }
+                (Number::Double(a), Number::Double(b)) => {
+                    Number::from_f64(a.hypot(*b), FloatFormat::Double)
+                }
+                _ => self.with_extra_precision(|z| z.squared_magnitude()?.sqrt()),
+            },
             _ if self.is_negative() => Ok(self.negate()),
             _ => Ok(self.clone()),
         }

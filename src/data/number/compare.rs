@@ -53,6 +53,11 @@ impl Number {
     pub fn compare(&self, other: &Number) -> Ordering {
         match (self, other) {
             (Number::Integer(a), Number::Integer(b)) => a.cmp(b),
+            _ if let (Some((a, b)), Some((c, d))) =
+                (self.as_small_fraction(), other.as_small_fraction()) =>
+            {
+                (a * d).cmp(&(c * b))
+            }
             (Number::Ratio(a), Number::Ratio(b)) => a.cmp(b),
             _ => match (self.as_exact_f64(), other.as_exact_f64()) {
                 (Some(a), Some(b)) => a.total_cmp(&b),

@@ -77,6 +77,24 @@ impl Elementary {
 
     /// The value at `x`, which must be in the function's real domain, in the format of `x`.
     pub(super) fn at(self, x: &Number) -> Result {
+        match *x {
+            Number::Single(x)
+                if let y = self.on_f64(x.into()) as f32
+                    && y.is_normal() =>
+            {
+                Ok(Number::Single(y))
+            }
+            Number::Double(x)
+                if let y = self.on_f64(x)
+                    && y.is_normal() =>
+            {
+                Ok(Number::Double(y))
+            }
+            _ => self.at_any_real(x),
+        }
+    }
+
+    fn at_any_real(self, x: &Number) -> Result {
         let format = FloatFormat::of_result([x]);
         let x = x.to_float(format)?;
         let approximate = x.to_f64();

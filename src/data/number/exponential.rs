@@ -113,10 +113,14 @@ impl Number {
         if !self.is_rational() || !base.is_rational() || self.is_negative() || base.is_negative() {
             return None;
         }
-        let bound = |factor: f64| RBig::try_from(estimate * factor).ok();
-        let power = RBig::simplest_in(bound(1.0 - 1e-12)?, bound(1.0 + 1e-12)?);
-        let root = base.exact_root(power.denominator().try_into().ok()?)?;
-        (root.integer_power(power.numerator()).ok()? == *self).then(|| power.into())
+        // No rational has a rational root of a higher degree than it has bits.
+        let (degree, count) = (1..=base.bit_count()).find_map(|degree| {
+            let count = estimate * degree as f64;
+            ((count - count.round()).abs() <= 1e-12 * count.abs())
+                .then(|| (degree, count.round() as i64))
+        })?;
+        let is_exact = base.exact_root(degree)?.integer_power(&count.into()).ok()? == *self;
+        is_exact.then(|| RBig::from_parts(count.into(), degree.into()).into())
     }
 
     pub fn expt(&self, power: &Number) -> Result {
@@ -169,7 +173,6 @@ impl Number {
         if power.sign() == Sign::Negative { Number::ONE.divide(&result) } else { Ok(result) }
     }
 
-    /// Multiplies in CLISP's order, so that floats round as they do there.
     fn power_by_squaring(&self, count: &UBig) -> Result {
         // Only a unit or zero survives an exact power this large.
         let grows =
@@ -180,17 +183,31 @@ impl Number {
             let bits = real.bit_count() + imaginary.bit_count();
             check_bits(usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(bits))?;
         }
-        let (mut square, mut result) = (self.clone(), Number::ONE);
-        for bit in 0..count.bit_len() {
-            if bit > 0 {
-                square = square.multiply(&square)?;
-            }
-            if count.bit(bit) {
-                result = square.multiply(&result)?;
-            }
-        }
-        Ok(result)
+        let bits = (0..count.bit_len()).map(|index| count.bit(index));
+        Ok(by_squaring(self.clone(), bits, Number::multiply)?.unwrap_or(Number::ONE))
     }
+}
+
+/// Raises `base` to the power that has these `bits`, lowest first. `None` if that is zero. It
+/// multiplies in CLISP's order, so that floats round as they do there.
+#[inline]
+pub fn by_squaring<T: Clone, E>(
+    base: T,
+    bits: impl Iterator<Item = bool>,
+    multiply: impl Fn(&T, &T) -> std::result::Result<T, E>,
+) -> std::result::Result<Option<T>, E> {
+    let (mut square, mut result) = (base, None);
+    for (index, bit) in bits.enumerate() {
+        if index > 0 {
+            square = multiply(&square, &square)?;
+        }
+        if bit {
+            result = Some(
+                result.map_or_else(|| Ok(square.clone()), |so_far| multiply(&square, &so_far))?,
+            );
+        }
+    }
+    Ok(result)
 }
 
 fn check_power_size(base: &IBig, count: usize) -> Result<()> {

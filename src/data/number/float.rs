@@ -112,11 +112,13 @@ impl Number {
     }
 
     /// Checks a machine result, and rounds it to `format`.
+    #[inline]
     pub fn from_f64(float: f64, format: FloatFormat) -> Result {
         match format {
             _ if float == 0.0 => Ok(format.zero()),
             FloatFormat::Single => Number::nonzero_single(float as f32),
-            _ => Number::nonzero_double(float)?.to_float(format),
+            FloatFormat::Double => Number::nonzero_double(float),
+            FloatFormat::Long => Number::nonzero_double(float)?.to_float(format),
         }
     }
 
@@ -139,6 +141,16 @@ impl Number {
                 complex.imaginary.to_float(format)?,
             )),
             _ if self.is_exact_zero() => Ok(format.zero()),
+            // A quotient of two exact floats is correctly rounded.
+            (_, FloatFormat::Double) if let Some((top, bottom)) = self.as_small_fraction() => {
+                Ok(Number::Double(top as f64 / bottom as f64))
+            }
+            (_, FloatFormat::Single)
+                if let Some((top, bottom)) = self.as_small_fraction()
+                    && top.abs().max(bottom) < 1 << f32::MANTISSA_DIGITS =>
+            {
+                Ok(Number::Single(top as f32 / bottom as f32))
+            }
             (Number::Integer(n), FloatFormat::Single) => Number::nonzero_single(n.to_f32().value()),
             (Number::Integer(n), FloatFormat::Double) => Number::nonzero_double(n.to_f64().value()),
             (Number::Single(float), FloatFormat::Double) => Ok(Number::Double((*float).into())),

@@ -29,6 +29,7 @@ use dashu_base::BitTest;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
+pub use exponential::by_squaring;
 pub use float::FloatFormat;
 pub use long_float::LongFloat;
 pub use parse::{parse, parse_digits};

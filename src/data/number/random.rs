@@ -38,6 +38,11 @@ impl Random {
         }
     }
 
+    /// A double from 0 up to, but not including, 1.
+    pub fn fraction(&mut self) -> f64 {
+        (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
     fn bits(&mut self, count: usize) -> IBig {
         let bytes: Vec<u8> =
             (0..count.div_ceil(64)).flat_map(|_| self.next_u64().to_le_bytes()).collect();
@@ -52,8 +57,8 @@ impl Random {
             let candidate = match (limit, limit.float_format()) {
                 (Number::Integer(limit), _) => self.bits(limit.bit_len()).into(),
                 (Number::Single(_) | Number::Double(_), Some(format)) => {
-                    let fraction = (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
-                    Number::from_f64(fraction * limit.to_f64(), format).unwrap_or(format.zero())
+                    Number::from_f64(self.fraction() * limit.to_f64(), format)
+                        .unwrap_or(format.zero())
                 }
                 (_, Some(format)) => {
                     let fraction = times_power_of_two(self.bits(64), -64);

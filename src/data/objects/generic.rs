@@ -6,8 +6,6 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashMap;
-
 use super::class::Class;
 use super::equality::eql;
 use super::layout::{Layout, Object};
@@ -30,10 +28,38 @@ pub struct Test {
     pub objects: Option<Specialisers>,
 }
 
+/// Numbers under values that never move. It is sorted, since most have too few to be worth hashing.
+#[derive(Default)]
+struct Numbering(Vec<(Value, usize)>);
+
+impl Numbering {
+    #[inline(always)]
+    fn search(&self, key: Value) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&key.bits(), |(key, _)| key.bits())
+    }
+
+    #[inline(always)]
+    fn get(&self, key: Value) -> Option<usize> {
+        self.search(key).ok().map(|position| self.0[position].1)
+    }
+
+    /// The number that `key` has, which is `new` if it had none.
+    fn get_or_insert(&mut self, key: Value, new: usize) -> usize {
+        match self.search(key) {
+            Ok(position) => self.0[position].1,
+            Err(position) => self.0.insert_mut(position, (key, new)).1,
+        }
+    }
+
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.iter().for_each(|(key, _)| tracer.keep(*key));
+    }
+}
+
 /// The objects of some `eql` specialisers, each with a number of its own.
 pub struct Specialisers {
     /// Those that never move, and that only `eq` objects are `eql` to.
-    fixed: FxHashMap<Value, usize>,
+    fixed: Numbering,
     others: RefCell<Vec<Value>>,
 }
 
@@ -41,15 +67,15 @@ impl Specialisers {
     pub fn new(objects: Vec<Value>) -> Specialisers {
         let (fixed, others): (Vec<_>, Vec<_>) =
             objects.into_iter().partition(|object| !object.moves() && !object.is_foreign());
-        Specialisers {
-            fixed: fixed.into_iter().zip(others.len()..).collect(),
-            others: others.into(),
-        }
+        let mut fixed: Vec<_> = fixed.into_iter().zip(others.len()..).collect();
+        fixed.sort_by_key(|(object, _)| object.bits());
+        Specialisers { fixed: Numbering(fixed), others: others.into() }
     }
 
+    #[inline(always)]
     fn number_of(&self, argument: Value) -> Option<usize> {
         let among_others = || self.others.borrow().iter().position(|other| eql(*other, argument));
-        self.fixed.get(&argument).copied().or_else(among_others)
+        self.fixed.get(argument).or_else(among_others)
     }
 }
 
@@ -67,6 +93,8 @@ struct Node {
     /// The effective method, at a leaf.
     function: Cell<Value>,
     shortcut: Shortcut,
+    /// From the key of the next argument to another node.
+    branches: Numbering,
 }
 
 const ROOT: usize = 0;
@@ -74,13 +102,11 @@ const ROOT: usize = 0;
 struct Cache {
     tests: Vec<Test>,
     nodes: Vec<Node>,
-    /// From a node and the key of the next argument to another node.
-    branches: FxHashMap<(usize, Value), usize>,
 }
 
 impl Cache {
     fn new(tests: Vec<Test>) -> Cache {
-        Cache { tests, nodes: vec![Node::default()], branches: FxHashMap::default() }
+        Cache { tests, nodes: vec![Node::default()] }
     }
 }
 
@@ -155,7 +181,7 @@ impl Generic {
         let cache = self.cache.borrow();
         let mut index = ROOT;
         for test in &cache.tests {
-            index = *cache.branches.get(&(index, test.key(arguments)?))?;
+            index = cache.nodes[index].branches.get(test.key(arguments)?)?;
         }
         let leaf = &cache.nodes[index];
         if let Some((layouts, recent)) = self.probe(arguments)
@@ -170,15 +196,14 @@ impl Generic {
 
     /// Makes `function` the answer for all arguments that dispatch as these do.
     pub fn remember(&self, arguments: &[Value], function: Value, shortcut: Shortcut) -> Option<()> {
-        let Cache { tests, nodes, branches } = &mut *self.cache.borrow_mut();
+        let Cache { tests, nodes } = &mut *self.cache.borrow_mut();
         let mut index = ROOT;
         for test in tests {
-            index = *branches.entry((index, test.key(arguments)?)).or_insert_with(|| {
-                nodes.push(Node::default());
-                nodes.len() - 1
-            });
+            let new = nodes.len();
+            index = nodes[index].branches.get_or_insert(test.key(arguments)?, new);
+            nodes.extend((index == new).then(Node::default));
         }
-        nodes[index] = Node { function: Cell::new(function), shortcut };
+        nodes[index] = Node { function: Cell::new(function), shortcut, ..Node::default() };
         Some(())
     }
 
@@ -256,10 +281,12 @@ unsafe impl Foreign for Generic {
         self.recent.iter().for_each(|recent| recent.function.trace(tracer));
         let cache = self.cache.borrow();
         for objects in cache.tests.iter().flat_map(|test| &test.objects) {
-            objects.fixed.keys().for_each(|object| tracer.keep(*object));
+            objects.fixed.trace(tracer);
             objects.others.trace(tracer);
         }
-        cache.nodes.iter().for_each(|node| node.function.trace(tracer));
-        cache.branches.keys().for_each(|(_, key)| tracer.keep(*key));
+        for node in &cache.nodes {
+            node.function.trace(tracer);
+            node.branches.trace(tracer);
+        }
     }
 }

@@ -177,6 +177,7 @@ pub fn class_of(image: &Image, value: Value) -> Handle<Class> {
 }
 
 impl Kind {
+    #[inline]
     pub fn of(value: Value) -> Kind {
         if value.is_fixnum() {
             Kind::Integer

@@ -27,6 +27,9 @@ pub fn main() -> ExitCode {
     let expanded: Vec<OsString> = wild::args_os().collect();
     let words = if words.get(1).is_some_and(|first| first == "-c") { &expanded } else { &words };
     ExitCode::from(subcommands::run(&expanded).or_else(|| fmt::run(&expanded)).unwrap_or_else(
-        || run::run(words.iter().skip(1).map(|word| word.to_string_lossy().into_owned())),
+        || {
+            crate::host::capacity::keep_to_one_arena();
+            run::run(words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()))
+        },
     ))
 }

@@ -1,4 +1,4 @@
-//! `courselisp test`: replays transcripts and shows or mends their differences, and runs unit tests.
+//! `courselisp test`: runs unit tests, and replays transcripts to show or mend their differences.
 
 use std::fs;
 use std::path::{Path, PathBuf};

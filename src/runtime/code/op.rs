@@ -169,6 +169,14 @@ instructions! {
     Rem { dst: Out, a: In, b: In }: Pure,
     /// The first value of `(truncate a b)`.
     Truncate { dst: Out, a: In, b: In }: Pure,
+    /// `(logand a b)`
+    Logand { dst: Out, a: In, b: In }: Pure,
+    /// `(logior a b)`
+    Logior { dst: Out, a: In, b: In }: Pure,
+    /// `(logxor a b)`
+    Logxor { dst: Out, a: In, b: In }: Pure,
+    /// `(ash a b)`
+    Ash { dst: Out, a: In, b: In }: Pure,
 
     // Lists and symbols.
 
@@ -215,10 +223,14 @@ instructions! {
     Aref { dst: Out, a: In, b: In }: Pure,
     /// `(aref a b c)`
     Aref2 { dst: Out, a: In, b: In, c: In }: Pure,
+    /// `aref` of the registers, which hold an array and any number of subscripts.
+    ArefN { dst: Out, first: InRun, count: Count }: Pure,
     /// `(setf (aref a b) value)`
     SetAref { value: In, a: In, b: In },
     /// `(setf (aref a b c) value)`
     SetAref2 { value: In, a: In, b: In, c: In },
+    /// `(setf aref)` of the registers, which hold the value, an array and its subscripts.
+    SetArefN { dst: Out, first: InRun, count: Count },
     /// `(svref a b)`
     Svref { dst: Out, a: In, b: In }: Pure,
     /// `(setf (svref a b) value)`

@@ -109,7 +109,8 @@ impl Verifier<'_> {
 
     fn instruction(&mut self, op: &mut Op) -> Result<(), Flaw> {
         let least = match op {
-            Op::Clear { .. } => 2,
+            Op::SetArefN { .. } => 3,
+            Op::Clear { .. } | Op::ArefN { .. } => 2,
             Op::Apply { .. } => 1,
             _ => 0,
         };

@@ -8,13 +8,13 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::{EXIT_HEAT, Entry, Position};
 use crate::data::error::{Error, Result};
 use crate::data::heap::layout::NO_VALUE;
+use crate::host::capacity;
 use crate::runtime::Vm;
 use crate::runtime::call::result_register;
 use crate::runtime::code::Op;
 
-/// Machine code exits once the VM's stack has grown by this many words, which bounds what it takes
-/// of the processor's stack.
-const DEEPEST_WORDS: usize = 32 << 10;
+/// The most of the processor's stack that machine code takes for each word of the VM's.
+const BYTES_FOR_EACH_WORD: usize = 512;
 
 /// The state of the VM when machine code was entered. The code may go on after calling out only
 /// while all of it still holds.
@@ -22,6 +22,8 @@ const DEEPEST_WORDS: usize = 32 << 10;
 pub(super) struct Activation {
     /// The tripwire is no higher than this, which is what limits the depth of its calls.
     highest_tripwire: usize,
+    /// The address of the frame that was entered. Every frame above it is run by machine code.
+    pub first_frame: usize,
     collections: u64,
     retired_units: u64,
 }
@@ -62,6 +64,8 @@ pub(super) struct Departure {
     pub exit: usize,
     /// Whether the frame is that of a new call, which has not yet been to a safepoint.
     pub is_new_call: bool,
+    /// The address of the frame that a throw has made current, or else 0.
+    pub landing: usize,
     pub unwinding: Option<Unwinding>,
 }
 
@@ -70,13 +74,15 @@ impl Vm {
     /// exits.
     pub(super) fn run_machine_code(&mut self, entry: Entry, index: usize) -> Result<()> {
         let frame = self.frame;
-        let highest_tripwire = frame.registers.wrapping_add(DEEPEST_WORDS).addr();
+        let room = capacity::stack_address().saturating_sub(self.jit.stack_end);
+        let highest_tripwire = frame.registers.wrapping_add(room / BYTES_FOR_EACH_WORD).addr();
         if self.tripwire.word().load(Relaxed) > highest_tripwire {
             self.tripwire.word().fetch_min(highest_tripwire, SeqCst);
         }
         let retirement = Rc::clone(&self.jit.retirement);
         let activation = Activation {
             highest_tripwire,
+            first_frame: frame.registers.addr(),
             collections: self.epoch(),
             retired_units: retirement.count(),
         };
@@ -109,7 +115,7 @@ impl Vm {
 
     /// Gets the dispatch loop ready to go on from where machine code has exited.
     fn take_over(&mut self) -> Result<()> {
-        let Departure { exit, is_new_call, unwinding } = take(&mut self.jit.departure);
+        let Departure { exit, is_new_call, unwinding, .. } = take(&mut self.jit.departure);
         match unwinding {
             Some(Unwinding::Error(error)) => return Err(error),
             Some(Unwinding::Panic(panic)) => std::panic::resume_unwind(panic),

@@ -47,8 +47,8 @@ const EXIT_HEAT: u64 = 40;
 /// Code is translated once interpreting it has cost about a fifth of what translating it will.
 const HEAT_FOR_EACH_INSTRUCTION: u64 = 400;
 const LEAST_HEAT: u64 = 5000;
-/// The bytes of the processor's stack that one activation may need.
-const MACHINE_STACK: usize = 16 << 20;
+/// Machine code is entered only if this many bytes of the processor's stack are left.
+const LEAST_STACK: usize = 16 << 20;
 
 pub struct Jit {
     tiering: Tiering,
@@ -59,8 +59,8 @@ pub struct Jit {
     assembler: Option<Box<Assembler>>,
     /// The names of the global functions that some machine code assumes to be unchanged.
     assumed_functions: FxHashSet<Value>,
-    /// Machine code is not entered if the processor's stack has come down to this address.
-    stack_floor: usize,
+    /// The lowest address that the processor's stack may reach.
+    stack_end: usize,
     retirement: Rc<Retirement>,
     /// The innermost entry into machine code that has not yet come back.
     activation: Activation,
@@ -76,7 +76,7 @@ impl Jit {
             interval: 0,
             assembler: None,
             assumed_functions: FxHashSet::default(),
-            stack_floor: capacity::stack_end() + MACHINE_STACK,
+            stack_end: capacity::stack_end(),
             retirement: Rc::default(),
             activation: Activation::default(),
             departure: Departure::default(),
@@ -133,7 +133,8 @@ impl Vm {
     pub(super) fn sample(&mut self) -> Result<()> {
         let heat = self.jit.interval as u64 + SAMPLE_HEAT;
         self.jit.sample_later();
-        if self.jit.tiering == Tiering::Never || capacity::stack_address() <= self.jit.stack_floor {
+        let has_room = capacity::stack_address() > self.jit.stack_end + LEAST_STACK;
+        if self.jit.tiering == Tiering::Never || !has_room {
             return Ok(());
         }
         let Some(here) = Position::of(self.frame) else { return Ok(()) };

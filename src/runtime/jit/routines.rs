@@ -206,8 +206,20 @@ routines! {
         class.foreign().map(|class| call::is_instance(value, class).into());
     element(_, vector, index)
         vector.as_vector().and_then(|elements| elements.get(index.as_index()?));
-    bind(vm, symbol, value) { vm.bind(symbol, value); value };
-    unbind(vm, _, _) { vm.unbind(); Value::NIL };
+}
+
+/// Gives `NO_VALUE` if it has made the throw. Machine code then returns as far as the catch.
+pub(super) extern "C" fn throw(vm: &mut Vm, tag: Value, first: Value) -> Value {
+    if !vm.throw_at_once(tag, first, vm.jit.activation.first_frame) {
+        return Value::NIL;
+    }
+    vm.jit.departure.landing = vm.frame.registers.addr();
+    NO_VALUE
+}
+
+pub(super) extern "C" fn set_element(_: &mut Vm, new: Value, vector: Value, index: Value) -> Value {
+    let stored = vector.as_vector().and_then(|elements| elements.set(index.as_index()?, new));
+    stored.map_or(NO_VALUE, |()| new)
 }
 
 pub(super) unsafe extern "C" fn set_values(

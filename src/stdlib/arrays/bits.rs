@@ -13,7 +13,7 @@ fn combine(
     a: Value,
     b: Value,
     result: OrNil<Value>,
-    operation: fn(u8, u8) -> u8,
+    operation: impl Fn(u64, u64) -> u64,
 ) -> Result<Array> {
     let (a, b) = (bit_array(a)?, bit_array(b)?);
     let result = match result.0 {
@@ -33,9 +33,7 @@ fn combine(
     if let [Elements::Bits(a), Elements::Bits(b), Elements::Bits(to)] =
         [a, b, result].map(Array::elements)
     {
-        // The result may overlap the arguments.
-        let bits: Vec<u8> = a.values().zip(b.values()).map(|(a, b)| operation(a, b) & 1).collect();
-        to.iter().zip(bits).for_each(|(to, bit)| to.set(bit));
+        to.combine(a, b, operation);
     }
     Ok(result)
 }

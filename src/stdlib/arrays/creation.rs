@@ -112,9 +112,7 @@ impl Source {
         }
         let storage = blank_storage(vm, element, dimensions)?;
         match self {
-            Source::Element(element) => {
-                Span::whole(storage.into())?.store(std::iter::repeat(element))?
-            }
+            Source::Element(element) => Span::whole(storage.into())?.fill(element)?,
             Source::Contents(contents) => {
                 store_contents(vm, storage.elements(), dimensions, contents)?
             }

@@ -14,7 +14,7 @@ const LEAST_EXTENSION: usize = 16;
 pub struct Stack(Array, usize);
 
 impl FromValue for Stack {
-    #[inline]
+    #[inline(always)]
     fn from_value(_: &mut Vm, value: Value) -> Result<Stack> {
         match value.as_array().and_then(|array| Some(Stack(array, array.fill_pointer()?))) {
             Some(stack) => Ok(stack),

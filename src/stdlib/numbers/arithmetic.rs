@@ -1,6 +1,6 @@
 //! Sums, products and the parts of a number.
 
-use dashu_base::{Sign, SquareRoot};
+use dashu_base::{Gcd, Sign, SquareRoot};
 use dashu_int::IBig;
 
 use super::{Integer, Real, number_of, patiently};
@@ -173,21 +173,29 @@ builtins!(
     /// Returns the distance of `number` from zero.
     #[lisp("ABS")]
     fn abs(vm: &mut Vm, number: Value) -> Result<Value> {
-        match number.as_fixnum() {
-            Some(integer) => Ok(vm.integer(integer.abs())),
+        match crate::runtime::arithmetic::abs(vm, number) {
+            Some(magnitude) => Ok(magnitude),
             None => Ok(vm.number(number_of(number)?.abs()?)),
         }
     }
 
     /// Returns -1, 0 or 1, as a float if `number` is one, to show its sign.
     #[lisp("SIGNUM")]
-    fn signum(_vm: &mut Vm, number: Num) -> Result<Number> {
-        Ok(number.signum()?)
+    fn signum(vm: &mut Vm, number: Value) -> Result<Value> {
+        match number.as_fixnum() {
+            Some(integer) => Ok(Value::fixnum(integer.signum())),
+            None => Ok(vm.number(number_of(number)?.signum()?)),
+        }
     }
 
     /// Returns the greatest common divisor of `integers`.
     #[lisp("GCD")]
     fn gcd(vm: &mut Vm, integers: &[Value]) -> Result<Number> {
+        if let [a, b] = integers
+            && let (Some(a), Some(b @ 1..)) = (a.as_natural(), b.as_natural())
+        {
+            return Ok(Number::from(a.gcd(b) as i64));
+        }
         fold_integers(vm, Number::ZERO, integers, |a, b| Ok(integer::gcd(a, b)))
     }
 

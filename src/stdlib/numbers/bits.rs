@@ -5,6 +5,7 @@ use dashu_int::IBig;
 use super::Integer;
 use crate::data::number::Number;
 use crate::data::number::integer::{self, Field};
+use crate::runtime::arithmetic;
 use crate::stdlib::prelude::*;
 
 /// The `boole-` constants, in the order of their truth tables.
@@ -39,11 +40,13 @@ fn fold(
     on_fixnums: fn(i64, i64) -> i64,
     on_bignums: fn(&IBig, &IBig) -> IBig,
 ) -> Result<Value> {
-    integers.iter().try_fold(Value::fixnum(identity), |total, &next| {
-        match (total.as_fixnum(), next.as_fixnum()) {
-            (Some(a), Some(b)) => Ok(Value::fixnum(on_fixnums(a, b))),
-            _ => Ok(vm.number(on_bignums(&*Integer::of(total)?, &*Integer::of(next)?).into())),
-        }
+    let (first, others) = match integers {
+        [first, others @ ..] if !others.is_empty() => (*first, others),
+        _ => (Value::fixnum(identity), integers),
+    };
+    others.iter().try_fold(first, |total, &next| match (total.as_fixnum(), next.as_fixnum()) {
+        (Some(a), Some(b)) => Ok(Value::fixnum(on_fixnums(a, b))),
+        _ => Ok(vm.number(on_bignums(&*Integer::of(total)?, &*Integer::of(next)?).into())),
     })
 }
 
@@ -140,8 +143,11 @@ builtins!(
 
     /// Returns the number of one bits in `integer`, or of zero bits if it is negative.
     #[lisp("LOGCOUNT")]
-    fn logcount(_vm: &mut Vm, integer: Integer) -> Result<usize> {
-        Ok(integer::count_bits(&integer))
+    fn logcount(_vm: &mut Vm, integer: Value) -> Result<usize> {
+        match integer.as_natural() {
+            Some(natural) => Ok(natural.count_ones() as usize),
+            None => Ok(integer::count_bits(&*Integer::of(integer)?)),
+        }
     }
 
     /// Returns the number of bits in `integer`, not counting its sign.
@@ -153,12 +159,9 @@ builtins!(
     /// Shifts `integer` left by `count` bits, or right if `count` is negative.
     #[lisp("ASH")]
     fn ash(vm: &mut Vm, integer: Value, count: Value) -> Result<Value> {
-        match (integer.as_fixnum(), count.as_fixnum()) {
-            (Some(small), Some(count @ ..=0)) => Ok(Value::fixnum(small >> (-count).min(63))),
-            (Some(small), Some(count @ 1..64)) if small << count >> count == small => {
-                Ok(vm.integer(small << count))
-            }
-            _ => {
+        match arithmetic::shift(integer, count) {
+            Some(fixnum) => Ok(fixnum),
+            None => {
                 Ok(vm
                     .number(integer::shift(&*Integer::of(integer)?, &*Integer::of(count)?)?.into()))
             }

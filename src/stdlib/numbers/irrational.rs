@@ -1,7 +1,8 @@
 //! Roots, powers, logarithms and trigonometry.
 
-use super::{Real, aside, number_of};
-use crate::data::number::Number;
+use super::arithmetic::product;
+use super::{Real, aside, machine_float, number_of};
+use crate::data::number::{Number, by_squaring};
 use crate::stdlib::prelude::*;
 
 builtins!(
@@ -29,6 +30,12 @@ builtins!(
         let small = || base.as_fixnum()?.checked_pow(power.as_natural()?.try_into().ok()?);
         if let Some(result) = small() {
             return Ok(vm.integer(result));
+        }
+        if let (Some(_), Some(count)) = (machine_float(base), power.as_natural()) {
+            let bits = (0..u64::BITS - count.leading_zeros()).map(|index| count >> index & 1 == 1);
+            if let Ok(Some(result)) = by_squaring(base, bits, |a, b| product(vm, *a, *b)) {
+                return Ok(result);
+            }
         }
         let is_high = power.as_fixnum().is_some_and(|power| power.abs() > 1000);
         let (base, power) = (number_of(base)?, number_of(power)?);

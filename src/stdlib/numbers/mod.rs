@@ -51,6 +51,12 @@ fn number_of(value: Value) -> Result<Num> {
     value.as_number().ok_or_else(|| Error::wrong_type(value, "number"))
 }
 
+/// The value of a single or a double float.
+#[inline]
+fn machine_float(value: Value) -> Option<f64> {
+    value.as_single().map(f64::from).or_else(|| value.as_double())
+}
+
 /// Does an operation whose time may grow as the square of its operands' size, such as anything
 /// that reduces a ratio. The library that does it cannot be interrupted, so huge operands go to
 /// another thread, which is left behind on Ctrl-C or at the time limit.

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::machine_float;
 use crate::data::heap::Foreign;
 use crate::data::heap::Kind;
 use crate::data::number::{Number, Random};
@@ -33,6 +34,19 @@ fn is_limit(number: &Number) -> bool {
     has_right_type && !number.is_negative() && !number.is_zero()
 }
 
+/// The usual case of [`Random::number_below`] for a machine float. `None` leaves the generator as
+/// it was.
+fn float_below(vm: &Vm, generator: &mut Random, limit: Value) -> Option<Value> {
+    let (mut advanced, bound) = (*generator, machine_float(limit)?);
+    let double = advanced.fraction() * bound;
+    let is_single = limit.as_single().is_some();
+    let rounded = if is_single { f64::from(double as f32) } else { double };
+    (f64::from(f32::MIN_POSITIVE)..bound).contains(&rounded).then(|| {
+        *generator = advanced;
+        if is_single { Value::from(double as f32) } else { vm.double(double) }
+    })
+}
+
 builtins!(
     /// Returns a random number of the same type as `limit`, from zero up to but not including it.
     #[lisp("RANDOM")]
@@ -41,6 +55,8 @@ builtins!(
         let mut generator = state.0.get();
         let result = if let Some(small @ 1..) = limit.as_natural() {
             Value::fixnum(generator.below(small) as i64)
+        } else if let Some(float) = float_below(vm, &mut generator, limit) {
+            float
         } else if let Some(number) = limit.as_number().filter(|number| is_limit(number)) {
             vm.number(generator.number_below(&number))
         } else {

@@ -1,6 +1,7 @@
 //! Division to a whole quotient and a remainder.
 
-use super::{Real, patiently};
+use super::arithmetic::{difference, product, quotient};
+use super::{Real, machine_float, patiently};
 use crate::data::number::{Number, Rounding};
 use crate::stdlib::prelude::*;
 
@@ -17,7 +18,23 @@ fn divide(
     {
         return Ok((vm.integer(quotient), Value::fixnum(remainder)));
     }
-    divide_reals(vm, number, divisor, rounding)
+    divide_floats(vm, number, divisor, rounding)
+        .map_or_else(|| divide_reals(vm, number, divisor, rounding), Ok)
+}
+
+/// Takes the steps of [`Number::divide_rounding`] with nothing to box but floats. `None` unless an
+/// operand is a machine float and all goes well.
+fn divide_floats(
+    vm: &Vm,
+    number: Value,
+    divisor: Option<Value>,
+    rounding: Rounding,
+) -> Option<(Value, Value)> {
+    machine_float(number).or_else(|| machine_float(divisor?))?;
+    let exact = divisor.map_or(Ok(number), |divisor| quotient(vm, number, divisor)).ok()?;
+    let whole = Value::checked_fixnum(rounding.round_f64(machine_float(exact)?) as i64)?;
+    let fraction = difference(vm, exact, whole).ok()?;
+    Some((whole, divisor.map_or(Ok(fraction), |divisor| product(vm, fraction, divisor)).ok()?))
 }
 
 fn divide_reals(

@@ -123,7 +123,8 @@ builtins!(
             None => return Ok(reverse_in_place(sequence, span.len(), Value::NIL)),
             Some(Elements::Any(cells)) => swap_ends(&cells),
             Some(Elements::Characters(cells)) => swap_ends(&cells),
-            Some(Elements::Bits(cells) | Elements::Bytes(cells)) => swap_ends(&cells),
+            Some(Elements::Bytes(cells)) => swap_ends(&cells),
+            Some(Elements::Bits(bits)) => bits.store(bits.values().rev().collect()),
         }
         Ok(sequence)
     }
@@ -137,7 +138,7 @@ builtins!(
         #[key] start: Option<usize>,
         #[key] end: OrNil<usize>,
     ) -> Result<Value> {
-        Span::new(sequence, start, end)?.store(std::iter::repeat(item))?;
+        Span::new(sequence, start, end)?.fill(item)?;
         Ok(sequence)
     }
 

@@ -147,15 +147,17 @@ builtins!(
         let (pattern, text) = (keys(vm, pattern, comparison)?, keys(vm, text, comparison)?);
         let Some(last) = text.len().checked_sub(pattern.len()) else { return Ok(None) };
         for offset in (0..=last).map(|step| if from_end { last - step } else { step }) {
-            match matching_run(
-                vm,
-                comparison,
-                pattern.iter().zip(text.slice(offset, usize::MAX).iter()),
-            )? {
-                run if run == pattern.len() => return Ok(Some(start + offset)),
-                0 => {}
-                _ => vm.poll()?,
+            // Most places fail at the first element, which needs no walk along the two.
+            if let (Some(wanted), Some(found)) = (pattern.get(0), text.get(offset))
+                && !comparison.holds(vm, wanted, found)?
+            {
+                continue;
             }
+            let others = pattern.iter().zip(text.slice(offset, usize::MAX).iter()).skip(1);
+            if matching_run(vm, comparison, others)? + 1 >= pattern.len() {
+                return Ok(Some(start + offset));
+            }
+            vm.poll()?;
         }
         Ok(None)
     }

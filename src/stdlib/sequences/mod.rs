@@ -135,6 +135,13 @@ impl Span {
         }
         Ok(())
     }
+
+    pub fn fill(self, item: Value) -> Result<()> {
+        match self.elements {
+            Some(elements) => self.store([item]).map(|()| elements.repeat_first()),
+            None => self.store(std::iter::repeat(item)),
+        }
+    }
 }
 
 fn as_elements(vm: &Vm, items: &[Value]) -> Elements {
@@ -193,8 +200,8 @@ pub fn copy_elements(to: Elements, from: Elements) -> Result<()> {
     match (to, from) {
         (Elements::Any(to), Elements::Any(from)) => copy(&to, &from),
         (Elements::Characters(to), Elements::Characters(from)) => copy(&to, &from),
-        (Elements::Bits(to), Elements::Bits(from))
-        | (Elements::Bytes(to), Elements::Bytes(from)) => copy(&to, &from),
+        (Elements::Bits(to), Elements::Bits(from)) => to.combine(from, from, |bits, _| bits),
+        (Elements::Bytes(to), Elements::Bytes(from)) => copy(&to, &from),
         _ => from
             .iter()
             .take(to.len())

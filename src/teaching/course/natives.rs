@@ -177,7 +177,7 @@ fn cells_of(board: Value, layout: Layout, [player, opponent]: [Value; 2]) -> Opt
         for (row, code) in codes.iter_mut().enumerate() {
             let cell = match layout {
                 Layout::Lists => list.next()?,
-                Layout::Array => board.general_element([column.into(), row.into()])?.get(),
+                Layout::Array => board.general_element(&[column.into(), row.into()])?.get(),
             };
             *code = match cell {
                 _ if cell == player => 1,

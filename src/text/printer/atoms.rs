@@ -41,7 +41,7 @@ pub fn spell_vector(text: &mut String, elements: Elements, settings: &Settings) 
         }
         Elements::Bits(bits) if settings.array => {
             text.push_str("#*");
-            text.extend(bits.iter().map(|bit| char::from(b'0' + bit.get())));
+            text.extend(bits.values().map(|bit| if bit { '1' } else { '0' }));
         }
         _ => return false,
     }

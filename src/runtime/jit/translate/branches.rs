@@ -82,28 +82,50 @@ impl Translator<'_> {
         true
     }
 
-    /// A second way to read an element, which suits strings and bit vectors too. False if the
-    /// instruction reads none.
+    /// A second way to reach an element, which suits strings and bit vectors too. False if the
+    /// instruction reaches none.
     pub(super) fn on_any_vector(&mut self, op: Op) -> bool {
         match op {
             Op::Aref { dst, a, b } => {
                 let element = self.ask_about(routines::element, a, b);
                 self.write(dst, element, KnownType::Any);
             }
+            Op::SetAref { value, a, b } => {
+                let words = [value, a, b].map(|register| self.read(register));
+                self.ask_with(routines::set_element as _, &words);
+            }
+            _ => {
+                return self.next_in_vector(op, |this, vector, index| {
+                    this.ask_about(routines::element, vector, index)
+                });
+            }
+        }
+        true
+    }
+
+    /// The quickest way for a loop that is not over a list. False if the instruction is no such.
+    pub(super) fn on_simple_vector(&mut self, op: Op) -> bool {
+        self.next_in_vector(op, |this, vector, index| {
+            let (base, offset) = this.vector_element(vector, index);
+            this.load(base, offset)
+        })
+    }
+
+    fn next_in_vector(&mut self, op: Op, fetch: fn(&mut Self, Reg, Reg) -> Word) -> bool {
+        match op {
             Op::IfNext { dst, cursor, sequence, .. }
             | Op::IfNoNext { dst, cursor, sequence, .. }
                 if sequence != cursor =>
             {
-                let (element, index) =
-                    (self.ask_about(routines::element, sequence, cursor), self.read(cursor));
+                let (element, index) = (fetch(self, sequence, cursor), self.read(cursor));
                 let next = self.plus(index, Value::fixnum(1).bits() as i64);
                 self.write(cursor, next, KnownType::Fixnum);
                 self.write(dst, element, KnownType::Any);
                 self.settle(matches!(op, Op::IfNext { .. }));
+                true
             }
-            _ => return false,
+            _ => false,
         }
-        true
     }
 
     /// Ends an instruction whose outcome is now known.

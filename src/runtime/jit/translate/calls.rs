@@ -1,4 +1,4 @@
-//! Calls, returns, multiple values and special bindings.
+//! Calls, returns and multiple values.
 //!
 //! A global function is assumed to stay as it is, and the code is thrown away if it is redefined.
 
@@ -95,15 +95,6 @@ impl Translator<'_> {
                 self.call_routine(routines::take_values as _, &words);
                 self.body.forget_words();
                 op.for_each_written(|register| self.body.known[register] = Known::default());
-            }
-            (Op::Bind { a, symbol }, _) => {
-                let words = [self.constant(symbol), self.read(a)];
-                self.call_routine(routines::bind as _, &words);
-                self.body.forget_words();
-            }
-            (Op::Unbind, _) => {
-                self.call_routine(routines::unbind as _, &[self.machine, self.machine]);
-                self.body.forget_words();
             }
             _ => return false,
         }

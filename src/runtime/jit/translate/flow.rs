@@ -122,19 +122,20 @@ impl Translator<'_> {
         self.body.labels[index] = Some(Label { block, carried, known });
     }
 
-    /// Returns 0 and the start of each loop. The dispatch loop can come in at any of these, so
-    /// nothing is known there. An innermost loop keeps the variables that it changes at hand.
-    pub(super) fn find_loops(&mut self) -> Vec<usize> {
+    /// Returns 0, the start of each loop and the landing of each catch. The dispatch loop can come
+    /// in at any of these, so nothing is known there. An innermost loop keeps the variables that it
+    /// changes at hand.
+    pub(super) fn find_entry_points(&mut self) -> Vec<usize> {
         let code = Rc::clone(&self.body.code);
         let mut ends = std::collections::BTreeMap::from([(0, None)]);
-        for index in
-            (0..code.ops().len()).filter(|index| !matches!(code.ops()[*index], Op::Catch { .. }))
-        {
-            ends.extend(
-                code.target_of(index)
-                    .filter(|start| *start <= index)
-                    .map(|start| (start, Some(index))),
-            );
+        for (index, op) in code.ops().iter().enumerate() {
+            match code.target_of(index) {
+                Some(landing) if matches!(op, Op::Catch { .. }) => {
+                    ends.entry(landing).or_default();
+                }
+                Some(start) if start <= index => drop(ends.insert(start, Some(index))),
+                _ => {}
+            }
         }
         for (start, end) in &ends {
             let mut carried = Vec::new();

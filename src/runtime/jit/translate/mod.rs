@@ -6,6 +6,7 @@
 
 mod branches;
 mod calls;
+mod extents;
 mod flow;
 mod generics;
 mod inlining;
@@ -97,18 +98,20 @@ pub fn translate(vm: &Vm, code: &Rc<Code>, function: &mut ir::Function) -> Assum
         trusts_links: code.jit.invalidations.get() < MOST_INVALIDATIONS,
         assumptions: Assumptions { feedback, ..Assumptions::default() },
     };
-    translator.prologue(entry_point);
+    let enter = translator.prologue(entry_point);
     translator.instructions();
-    translator.epilogue();
+    translator.epilogue(enter);
     translator.assumptions
 }
 
 impl Translator<'_> {
-    /// Goes to the loop that the dispatch loop has asked for, or starts a new call with a poll.
-    fn prologue(&mut self, entry_point: Word) {
-        let entry_points = self.find_loops();
-        let (from_bytecode, from_call) = (self.cold_block(), self.block());
-        self.ir.ins().brif(entry_point, from_bytecode, &[], from_call, &[]);
+    /// Goes to the entry point that the dispatch loop has asked for, or starts a new call with a
+    /// poll. Returns the block that does the former.
+    fn prologue(&mut self, asked: Word) -> Block {
+        let entry_points = self.find_entry_points();
+        let ((from_bytecode, entry_point), from_call) = (self.junction(), self.block());
+        self.ir.func.layout.set_cold(from_bytecode);
+        self.ir.ins().brif(asked, from_bytecode, &[asked.into()], from_call, &[]);
         self.open(from_bytecode);
         for index in &entry_points[1..] {
             let is_here = self.compare(IntCC::Equal, entry_point, *index as i64 + 1);
@@ -120,6 +123,7 @@ impl Translator<'_> {
         self.poll();
         self.add_exits(Reason::Poll);
         self.assumptions.entry_points = entry_points;
+        from_bytecode
     }
 
     /// Translates each instruction of the body that can be reached.
@@ -148,8 +152,10 @@ impl Translator<'_> {
         self.usual_case(op);
         let Some(known) = known_before else { return };
         let mut has_other_cases = self.otherwise(known.clone());
-        if has_other_cases && self.on_any_vector(op) {
-            has_other_cases = self.otherwise(known);
+        for way in [Self::on_simple_vector, Self::on_any_vector] {
+            if has_other_cases && way(self, op) {
+                has_other_cases = self.otherwise(known.clone());
+            }
         }
         if has_other_cases {
             self.step(op);
@@ -167,15 +173,18 @@ impl Translator<'_> {
     }
 
     fn usual_case(&mut self, op: Op) {
-        let is_done =
-            self.on_objects(op) || self.on_numbers(op) || self.on_branches(op) || self.on_calls(op);
+        let is_done = self.on_objects(op)
+            || self.on_numbers(op)
+            || self.on_branches(op)
+            || self.on_calls(op)
+            || self.on_extents(op);
         if !is_done {
             self.step(op);
         }
     }
 
     /// Fills in the blocks that exit.
-    fn epilogue(&mut self) {
+    fn epilogue(&mut self, enter: Block) {
         let common = self.cold_block();
         let exit = self.ir.func.dfg.append_block_param(common, I64);
         for (block, word) in std::mem::take(&mut self.exits) {
@@ -189,6 +198,7 @@ impl Translator<'_> {
         self.ir.ins().jump(self.propagate_exit, &[]);
         self.ir.func.layout.set_cold(self.propagate_exit);
         self.open(self.propagate_exit);
+        self.resume_after_throw(enter);
         let no_value = self.constant(NO_VALUE);
         self.ir.ins().return_(&[no_value]);
     }
@@ -205,8 +215,7 @@ impl Translator<'_> {
         self.exit_if_callee_did(has_jumped);
         self.body.forget_words();
         op.for_each_written(|register| self.body.known[register] = Known::default());
-        // A catch's target is reached only by a throw, which the dispatch loop lands.
-        if op.target().is_some() && !matches!(op, Op::Catch { .. }) {
+        if op.target().is_some() {
             let is_taken = self.is(has_jumped, Value::T);
             self.branch(is_taken, true);
         }

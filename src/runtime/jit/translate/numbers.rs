@@ -76,6 +76,19 @@ impl Translator<'_> {
                     KnownType::Fixnum,
                 );
             }
+            Op::Logand { dst, a, b } | Op::Logior { dst, a, b } | Op::Logxor { dst, a, b } => {
+                let [x, y] = self.fixnums(a, Register(b));
+                let result = match op {
+                    Op::Logand { .. } => self.ir.ins().band(x, y),
+                    Op::Logior { .. } => self.ir.ins().bor(x, y),
+                    _ => self.ir.ins().bxor(x, y),
+                };
+                self.write(dst, result, KnownType::Fixnum);
+            }
+            Op::Ash { dst, a, b } => {
+                let result = self.shift(a, b);
+                self.write(dst, result, KnownType::Fixnum);
+            }
             Op::IfLess { a, b, .. } => self.comparison(SignedLessThan, a, Register(b)),
             Op::IfNotLess { a, b, .. } => self.comparison(SignedGreaterThanOrEqual, a, Register(b)),
             Op::IfSame { a, b, .. } => self.comparison(Equal, a, Register(b)),
@@ -153,6 +166,23 @@ impl Translator<'_> {
         };
         self.guard_against(overflows);
         result
+    }
+
+    /// Shifts left and then right. One of the two distances is zero.
+    fn shift(&mut self, integer: Reg, count: Reg) -> Word {
+        let ([x, doubled], zero) = (self.fixnums(integer, Register(count)), self.integer(0));
+        let count = self.ir.ins().sshr_imm_u(doubled, 1);
+        let raised = self.plus(count, 63);
+        let is_within_word = self.compare(IntCC::UnsignedLessThan, raised, 2 * 63 + 1);
+        self.guard(is_within_word);
+        let left = self.ir.ins().smax(count, zero);
+        let right = self.ir.ins().isub(left, count);
+        let shifted = self.ir.ins().ishl(x, left);
+        let restored = self.ir.ins().sshr(shifted, left);
+        let fits = self.ir.ins().icmp(IntCC::Equal, restored, x);
+        self.guard(fits);
+        let result = self.ir.ins().sshr(shifted, right);
+        self.masked(result, !1)
     }
 
     fn floor(&mut self, a: Reg, b: Input) -> (Word, Word) {

@@ -48,6 +48,13 @@ impl Translator<'_> {
                 self.write(dst, head, KnownType::Cons);
                 self.write(copy, head, KnownType::Cons);
             }
+            Op::SetArefN { dst, first, count } => {
+                let subscripts = Vec::from_iter(first + 2..first + count);
+                let ((base, offset), new) =
+                    (self.array_element(first + 1, &subscripts), self.read(first));
+                self.store(new, base, offset);
+                self.copy(dst, first);
+            }
             Op::AddLast { dst, a, b } => {
                 let both = self.new_last(a, b);
                 self.attach(dst, both);
@@ -71,6 +78,9 @@ impl Translator<'_> {
             }
             Op::Aref { dst, a, b } | Op::Svref { dst, a, b } => (dst, self.vector_element(a, b)),
             Op::Aref2 { dst, a, b, c } => (dst, self.array_element(a, &[b, c])),
+            Op::ArefN { dst, first, count } => {
+                (dst, self.array_element(first, &Vec::from_iter(first + 1..first + count)))
+            }
             Op::Slot { dst, a, index, class } => (dst, self.slot(a, index, class)?),
             Op::Nth { dst, a, b } => (dst, (self.nth_cons(a, b), CAR)),
             Op::Nthcdr { dst, a, b } => return Some((dst, self.nth_cons(a, b), KnownType::Cons)),
@@ -170,7 +180,11 @@ impl Translator<'_> {
 
     /// Guards that the routine has a quick answer.
     pub(super) fn ask(&mut self, routine: Routine, a: Word, b: Word) -> Word {
-        let answer = self.call_routine(routine as *const (), &[a, b]);
+        self.ask_with(routine as _, &[a, b])
+    }
+
+    pub(super) fn ask_with(&mut self, routine: *const (), words: &[Word]) -> Word {
+        let answer = self.call_routine(routine, words);
         self.body.forget_words();
         let has_none = self.is(answer, NO_VALUE);
         self.guard_against(has_none);
@@ -299,7 +313,7 @@ impl Translator<'_> {
         self.guard(is_inside);
     }
 
-    fn vector_element(&mut self, vector: Reg, index: Reg) -> Place {
+    pub(super) fn vector_element(&mut self, vector: Reg, index: Reg) -> Place {
         self.require_fixnums(&[index]);
         let (vector, index) = (self.read(vector), self.read(index));
         self.element_of_vector(vector, index)
