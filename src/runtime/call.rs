@@ -268,6 +268,14 @@ pub(super) fn is_instance(object: Value, class: Handle<Class>) -> bool {
 }
 
 impl SlotAccess {
+    /// `None` unless the object is of the very class that has the slot.
+    #[inline(always)]
+    pub fn exact_slot(self, object: Value) -> Option<Inside<Cell<Value>>> {
+        let instance =
+            object.as_instance().filter(|found| found.class.get() == self.class.value())?;
+        instance.slots.place(usize::from(self.index))
+    }
+
     #[inline(never)]
     pub fn slot(self, vm: &Vm, object: Value) -> Result<Inside<Cell<Value>>> {
         let instance = object.as_instance().filter(|_| is_instance(object, self.class));

@@ -19,7 +19,7 @@ use super::jit::{self, Seen};
 use super::stack::Frame;
 use super::{LINK_WORDS, Vm, arithmetic, sequences};
 use crate::data::error::{Error, Result};
-use crate::data::heap::{Instance, Value, sym};
+use crate::data::heap::{Value, sym};
 use crate::data::limits::OPEN_ENDED_WORK;
 use crate::data::objects::equality::{eql, equal, equal_at_a_glance};
 use crate::host::platform;
@@ -319,21 +319,17 @@ impl Vm {
             };
         }
         macro_rules! slot {
-            ($object:expr, $index:expr, $class:expr) => {
-                match $object.as_instance() {
-                    Some(Instance { class, slots })
-                        if class.get() == $class && usize::from($index) < slots.len() =>
-                    {
-                        slots.place(usize::from($index)).unwrap_unchecked()
-                    }
-                    _ => {
+            ($object:expr, $index:expr, $class:expr) => {{
+                let access = SlotAccess { class: $class.foreign_unchecked(), index: $index };
+                match access.exact_slot($object) {
+                    Some(slot) => slot,
+                    None => {
                         note!(Seen::OTHER);
                         slowly!();
-                        SlotAccess { class: $class.foreign_unchecked(), index: $index }
-                            .slot(self, $object)?
+                        access.slot(self, $object)?
                     }
                 }
-            };
+            }};
         }
 
         // SAFETY: see the module's header.
@@ -555,10 +551,10 @@ impl Vm {
                     Op::Get { dst, a, b } => {
                         compute!(dst, sequences::get(self, r!(a), r!(b)), sym::GET, r!(a), r!(b))
                     }
-                    Op::SymbolName { dst, a } => compute!(
+                    Op::SymbolName { dst, a, takes_any } => compute!(
                         dst,
                         r!(a).is_symbol().then(|| self.name_string(r!(a))),
-                        sym::SYMBOL_NAME,
+                        if takes_any { sym::STRING } else { sym::SYMBOL_NAME },
                         r!(a)
                     ),
                     Op::List2 { dst, a, b } => r!(dst) = self.short_list([r!(a), r!(b)]),
@@ -580,6 +576,9 @@ impl Vm {
                     },
                     Op::Length { dst, a } => {
                         compute!(dst, sequences::length(r!(a)), sym::LENGTH, r!(a))
+                    }
+                    Op::Elt { dst, a, b } => {
+                        compute!(dst, sequences::elt(r!(a), r!(b)), sym::ELT, r!(a), r!(b))
                     }
                     Op::Aref { dst, a, b } => compute!(
                         dst,

@@ -19,7 +19,9 @@ impl Vm {
     /// Orders two numbers. With `is_equality`, which allows complexes, only `Equal` or not counts.
     #[inline(never)]
     pub(super) fn compare(&mut self, a: Value, b: Value, is_equality: bool) -> Result<Ordering> {
-        if let Some(ordering) = arithmetic::compare_floats(a, b) {
+        if let Some(ordering) =
+            arithmetic::compare_floats(a, b).or_else(|| a.compare_short_integers(b))
+        {
             return Ok(ordering);
         }
         if let (Some(a), Some(b)) = (&a.as_number(), &b.as_number())

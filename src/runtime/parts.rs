@@ -2,24 +2,23 @@
 //!
 //! The VM does not know their types. A part that can hold values is a root, so they stay valid.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::Vm;
 use crate::data::heap::{Root, Trace};
 
 #[derive(Default)]
-pub(super) struct Parts(RefCell<Vec<Box<dyn Any>>>);
+pub(super) struct Parts(RefCell<FxHashMap<TypeId, Box<dyn Any>>>);
 
 impl Parts {
     fn get_or_make<P: Clone + 'static>(&self, make: impl FnOnce() -> P) -> P {
         let mut parts = self.0.borrow_mut();
-        parts.iter().find_map(|part| part.downcast_ref().cloned()).unwrap_or_else(|| {
-            let part = make();
-            parts.push(Box::new(part.clone()));
-            part
-        })
+        let part = parts.entry(TypeId::of::<P>()).or_insert_with(|| Box::new(make()));
+        part.downcast_ref::<P>().expect("each part is kept under its type").clone()
     }
 }
 

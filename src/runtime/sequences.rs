@@ -18,6 +18,14 @@ pub fn nth_cons(index: Value, list: Value) -> Option<Cons> {
 }
 
 #[inline(never)]
+pub fn elt(sequence: Value, index: Value) -> Option<Value> {
+    match sequence.is_cons() {
+        true => nth_cons(index, sequence).map(|cons| cons.car()),
+        false => sequence.as_vector()?.get(index.as_index()?),
+    }
+}
+
+#[inline(never)]
 pub fn length(sequence: Value) -> Option<Value> {
     if !sequence.is_list() {
         return sequence.vector_length().map(Value::from);

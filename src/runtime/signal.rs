@@ -18,10 +18,7 @@ impl Vm {
                 Exit::Delegate { function, arguments } => self.call_in_place(function, &arguments),
                 Exit::Fault(incident) => Err(self.signal(incident)),
                 Exit::Throw { target, mut values } if target >= floor => {
-                    self.unwind_to(target + 1, &mut values).map(|()| {
-                        let first = self.set_values(&values);
-                        self.land(first)
-                    })
+                    self.unwind_to(target + 1, &mut values).map(|()| self.land(&values))
                 }
                 Exit::Throw { target, mut values } => match self.unwind_to(floor, &mut values) {
                     Ok(()) => return Err(Exit::Throw { target, values }.into()),

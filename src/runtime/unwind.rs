@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::code::Reg;
 use super::dynamic::Dynamic;
 use super::stack::Frame;
 use super::{Checkpoint, Vm};
@@ -143,20 +144,31 @@ impl Vm {
             return false;
         };
         self.unbind_to(target + 1);
-        self.land(first);
+        self.jump_to_catch(first);
         true
     }
 
-    /// Goes on after the catch on top. Any values after the `first` have been set.
-    pub(super) fn land(&mut self, first: Value) {
-        let Some(Dynamic::Catch { landing, dst, live, .. }) = self.dynamic.pop() else { return };
+    /// Goes on after the catch on top. Any values after the `first` have been set. Returns the
+    /// first register that holds nothing of use.
+    #[inline]
+    fn jump_to_catch(&mut self, first: Value) -> Reg {
+        let Some(Dynamic::Catch { landing, dst, live, .. }) = self.dynamic.pop() else {
+            unreachable!("a throw has unwound to its catch")
+        };
         self.return_to(landing);
+        // SAFETY: this is a register of the landing frame.
+        unsafe { landing.registers.add(dst.into()).write(first) };
+        live
+    }
+
+    pub(super) fn land(&mut self, values: &[Value]) {
+        let first = self.set_values(values);
+        let live = self.jump_to_catch(first);
         // SAFETY: these are registers of the landing frame. The dead ones are cleared
         // because they may be all that holds on to the data that exhausted the heap.
         unsafe {
-            let dead = landing.registers.add(live.into());
-            dead.write_bytes(0, landing.top().offset_from_unsigned(dead));
-            landing.registers.add(dst.into()).write(first);
+            let dead = self.frame.registers.add(live.into());
+            dead.write_bytes(0, self.frame.top().offset_from_unsigned(dead));
         }
     }
 }

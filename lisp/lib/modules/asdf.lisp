@@ -270,8 +270,9 @@
           ((built-in-p name)
            (let ((*load-truename* nil))
              (define-system name `(:perform (load-op (o c) (%load-module ,name))))))
-          (t (if-let (file (locate-definition name))
-                     (load-asd file))))
+          (t (let ((file (locate-definition name)))
+               (when file
+                 (load-asd file)))))
     (or (gethash name *systems*)
         (and must-exist (error 'missing-component :name name)))))
 
@@ -289,8 +290,8 @@
   (loop for name being the hash-keys of *systems* collect name))
 
 (defun component-loaded-p (name)
-  (if-let (system (gethash (coerce-name name) *systems*))
-          (and (loaded-at system) t)))
+  (let ((system (gethash (coerce-name name) *systems*)))
+    (and system (loaded-at system) t)))
 
 (defun already-loaded-systems ()
   (remove-if-not #'component-loaded-p (registered-systems)))

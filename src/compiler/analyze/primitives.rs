@@ -13,6 +13,7 @@ const CDR: Expr = Expr::Instruction(|dst, r| Op::Cdr { dst, a: r[0] });
 const CADR: Expr = Expr::Instruction(|dst, r| Op::Cadr { dst, a: r[0] });
 const CADDR: Expr = Expr::Instruction(|dst, r| Op::Caddr { dst, a: r[0] });
 const CONS: Expr = Expr::Instruction(|dst, r| Op::Cons { dst, a: r[0], b: r[1] });
+const MEMBER: Expr = Expr::Instruction(|dst, r| Op::Member { dst, a: r[0], b: r[1] });
 const NTHCDR: Expr = Expr::Instruction(|dst, r| Op::Nthcdr { dst, a: r[0], b: r[1] });
 const FLOOR: fn(Reg, &[Reg]) -> Op = |dst, r| Op::Floor { dst, a: r[0], b: r[1] };
 const TRUNCATE: fn(Reg, &[Reg]) -> Op = |dst, r| Op::Truncate { dst, a: r[0], b: r[1] };
@@ -59,11 +60,17 @@ fn simple(name: &str, count: usize) -> Option<Expr> {
         ("LIST", 3) => Expr::Instruction(|dst, r| Op::List3 { dst, a: r[0], b: r[1], c: r[2] }),
         ("LIST", 1..) => Expr::List,
         ("%LIST-HEAD", 0) => Expr::Instruction(|dst, _| Op::ListHead { dst, copy: dst }),
-        ("MEMBER", 2) => Expr::Instruction(|dst, r| Op::Member { dst, a: r[0], b: r[1] }),
+        ("MEMBER", 2) => MEMBER,
         ("ASSOC", 2) => Expr::Instruction(|dst, r| Op::Assoc { dst, a: r[0], b: r[1] }),
         ("COUNT", 2) => Expr::Instruction(|dst, r| Op::Count { dst, a: r[0], b: r[1] }),
         ("GET", 2) => Expr::Instruction(|dst, r| Op::Get { dst, a: r[0], b: r[1] }),
-        ("SYMBOL-NAME", 1) => Expr::Instruction(|dst, r| Op::SymbolName { dst, a: r[0] }),
+        ("SYMBOL-NAME", 1) => {
+            Expr::Instruction(|dst, r| Op::SymbolName { dst, a: r[0], takes_any: false })
+        }
+        ("STRING", 1) => {
+            Expr::Instruction(|dst, r| Op::SymbolName { dst, a: r[0], takes_any: true })
+        }
+        ("ELT", 2) => Expr::Instruction(|dst, r| Op::Elt { dst, a: r[0], b: r[1] }),
         ("NTH", 2) => Expr::Instruction(|dst, r| Op::Nth { dst, a: r[0], b: r[1] }),
         ("NTHCDR", 2) => NTHCDR,
         ("%ADD-LAST", 2) => Expr::Instruction(|dst, r| Op::AddLast { dst, a: r[0], b: r[1] }),
@@ -172,6 +179,11 @@ impl Analyzer<'_> {
             ("TRUNCATE", [_, _]) => {
                 self.with_parts(Expr::FirstValue(self.native(symbol), TRUNCATE), arguments, scope)?
             }
+            ("ADJOIN", [_, _]) => self.with_variables(arguments, scope, |this, ids| {
+                let local = |index: usize| this.leaf(Expr::Local(ids[index]));
+                let both = |expr| this.node(expr, vec![local(0), local(1)]);
+                this.node(Expr::If, vec![both(MEMBER), local(1), both(CONS)])
+            })?,
             ("ACONS", [key, value, list]) => {
                 let pair = self.with_parts(CONS, &[*key, *value], scope)?;
                 self.form(*list, scope).map(|list| self.node(CONS, vec![pair, list]))?
@@ -200,17 +212,27 @@ impl Analyzer<'_> {
         structure_class(self.vm, name).ok()
     }
 
-    /// Combines the arguments two at a time. All are evaluated first, since a step can fail.
-    fn fold(&mut self, name: &str, arguments: &[Value], scope: Scope) -> Result<Node> {
+    /// Evaluates the arguments into variables, and then what `body` makes of those.
+    fn with_variables(
+        &mut self,
+        arguments: &[Value],
+        scope: Scope,
+        body: impl FnOnce(&Self, &[VarId]) -> Node,
+    ) -> Result<Node> {
         let mut parts = self.forms(arguments, scope)?;
         let ids: Vec<VarId> = parts.iter().map(|_| self.new_variable(Value::UNBOUND)).collect();
-        let steps =
-            ids[1..].iter().filter_map(|id| Some((simple(name, 2)?, self.leaf(Expr::Local(*id)))));
-        parts.push(steps.fold(self.leaf(Expr::Local(ids[0])), |left, (expr, right)| {
-            self.node(expr, vec![left, right])
-        }));
+        parts.push(body(self, &ids));
         let targets = ids.into_iter().map(Target::Lexical).collect();
         Ok(self.node(Expr::Let { targets, is_parallel: true }, parts))
+    }
+
+    /// Combines the arguments two at a time. All are evaluated first, since a step can fail.
+    fn fold(&mut self, name: &str, arguments: &[Value], scope: Scope) -> Result<Node> {
+        self.with_variables(arguments, scope, |this, ids| {
+            let local = |id: &VarId| this.leaf(Expr::Local(*id));
+            let steps = ids[1..].iter().filter_map(|id| Some((simple(name, 2)?, local(id))));
+            steps.fold(local(&ids[0]), |left, (expr, right)| this.node(expr, vec![left, right]))
+        })
     }
 
     /// Joins a `(car (cdr x))` that a macro has made into one path.

@@ -1,4 +1,4 @@
-//! Rust objects as Lisp values: bignums, hash tables, streams, code and the like.
+//! Rust objects as Lisp values: ratios, hash tables, streams, code and the like.
 //!
 //! A copying collector never runs `Drop`, so these stay where they are, and are
 //! marked and swept. Their bytes count towards collection and the memory limit.
@@ -7,8 +7,6 @@ use std::any::TypeId;
 
 use std::cell::Cell;
 use std::ops::Deref;
-
-use dashu_int::IBig;
 
 use super::value::tag;
 use super::{Heap, Held, Inside, Kind, Tracer, Value};
@@ -153,13 +151,14 @@ impl Value {
     pub fn is_number(self) -> bool {
         self.is_fixnum()
             || self.as_single().is_some()
-            || self.tag() == tag::DOUBLE
+            || self.tag() == tag::NUMBER
             || self.foreign::<Number>().is_some()
     }
 
     #[inline]
     pub fn is_integer(self) -> bool {
         self.is_fixnum()
+            || self.as_short_bignum().is_some()
             || self.foreign::<Number>().is_some_and(|number| matches!(*number, Number::Integer(_)))
     }
 
@@ -171,6 +170,8 @@ impl Value {
             Some(Held::Owned(Number::Single(single)))
         } else if let Some(double) = self.as_double() {
             Some(Held::Owned(Number::Double(double)))
+        } else if let Some(digits) = self.as_short_bignum() {
+            Some(Held::Owned(Number::Integer(digits.into())))
         } else {
             self.foreign::<Number>().map(|number| Held::Inside(number.object()))
         }
@@ -217,14 +218,13 @@ impl Heap {
 
     #[inline]
     pub fn integer(&self, integer: i64) -> Value {
-        Value::checked_fixnum(integer)
-            .unwrap_or_else(|| self.boxed_number(Number::Integer(IBig::from(integer))))
+        Value::checked_fixnum(integer).unwrap_or_else(|| self.number(integer.into()))
     }
 
     #[inline]
     pub fn number(&self, number: Number) -> Value {
         let unboxed = match &number {
-            Number::Integer(integer) => i64::try_from(integer).ok().and_then(Value::checked_fixnum),
+            Number::Integer(integer) => self.short_integer(integer),
             Number::Single(single) => Some((*single).into()),
             Number::Double(double) => Some(self.double(*double)),
             _ => None,

@@ -17,6 +17,7 @@
 //! verifies the new.
 
 mod array;
+mod bignum;
 mod bits;
 mod budget;
 mod collector;
@@ -45,7 +46,6 @@ pub use foreign::{Foreign, Handle};
 pub use inside::{Cells, Held, Inside};
 pub use kind::Kind;
 pub use list::{ListBuilder, ListEnd};
-pub use object::Instance;
 pub use roots::{Root, Trace};
 pub use symbol::{Flag, Name, Symbol, SymbolId};
 pub use value::{Cons, MOST_NEGATIVE_FIXNUM, MOST_POSITIVE_FIXNUM, Value};

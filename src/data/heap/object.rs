@@ -25,6 +25,8 @@ pub enum Kind {
     Bits,
     Bytes,
     Double,
+    PositiveBignum,
+    NegativeBignum,
 }
 
 /// The first word of an object.
@@ -52,6 +54,10 @@ impl Header {
         (self.0.0 >> 8) as u8 <= Kind::Macro as u8
     }
 
+    pub fn is_number(self) -> bool {
+        (self.0.0 >> 8) as u8 >= Kind::Double as u8
+    }
+
     /// The size of the whole object, which is rounded up to keep addresses aligned.
     #[inline(always)]
     pub fn words(self) -> usize {
@@ -61,8 +67,10 @@ impl Header {
             self.length().div_ceil(2)
         } else if self.is(Kind::Bits) {
             self.length().div_ceil(WORD_BITS)
-        } else {
+        } else if self.is(Kind::Bytes) {
             self.length().div_ceil(8)
+        } else {
+            (self.length() * size_of::<dashu_int::Word>()).div_ceil(size_of::<Value>())
         };
         (body + 2) & !1
     }
@@ -213,7 +221,7 @@ impl Heap {
         self.pair(
             Header::new(Kind::Double, 1).0,
             Value::from_bits((double + 0.0).to_bits()),
-            tag::DOUBLE,
+            tag::NUMBER,
         )
     }
 

@@ -115,7 +115,7 @@ fn tag_for(first: Value) -> u64 {
     match Header(first) {
         _ if first.tag() != tag::HEADER => tag::CONS,
         header if header.is(Kind::Closure) => tag::CLOSURE,
-        header if header.is(Kind::Double) => tag::DOUBLE,
+        header if header.is_number() => tag::NUMBER,
         _ => tag::OBJECT,
     }
 }

@@ -5,7 +5,7 @@
 //! address                                 0001   cons: car, cdr
 //! address                                 0011   object: header, fields
 //! address                                 0101   closure: header, function, captures
-//! address                                 0111   double: header, bits
+//! address                                 0111   number: header, a double or the digits of a bignum
 //! address                                 1001   foreign: a Rust object, which never moves
 //! index (32 bits)               0         1011   symbol
 //! payload (32 bits)             subtag    1101   character, single, builtin, marker
@@ -14,6 +14,8 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+
+use super::object::{Header, Kind};
 
 /// Any Lisp object. `==` is Lisp's `eq`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,7 +30,7 @@ pub mod tag {
     pub const CONS: u64 = 0b0001;
     pub const OBJECT: u64 = 0b0011;
     pub const CLOSURE: u64 = 0b0101;
-    pub const DOUBLE: u64 = 0b0111;
+    pub const NUMBER: u64 = 0b0111;
     pub const FOREIGN: u64 = 0b1001;
     pub const SYMBOL: u64 = 0b1011;
     pub const HEADER: u64 = 0b1111;
@@ -174,8 +176,15 @@ impl Value {
 
     #[inline(always)]
     pub fn as_double(self) -> Option<f64> {
-        // SAFETY: a double is a header and then its bits.
-        self.words(tag::DOUBLE).map(|words| f64::from_bits(unsafe { *words.add(1) }.0))
+        // SAFETY: a number has a header and at least one more word.
+        let [header, bits] = unsafe { *self.words(tag::NUMBER)?.cast::<[Value; 2]>() };
+        Header(header).is(Kind::Double).then(|| f64::from_bits(bits.0))
+    }
+
+    /// Whether it might be a number that `eq` cannot compare.
+    #[inline(always)]
+    pub fn may_be_boxed_number(self) -> bool {
+        matches!(self.tag(), tag::NUMBER | tag::FOREIGN)
     }
 
     #[inline(always)]

@@ -87,7 +87,7 @@ impl Operation {
                         return Ok(self.on_small_fractions(a, b));
                     }
                     (Number::Ratio(a), Number::Ratio(b)) => self.on_rationals(a, b),
-                    _ => self.on_rationals(&a.to_rational(), &b.to_rational()),
+                    _ => self.on_rationals(a.to_rational(), b.to_rational()),
                 };
                 check_bits(exact.numerator().bit_len().max(exact.denominator().bit_len()))?;
                 Ok(exact.into())
@@ -95,7 +95,7 @@ impl Operation {
             (Some(format), None) => self.on_reals(a, &b.to_float(format)?),
             (None, Some(format)) => self.on_reals(&a.to_float(format)?, b),
             (Some(first), Some(second)) if first.max(second) == FloatFormat::Long => {
-                let exact = self.on_rationals(&a.to_rational(), &b.to_rational());
+                let exact = self.on_rationals(a.to_rational(), b.to_rational());
                 FloatFormat::Long.nearest(&exact)?.to_float(first.min(second))
             }
             (Some(first), Some(second)) => {

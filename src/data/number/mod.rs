@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod compare;
+pub mod digits;
 mod elementary;
 mod exponential;
 mod float;

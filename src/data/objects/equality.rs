@@ -33,7 +33,7 @@ impl Test {
     pub fn is_identity_for(self, value: Value) -> bool {
         match self {
             Test::Eq => true,
-            Test::Eql => !is_boxed(value),
+            Test::Eql => !value.may_be_boxed_number(),
             Test::Equal => !value.moves() && !value.is_foreign(),
             Test::Equalp => value.is_symbol(),
         }
@@ -50,20 +50,17 @@ impl Test {
     }
 }
 
-/// Whether the value might be a number that lives in the heap.
-#[inline(always)]
-fn is_boxed(value: Value) -> bool {
-    value.is_foreign() || value.as_double().is_some()
-}
-
 #[inline(always)]
 pub fn eql(a: Value, b: Value) -> bool {
-    a == b || (is_boxed(a) && same_boxed_number(a, b))
+    a == b || (a.may_be_boxed_number() && same_boxed_number(a, b))
 }
 
 #[inline(never)]
 fn same_boxed_number(a: Value, b: Value) -> bool {
-    a.as_number().is_some_and(|number| Some(number) == b.as_number())
+    match a.as_short_bignum() {
+        Some(digits) => Some(digits) == b.as_short_bignum(),
+        None => a.as_number().is_some_and(|number| Some(number) == b.as_number()),
+    }
 }
 
 #[inline(always)]

@@ -40,7 +40,11 @@ impl Numbering {
 
     #[inline(always)]
     fn get(&self, key: Value) -> Option<usize> {
-        self.search(key).ok().map(|position| self.0[position].1)
+        const MOST_TO_SCAN: usize = 8;
+        match &self.0[..] {
+            few if few.len() <= MOST_TO_SCAN => Some(few.iter().find(|entry| entry.0 == key)?.1),
+            many => Some(many[self.search(key).ok()?].1),
+        }
     }
 
     /// The number that `key` has, which is `new` if it had none.
@@ -264,11 +268,10 @@ impl Test {
         if let Some(objects) = &self.objects {
             return Some(objects.number_of(argument).map_or(Value::NIL, Value::from));
         }
-        Some(match Object::of(argument) {
-            Some(object) => object.layout.value(),
-            None => {
-                Class::of_instance(argument).map_or_else(|| Kind::of(argument).code(), Value::from)
-            }
+        Some(match (Object::of(argument), Class::of_instance(argument)) {
+            (Some(object), _) => object.layout.value(),
+            (_, Some(class)) => class.value(),
+            _ => Kind::of(argument).code(),
         })
     }
 }

@@ -1,6 +1,9 @@
 //! A hash function that agrees with each equality predicate.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::class::Class;
 use super::equality::{Test, is_bit_vector};
@@ -125,6 +128,8 @@ impl Mixer {
                 self.add(test, value);
             }
             self.depth -= 1;
+        } else if let (Test::Eql | Test::Equal, Some(digits)) = (test, value.as_short_bignum()) {
+            digits.words.iter().for_each(|word| self.mix(FxBuildHasher.hash_one(word)));
         } else if let Some(number) = value.as_number().filter(|_| test != Test::Eq) {
             self.mix(Number::numeric_hash(&number));
         } else if let Some(character) = value.as_char() {

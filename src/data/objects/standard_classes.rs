@@ -199,7 +199,7 @@ impl Kind {
         } else if value.is_foreign() {
             value.foreign_kind()
         } else if value.is_number() {
-            Kind::Float
+            if value.is_integer() { Kind::Integer } else { Kind::Float }
         } else {
             Kind::Other
         }

@@ -200,8 +200,8 @@ instructions! {
     Count { dst: Out, a: In, b: In }: Pure,
     /// `(get a b)`
     Get { dst: Out, a: In, b: In }: Pure,
-    /// `(symbol-name a)`
-    SymbolName { dst: Out, a: In }: Pure,
+    /// `(symbol-name a)`, or `string` if it `takes_any` designator.
+    SymbolName { dst: Out, a: In, takes_any: Flag }: Pure,
     /// `(cons a b)`
     Cons { dst: Out, a: In, b: In }: Pure,
     /// `(list a b)`
@@ -219,6 +219,8 @@ instructions! {
 
     /// `(length a)`
     Length { dst: Out, a: In }: Pure,
+    /// `(elt a b)`
+    Elt { dst: Out, a: In, b: In }: Pure,
     /// `(aref a b)`
     Aref { dst: Out, a: In, b: In }: Pure,
     /// `(aref a b c)`

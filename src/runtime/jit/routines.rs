@@ -16,6 +16,7 @@ use crate::data::objects::generic::{Generic, Selection};
 use crate::runtime::builtin::BuiltinFn;
 use crate::runtime::call::{self, result_register};
 use crate::runtime::code::Op;
+use crate::runtime::function::{Function, Role};
 use crate::runtime::stack::Frame;
 use crate::runtime::{Vm, sequences};
 
@@ -112,8 +113,33 @@ macro_rules! calls {
 
 calls! {
     call_link(u32) start_linked_call;
-    funcall(Value) start_call;
+    call_value(Value) start_call;
     apply(Value) start_apply;
+}
+
+/// The keys and tests that are passed around most, builtins and the readers of structures, need no
+/// frame.
+pub(super) unsafe extern "C" fn funcall(
+    vm: &mut Vm,
+    registers: *mut Value,
+    pc: *const Op,
+    callee: Value,
+    base: *mut Value,
+    count: usize,
+) -> Value {
+    let arguments = unsafe { slice::from_raw_parts(base, count) };
+    if callee.builtin_index().is_some() {
+        let run = |vm: &mut Vm, arguments: &[Value]| vm.run_builtin(callee, arguments);
+        return unsafe { run_builtin(vm, Frame { registers, pc }, run, arguments) };
+    }
+    if let (Some(Role::Reader(access)), [object]) =
+        (Function::of(callee).map(|function| function.role()), arguments)
+        && let Some(slot) = access.exact_slot(*object)
+    {
+        vm.returned.count = 1;
+        return slot.get();
+    }
+    unsafe { call_value(vm, registers, pc, callee, base, count) }
 }
 
 #[allow(improper_ctypes_definitions, reason = "a builtin is passed as a plain address")]
@@ -141,7 +167,12 @@ pub(super) unsafe extern "C" fn builtin_of_two(
 }
 
 #[inline(always)]
-unsafe fn run_builtin(vm: &mut Vm, frame: Frame, run: BuiltinFn, arguments: &[Value]) -> Value {
+unsafe fn run_builtin(
+    vm: &mut Vm,
+    frame: Frame,
+    run: impl FnOnce(&mut Vm, &[Value]) -> Result<Value>,
+    arguments: &[Value],
+) -> Value {
     (vm.frame, vm.returned.count) = (frame, 1);
     without_unwinding(vm, |vm| match run(vm, arguments) {
         Ok(value) if !vm.is_activation_outdated() && !vm.is_tripped() => Ok(value),
@@ -196,6 +227,11 @@ macro_rules! routines {
 
 routines! {
     get(vm, symbol, indicator) sequences::get(vm, symbol, indicator);
+    sum(vm, a, b) vm.short_sum(a, b);
+    difference(vm, a, b) vm.short_difference(a, b);
+    product(vm, a, b) vm.short_product(a, b);
+    order(_, a, b) a.compare_short_integers(b).map(|ordering| Value::fixnum(ordering as i64));
+    elt(_, sequence, index) sequences::elt(sequence, index);
     length(_, sequence, _) sequences::length(sequence);
     symbol_name(vm, symbol, _) symbol.is_symbol().then(|| vm.name_string(symbol));
     equal(_, a, b) equal_at_a_glance(a, b).map(Value::from);

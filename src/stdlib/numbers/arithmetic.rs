@@ -4,10 +4,11 @@ use dashu_base::{Gcd, Sign, SquareRoot};
 use dashu_int::IBig;
 
 use super::{Integer, Real, number_of, patiently};
+use crate::data::heap::Heap;
 use crate::data::number::{self, Number, integer};
 use crate::stdlib::prelude::*;
 
-/// Combines two numbers: as fixnums or as floats of one format if that gives an
+/// Combines two numbers: as short integers or as floats of one format if that gives an
 /// ordinary result, and otherwise in the general way. It `reduces` if integers give a ratio.
 #[inline(always)]
 fn combine(
@@ -15,6 +16,7 @@ fn combine(
     (a, b): (Value, Value),
     on_fixnums: fn(i64, i64) -> Option<i64>,
     on_floats: fn(f64, f64) -> f64,
+    on_short_integers: fn(&Heap, Value, Value) -> Option<Value>,
     on_numbers: fn(&Number, &Number) -> number::Result,
     reduces: bool,
 ) -> Result<Value> {
@@ -37,7 +39,7 @@ fn combine(
             return Ok(vm.double(result));
         }
     }
-    combine_numbers(vm, a, b, on_numbers, reduces)
+    on_short_integers(vm, a, b).map_or_else(|| combine_numbers(vm, a, b, on_numbers, reduces), Ok)
 }
 
 fn combine_numbers(
@@ -76,20 +78,36 @@ fn fold_integers(
 }
 
 pub fn sum(vm: &Vm, a: Value, b: Value) -> Result<Value> {
-    combine(vm, (a, b), i64::checked_add, |a, b| a + b, Number::add, false)
+    combine(vm, (a, b), i64::checked_add, |a, b| a + b, Heap::short_sum, Number::add, false)
 }
 
 pub fn difference(vm: &Vm, a: Value, b: Value) -> Result<Value> {
-    combine(vm, (a, b), i64::checked_sub, |a, b| a - b, Number::subtract, false)
+    combine(
+        vm,
+        (a, b),
+        i64::checked_sub,
+        |a, b| a - b,
+        Heap::short_difference,
+        Number::subtract,
+        false,
+    )
 }
 
 pub fn product(vm: &Vm, a: Value, b: Value) -> Result<Value> {
-    combine(vm, (a, b), i64::checked_mul, |a, b| a * b, Number::multiply, false)
+    combine(
+        vm,
+        (a, b),
+        i64::checked_mul,
+        |a, b| a * b,
+        Heap::short_product,
+        Number::multiply,
+        false,
+    )
 }
 
 pub fn quotient(vm: &Vm, a: Value, b: Value) -> Result<Value> {
     let exactly = |a: i64, b: i64| (a.checked_rem(b)? == 0).then(|| a / b);
-    combine(vm, (a, b), exactly, |a, b| a / b, Number::divide, true)
+    combine(vm, (a, b), exactly, |a, b| a / b, |_, _, _| None, Number::divide, true)
 }
 
 /// Applies an operation from left to right.

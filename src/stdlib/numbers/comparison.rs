@@ -15,6 +15,8 @@ pub fn compare(a: Value, b: Value) -> Result<Ordering> {
         Ok(a.cmp(&b))
     } else if let (Some(a), Some(b)) = (a.as_single(), b.as_single()) {
         Ok(a.total_cmp(&b))
+    } else if let Some(ordering) = a.compare_short_integers(b) {
+        Ok(ordering)
     } else {
         Ok(Real::of(a)?.compare(&*Real::of(b)?))
     }
@@ -59,6 +61,7 @@ fn extreme(first: Value, others: &[Value], beyond: Ordering) -> Result<Value> {
 fn is_odd(integer: Value) -> Result<bool> {
     match integer.as_fixnum() {
         Some(integer) => Ok(integer & 1 == 1),
+        None if let Some(digits) = integer.as_short_bignum() => Ok(digits.words[0] & 1 == 1),
         None => Ok(Integer::of(integer)?.bit(0)),
     }
 }

@@ -10,7 +10,7 @@ use crate::runtime::code::{Check, Op, Reg};
 use routines::Routine;
 
 /// A bit for each tag of a number in the heap, and for each of any pointer.
-pub const BOXED: i64 = 1 << tag::DOUBLE | 1 << tag::FOREIGN;
+pub const BOXED: i64 = 1 << tag::NUMBER | 1 << tag::FOREIGN;
 const POINTERS: i64 = BOXED | 1 << tag::CONS | 1 << tag::OBJECT | 1 << tag::CLOSURE;
 
 impl Translator<'_> {

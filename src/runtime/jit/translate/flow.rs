@@ -223,6 +223,11 @@ impl Translator<'_> {
         *self.on_failed_guard.insert(block)
     }
 
+    pub(super) fn fail_guard(&mut self) {
+        let failure = self.guard_failure_block();
+        self.end_with_jump(failure);
+    }
+
     pub(super) fn guard(&mut self, condition: Word) {
         let block = self.guard_failure_block();
         self.divert(condition, false, block, &[]);

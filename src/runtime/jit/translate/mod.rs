@@ -207,8 +207,7 @@ impl Translator<'_> {
     fn step(&mut self, op: Op) {
         // An inlined call has no frame to run it in, so the dispatch loop makes the whole call.
         if self.body.is_inlined() {
-            let failure = self.guard_failure_block();
-            return self.end_with_jump(failure);
+            return self.fail_guard();
         }
         let pc = self.address(self.pc());
         let has_jumped = self.call_routine(routines::step as *const (), &[self.registers, pc]);

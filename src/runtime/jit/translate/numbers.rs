@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type};
 
-use super::{KnownType, Seen, Translator, Word};
+use super::{KnownType, Seen, Translator, Word, routines};
 use crate::data::heap::Value;
 use crate::data::heap::layout::{self, Kind, tag};
 use crate::runtime::arithmetic::LEAST_INEXACT;
@@ -230,24 +230,32 @@ impl Translator<'_> {
         self.branch(is_below, true);
     }
 
-    /// Does `on_fixnums`, `on_floats` with the format that has been seen, or the one and then the
-    /// other.
+    /// Does `on_fixnums`, or `on_floats` with the format that has been seen. Where there have been
+    /// other cases, it tries those two and then `on_bignums`.
     fn by_feedback(
         &mut self,
         on_fixnums: impl FnOnce(&mut Self),
         on_floats: impl FnOnce(&mut Self, Type),
+        on_bignums: impl FnOnce(&mut Self),
     ) {
         let (seen, known) = (self.seen(), self.body.known.clone());
         let has = |kind| seen.operands().iter().any(|side| side.has(kind));
         let format = has(Seen::DOUBLE).then_some(F64).or(has(Seen::SINGLE).then_some(F32));
-        let Some(format) = format else { return on_fixnums(self) };
-        if seen.has(Seen::OTHER) {
-            on_fixnums(self);
-            if !self.otherwise(known) {
-                return;
-            }
+        if !seen.has(Seen::OTHER) {
+            return match format {
+                Some(format) => on_floats(self, format),
+                None => on_fixnums(self),
+            };
         }
-        on_floats(self, format);
+        on_fixnums(self);
+        let mut may_fail = self.otherwise(known.clone());
+        if let (true, Some(format)) = (may_fail, format) {
+            on_floats(self, format);
+            may_fail = self.otherwise(known);
+        }
+        if may_fail {
+            on_bignums(self);
+        }
     }
 
     fn arithmetic(&mut self, operation: Operation, dst: Reg, a: Reg, b: Input) {
@@ -266,11 +274,22 @@ impl Translator<'_> {
             let result = this.exactly(operation, x, y);
             this.write(dst, result, KnownType::Fixnum);
         };
-        self.by_feedback(on_fixnums, |this, format| {
+        let on_floats = |this: &mut Self, format| {
             let [x, y] = this.floats([Register(a), b], format, false);
             let result = this.on_floats(operation, x, y, format);
             let value = this.boxed(result, format);
             this.write(dst, value, KnownType::Any);
+        };
+        self.by_feedback(on_fixnums, on_floats, |this| {
+            let routine = match operation {
+                Operation::Add => routines::sum,
+                Operation::Subtract => routines::difference,
+                Operation::Multiply => routines::product,
+                Operation::Divide => return this.fail_guard(),
+            };
+            let (x, y) = (this.read(a), this.input(b));
+            let result = this.ask(routine, x, y);
+            this.write(dst, result, KnownType::Any);
         });
     }
 
@@ -280,7 +299,7 @@ impl Translator<'_> {
             let holds = this.ir.ins().icmp(relation, x, y);
             this.branch(holds, true);
         };
-        self.by_feedback(on_fixnums, |this, format| {
+        let on_floats = |this: &mut Self, format| {
             let [x, y] = this.floats([Register(a), b], format, true);
             let relation = match relation {
                 IntCC::Equal => FloatCC::Equal,
@@ -291,6 +310,12 @@ impl Translator<'_> {
                 _ => FloatCC::GreaterThanOrEqual,
             };
             let holds = this.ir.ins().fcmp(relation, x, y);
+            this.branch(holds, true);
+        };
+        self.by_feedback(on_fixnums, on_floats, |this| {
+            let (x, y) = (this.read(a), this.input(b));
+            let order = this.ask(routines::order, x, y);
+            let holds = this.compare(relation, order, 0);
             this.branch(holds, true);
         });
     }
@@ -324,12 +349,15 @@ impl Translator<'_> {
 
     fn unboxed(&mut self, word: Word, format: Type) -> Word {
         if format == F64 {
-            self.require_tag(word, tag::DOUBLE);
+            self.require_tag(word, tag::NUMBER);
+            let header = self.load(word, layout::word(tag::NUMBER, 0));
+            let is_double = self.is(header, layout::header(Kind::Double, 1));
+            self.guard(is_double);
             return self.ir.ins().load(
                 F64,
                 MemFlagsData::trusted(),
                 word,
-                layout::word(tag::DOUBLE, 1),
+                layout::word(tag::NUMBER, 1),
             );
         }
         let is_single = self.has_byte(word, tag::SINGLE);
@@ -342,7 +370,7 @@ impl Translator<'_> {
     fn boxed(&mut self, float: Word, format: Type) -> Word {
         if format == F64 {
             let header = self.constant(layout::header(Kind::Double, 1));
-            return self.allocate(&[header, float], tag::DOUBLE);
+            return self.allocate(&[header, float], tag::NUMBER);
         }
         let bits = self.ir.ins().bitcast(I32, MemFlagsData::new(), float);
         let wide = self.ir.ins().uextend(I64, bits);

@@ -105,11 +105,12 @@ impl Translator<'_> {
             Op::Member { dst, a, b } => (dst, self.member(a, b), KnownType::Any),
             Op::Assoc { dst, a, b } => (dst, self.assoc(a, b), KnownType::Any),
             Op::Get { dst, a, b } => (dst, self.ask_about(routines::get, a, b), KnownType::Any),
+            Op::Elt { dst, a, b } => (dst, self.ask_about(routines::elt, a, b), KnownType::Any),
             Op::Count { dst, a, b } => (dst, self.count(a, b), KnownType::Fixnum),
             Op::Length { dst, a } => {
                 (dst, self.ask_about(routines::length, a, a), KnownType::Fixnum)
             }
-            Op::SymbolName { dst, a } => {
+            Op::SymbolName { dst, a, .. } => {
                 (dst, self.ask_about(routines::symbol_name, a, a), KnownType::Any)
             }
             Op::IsInstance { dst, a, class } => {
