@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::macros::literal_value;
 use super::top_level_function;
 use crate::data::error::Result;
-use crate::data::heap::{Flag, Handle, Trace, Tracer, Value, sym};
+use crate::data::heap::{Flag, Handle, Symbol, Trace, Tracer, Value, sym};
 use crate::data::source::Site;
 use crate::runtime::function::Function;
 use crate::runtime::{Instruments, Vm};
@@ -34,7 +34,8 @@ enum Token {
 
 #[derive(Default)]
 struct Shapes {
-    functions: RefCell<FxHashMap<Vec<Token>, Handle<Function>>>,
+    /// `None` for a shape that has been met once, and not compiled.
+    functions: RefCell<FxHashMap<Vec<Token>, Option<Handle<Function>>>>,
     tokens: Cell<usize>,
     /// The count of redefinitions at which these functions are right.
     redefinitions: Cell<u64>,
@@ -43,17 +44,28 @@ struct Shapes {
 // SAFETY: the functions are traced, and each one's source holds the names of its shape.
 unsafe impl Trace for Shapes {
     fn trace(&self, tracer: &mut Tracer) {
-        self.functions.borrow().values().for_each(|function| tracer.keep(function.value()));
+        self.functions
+            .borrow()
+            .values()
+            .flatten()
+            .for_each(|function| tracer.keep(function.value()));
     }
 }
 
 /// A function and its arguments, which together evaluate `form`. `None` if it has no shape.
 pub fn call_for(vm: &mut Vm, form: Value) -> Result<Option<(Value, Vec<Value>)>> {
-    let mut walk = Walk { vm, tokens: Vec::with_capacity(64), constants: Vec::new() };
+    let mut walk = Walk {
+        vm,
+        tokens: Vec::with_capacity(64),
+        constants: Vec::new(),
+        has_called: false,
+        is_in_let: false,
+        binds_after_call: false,
+    };
     if vm.options.instruments != Instruments::None || walk.form(form).is_none() {
         return Ok(None);
     }
-    let (Walk { tokens, constants, .. }, shapes) = (walk, vm.part::<Shapes>());
+    let (Walk { tokens, constants, binds_after_call, .. }, shapes) = (walk, vm.part::<Shapes>());
     let redefinitions = vm.definitions.redefinitions;
     if shapes.redefinitions.replace(redefinitions) != redefinitions
         || shapes.tokens.get() > MOST_KEPT_TOKENS
@@ -61,14 +73,26 @@ pub fn call_for(vm: &mut Vm, form: Value) -> Result<Option<(Value, Vec<Value>)>>
         shapes.functions.borrow_mut().clear();
         shapes.tokens.set(0);
     }
-    if let Some(function) = shapes.functions.borrow().get(&tokens) {
+    let known = shapes.functions.borrow().get(&tokens).copied();
+    if let Some(Some(function)) = known {
         return Ok(Some((function.closure(vm), constants)));
     }
-    let (parameters, body) = template(vm, &tokens);
-    let function = top_level_function(vm, parameters, body, vm.sources.site_of(form), false)?;
+    // The first time, such a form is compiled piece by piece as it runs, to see what its calls do.
+    let function = if binds_after_call && known.is_none() {
+        None
+    } else {
+        let (parameters, body) = template(vm, &tokens);
+        Some(top_level_function(vm, parameters, body, vm.sources.site_of(form), false)?)
+    };
     shapes.tokens.update(|count| count + tokens.len());
     shapes.functions.borrow_mut().insert(tokens, function);
-    Ok(Some((function.closure(vm), constants)))
+    Ok(function.map(|function| (function.closure(vm), constants)))
+}
+
+/// Whether calling the function of this name might proclaim something.
+fn may_proclaim(name: &Symbol) -> bool {
+    name.function.get() != name.original.get()
+        || matches!(&**name.name(), "PROCLAIM" | "EVAL" | "LOAD" | "FUNCALL" | "APPLY")
 }
 
 /// A lambda list, and the form of this shape that has those parameters as its constants.
@@ -95,6 +119,11 @@ struct Walk<'v> {
     vm: &'v Vm,
     tokens: Vec<Token>,
     constants: Vec<Value>,
+    /// Whether a function that might proclaim something has been called so far.
+    has_called: bool,
+    is_in_let: bool,
+    /// Whether an outermost `let` follows such a call, which might make its variables special.
+    binds_after_call: bool,
 }
 
 impl Walk<'_> {
@@ -122,12 +151,17 @@ impl Walk<'_> {
             sym::FUNCTION => 2..=2,
             _ => return None,
         };
+        let (is_let, was_in_let) = (matches!(operator, sym::LET | sym::LET_STAR), self.is_in_let);
+        self.binds_after_call |= is_let && self.has_called && !was_in_let;
+        self.is_in_let |= is_let;
         let length = self.list(form, |walk, index, part| match (operator, index) {
             (_, 0) | (sym::SETQ | sym::FUNCTION, 1) => walk.name(part),
             (sym::LET | sym::LET_STAR, 1) => walk.list(part, Walk::binding).map(drop),
             (sym::COND, _) => walk.list(part, |walk, _, form| walk.form(form)).map(drop),
             _ => walk.form(part),
         })?;
+        self.is_in_let = was_in_let;
+        self.has_called |= is_function && may_proclaim(cells);
         allowed_lengths.contains(&length).then_some(())
     }
 

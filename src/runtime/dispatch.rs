@@ -618,7 +618,8 @@ impl Vm {
                     }
                     Op::ArefN { dst, first, count } => {
                         let place = r!(first).general_element(run_of!(first + 1, count - 1));
-                        compute!(dst, place.map(|place| place.get()), sym::AREF; run_of!(first, count))
+                        let element = place.map(|place| place.get());
+                        compute!(dst, element, sym::AREF; run_of!(first, count))
                     }
                     Op::SetArefN { dst, first, count } => {
                         let place = r!(first + 1).general_element(run_of!(first + 2, count - 2));

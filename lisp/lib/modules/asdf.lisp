@@ -204,7 +204,8 @@
                              courselisp downloads nothing, so put its folder in ~~/common-lisp/, ~
                              or install it with Quicklisp or your package manager."
                      (missing-name condition)
-                     (mapcar #'namestring (append (project-folders) (library-folders)))))))
+                     (loop for folder in (append (project-folders) (library-folders))
+                           collect (if (equal folder (getcwd)) "./" (namestring folder)))))))
 
 (defun project-folders ()
   "Return the folders that are searched, with those up to two levels below the last."

@@ -5,7 +5,7 @@
 //! address                                 0001   cons: car, cdr
 //! address                                 0011   object: header, fields
 //! address                                 0101   closure: header, function, captures
-//! address                                 0111   number: header, a double or the digits of a bignum
+//! address                                 0111   number: header, a double or a bignum's digits
 //! address                                 1001   foreign: a Rust object, which never moves
 //! index (32 bits)               0         1011   symbol
 //! payload (32 bits)             subtag    1101   character, single, builtin, marker

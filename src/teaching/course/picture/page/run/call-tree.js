@@ -39,8 +39,8 @@ export class CallTree {
     if (repeats.length === 0) return `${countOf(calls.length, "call")}.`;
     const commonest = repeats.reduce((a, b) => (times(b) > times(a) ? b : a));
     return (
-      `${countOf(calls.length, "call")}. ↻ marks the ${repeats.length.toLocaleString("en")} with the ` +
-      `same arguments as an earlier one: ${this.wording.call(commonest)} is called ` +
+      `${countOf(calls.length, "call")}. ↻ marks the ${repeats.length.toLocaleString("en")} ` +
+      `with the same arguments as an earlier one: ${this.wording.call(commonest)} is called ` +
       `${countOf(times(commonest), "time")}.`
     );
   }

@@ -112,7 +112,8 @@ export class Wording {
     if (!evaluation.isFunction) return `Evaluate ${this.form(evaluation, time)}.${changes}`;
     const earlier = this.earlierCall(evaluation);
     const step = earlier && this.run.stepAt(earlier.begins) + 1;
-    return `Call ${this.call(evaluation)}.${step ? ` The same call was made at step ${step}.` : ""}`;
+    const repeat = step ? ` The same call was made at step ${step}.` : "";
+    return `Call ${this.call(evaluation)}.${repeat}`;
   }
 
   /**
