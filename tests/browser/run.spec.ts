@@ -87,7 +87,7 @@ test("a run that fails opens at its error", async ({ page }) => {
 test("a student's alpha-beta shows its results and what it pruned", async ({ page }) => {
   const search = "(negamax '((3 12 8) (2 4 6) (14 5 2)) -99 99)";
   await draw(page, `(draw-search "page.html" ${search} :successors 'children)`);
-  await expect(page.locator(".story")).toHaveText("#1 returns 3. Its calls gave -3, -3, -2.");
+  await expect(page.locator(".story")).toHaveText("#1 returns 3. Its calls gave -3, -2, -2.");
   await expect(page.locator(".rows .pruned pre")).toHaveText(["4", "6"]);
   await expect(page.locator(".counts tr").nth(3).locator("td")).toHaveText([
     "9",

@@ -38,6 +38,12 @@ impl Value {
         Some(Digits::new(integer < 0, buffer))
     }
 
+    /// An integer that fits, as a bitboard or the state of a random number generator does.
+    #[inline]
+    pub fn as_i128(self) -> Option<i128> {
+        self.digits(&mut Default::default())?.to_i128()
+    }
+
     /// `None` unless both are fixnums or short bignums.
     #[inline]
     pub fn compare_short_integers(self, other: Value) -> Option<Ordering> {
@@ -66,6 +72,14 @@ impl Heap {
         }
         let (sign, words) = integer.as_sign_words();
         self.integer_from(sign == Sign::Negative, words.len(), |room| room.copy_from_slice(words))
+    }
+
+    pub fn integer_of_i128(&self, integer: i128) -> Option<Value> {
+        self.integer_from(integer < 0, (i128::BITS / Word::BITS) as usize, |room| {
+            for (digit, shift) in room.iter_mut().zip((0..).step_by(Word::BITS as usize)) {
+                *digit = (integer.unsigned_abs() >> shift) as Word;
+            }
+        })
     }
 
     pub fn short_sum(&self, a: Value, b: Value) -> Option<Value> {
@@ -115,15 +129,8 @@ impl Heap {
             (start, slice::from_raw_parts_mut(start.add(1).cast(), length))
         };
         fill(room);
-        let fixnum = match Digits::new(is_negative, room).words {
-            few if few.len() <= FIXNUM_DIGITS => {
-                let magnitude =
-                    few.iter().rfold(0, |high, low| high << Word::BITS | i128::from(*low));
-                let integer = i64::try_from(if is_negative { -magnitude } else { magnitude });
-                integer.ok().and_then(Value::checked_fixnum)
-            }
-            _ => None,
-        };
+        let integer = Digits::new(is_negative, room).to_i128();
+        let fixnum = integer.and_then(|integer| Value::checked_fixnum(integer.try_into().ok()?));
         Some(fixnum.unwrap_or(Value::pointer(start, tag::NUMBER)))
     }
 }

@@ -23,6 +23,14 @@ impl<'a> Digits<'a> {
         Digits { is_negative, words }
     }
 
+    #[inline(always)]
+    pub fn to_i128(self) -> Option<i128> {
+        let words = Some(self.words).filter(|words| size_of_val(*words) <= size_of::<i128>())?;
+        let magnitude = words.iter().rfold(0, |high, low| high << Word::BITS | u128::from(*low));
+        let magnitude = i128::try_from(magnitude).ok()?;
+        Some(if self.is_negative { -magnitude } else { magnitude })
+    }
+
     #[inline]
     pub fn compare(self, other: Digits) -> Ordering {
         match (self.is_negative, other.is_negative) {

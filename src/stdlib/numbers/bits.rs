@@ -37,16 +37,23 @@ fn fold(
     vm: &Vm,
     identity: i64,
     integers: &[Value],
-    on_fixnums: fn(i64, i64) -> i64,
+    on_machine_integers: fn(i128, i128) -> i128,
     on_bignums: fn(&IBig, &IBig) -> IBig,
 ) -> Result<Value> {
     let (first, others) = match integers {
         [first, others @ ..] if !others.is_empty() => (*first, others),
         _ => (Value::fixnum(identity), integers),
     };
-    others.iter().try_fold(first, |total, &next| match (total.as_fixnum(), next.as_fixnum()) {
-        (Some(a), Some(b)) => Ok(Value::fixnum(on_fixnums(a, b))),
-        _ => Ok(vm.number(on_bignums(&*Integer::of(total)?, &*Integer::of(next)?).into())),
+    others.iter().try_fold(first, |total, &next| {
+        if let (Some(a), Some(b)) = (total.as_fixnum(), next.as_fixnum()) {
+            return Ok(Value::fixnum(on_machine_integers(a.into(), b.into()) as i64));
+        }
+        match total.as_i128().zip(next.as_i128()) {
+            Some((a, b)) if let Some(result) = vm.integer_of_i128(on_machine_integers(a, b)) => {
+                Ok(result)
+            }
+            _ => Ok(vm.number(on_bignums(&*Integer::of(total)?, &*Integer::of(next)?).into())),
+        }
     })
 }
 
@@ -159,8 +166,13 @@ builtins!(
     /// Shifts `integer` left by `count` bits, or right if `count` is negative.
     #[lisp("ASH")]
     fn ash(vm: &mut Vm, integer: Value, count: Value) -> Result<Value> {
-        match arithmetic::shift(integer, count) {
-            Some(fixnum) => Ok(fixnum),
+        let in_two_words = || match (integer.as_i128()?, count.as_fixnum()?) {
+            (integer, count @ ..=0) => vm.integer_of_i128(integer >> (-count).min(127)),
+            (integer, count @ ..127) => vm.integer_of_i128(integer.checked_mul(1 << count)?),
+            _ => None,
+        };
+        match arithmetic::shift(integer, count).or_else(in_two_words) {
+            Some(result) => Ok(result),
             None => {
                 Ok(vm
                     .number(integer::shift(&*Integer::of(integer)?, &*Integer::of(count)?)?.into()))

@@ -18,8 +18,25 @@ fn divide(
     {
         return Ok((vm.integer(quotient), Value::fixnum(remainder)));
     }
-    divide_floats(vm, number, divisor, rounding)
+    divide_naturals(vm, number, divisor, rounding)
+        .or_else(|| divide_floats(vm, number, divisor, rounding))
         .map_or_else(|| divide_reals(vm, number, divisor, rounding), Ok)
+}
+
+/// Rounds down the quotient of two positive integers that each fit in two words.
+fn divide_naturals(
+    vm: &Vm,
+    number: Value,
+    divisor: Option<Value>,
+    rounding: Rounding,
+) -> Option<(Value, Value)> {
+    match (number.as_i128()?, divisor?.as_i128()?, rounding) {
+        (number @ 0.., divisor @ 1.., Rounding::Floor | Rounding::Truncate) => {
+            let quotient = number / divisor;
+            vm.integer_of_i128(quotient).zip(vm.integer_of_i128(number - quotient * divisor))
+        }
+        _ => None,
+    }
 }
 
 /// Takes the steps of [`Number::divide_rounding`] with nothing to box but floats. `None` unless an

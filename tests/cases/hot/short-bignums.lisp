@@ -1,6 +1,6 @@
 ;;; Integers on both sides of every edge between representations, in code that becomes hot.
 (defparameter *integers*
-  (loop for bits in '(0 1 31 32 61 62 63 64 65 127 128 192 2048 4031 4032 4095 4096 4097)
+  (loop for bits in '(0 1 31 32 61 62 63 64 65 126 127 128 192 2048 4031 4032 4095 4096 4097)
         append (loop for offset in '(-1 0 1)
                      for integer = (+ (ash 1 bits) offset)
                      collect integer
@@ -20,6 +20,8 @@
                          (lambda (a b) (- a b))
                          (lambda (a b) (* a b))
                          (lambda (a b) (+ (flag (< a b)) (* 2 (flag (= a b))) (* 4 (flag (>= a 3)))))
+                         (lambda (a b) (+ (logand a b) (* 2 (logior a b)) (ash a (- (mod b 260) 130))))
+                         (lambda (a b) (if (zerop b) 0 (+ (floor a b) (* 2 (rem a b)))))
                          (lambda (a b) (flag (eql a (- (+ a b) b))))
                          (lambda (a b) (if (zerop b) 0 (flag (equal a (/ (* a b) b)))))
                          (lambda (a b) (+ (flag (oddp (* a b))) (max a b) (logxor a b)))))
