@@ -27,7 +27,7 @@
                      (list ,@(loop for slot in slots collect (%slot-definition operator slot)))
                      (list ,@(loop for (key form) on (rest (assoc :default-initargs options))
                                    by #'cddr
-                                   collect `(cons ',key (lambda () ,form))))
+                                   collect `(cons ',key (%implicit-lambda () ,form))))
                      ,reporter)
       ',(loop for slot in slots append (%slot-accessors slot))
       ,documentation)))
@@ -63,7 +63,9 @@
                (t (%malformed operator "~S in ~S is not a slot option" option slot)))
              (case option
                (:initform (setq initializer
-                                (if (constantp value) `(list ,value) `(lambda () ,value))))
+                                (if (constantp value)
+                                    `(list ,value)
+                                    `(%implicit-lambda () ,value))))
                (:allocation
                 (setq shared (eq value :class))
                 (unless (or shared (eq value :instance))

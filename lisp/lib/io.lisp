@@ -61,7 +61,8 @@ The place INDEX is then set to the position of the first unread character."
 
 (defmacro print-unreadable-object ((object stream &key type identity) &body body)
   "Print OBJECT as #<...>, around its TYPE, whatever BODY prints, and its IDENTITY."
-  `(%print-unreadable ,object ,stream ,type ,identity ,(when body `(lambda () ,@body))))
+  `(%print-unreadable ,object ,stream ,type ,identity
+                      ,(when body `(%implicit-lambda () ,@body))))
 
 (defmacro formatter (control)
   "Return a function of a stream and arguments that does what FORMAT does with CONTROL."
@@ -126,7 +127,7 @@ The place INDEX is then set to the position of the first unread character."
 
 (defmacro time (form)
   "Evaluate FORM, print the time and the memory that it took, and return its values."
-  `(%time (lambda () ,form)))
+  `(%time (%implicit-lambda () ,form)))
 
 (defun room (&optional detail)
   "Print how much memory is in use. Return that, and how much more is allowed, in bytes."

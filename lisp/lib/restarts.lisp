@@ -38,9 +38,10 @@ restart: invoking it leaves FORM and runs the clause."
                (options (loop while (and (rest body)
                                          (member (first body) '(:report :interactive :test)))
                               append (%restart-option (pop body) (pop body)))))
-          (push `(,name (lambda (&rest %arguments) (return-from ,exit %arguments)) ,@options)
+          (push `(,name (%implicit-lambda (&rest %arguments) (return-from ,exit %arguments))
+                        ,@options)
                 bindings)
-          (push `(,exit (lambda ,lambda-list ,@body)) exits))))
+          (push `(,exit (%implicit-lambda ,lambda-list ,@body)) exits))))
     (setq form `(restart-bind ,(reverse bindings)
                   ,(%associate-restarts form (length bindings) environment)))
     (loop for (exit function) in exits

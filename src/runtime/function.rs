@@ -34,6 +34,9 @@ pub struct Captured {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Ordinary,
+    /// Made by a standard macro, as `handler-case` makes a handler. The user never wrote it, so its
+    /// calls are neither counted nor drawn.
+    Implicit,
     /// Takes a form and an environment, and destructures the form.
     Expander,
     /// Runs one top-level form.

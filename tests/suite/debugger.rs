@@ -158,6 +158,17 @@ fn a_large_tree_of_calls_is_cut_to_a_few_levels_and_counts_the_rest() {
 }
 
 #[test]
+fn a_tree_of_calls_has_the_users_lambdas_and_not_those_that_standard_macros_make() {
+    let printed = Workspace::new().type_in(
+        "(defun head (x) (car x))
+         (defun heads (lists) (when lists (mapcar #'(lambda (x) (ignore-errors (head x))) lists)))
+         :calls (heads '(1))\n",
+    );
+    assert!(printed.contains("| (LAMBDA 1) => NIL\n| | (HEAD 1) did not return\n"), "{printed}");
+    assert_eq!(printed.matches("(LAMBDA").count(), 1, "{printed}");
+}
+
+#[test]
 fn circular_and_long_lists_are_drawn_in_few_lines() {
     let printed = Workspace::new()
         .type_in(":cells (let ((x (list 1 2))) (nconc x x))\n:cells (make-list 100000)\n");

@@ -110,7 +110,9 @@ pub fn of_operator(name: &str) -> Option<Shape> {
         | "with-condition-restarts"
         | "with-slots"
         | "with-accessors" => block(&[(Some(6), Role::Clause), NAME]),
-        "lambda" => block(&[PARAMETERS, (Some(2), Role::Form), (Some(2), Role::Form)]),
+        "lambda" | "%implicit-lambda" => {
+            block(&[PARAMETERS, (Some(2), Role::Form), (Some(2), Role::Form)])
+        }
         ":method" => block(&[PARAMETERS]),
         "cond" => clauses(&[], Role::Clause),
         "case" | "ccase" | "ecase" | "typecase" | "ctypecase" | "etypecase" | "defstruct" => {

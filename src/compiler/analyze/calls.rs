@@ -8,7 +8,7 @@ use crate::data::heap::{Flag, Handle, Value, sym};
 use crate::data::objects::class::Class;
 use crate::runtime::builtin::BuiltinFn;
 use crate::runtime::code::Origin;
-use crate::runtime::function::{Function, Role};
+use crate::runtime::function::{Function, Kind, Role};
 use crate::text::printer;
 
 /// A global function as one piece of code means it.
@@ -36,7 +36,7 @@ impl Analyzer<'_> {
 
     pub(super) fn function(&mut self, name: Value, scope: Scope) -> Result<Node> {
         if name.car() == sym::LAMBDA && name.cdr().is_cons() {
-            return self.anonymous_lambda(name.cdr(), scope);
+            return self.anonymous_lambda(name.cdr(), Kind::Ordinary, scope);
         }
         let callee = self.callee(name).ok_or_else(|| Fault::BadFunctionName { name }.raise())?;
         match scope.find(callee.symbol, Namespace::Function).filter(|_| name.car() != sym::BUILTIN)

@@ -129,6 +129,9 @@ impl Analyzer<'_> {
             (sym::RECEIVE, [variables, producer, body @ ..]) => {
                 self.receive(*variables, *producer, body, scope)?
             }
+            (sym::IMPLICIT_LAMBDA, [_, ..]) => {
+                self.anonymous_lambda(form.cdr(), Kind::Implicit, scope)?
+            }
             (sym::NAMED_LAMBDA | sym::MACRO_LAMBDA, [name, _, ..]) => {
                 let kind =
                     if operator == sym::NAMED_LAMBDA { Kind::Ordinary } else { Kind::Expander };

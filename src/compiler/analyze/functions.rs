@@ -158,11 +158,16 @@ impl Analyzer<'_> {
         Ok(register)
     }
 
-    pub(super) fn anonymous_lambda(&mut self, source: Value, scope: Scope) -> Result<Node> {
+    pub(super) fn anonymous_lambda(
+        &mut self,
+        source: Value,
+        kind: Kind,
+        scope: Scope,
+    ) -> Result<Node> {
         if self.is_for_code && !scope.has_variables() {
-            self.defer(Value::NIL, source, Kind::Ordinary, scope)
+            self.defer(Value::NIL, source, kind, scope)
         } else {
-            self.closure(Value::NIL, source, Kind::Ordinary, scope)
+            self.closure(Value::NIL, source, kind, scope)
         }
     }
 

@@ -36,7 +36,7 @@ impl Analyzer<'_> {
             match (place, &span) {
                 (BreakPlace::Function(name), _) => self.probes.functions.push((name, condition)),
                 (BreakPlace::Line(source, line), Some(span))
-                    if function.kind == Kind::Ordinary
+                    if matches!(function.kind, Kind::Ordinary | Kind::Implicit)
                         && source == span.source
                         && (span.start.line..=span.end.line).contains(&line) =>
                 {

@@ -70,7 +70,8 @@ fn parse(vm: &mut Vm, target: &str) -> Result<BreakPlace, String> {
 fn functions(vm: &Vm) -> impl Iterator<Item = Handle<Function>> + use<> {
     vm.all_foreign::<Function>()
         .into_iter()
-        .filter(|function| !function.is_library && function.kind == Kind::Ordinary)
+        .filter(|function| !function.is_library)
+        .filter(|function| matches!(function.kind, Kind::Ordinary | Kind::Implicit))
 }
 
 fn at_function(vm: &mut Vm, name: &str) -> Result<BreakPlace, String> {

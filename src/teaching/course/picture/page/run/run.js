@@ -91,10 +91,7 @@ export class Run {
     // The first event enters the function that stands for the form itself.
     this.top = new Evaluation(/** @type {Code} */ (places[0]), null, 0);
     let current = this.top;
-    // A run that fails ends where it failed, even if a handler outside it has then unwound it.
-    let end = events.length / 3;
-    while (notes.failure && !notes.isCutShort && events[3 * (end - 1)] === ABANDON) end--;
-    for (let time = 1; time < end; time++) {
+    for (let time = 1; 3 * time < events.length; time++) {
       const [kind, place, value] = [events[3 * time], events[3 * time + 1], events[3 * time + 2]];
       if (kind === ENTER) current = this.enter(/** @type {Code} */ (places[place]), current, time);
       else if (kind === ARGUMENT) this.receive(current, time, () => current.arguments.push(value));
@@ -103,7 +100,7 @@ export class Run {
         current = current.outer ?? current;
       } else this.mention(/** @type {Mention} */ (places[place]), value, current, time);
     }
-    this.steps.push({ kind: "end", evaluation: current, time: end });
+    this.steps.push({ kind: "end", evaluation: current, time: events.length / 3 });
   }
 
   /**
