@@ -104,14 +104,14 @@
 
 (defun make-instance (class &rest initargs)
   "Return a new instance of CLASS, a class or its name, with slots filled from INITARGS."
-  (funcall (or (%maker class) (%prepare-maker (%designated-class class))) initargs))
+  (or (%make-plainly class initargs)
+      (funcall (or (%maker class) (%prepare-maker (%designated-class class))) initargs)))
 
 (defun %prepare-maker (class)
   "Work out once what making an instance of CLASS involves."
-  (%set-maker class
-              (if (typep class 'structure-class)
-                  (%structure-maker class)
-                  (%standard-maker class))))
+  (if (typep class 'structure-class)
+      (%set-maker class (%structure-maker class))
+      (multiple-value-call #'%set-maker class (%standard-maker class))))
 
 (defun %structure-maker (class)
   (let ((constructor (or (%structure-constructor class)
@@ -119,21 +119,23 @@
     (lambda (initargs) (apply constructor initargs))))
 
 (defun %standard-maker (class)
+  "Return a function that makes an instance from initargs, and whether it only fills slots."
   (let* ((prototype (%allocate class))
          (methods (append (%users-methods 'allocate-instance class)
                           (%users-methods 'initialize-instance prototype)
                           (%users-methods 'shared-initialize prototype t)))
          (valid (%valid-initargs class methods))
          (defaults (loop for each in (%precedence class) append (%direct-defaults each))))
-    (lambda (initargs)
-      (when defaults
-        (setq initargs (%add-defaults initargs defaults)))
-      (%check-keys 'make-instance initargs valid)
-      (if methods
-          (let ((instance (apply #'allocate-instance class initargs)))
-            (apply #'initialize-instance instance initargs)
-            instance)
-          (%initialize-slots (%allocate class) t initargs)))))
+    (values (lambda (initargs)
+              (when defaults
+                (setq initargs (%add-defaults initargs defaults)))
+              (%check-keys 'make-instance initargs valid)
+              (if methods
+                  (let ((instance (apply #'allocate-instance class initargs)))
+                    (apply #'initialize-instance instance initargs)
+                    instance)
+                  (%initialize-slots (%allocate class) t initargs)))
+            (not (or methods defaults)))))
 
 (defun %users-methods (name &rest arguments)
   "Return the methods that a program has added to the library's function NAME for ARGUMENTS."

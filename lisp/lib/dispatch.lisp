@@ -35,14 +35,16 @@
                       (< count least) lambda-list count))))))
 
 (defun %specialised-arguments (methods)
-  "Return (position . eql-objects) for each argument that one of METHODS specialises on."
+  "Return (position . eql-objects) for each argument that METHODS tell by EQL, and (position) for
+each that they tell by its class."
   (loop for position below (length (slot-value (first methods) '%specializers))
         for specializers = (loop for method in methods
                                  for specializer = (nth position (slot-value method '%specializers))
                                  unless (eq specializer (find-class t)) collect specializer)
-        when specializers
-          collect (cons position (loop for specializer in specializers
-                                       when (consp specializer) collect (second specializer)))))
+        when (some #'consp specializers)
+          collect (cons position (mapcar #'second (remove-if-not #'consp specializers)))
+        when (some #'atom specializers)
+          collect (list position)))
 
 (defun %only-slot (methods)
   "Return the name of a slot, if all that METHODS come to is reading or writing it."

@@ -115,8 +115,17 @@ builtins!(
     }
 
     /// Stores the function that makes instances of `class`, until the class changes.
+    /// `only-fills` says that no method or default initarg has a part in that.
     #[lisp("%SET-MAKER")]
-    fn set_maker(_vm: &mut Vm, class: Handle<Class>, maker: Callable) -> Result<Value> {
+    fn set_maker(
+        vm: &mut Vm,
+        class: Handle<Class>,
+        maker: Callable,
+        only_fills: Option<bool>,
+    ) -> Result<Value> {
+        let is_constant = |slot: &Slot| slot.initializer.get().is_list();
+        let is_plain = only_fills == Some(true) && class.layout(vm)?.slots.iter().all(is_constant);
+        class.is_maker_plain.set(is_plain);
         class.maker.set(maker.0);
         Ok(maker.0)
     }

@@ -40,18 +40,15 @@ builtins!(
         Ok(vm.generic_of(object).map(|generic| generic.details.get()))
     }
 
-    /// Empties the cache. `specialised` has `(position . eql-objects)` for each argument that
-    /// matters.
+    /// Empties the cache. `specialised` has `(position . eql-objects)` for each question to ask of
+    /// an argument. With no objects, the question is its class.
     #[lisp("%RESET-DISPATCH")]
     fn reset_dispatch(vm: &mut Vm, generic: Dispatcher, specialised: Value) -> Result<()> {
         let mut tests = Vec::new();
         for entry in specialised.to_vec()? {
             let (position, objects) = (usize::from_value(vm, entry.car())?, entry.cdr().to_vec()?);
-            tests.extend(
-                (!objects.is_empty())
-                    .then(|| Test { position, objects: Some(Specialisers::new(objects)) }),
-            );
-            tests.push(Test { position, objects: None });
+            let objects = (!objects.is_empty()).then(|| Specialisers::new(objects));
+            tests.push(Test { position, objects });
         }
         generic.0.reset(tests);
         Ok(())

@@ -10,7 +10,7 @@ use super::prelude::*;
 use crate::data::heap::Inside;
 use crate::data::objects::class::{Class, Metaclass};
 use crate::data::objects::layout::{Object, pairs};
-use crate::data::objects::standard_classes::class_of;
+use crate::data::objects::standard_classes::{class_of, find_class};
 
 builtins!(
     /// Returns the value of the slot called `slot-name`.
@@ -125,6 +125,23 @@ builtins!(
         let instance = allocate(vm, class)?;
         Object::from_value(vm, instance)?.fill(vm, vm.list(initargs), |_| true);
         Ok(instance)
+    }
+
+    /// Does all the work of `make-instance` if the class has a plain maker and each of `initargs`
+    /// belongs to a slot. Otherwise it does nothing, and returns NIL.
+    #[lisp("%MAKE-PLAINLY")]
+    fn make_plainly(vm: &mut Vm, class: Value, initargs: Value) -> Result<Option<Value>> {
+        let class = find_class(vm, class).or_else(|| class.foreign());
+        let is_plain =
+            |class: &Handle<Class>| class.is_maker_plain.get() && class.maker.get().is_true();
+        let Some(class) = class.filter(is_plain) else { return Ok(None) };
+        let layout = class.layout(vm)?;
+        if !layout.takes(initargs) {
+            return Ok(None);
+        }
+        let instance = layout.allocate(vm, class.value());
+        Object::from_value(vm, instance)?.fill(vm, initargs, |_| true);
+        Ok(Some(instance))
     }
 
     /// Signals an error in `operator` unless `arguments` are pairs whose keys are in `valid` (T for

@@ -138,7 +138,8 @@ impl Elements {
 
 // The fields of an array's header.
 pub const TARGET: usize = 0;
-/// NIL unless the array is displaced.
+/// A number if the array is displaced. Otherwise it is NIL if the target is a general vector with
+/// room for every element, which machine code then need not check, and T if it is not.
 pub const OFFSET: usize = 1;
 const FILL_POINTER: usize = 2;
 const ADJUSTABLE: usize = 3;
@@ -155,10 +156,15 @@ pub struct Shape<'a> {
 }
 
 impl Shape<'_> {
+    fn is_general(&self) -> bool {
+        let size = self.dimensions.iter().copied().fold(1, usize::saturating_mul);
+        self.target.as_simple_vector().is_some_and(|elements| size <= elements.len())
+    }
+
     fn field(&self, index: usize) -> Value {
         match index {
             TARGET => self.target,
-            OFFSET => self.displacement.map_or(Value::NIL, Value::from),
+            OFFSET => self.displacement.map_or((!self.is_general()).into(), Value::from),
             FILL_POINTER => self.fill_pointer.map_or(Value::NIL, Value::from),
             ADJUSTABLE => self.adjustable.into(),
             _ => self.dimensions[index - DIMENSIONS].into(),
@@ -234,7 +240,7 @@ impl Array {
     pub fn elements(self) -> Elements {
         let vector = match self.header() {
             None => self.0,
-            Some(header) if header[OFFSET].get().is_nil() => header[TARGET].get(),
+            Some(header) if !header[OFFSET].get().is_fixnum() => header[TARGET].get(),
             Some(_) => return self.displaced_elements(),
         };
         Elements::of(vector).unwrap_or(Elements::Any(Cells::EMPTY))

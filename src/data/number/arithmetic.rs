@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, Inverse};
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
@@ -193,6 +193,8 @@ impl Number {
             (Number::Integer(a), Number::Integer(b)) => {
                 Ok(RBig::from_parts_signed(a.clone(), b.clone()).into())
             }
+            // A reciprocal is in its lowest terms already.
+            (Number::Integer(one), Number::Ratio(ratio)) if one.is_one() => Ok(ratio.inv().into()),
             (_, Number::Complex(divisor)) => {
                 // Scaling the divisor first keeps its squares in range.
                 let (real, imaginary) = (divisor.real.abs()?, divisor.imaginary.abs()?);

@@ -33,6 +33,8 @@ pub struct Class {
     pub layout: Cell<Option<Handle<Layout>>>,
     /// The function of an initarg list that `make-instance` has worked out for the class, or NIL.
     pub maker: Cell<Value>,
+    /// Whether that function only fills slots, with no methods, default initargs or forms to run.
+    pub is_maker_plain: Cell<bool>,
 }
 
 impl Class {
@@ -49,6 +51,7 @@ impl Class {
             direct_slots: RefCell::default(),
             layout: Cell::default(),
             maker: Cell::default(),
+            is_maker_plain: Cell::default(),
         }
     }
 

@@ -67,10 +67,15 @@ pub struct Specialisers {
     others: RefCell<Vec<Value>>,
 }
 
+#[inline(always)]
+fn is_fixed(object: Value) -> bool {
+    !object.moves() && !object.is_foreign()
+}
+
 impl Specialisers {
     pub fn new(objects: Vec<Value>) -> Specialisers {
         let (fixed, others): (Vec<_>, Vec<_>) =
-            objects.into_iter().partition(|object| !object.moves() && !object.is_foreign());
+            objects.into_iter().partition(|object| is_fixed(*object));
         let mut fixed: Vec<_> = fixed.into_iter().zip(others.len()..).collect();
         fixed.sort_by_key(|(object, _)| object.bits());
         Specialisers { fixed: Numbering(fixed), others: others.into() }
@@ -78,8 +83,10 @@ impl Specialisers {
 
     #[inline(always)]
     fn number_of(&self, argument: Value) -> Option<usize> {
-        let among_others = || self.others.borrow().iter().position(|other| eql(*other, argument));
-        self.fixed.get(argument).or_else(among_others)
+        if is_fixed(argument) {
+            return self.fixed.get(argument);
+        }
+        self.others.borrow().iter().position(|other| eql(*other, argument))
     }
 }
 
@@ -114,10 +121,11 @@ impl Cache {
     }
 }
 
-/// A copy of a leaf, under the layouts of the one or two instances that lead to it.
+/// A copy of a leaf, under the keys of the one or two arguments that lead to it. An instance's key
+/// is its layout. A fixnum, a character or a symbol is its own key.
 #[derive(Default)]
 struct Recent {
-    layouts: Cell<[Value; 2]>,
+    keys: Cell<[Value; 2]>,
     function: Cell<Value>,
     shortcut: Cell<Shortcut>,
 }
@@ -132,7 +140,7 @@ pub struct Generic {
     cache: RefCell<Cache>,
     /// The arguments that `recent` looks at. They are the same if only one matters.
     positions: Cell<[usize; 2]>,
-    /// Answers the usual call, on instances of standard classes, with a single probe.
+    /// Answers the usual call with a single probe.
     recent: [Recent; 1 << RECENT_BITS],
     /// How often the cache has been emptied. Whoever copies from it must see that this is the same.
     pub version: Cell<u64>,
@@ -161,21 +169,28 @@ impl Generic {
 
     #[inline(always)]
     pub fn select_recent(&self, arguments: &[Value]) -> Option<Selection> {
-        let (layouts, recent) = self.probe(arguments)?;
-        if recent.layouts.get() != layouts {
+        let (keys, recent) = self.probe(arguments)?;
+        if recent.keys.get() != keys {
             return None;
         }
         perform(recent.shortcut.get(), recent.function.get(), arguments)
     }
 
-    /// The first field of a structure is never a layout, so it will not match.
+    /// The first field of a structure is never a layout, so its key is never stored.
     #[inline(always)]
     fn probe(&self, arguments: &[Value]) -> Option<([Value; 2], &Recent)> {
-        let layout =
-            |position: usize| Some(arguments.get(position)?.as_instance()?.slots.first()?.get());
+        let key = |position: usize| {
+            let argument = *arguments.get(position)?;
+            match argument.as_instance() {
+                Some(instance) => {
+                    Some(instance.slots.first()?.get()).filter(|key| key.is_foreign())
+                }
+                None => is_fixed(argument).then_some(argument),
+            }
+        };
         let [first, second] = self.positions.get();
-        let one = layout(first)?;
-        let other = if second == first { one } else { layout(second)? };
+        let one = key(first)?;
+        let other = if second == first { one } else { key(second)? };
         let hash = one.bits().wrapping_add(other.bits() << 7).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Some(([one, other], &self.recent[(hash >> (u64::BITS - RECENT_BITS)) as usize]))
     }
@@ -188,10 +203,10 @@ impl Generic {
             index = cache.nodes[index].branches.get(test.key(arguments)?)?;
         }
         let leaf = &cache.nodes[index];
-        if let Some((layouts, recent)) = self.probe(arguments)
-            && layouts.iter().all(|layout| layout.foreign::<Layout>().is_some())
+        if let Some((keys, recent)) = self.probe(arguments)
+            && keys.iter().all(|key| is_fixed(*key) || key.foreign::<Layout>().is_some())
         {
-            recent.layouts.set(layouts);
+            recent.keys.set(keys);
             recent.function.set(leaf.function.get());
             recent.shortcut.set(leaf.shortcut);
         }
@@ -213,11 +228,14 @@ impl Generic {
 
     /// Empties the cache, and says which arguments it is to look at from now on.
     pub fn reset(&self, tests: Vec<Test>) {
-        self.positions.set(match &tests[..] {
-            [Test { position, objects: None }] => [*position; 2],
-            [first @ Test { objects: None, .. }, second @ Test { objects: None, .. }] => {
-                [first.position, second.position]
-            }
+        let mut positions: Vec<_> = tests.iter().map(|test| test.position).collect();
+        positions.dedup();
+        // A key does not tell one instance from another of its class.
+        let mut specialisers = tests.iter().flat_map(|test| &test.objects);
+        let do_keys_suffice = specialisers.all(|objects| objects.others.borrow().is_empty());
+        self.positions.set(match positions[..] {
+            [only] if do_keys_suffice => [only; 2],
+            [first, second] if do_keys_suffice => [first, second],
             _ => NO_POSITIONS,
         });
         self.recent.iter().for_each(|recent| recent.function.set(Value::NIL));
@@ -231,7 +249,7 @@ impl Generic {
         let is_by_last = self.positions.get() == [count - 1; 2];
         let filled =
             self.recent.iter().filter(move |entry| is_by_last && entry.function.get().is_true());
-        filled.map(|entry| (entry.layouts.get()[0], entry.shortcut.get()))
+        filled.map(|entry| (entry.keys.get()[0], entry.shortcut.get()))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -276,12 +294,15 @@ impl Test {
     }
 }
 
-// SAFETY: every value is traced. The layouts in `recent` are keys of `branches` too.
+// SAFETY: every value is traced.
 unsafe impl Foreign for Generic {
     fn trace(&self, tracer: &mut Tracer) {
         self.details.trace(tracer);
         self.on_miss.trace(tracer);
-        self.recent.iter().for_each(|recent| recent.function.trace(tracer));
+        for recent in &self.recent {
+            recent.function.trace(tracer);
+            recent.keys.get().into_iter().for_each(|key| tracer.keep(key));
+        }
         let cache = self.cache.borrow();
         for objects in cache.tests.iter().flat_map(|test| &test.objects) {
             objects.fixed.trace(tracer);

@@ -46,6 +46,17 @@ impl Layout {
     pub fn position(&self, name: Value) -> Option<usize> {
         self.slots.iter().position(|slot| slot.name == name)
     }
+
+    /// Whether `initargs`, which must not be circular, are pairs whose keys all belong to slots.
+    #[inline]
+    pub fn takes(&self, mut initargs: Value) -> bool {
+        while let (key, Some(value)) = (initargs.car(), initargs.cdr().as_cons())
+            && self.slots.iter().any(|slot| slot.initargs.contains(&key))
+        {
+            initargs = value.cdr();
+        }
+        initargs.is_nil()
+    }
 }
 
 impl Handle<Layout> {

@@ -304,6 +304,10 @@ impl Translator<'_> {
         self.guard(is_right);
         let doubled_length = self.ir.ins().ushr_imm_u(header, layout::LENGTH_SHIFT - 1);
         self.require_below(index, doubled_length);
+        self.unchecked_element(vector, index, size)
+    }
+
+    fn unchecked_element(&mut self, vector: Word, index: Word, size: usize) -> Word {
         let distance = self.ir.ins().ishl_imm_u(index, i64::from(size.ilog2() - 1));
         self.ir.ins().iadd(vector, distance)
     }
@@ -344,6 +348,6 @@ impl Translator<'_> {
         }
         let target = self.load(array, word(tag::OBJECT, 1 + layout::TARGET));
         let index = index.expect("there is a subscript");
-        self.element_of_vector(target, index)
+        (self.unchecked_element(target, index, size_of::<Value>()), CONTENTS)
     }
 }
