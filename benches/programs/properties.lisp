@@ -1,12 +1,12 @@
 ;;; Old-style AI code: a map kept in property lists, searched with special variables.
 
 (defvar *towns* (loop for i below 120 collect (intern (format nil "TOWN-~a" i))))
-(defvar *seed* 5)
+(defparameter *seed* 5)
 (defvar *goal*)
 (defvar *depth* 0)
 (defvar *path* nil)
 (defvar *best*)
-(defvar *steps* 0)
+(defparameter *steps* 0)
 
 (defun next-random (n)
   (setq *seed* (mod (+ (* *seed* 1103515245) 12345) 2147483648))
@@ -17,7 +17,9 @@
   (push (cons a miles) (get b 'roads)))
 
 (dolist (town *towns*)
-  (setf (get town 'kind) 'town (get town 'visits) 0)
+  (setf (get town 'kind) 'town (get town 'visits) 0 (get town 'roads) '()))
+
+(dolist (town *towns*)
   (dotimes (i 2)
     (connect town (nth (next-random 120) *towns*) (+ 10 (next-random 90)))))
 

@@ -1,6 +1,7 @@
 //! Calls that the dispatch loop cannot make in a few instructions.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::ptr::null_mut;
 use std::slice;
 
@@ -26,8 +27,7 @@ impl Vm {
         }
     }
 
-    /// Starts the call of a link that cannot be entered directly. A generic function that
-    /// has just seen such arguments takes a short way.
+    /// Starts the call of a link that cannot be entered directly.
     ///
     /// # Safety
     /// As for [`start_call`](Self::start_call).
@@ -38,28 +38,55 @@ impl Vm {
         base: *mut Value,
         count: usize,
     ) -> Result<()> {
-        let arguments = unsafe { slice::from_raw_parts(base, count) };
-        let selection = match Function::of(self.definitions.links.get(link).closure)
-            .map(|function| function.role())
-        {
-            Some(Role::Dispatcher(generic)) => generic.select_recent(arguments),
-            _ => None,
-        };
-        match selection {
-            Some(Selection::Answer(value)) => {
-                self.returned.count = 1;
-                unsafe { self.frame.registers.add(result_register(self.frame.pc)).write(value) };
-            }
-            Some(Selection::Call(method)) => match Function::of(method) {
-                Some(function) if function.direct_arity.get() as usize == count => {
-                    unsafe { Frame::link(base, method, self.frame) };
-                    self.frame = Frame { registers: base, pc: function.entry.get() };
-                }
-                _ => return unsafe { self.start_call(method, base, count) },
-            },
-            None => return unsafe { self.fill_link_and_call(link, base, count) },
+        let callee = self.definitions.links.get(link).closure;
+        match unsafe { self.start_simple_call(callee, base, count) } {
+            Some(()) => Ok(()),
+            None => unsafe { self.fill_link_and_call(link, base, count) },
         }
-        Ok(())
+    }
+
+    /// Starts a call that is not direct, and yet can neither fail nor wait. That is one of a generic
+    /// function that has just seen such arguments, or of code with `&optional` or `&rest`
+    /// parameters. For any other, it does nothing.
+    ///
+    /// # Safety
+    /// As for [`start_call`](Self::start_call).
+    #[inline]
+    pub(super) unsafe fn start_simple_call(
+        &mut self,
+        mut callee: Value,
+        base: *mut Value,
+        count: usize,
+    ) -> Option<()> {
+        let mut function = Function::of(callee)?;
+        let is_direct = |function: Handle<Function>| function.direct_arity.get() as usize == count;
+        if let Role::Dispatcher(generic) = function.role() {
+            match generic.select_recent(unsafe { slice::from_raw_parts(base, count) })? {
+                Selection::Call(method) => (callee, function) = (method, Function::of(method)?),
+                Selection::Answer(value) => {
+                    self.returned.count = 1;
+                    unsafe {
+                        self.frame.registers.add(result_register(self.frame.pc)).write(value)
+                    };
+                    return Some(());
+                }
+            }
+        } else if is_direct(function) {
+            return None;
+        }
+        if !is_direct(function) {
+            let has_code =
+                matches!(function.role(), Role::Plain) && !function.entry.get().is_null();
+            // SAFETY: a function that has code has a signature.
+            let signature = has_code.then(|| unsafe { &*function.signature.get() })?;
+            if signature.keywords.is_some() || !signature.arity().allows(count) {
+                return None;
+            }
+            unsafe { self.spread_positional(signature, base, count) };
+        }
+        unsafe { Frame::link(base, callee, self.frame) };
+        self.frame = Frame { registers: base, pc: function.entry.get() };
+        Some(())
     }
 
     /// Starts the call of a link, and fills the link in so that later calls can be direct.
@@ -182,44 +209,34 @@ impl Vm {
         count: usize,
     ) -> Result<()> {
         signature.arity().check(count)?;
+        let Some(keywords) = &signature.keywords else {
+            unsafe { self.spread_positional(signature, base, count) };
+            return Ok(());
+        };
         let positional = signature.required + signature.optional;
         let others = unsafe {
             slice::from_raw_parts(base.add(positional), count.saturating_sub(positional))
         };
-        // SAFETY: the parameters are registers of the callee's frame.
-        let fill_optional = || {
-            (count..positional)
-                .for_each(|index| unsafe { base.add(index).write_volatile(Value::UNBOUND) })
-        };
-        if signature.keywords.is_none() {
-            fill_optional();
-            if signature.has_rest {
-                unsafe { base.add(positional).write(self.list(others)) };
-            }
-            return Ok(());
-        }
         let mut parameters = std::mem::take(&mut self.scratch);
         if signature.has_rest {
             parameters.push(self.list(others));
         }
-        if let Some(keywords) = &signature.keywords {
-            let first = parameters.len();
-            parameters.resize(first + keywords.len(), Value::UNBOUND);
-            let mut all_known = others.len().is_multiple_of(2);
-            for pair in others.chunks_exact(2).rev() {
-                let mut places = keywords
-                    .iter()
-                    .zip(&mut parameters[first..])
-                    .filter(|(keyword, _)| **keyword == pair[0])
-                    .peekable();
-                all_known &= places.peek().is_some();
-                places.for_each(|(_, place)| *place = pair[1]);
-            }
-            if !all_known {
-                check_keywords(self, others, keywords, signature.allows_other_keywords)?;
-            }
+        let first = parameters.len();
+        parameters.resize(first + keywords.len(), Value::UNBOUND);
+        let mut all_known = others.len().is_multiple_of(2);
+        for pair in others.chunks_exact(2).rev() {
+            let mut places = keywords
+                .iter()
+                .zip(&mut parameters[first..])
+                .filter(|(keyword, _)| **keyword == pair[0])
+                .peekable();
+            all_known &= places.peek().is_some();
+            places.for_each(|(_, place)| *place = pair[1]);
         }
-        fill_optional();
+        if !all_known {
+            check_keywords(self, others, keywords, signature.allows_other_keywords)?;
+        }
+        unsafe { fill_optional(base, count..positional) };
         unsafe {
             parameters
                 .drain(..)
@@ -230,6 +247,18 @@ impl Vm {
         Ok(())
     }
 
+    /// The same, for a signature with no keywords that allows this many arguments.
+    #[inline(always)]
+    unsafe fn spread_positional(&self, signature: &Signature, base: *mut Value, count: usize) {
+        let positional = signature.required + signature.optional;
+        unsafe { fill_optional(base, count..positional) };
+        if signature.has_rest {
+            let rest = unsafe { base.add(positional) };
+            let others = unsafe { slice::from_raw_parts(rest, count.saturating_sub(positional)) };
+            unsafe { rest.write(self.list(others)) };
+        }
+    }
+
     #[inline]
     pub(super) fn run_builtin(&mut self, function: Value, arguments: &[Value]) -> Result<Value> {
         let (builtin, name) =
@@ -237,6 +266,13 @@ impl Vm {
         self.returned.count = 1;
         (builtin.run)(self, arguments).map_err(|error| error.in_operator(name))
     }
+}
+
+/// # Safety
+/// The parameters that were `left_out` are registers of a frame at `base`.
+#[inline(always)]
+unsafe fn fill_optional(base: *mut Value, left_out: Range<usize>) {
+    left_out.for_each(|index| unsafe { base.add(index).write_volatile(Value::UNBOUND) })
 }
 
 /// The `dst` of the instruction before `pc`.

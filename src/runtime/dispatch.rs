@@ -274,6 +274,18 @@ impl Vm {
                 platform::count(OPEN_ENDED_WORK);
             }};
         }
+        macro_rules! indirect_call {
+            ($callee:expr, $base:expr, $count:expr, $start:expr) => {{
+                save!();
+                if MODE == WITHOUT_WAITING
+                    && self.start_simple_call($callee, $base, $count).is_some()
+                {
+                    resume!(self.frame);
+                } else {
+                    slow_call!($start);
+                }
+            }};
+        }
         macro_rules! call {
             ($link:expr, $base:expr, $count:expr) => {{
                 let (link, base) =
@@ -281,7 +293,8 @@ impl Vm {
                 if link.direct_arity == u32::from($count) {
                     enter!(base, link.closure, link.entry);
                 } else {
-                    slow_call!(self.start_linked_call($link, base, usize::from($count)));
+                    let (callee, count) = (link.closure, usize::from($count));
+                    indirect_call!(callee, base, count, self.start_linked_call($link, base, count));
                 }
                 poll!();
                 tick!(true);
@@ -678,7 +691,12 @@ impl Vm {
                             Some(function) if function.direct_arity.get() == u32::from(count) => {
                                 enter!(base, closure, function.entry.get())
                             }
-                            _ => slow_call!(self.start_call(closure, base, count.into())),
+                            _ => indirect_call!(
+                                closure,
+                                base,
+                                count.into(),
+                                self.start_call(closure, base, count.into())
+                            ),
                         }
                         poll!();
                         tick!(true);

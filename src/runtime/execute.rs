@@ -12,7 +12,7 @@ use crate::host::IS_IN_BROWSER;
 
 /// Every instruction, until a `Halt`.
 pub(super) const WHOLE: u8 = 0;
-/// Until something might wait: a builtin, a safepoint, or a call that is not direct.
+/// Until something might wait: a builtin, a safepoint, or a call that is not simple.
 pub(super) const WITHOUT_WAITING: u8 = 1;
 pub(super) const ONE_INSTRUCTION: u8 = 2;
 

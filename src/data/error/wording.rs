@@ -142,8 +142,13 @@ pub struct Arity {
 
 impl Arity {
     #[inline(always)]
+    pub fn allows(self, given: usize) -> bool {
+        (self.least..=self.most).contains(&given)
+    }
+
+    #[inline(always)]
     pub fn check(self, given: usize) -> super::Result<()> {
-        if (self.least..=self.most).contains(&given) { Ok(()) } else { Err(self.mismatch(given)) }
+        if self.allows(given) { Ok(()) } else { Err(self.mismatch(given)) }
     }
 
     #[cold]
