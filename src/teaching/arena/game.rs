@@ -60,10 +60,15 @@ impl std::ops::AddAssign for Effort {
 }
 
 /// The error is a fault of the machine's or of the game's, for which neither side is to blame.
-pub fn play(fixture: &Fixture, entrants: &[Entrant], rules: &Rules) -> Result<Record, String> {
+pub fn play(
+    fixture: &Fixture,
+    entrants: &[Entrant],
+    rules: &Rules,
+    referee: &mut Referee,
+) -> Result<Record, String> {
     let (sides, moves) = (fixture.sides, fixture.opening.clone());
     let mut record = Record { sides, moves, ..Record::default() };
-    let (mut referee, mut players) = (Referee::new(&rules.game, rules.natives)?, [None, None]);
+    let mut players = [None, None];
     loop {
         let mut legal = match referee.state(&record.moves)? {
             State::Open(legal) => legal,

@@ -13,6 +13,7 @@ pub mod standings;
 mod statistics;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use entrant::{Entrant, Lapse, Player, Program};
@@ -66,7 +67,16 @@ pub fn play_all(entrants: &[Entrant], rules: &Rules, jobs: usize) -> Result<Vec<
             fixtures.extend(sides.map(|sides| Fixture { sides, opening, seed: *seed }));
         }
     }
-    batch::try_map("Playing", &fixtures, jobs, |fixture| game::play(fixture, entrants, rules))
+    // A referee works each position out from its moves, so one can judge game after game.
+    let idle_referees = Mutex::new(Vec::new());
+    let idle = || idle_referees.lock().expect("nothing panics while it holds the list");
+    batch::try_map("Playing", &fixtures, jobs, |fixture| {
+        let waiting = idle().pop();
+        let mut referee = waiting.map_or_else(|| Referee::new(&rules.game, rules.natives), Ok)?;
+        let record = game::play(fixture, entrants, rules, &mut referee)?;
+        idle().extend(Some(referee).filter(Referee::can_take_another_game));
+        Ok(record)
+    })
 }
 
 /// The entrants sit at random round a table, and each meets those nearest on both sides.

@@ -8,7 +8,7 @@ use super::scheme::Paper;
 use super::verdict::Verdict;
 use crate::teaching::arena::entrant::{Entrant, Program, Search};
 use crate::teaching::arena::game::{self, Fixture};
-use crate::teaching::arena::referee::Game;
+use crate::teaching::arena::referee::{Game, Referee};
 use crate::teaching::arena::{self, Rules, USUAL_OPENING_MOVES};
 use crate::teaching::batch::count_of;
 use crate::teaching::class::names;
@@ -91,10 +91,11 @@ impl Contest {
         };
         let entrants = self.entrants(paper, work);
         let (mut wins, mut draws, mut played, mut time) = (0, 0, 0, Duration::ZERO);
+        let mut referee = Referee::new(&rules.game, rules.natives)?;
         for (opening, seed) in &arena::openings(&rules)? {
             for side in [0, 1] {
                 let fixture = Fixture { sides: [side, 1 - side], opening, seed: *seed };
-                let record = game::play(&fixture, &entrants, &rules)?;
+                let record = game::play(&fixture, &entrants, &rules, &mut referee)?;
                 time += record.efforts[side].time;
                 match (record.forfeit, record.winner == Some(side)) {
                     (Some(why), true) => {
