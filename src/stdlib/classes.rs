@@ -123,8 +123,8 @@ builtins!(
         maker: Callable,
         only_fills: Option<bool>,
     ) -> Result<Value> {
-        let is_constant = |slot: &Slot| slot.initializer.get().is_list();
-        let is_plain = only_fills == Some(true) && class.layout(vm)?.slots.iter().all(is_constant);
+        let is_simple = |slot: &Slot| slot.initializer.get().is_list() && !slot.is_shared();
+        let is_plain = only_fills == Some(true) && class.layout(vm)?.slots.iter().all(is_simple);
         class.is_maker_plain.set(is_plain);
         class.maker.set(maker.0);
         Ok(maker.0)

@@ -136,12 +136,7 @@ builtins!(
             |class: &Handle<Class>| class.is_maker_plain.get() && class.maker.get().is_true();
         let Some(class) = class.filter(is_plain) else { return Ok(None) };
         let layout = class.layout(vm)?;
-        if !layout.takes(initargs) {
-            return Ok(None);
-        }
-        let instance = layout.allocate(vm, class.value());
-        Object::from_value(vm, instance)?.fill(vm, initargs, |_| true);
-        Ok(Some(instance))
+        Ok(layout.takes(initargs).then(|| layout.instantiate(vm, class.value(), initargs)))
     }
 
     /// Signals an error in `operator` unless `arguments` are pairs whose keys are in `valid` (T for

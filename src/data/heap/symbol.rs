@@ -227,6 +227,7 @@ impl Heap {
     }
 
     /// One of the interpreter's own properties of a symbol.
+    #[inline]
     pub fn property(&self, symbol: Value, key: Value) -> Option<Value> {
         self.symbol(symbol)
             .properties

@@ -33,7 +33,7 @@ pub struct Class {
     pub layout: Cell<Option<Handle<Layout>>>,
     /// The function of an initarg list that `make-instance` has worked out for the class, or NIL.
     pub maker: Cell<Value>,
-    /// Whether that function only fills slots, with no methods, default initargs or forms to run.
+    /// Whether that function only fills unshared slots, with no methods or forms to run.
     pub is_maker_plain: Cell<bool>,
 }
 

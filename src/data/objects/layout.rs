@@ -22,6 +22,18 @@ impl Slot {
     pub fn is_shared(&self) -> bool {
         self.shared.get().is_true()
     }
+
+    /// There is seldom more than one initarg, too few to be worth the set-up of `contains`.
+    #[inline(always)]
+    #[allow(clippy::manual_contains)]
+    fn has_initarg(&self, key: Value) -> bool {
+        self.initargs.iter().any(|initarg| *initarg == key)
+    }
+
+    #[inline(always)]
+    fn value_among(&self, initargs: Value) -> Option<Value> {
+        pairs(initargs).find(|(key, _)| self.has_initarg(*key)).map(|(_, value)| value)
+    }
 }
 
 // SAFETY: every value is traced.
@@ -51,7 +63,7 @@ impl Layout {
     #[inline]
     pub fn takes(&self, mut initargs: Value) -> bool {
         while let (key, Some(value)) = (initargs.car(), initargs.cdr().as_cons())
-            && self.slots.iter().any(|slot| slot.initargs.contains(&key))
+            && self.slots.iter().any(|slot| slot.has_initarg(key))
         {
             initargs = value.cdr();
         }
@@ -63,10 +75,22 @@ impl Handle<Layout> {
     /// An instance with no slot bound.
     #[inline]
     pub fn allocate(self, heap: &Heap, class: Value) -> Value {
-        heap.instance(
-            class,
-            &[self.value(), heap.vector_with(self.slots.len(), |_| Value::UNBOUND)],
-        )
+        self.instance(heap, class, |_| Value::UNBOUND)
+    }
+
+    /// An instance that is filled from `initargs` and constant initial values. No slot is shared.
+    #[inline]
+    pub fn instantiate(self, heap: &Heap, class: Value, initargs: Value) -> Value {
+        let constant = |slot: &Slot| slot.initializer.get().as_cons().map(|list| list.car());
+        self.instance(heap, class, |slot| {
+            slot.value_among(initargs).or_else(|| constant(slot)).unwrap_or(Value::UNBOUND)
+        })
+    }
+
+    #[inline(always)]
+    fn instance(self, heap: &Heap, class: Value, contents: impl Fn(&Slot) -> Value) -> Value {
+        let storage = heap.vector_with(self.slots.len(), |index| contents(&self.slots[index]));
+        heap.instance(class, &[self.value(), storage])
     }
 }
 
@@ -115,7 +139,7 @@ impl Object {
         let mut pending = Value::NIL;
         for (position, slot) in self.layout.slots.iter().enumerate().rev() {
             let initializer = slot.initializer.get();
-            if let Some((_, value)) = pairs(initargs).find(|(key, _)| slot.initargs.contains(key)) {
+            if let Some(value) = slot.value_among(initargs) {
                 self.set(position, value);
             } else if initializer.is_true()
                 && self.get(position) == Value::UNBOUND

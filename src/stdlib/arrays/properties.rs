@@ -13,6 +13,20 @@ const LEAST_EXTENSION: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Stack(Array, usize);
 
+impl Stack {
+    /// The index of the new element, or `None` if there is no room for it.
+    #[inline(always)]
+    fn push(self, new: Value) -> Result<Option<usize>> {
+        let (Stack(vector, index), elements) = (self, self.0.elements());
+        if index >= elements.len() {
+            return Ok(None);
+        }
+        store_element(elements, index, new)?;
+        vector.set_fill_pointer(index + 1);
+        Ok(Some(index))
+    }
+}
+
 impl FromValue for Stack {
     #[inline(always)]
     fn from_value(_: &mut Vm, value: Value) -> Result<Stack> {
@@ -162,13 +176,7 @@ builtins!(
     /// Adds `new` at the fill pointer and returns its index, or returns NIL if `vector` is full.
     #[lisp("VECTOR-PUSH")]
     fn vector_push(_vm: &mut Vm, new: Value, vector: Stack) -> Result<Option<usize>> {
-        let (Stack(vector, index), elements) = (vector, vector.0.elements());
-        if index >= elements.len() {
-            return Ok(None);
-        }
-        store_element(elements, index, new)?;
-        vector.set_fill_pointer(index + 1);
-        Ok(Some(index))
+        vector.push(new)
     }
 
     /// Like `vector-push`, but makes an adjustable `vector` larger when it is full.
@@ -179,11 +187,11 @@ builtins!(
         vector: Stack,
         extension: Option<usize>,
     ) -> Result<Option<usize>> {
-        if let Some(index) = vector_push(vm, new, vector)? {
+        if let Some(index) = vector.push(new)? {
             return Ok(Some(index));
         }
         extend(vm, vector, extension.unwrap_or(LEAST_EXTENSION).max(1))?;
-        vector_push(vm, new, vector)
+        vector.push(new)
     }
 
     /// Removes and returns the last element of `vector` that is in use.
