@@ -13,7 +13,6 @@ pub mod standings;
 mod statistics;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use entrant::{Entrant, Lapse, Player, Program};
@@ -67,16 +66,16 @@ pub fn play_all(entrants: &[Entrant], rules: &Rules, jobs: usize) -> Result<Vec<
             fixtures.extend(sides.map(|sides| Fixture { sides, opening, seed: *seed }));
         }
     }
-    // A referee works each position out from its moves, so one can judge game after game.
-    let idle_referees = Mutex::new(Vec::new());
-    let idle = || idle_referees.lock().expect("nothing panics while it holds the list");
-    batch::try_map("Playing", &fixtures, jobs, |fixture| {
-        let waiting = idle().pop();
-        let mut referee = waiting.map_or_else(|| Referee::new(&rules.game, rules.natives), Ok)?;
-        let record = game::play(fixture, entrants, rules, &mut referee)?;
-        idle().extend(Some(referee).filter(Referee::can_take_another_game));
-        Ok(record)
-    })
+    // A referee is slow to start, so it judges a few games, but not so many that a core is idle.
+    const MOST_GAMES_FOR_A_REFEREE: usize = 8;
+    let games_each = (fixtures.len() / jobs.max(1) / 8).clamp(1, MOST_GAMES_FOR_A_REFEREE);
+    let rounds = Vec::from_iter(fixtures.chunks(games_each));
+    let records = batch::try_map("Playing", &rounds, jobs, |round| {
+        let mut referee = Referee::new(&rules.game, rules.natives)?;
+        let play = |fixture| game::play(fixture, entrants, rules, &mut referee);
+        round.iter().map(play).collect::<Result<Vec<_>, _>>()
+    })?;
+    Ok(records.into_iter().flatten().collect())
 }
 
 /// The entrants sit at random round a table, and each meets those nearest on both sides.

@@ -114,7 +114,6 @@ pub enum State {
 pub struct Referee {
     room: Room,
     file: String,
-    questions: usize,
 }
 
 impl Referee {
@@ -124,14 +123,8 @@ impl Referee {
         let (room, outcome) = started.map_err(|fault| cannot_referee(&game.file, fault))?;
         match outcome.ending.trouble() {
             Some(trouble) => Err(cannot_referee(&game.file, format!("loading it {trouble}"))),
-            None => Ok(Referee { room, file: game.file.clone(), questions: 0 }),
+            None => Ok(Referee { room, file: game.file.clone() }),
         }
-    }
-
-    /// A room keeps all that it has been asked, so one referee must not serve for ever.
-    pub fn can_take_another_game(&self) -> bool {
-        const MOST_QUESTIONS: usize = 2000;
-        self.questions < MOST_QUESTIONS
     }
 
     pub fn state(&mut self, moves: &Moves) -> Result<State, String> {
@@ -159,7 +152,6 @@ impl Referee {
     }
 
     fn ask(&mut self, function: &str, moves: &Moves) -> Result<Outcome, String> {
-        self.questions += 1;
         let run = self.room.eval(&format!("({function} '({moves}))"));
         let outcome = run.map_err(|fault| cannot_referee(&self.file, fault))?.outcome;
         match outcome.ending.trouble() {
