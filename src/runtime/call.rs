@@ -45,8 +45,8 @@ impl Vm {
         }
     }
 
-    /// Starts a call that is not direct, and yet can neither fail nor wait. That is one of a generic
-    /// function that has just seen such arguments, or of code with `&optional` or `&rest`
+    /// Starts a call that is not direct, and yet can neither fail nor wait. That is one of a
+    /// generic function that has just seen such arguments, or of code with `&optional` or `&rest`
     /// parameters. For any other, it does nothing.
     ///
     /// # Safety
