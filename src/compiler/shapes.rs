@@ -21,8 +21,9 @@ use crate::runtime::{Instruments, Vm};
 
 /// A form with more is compiled by itself. It could have too many constants for one call.
 const MOST_TOKENS: usize = 4000;
-/// Once the shapes have this many tokens in all, they are forgotten.
-const MOST_KEPT_TOKENS: usize = 1 << 16;
+/// Past either of these, the shapes are forgotten. Even a small one's code takes some kilobytes.
+const MOST_KEPT_SHAPES: usize = 250;
+const MOST_KEPT_TOKENS: usize = 1 << 15;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Token {
@@ -68,6 +69,7 @@ pub fn call_for(vm: &mut Vm, form: Value) -> Result<Option<(Value, Vec<Value>)>>
     let (Walk { tokens, constants, binds_after_call, .. }, shapes) = (walk, vm.part::<Shapes>());
     let redefinitions = vm.definitions.redefinitions;
     if shapes.redefinitions.replace(redefinitions) != redefinitions
+        || shapes.functions.borrow().len() > MOST_KEPT_SHAPES
         || shapes.tokens.get() > MOST_KEPT_TOKENS
     {
         shapes.functions.borrow_mut().clear();

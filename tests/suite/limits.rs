@@ -50,6 +50,13 @@ fn an_endless_collection_runs_out_of_memory() {
 }
 
 #[test]
+fn the_code_that_eval_keeps_does_not_fill_the_memory() {
+    let program = "(dotimes (i 5000) (eval `(boundp (if nil ,(intern (format nil \"V~d\" i))))))";
+    let finished = run(program, &["--memory-limit", "8M"]);
+    assert_eq!(finished.status, 0, "{}", finished.stderr);
+}
+
+#[test]
 fn a_report_does_not_spell_out_a_huge_number() {
     let finished = run("(car (ash 1 16000000))", &[]);
     assert!(finished.stderr.contains("CAR: #<number of about 4816480 digits> is not a list"));
